@@ -1,0 +1,86 @@
+package git
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+type configCache struct {
+	mu      sync.Mutex
+	entries []string // each "key\nvalue", in git's order
+}
+
+func (r *Repo) configEntries() ([]string, error) {
+	r.config.mu.Lock()
+	defer r.config.mu.Unlock()
+	if r.config.entries == nil {
+		out, err := r.Command("config", "--list", "-z").Output()
+		if err != nil {
+			return nil, err
+		}
+		r.config.entries = splitNUL(out)
+	}
+	return r.config.entries, nil
+}
+
+// Config returns a setting's value, or "". Give section and name in lower case.
+func (r *Repo) Config(key string) (string, error) {
+	entries, err := r.configEntries()
+	for _, e := range slices.Backward(entries) {
+		if value, ok := strings.CutPrefix(e, key+"\n"); ok {
+			return value, nil
+		}
+	}
+	return "", err
+}
+
+// ConfigPath is Config for a path, with ~ expanded.
+func (r *Repo) ConfigPath(key string) (string, error) {
+	return r.Command("config", "--type=path", "--default=", "--get", key).Line()
+}
+
+// LocalConfig returns a setting from the repository's own config file.
+func (r *Repo) LocalConfig(key string) (string, error) {
+	return r.Command("config", "--local", "--default=", "--get", key).Line()
+}
+
+// SetConfig writes a setting to the repository's config; "" removes it.
+func (r *Repo) SetConfig(key, value string) error {
+	r.config.mu.Lock()
+	defer r.config.mu.Unlock()
+	r.config.entries = nil
+	if value != "" {
+		return r.Command("config", "--local", "--replace-all", "--", key, value).Run()
+	}
+	if old, err := r.LocalConfig(key); err != nil || old == "" {
+		return err
+	}
+	return r.Command("config", "--local", "--unset-all", key).Run()
+}
+
+// Remotes lists the names of the configured remotes.
+func (r *Repo) Remotes() ([]string, error) {
+	entries, err := r.configEntries()
+	var names []string
+	for _, e := range entries {
+		key, _, _ := strings.Cut(e, "\n")
+		name, isRemote := strings.CutPrefix(key, "remote.")
+		if name, isURL := strings.CutSuffix(name, ".url"); isRemote && isURL && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func (r *Repo) isPartial() bool {
+	entries, _ := r.configEntries()
+	return slices.ContainsFunc(entries, func(e string) bool {
+		return strings.HasSuffix(e, ".promisor\ntrue") || strings.HasPrefix(e, "extensions.partialclone\n")
+	})
+}
+
+// Settings gives access to the user's git config outside any repository. Only
+// Config and ConfigPath work on it.
+func Settings() *Repo { return &Repo{env: os.Environ()} }

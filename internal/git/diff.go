@@ -1,0 +1,168 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// A Version is a file's mode and object id, as in "100644 3b18e5…".
+// It is empty where the file does not exist.
+type Version string
+
+// ID returns the version's object.
+func (v Version) ID() ID {
+	_, id, _ := strings.Cut(string(v), " ")
+	return ID(id)
+}
+
+// IsBlob is false for an absent file and for a submodule.
+func (v Version) IsBlob() bool { return v != "" && !strings.HasPrefix(string(v), "160000") }
+
+// A Change is what happened to one path. A rename is two changes.
+type Change struct {
+	Path string  `json:"path"`
+	Old  Version `json:"old,omitempty"`
+	New  Version `json:"new,omitempty"`
+}
+
+// diffTree is given no index, which it would otherwise load for nothing.
+func (r *Repo) diffTree() *Command {
+	return r.reader("diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--always", "--no-renames",
+		"--no-abbrev", "--ignore-submodules=none").With("GIT_INDEX_FILE=" + filepath.Join(r.StateDir(), "no-index"))
+}
+
+// endOfDiff is not an object id, so diff-tree echoes it and flushes.
+const endOfDiff = "end\n"
+
+// Diff lists the paths that differ between two trees, in git's order.
+func (r *Repo) Diff(from, to ID) (changes []Change, err error) {
+	if from == to {
+		return nil, nil
+	}
+	pair := string(from) + " " + string(to) + "\n"
+	err = r.diffs.ask(r.diffTree, []byte(pair+endOfDiff), func(out *bufio.Reader) error {
+		if err := expect(out, pair); err != nil {
+			return err
+		}
+		if changes, err = readChanges(out); err != nil {
+			return err
+		}
+		return expect(out, endOfDiff)
+	})
+	return changes, err
+}
+
+// DiffCommits streams the change that each commit makes to its only parent.
+func (r *Repo) DiffCommits(commits []ID, each func(i int, changes []Change)) error {
+	var request bytes.Buffer
+	for _, id := range commits {
+		request.WriteString(string(id) + "\n")
+	}
+	request.WriteString(endOfDiff)
+	var p pipe
+	defer p.stop()
+	start := func() *Command { return r.diffTree().With("GIT_FLUSH=0") }
+	return p.ask(start, request.Bytes(), func(out *bufio.Reader) error {
+		for i, id := range commits {
+			if err := expect(out, string(id)+"\x00"); err != nil {
+				return err
+			}
+			changes, err := readChanges(out)
+			if err != nil {
+				return err
+			}
+			each(i, changes)
+		}
+		return expect(out, endOfDiff)
+	})
+}
+
+func expect(out *bufio.Reader, want string) error {
+	if next, _ := out.Peek(len(endOfDiff)); want != endOfDiff && string(next) == endOfDiff {
+		return fmt.Errorf("git diff-tree: cannot read %s", strings.TrimRight(want, "\n\x00"))
+	}
+	got, err := out.ReadString(want[len(want)-1])
+	if err == nil && got != want {
+		err = fmt.Errorf("git diff-tree: got %q in place of %q", got, want)
+	}
+	return err
+}
+
+func readChanges(out *bufio.Reader) ([]Change, error) {
+	var changes []Change
+	for {
+		next, err := out.Peek(1)
+		if err != nil || next[0] != ':' {
+			return changes, err
+		}
+		meta, err := out.ReadString(0)
+		if err != nil {
+			return nil, err
+		}
+		path, err := out.ReadString(0)
+		if err != nil {
+			return nil, err
+		}
+		f := strings.Fields(meta[1:])
+		changes = append(changes, Change{path[:len(path)-1], version(f[0], f[2]), version(f[1], f[3])})
+	}
+}
+
+func version(mode, id string) Version {
+	if mode == "000000" {
+		return ""
+	}
+	return Version(mode + " " + id)
+}
+
+// Growth is the number of bytes that the changes add, less those they remove.
+// A clean replay keeps it, which makes it a cheap first test for one.
+func (r *Repo) Growth(changes []Change) (total int64, err error) {
+	var ids []ID
+	var signs []int64
+	for _, c := range changes {
+		if c.Old.IsBlob() {
+			ids, signs = append(ids, c.Old.ID()), append(signs, -1)
+		}
+		if c.New.IsBlob() {
+			ids, signs = append(ids, c.New.ID()), append(signs, 1)
+		}
+	}
+	err = r.batch("info", ids, func(i int, o Object) error { total += signs[i] * o.Size; return nil })
+	return total, err
+}
+
+// A LineCount is the size of one file's change. A binary file counts no lines.
+type LineCount struct {
+	Path    string `json:"path"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+}
+
+// CountLines measures the difference between two trees.
+func (r *Repo) CountLines(from, to ID) ([]LineCount, error) {
+	out, err := r.reader("-c", "core.bigFileThreshold=8m", "diff-tree", "-r", "-z", "--numstat", "--no-renames",
+		"--ignore-submodules=none", string(from), string(to)).
+		With("GIT_INDEX_FILE=" + filepath.Join(r.StateDir(), "no-index")).Output()
+	var counts []LineCount
+	for _, line := range splitNUL(out) {
+		f := strings.SplitN(line, "\t", 3)
+		added, _ := strconv.Atoi(f[0])
+		removed, _ := strconv.Atoi(f[1])
+		counts = append(counts, LineCount{f[2], added, removed})
+	}
+	return counts, err
+}
+
+// ShowDiff writes a patch for a person, with their pager and colours. No paths
+// means all. Settings that would leave part of the change out are overridden.
+func (r *Repo) ShowDiff(stdout, stderr io.Writer, from, to ID, options, paths []string) error {
+	args := append([]string{"diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=none"}, options...)
+	args = append(append(args, string(from), string(to), "--"), paths...)
+	return r.reader(args...).With("GIT_LITERAL_PATHSPECS=1").Stream(stdout, stderr)
+}

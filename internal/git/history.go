@@ -1,0 +1,97 @@
+package git
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+)
+
+// A Commit is a commit's place in history and who made it.
+type Commit struct {
+	ID, Tree          ID
+	Parents           []ID
+	Author, Committer string // emails
+	Time              int64  // when it was authored, in Unix seconds
+	Subject           string
+}
+
+func revisions(tips, not []ID) []byte {
+	var b bytes.Buffer
+	for _, id := range tips {
+		b.WriteString(string(id) + "\n")
+	}
+	for _, id := range not {
+		if id != "" {
+			b.WriteString("^" + string(id) + "\n")
+		}
+	}
+	return b.Bytes()
+}
+
+// Commits lists what tips hold and not does not, parents before children.
+func (r *Repo) Commits(tips, not []ID) ([]Commit, error) {
+	return r.revList(revisions(tips, not), "--topo-order", "--reverse")
+}
+
+// FirstParents lists the newest n commits on tip's first-parent line that not
+// does not hold, newest first. A negative n means all.
+func (r *Repo) FirstParents(tip, not ID, n int) ([]Commit, error) {
+	return r.revList(revisions([]ID{tip}, []ID{not}), "--first-parent", "--max-count="+strconv.Itoa(n))
+}
+
+// Touching lists the commits on tip's first-parent line that change any of the
+// paths and that not does not hold, oldest first.
+func (r *Repo) Touching(tip, not ID, paths ...string) ([]Commit, error) {
+	return r.revList(revisions([]ID{tip}, []ID{not}), append([]string{"--first-parent", "--reverse", "--"}, paths...)...)
+}
+
+func (r *Repo) revList(input []byte, options ...string) ([]Commit, error) {
+	args := []string{"rev-list", "--stdin", "--no-commit-header", "--encoding=UTF-8",
+		"--format=%H%x00%T%x00%P%x00%ae%x00%ce%x00%at%x00%s%x00"}
+	out, err := r.Command(append(args, options...)...).Input(input).With("GIT_FLUSH=0").Output()
+	if err != nil {
+		return nil, err
+	}
+	f := splitNUL(out)
+	commits := make([]Commit, 0, len(f)/7)
+	for ; len(f) >= 7; f = f[7:] {
+		when, _ := strconv.ParseInt(f[5], 10, 64)
+		commits = append(commits, Commit{ID(strings.TrimPrefix(f[0], "\n")), ID(f[1]), splitIDs(f[2]), f[3], f[4], when, f[6]})
+	}
+	return commits, nil
+}
+
+// IsAncestor reports whether tip holds the commit.
+func (r *Repo) IsAncestor(commit, tip ID) (bool, error) {
+	err := r.Command("merge-base", "--is-ancestor", string(commit), string(tip)).Run()
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Independent drops the commits that others among them hold.
+func (r *Repo) Independent(commits []ID) ([]ID, error) {
+	args := []string{"merge-base", "--independent"}
+	for _, id := range commits {
+		args = append(args, string(id))
+	}
+	return r.Command(args...).ids()
+}
+
+// HadTree reports whether one of the newest n commits up to tips has the tree.
+func (r *Repo) HadTree(tips []ID, tree ID, n int) (bool, error) {
+	out, err := r.Command("rev-list", "--stdin", "--no-commit-header", "--format=%T", "--max-count="+strconv.Itoa(n)).
+		Input(revisions(tips, nil)).With("GIT_FLUSH=0").Output()
+	return bytes.Contains(out, []byte(tree)), err
+}
+
+// IsCutOff reports whether a commit has parents that a shallow clone lacks.
+func (r *Repo) IsCutOff(c Commit) (bool, error) {
+	if !r.Shallow || len(c.Parents) > 0 {
+		return false, nil
+	}
+	o, err := r.Read(string(c.ID))
+	header, _, _ := bytes.Cut(o.Data, []byte("\n\n"))
+	return bytes.Contains(header, []byte("\nparent ")), err
+}

@@ -1,0 +1,87 @@
+package git
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// A Ref is a full ref name and the object that it points to.
+type Ref struct {
+	Name string
+	ID   ID
+}
+
+// Refs lists the refs under the given prefixes.
+func (r *Repo) Refs(prefixes ...string) ([]Ref, error) { return r.forEachRef(nil, prefixes) }
+
+// RefsHolding lists the refs under the given prefixes that hold the commit.
+func (r *Repo) RefsHolding(commit ID, prefixes ...string) ([]Ref, error) {
+	return r.forEachRef([]string{"--contains", string(commit)}, prefixes)
+}
+
+func (r *Repo) forEachRef(options, prefixes []string) ([]Ref, error) {
+	args := append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, options...)
+	out, err := r.Command(append(append(args, "--"), prefixes...)...).Output()
+	var refs []Ref
+	for line := range strings.Lines(string(out)) {
+		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		refs = append(refs, Ref{name, ID(id)})
+	}
+	return refs, err
+}
+
+// SymbolicRef returns the ref that name points to, or "" if it is not symbolic.
+func (r *Repo) SymbolicRef(name string) (string, error) {
+	ref, err := r.Command("symbolic-ref", "--quiet", name).Line()
+	if saidNo(err) {
+		return "", nil
+	}
+	return ref, err
+}
+
+// MergeHeads lists the commits that an unfinished merge brings in.
+func (r *Repo) MergeHeads() ([]ID, error) {
+	data, err := os.ReadFile(filepath.Join(r.GitDir, "MERGE_HEAD"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return splitIDs(string(data)), err
+}
+
+// JustFetched reports whether the last fetch brought the commit as a tip.
+func (r *Repo) JustFetched(commit ID) bool {
+	data, _ := os.ReadFile(filepath.Join(r.GitDir, "FETCH_HEAD"))
+	return bytes.Contains(data, []byte(commit))
+}
+
+// UpdateRef moves the ref to id if it is still at old; an empty old means that
+// it must not exist.
+func (r *Repo) UpdateRef(name string, id, old ID) error {
+	return r.write("update-ref", name, string(id), string(old)).Run()
+}
+
+// BreakStaleLock removes a ref's lock file if a killed git left it behind.
+func (r *Repo) BreakStaleLock(name string, age time.Duration) {
+	path := filepath.Join(r.CommonDir, name+".lock")
+	if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > age {
+		_ = os.Remove(path)
+	}
+}
+
+// Keep saves trees from garbage collection until their reflog entries expire.
+// The ref itself ends on the empty tree, so even `git push --mirror` sends none
+// of them.
+func (r *Repo) Keep(ref string, trees ...ID) error {
+	var script strings.Builder
+	for _, id := range append(trees, r.EmptyTree) {
+		script.WriteString("start\nupdate " + ref + " " + string(id) + "\ncommit\n")
+	}
+	return r.write("update-ref", "--create-reflog", "--stdin").With(identity...).Input([]byte(script.String())).Run()
+}
+
+var identity = []string{"GIT_COMMITTER_NAME=rein", "GIT_COMMITTER_EMAIL=rein@localhost"}

@@ -1,0 +1,150 @@
+// Package git is the one place that runs git.
+//
+// It works in batches and streams: a Repo keeps a few git processes open and
+// asks them many questions, so call Close when done. Object ids are opaque, and
+// replace refs are ignored, since they would let local state change a verdict.
+package git
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrNoRepository is returned by Open for a folder outside any repository.
+var ErrNoRepository = errors.New("not a git repository")
+
+// An ID names an object. The empty ID means "none".
+type ID string
+
+// Short abbreviates the id enough for a command to paste.
+func (id ID) Short() string { return string(id[:min(len(id), 12)]) }
+
+// ParseID accepts a full object id. Git's all-zero id becomes the empty ID.
+func ParseID(s string) (ID, bool) {
+	if len(s) != 40 && len(s) != 64 {
+		return "", false
+	}
+	zero := true
+	for _, c := range []byte(s) {
+		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
+			return "", false
+		}
+		zero = zero && c == '0'
+	}
+	if zero {
+		return "", true
+	}
+	return ID(s), true
+}
+
+// A Repo is an open repository. Its methods may be called concurrently.
+type Repo struct {
+	WorkTree  string // empty in a bare repository
+	GitDir    string
+	CommonDir string
+	HooksDir  string // where git looks for hooks, core.hooksPath included
+	Shallow   bool
+	EmptyTree ID
+
+	dir       string
+	env       []string
+	objectDir string
+	indexFile string
+	format    string
+
+	objects, diffs pipe
+	scratch        scratch
+	trees          treeCache
+	config         configCache
+}
+
+// Open finds the repository that holds dir. It honours GIT_DIR and
+// GIT_INDEX_FILE, as a git hook must.
+func Open(dir string) (*Repo, error) { return OpenEnv(dir, os.Environ()) }
+
+// OpenEnv is Open with the environment that git will run in.
+func OpenEnv(dir string, env []string) (*Repo, error) {
+	r := &Repo{dir: dir, env: append(slices.Clip(env), "GIT_NO_REPLACE_OBJECTS=1", "GIT_OPTIONAL_LOCKS=0")}
+	out, err := r.Command("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
+		"--git-path", "hooks", "--git-path", "objects", "--git-path", "index",
+		"--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup").
+		With("LC_ALL=C").Output()
+	if err != nil {
+		if strings.Contains(err.Error(), "not a git repository") {
+			return nil, ErrNoRepository
+		}
+		return nil, err
+	}
+	f := strings.Split(string(out), "\n")
+	if len(f) < 9 || (f[5] != "sha1" && f[5] != "sha256") {
+		return nil, fmt.Errorf("cannot read the repository's layout; rein needs git %s or newer", oldest)
+	}
+	r.GitDir, r.CommonDir, r.HooksDir, r.objectDir, r.indexFile, r.format = f[0], f[1], f[2], f[3], f[4], f[5]
+	r.Shallow = f[6] == "true"
+	r.EmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	if r.format == "sha256" {
+		r.EmptyTree = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+	}
+	if f[7] == "true" {
+		return r, r.moveToTop(f[8])
+	}
+	return r, nil
+}
+
+// moveToTop makes later commands run at the top of the work tree, where paths
+// mean the same as in a tree.
+func (r *Repo) moveToTop(up string) error {
+	here, err := filepath.Abs(r.dir)
+	if err == nil {
+		here, err = filepath.EvalSymlinks(here)
+	}
+	if err != nil {
+		return err
+	}
+	r.WorkTree = filepath.Join(here, up)
+	r.dir = r.WorkTree
+	if up != "" && r.Getenv("GIT_DIR") != "" {
+		r.env = append(r.env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.WorkTree)
+	}
+	return nil
+}
+
+// Getenv reads the environment that git runs in.
+func (r *Repo) Getenv(name string) string {
+	for _, v := range slices.Backward(r.env) {
+		if value, ok := strings.CutPrefix(v, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// StateDir is rein's private folder, which worktrees share and no push sends.
+func (r *Repo) StateDir() string { return filepath.Join(r.CommonDir, "rein") }
+
+// Close ends the repository's processes and removes its scratch objects.
+func (r *Repo) Close() {
+	r.objects.stop()
+	r.diffs.stop()
+	r.scratch.remove()
+}
+
+const oldest = "2.39"
+
+// CheckVersion returns git's version, with an error if it is too old for rein.
+func (r *Repo) CheckVersion() (string, error) {
+	line, err := r.Command("version").Line()
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimPrefix(line, "git version ")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil || major < 2 || major == 2 && minor < 39 {
+		return version, fmt.Errorf("git %s is too old; rein needs %s or newer", version, oldest)
+	}
+	return version, nil
+}

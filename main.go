@@ -1,0 +1,12 @@
+// Rein makes "this change was reviewed" a fact that git carries and anyone can verify.
+package main
+
+import (
+	"os"
+
+	"rein/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main(os.Args[1:]))
+}

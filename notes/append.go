@@ -1,0 +1,158 @@
+package notes
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"rein/internal/git"
+)
+
+// Append adds the records in one commit: all of them or none. When it returns
+// nil they are stored, whatever other writers did meanwhile.
+func (s *Store) Append(records ...Signed) error {
+	added := map[ID][][]byte{}
+	for _, r := range records {
+		if !wellFormed(r.Tree) || bytes.ContainsRune(r.Line, '\n') {
+			return fmt.Errorf("not a record on a tree: %q", r.Tree)
+		}
+		added[r.Tree] = append(added[r.Tree], r.Line)
+	}
+	return s.update(func(v *view) error {
+		edits, err := s.union(v, added)
+		if err != nil || len(edits) == 0 {
+			return err
+		}
+		return s.repo.CommitEdits(string(s.ref), []ID{v.tip}, "Add records", edits)
+	})
+}
+
+// Keep saves reviewed trees from git's garbage collector for a while, so that
+// a later change can be compared with them line by line. They are never pushed.
+func (s *Store) Keep(trees ...ID) error {
+	const ref = "refs/rein/kept"
+	return s.retry(ref, func() error { return s.repo.Keep(ref, trees...) })
+}
+
+// update runs a compare-and-swap on the ref's newest state until it succeeds.
+func (s *Store) update(swap func(*view) error) error {
+	defer s.Reload()
+	return s.retry(string(s.ref), func() error {
+		s.Reload()
+		v, err := s.current()
+		if err != nil {
+			return err
+		}
+		return swap(v)
+	})
+}
+
+// retry queues rein's writers behind a lock that dies with its process. The
+// retries are for writers that do not take it, such as `git notes` or a push.
+func (s *Store) retry(ref string, write func() error) error {
+	const staleAfter = 2 * time.Second
+	if err := os.MkdirAll(s.repo.StateDir(), 0o777); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(s.repo.StateDir(), "notes.lock"), flock.SetPermissions(0o666))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	deadline := time.Now().Add(2 * staleAfter)
+	for attempt := 1; ; attempt++ {
+		s.repo.BreakStaleLock(ref, staleAfter)
+		err := write()
+		if err == nil || attempt >= 5 && time.Now().After(deadline) {
+			return err
+		}
+		backOff(attempt)
+	}
+}
+
+func backOff(attempt int) {
+	time.Sleep(rand.N(10 * time.Millisecond << min(attempt, 6)))
+}
+
+// texts returns each tree's note, with the files of one tree joined.
+func (s *Store) texts(found []note) (map[ID][]byte, error) {
+	texts := map[ID][]byte{}
+	err := s.repo.ReadAll(blobs(found), func(i int, o git.Object) error {
+		texts[found[i].tree] = append(append(texts[found[i].tree], o.Data...), '\n')
+		return nil
+	})
+	return texts, err
+}
+
+// union returns the edits that make v hold the lines, leaving out notes that
+// hold them already.
+func (s *Store) union(v *view, added map[ID][][]byte) ([]git.Edit, error) {
+	trees := slices.Sorted(maps.Keys(added))
+	found, err := s.locate(v, trees)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := s.texts(found)
+	if err != nil {
+		return nil, err
+	}
+	var removals, writes []git.Edit
+	grown := map[ID]bool{}
+	for _, tree := range trees {
+		merged := lines(append(texts[tree], bytes.Join(added[tree], []byte("\n"))...))
+		if len(merged) == len(lines(texts[tree])) {
+			continue
+		}
+		data := append(bytes.Join(merged, []byte("\n")), '\n')
+		if len(data) > git.MaxObjectSize {
+			return nil, fmt.Errorf("the note on %s would pass the limit of %d MiB", tree.Short(), git.MaxObjectSize>>20)
+		}
+		grown[tree] = true
+		writes = append(writes, git.Edit{Path: string(tree[:2] + "/" + tree[2:]), Data: data})
+	}
+	for _, n := range found {
+		if grown[n.tree] {
+			removals = append(removals, git.Edit{Path: n.path})
+		}
+	}
+	return append(removals, writes...), nil
+}
+
+// lacking returns the edits that give v every record of other.
+func (s *Store) lacking(v, other *view) ([]git.Edit, error) {
+	found, err := s.changed(v.root, other.root)
+	if err != nil {
+		return nil, err
+	}
+	texts, err := s.texts(found)
+	if err != nil {
+		return nil, err
+	}
+	added := make(map[ID][][]byte, len(texts))
+	for tree, text := range texts {
+		added[tree] = lines(text)
+	}
+	return s.union(v, added)
+}
+
+// Dropped counts the notes that would lose a line if the ref moved from one
+// commit to another. An empty to is the ref's deletion.
+func (s *Store) Dropped(from, to ID) (int, error) {
+	before, err := s.viewAt(from)
+	if err != nil {
+		return 0, err
+	}
+	after, err := s.viewAt(to)
+	if err != nil {
+		return 0, err
+	}
+	edits, err := s.lacking(after, before)
+	return len(slices.DeleteFunc(edits, func(e git.Edit) bool { return e.Data == nil })), err
+}

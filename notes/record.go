@@ -1,0 +1,215 @@
+// Package notes keeps signed, append-only records in git notes, attached to trees.
+//
+// A note holds one JSON record per line. Lines are only ever added, so two notes
+// merge by union, and a line that this version cannot read is kept as it is.
+// The package says who signed a record; whether that signer counts is for the
+// caller to decide.
+package notes
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"rein/internal/git"
+)
+
+// Version is the record format that this package writes and understands.
+const Version = 1
+
+// An ID is a git object id.
+type ID = git.ID
+
+// A File is one path's mode and object id before and after a change.
+type File = git.Change
+
+// A Kind says what a record states.
+type Kind string
+
+// The kinds of record.
+const (
+	Approve Kind = "approve" // the change from Base to Tree was reviewed and is good
+	Reject  Kind = "reject"  // it was reviewed and must not land
+	Commit  Kind = "commit"  // the signer committed it
+)
+
+func (k Kind) known() bool { return k == Approve || k == Reject || k == Commit }
+
+// A Record is one statement about a tree.
+type Record struct {
+	V      int       `json:"v"`
+	Kind   Kind      `json:"kind"`
+	Tree   ID        `json:"tree"`
+	Base   ID        `json:"base,omitempty"`
+	By     string    `json:"by"` // the signer's own word; the key decides who it is
+	Time   time.Time `json:"time"`
+	Reason string    `json:"reason,omitempty"`
+
+	// Supersedes holds the IDs of the rejections that an approval lifts.
+	Supersedes []string `json:"supersedes,omitempty"`
+	// Authors holds the emails of those who made the reviewed commits. It is
+	// empty where the change was reviewed before it was committed.
+	Authors []string `json:"authors,omitempty"`
+	// Via holds the trees of the commits inside a reviewed range.
+	Via []ID `json:"via,omitempty"`
+	// Growth is the bytes that a rejected change adds less those it removes.
+	Growth int64 `json:"growth,omitempty"`
+	// Files is the whole difference between Base and Tree, so that the change
+	// can be recognised where neither tree is at hand.
+	Files []File `json:"files,omitempty"`
+}
+
+// A State says how far a line of a note can be trusted.
+type State string
+
+// The states of an entry.
+const (
+	Valid     State = "valid"
+	Damaged   State = "damaged"   // a record that cannot be read, or whose signature fails
+	Misplaced State = "misplaced" // a record about another tree
+	Unknown   State = "unknown"   // another kind or version, or no record at all
+)
+
+// An Entry is a line of a note, decoded and checked.
+type Entry struct {
+	Record
+	State     State
+	Key       Key // who signed it
+	Namespace Namespace
+	Line      []byte
+}
+
+// ID names the entry by its stored bytes.
+func (e *Entry) ID() string {
+	sum := sha256.Sum256(e.Line)
+	return hex.EncodeToString(sum[:16])
+}
+
+// ByHand reports whether a person signed the entry as their own judgement.
+func (e *Entry) ByHand() bool { return e.Namespace == Hand }
+
+// A Signed is a record in its stored form.
+type Signed struct {
+	Tree ID
+	Line []byte
+}
+
+const signatureField = `,"sig":"`
+
+// Sign encodes the record and signs it. It fills in the version and, if it is
+// zero, the time.
+func Sign(r Record, signer Signer, namespace Namespace) (Signed, error) {
+	r.V = Version
+	if r.Time.IsZero() {
+		r.Time = time.Now().UTC().Truncate(time.Microsecond)
+	}
+	r.Files = slices.Clone(r.Files)
+	for i, f := range r.Files {
+		// JSON would turn different invalid bytes into the same character.
+		if !utf8.ValidString(f.Path) || strings.HasPrefix(f.Path, `"`) {
+			r.Files[i].Path = strconv.Quote(f.Path)
+		}
+	}
+	message, err := json.Marshal(r)
+	if err != nil {
+		return Signed{}, err
+	}
+	signature, err := signer.Sign(message, namespace)
+	if err != nil {
+		return Signed{}, fmt.Errorf("cannot sign: %w", err)
+	}
+	line := slices.Concat(message[:len(message)-1], []byte(signatureField))
+	return Signed{r.Tree, append(base64.StdEncoding.AppendEncode(line, signature), `"}`...)}, nil
+}
+
+// Parse decodes and checks the note that is attached to tree.
+func Parse(tree ID, note []byte) []*Entry {
+	entries := decodeNote(tree, note)
+	checkSignatures(entries)
+	return entries
+}
+
+// lines returns a note's distinct lines.
+func lines(note []byte) [][]byte {
+	var all [][]byte
+	seen := map[string]bool{}
+	for line := range bytes.Lines(note) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && !seen[string(line)] {
+			all = append(all, line)
+			if len(line) < len(note)-1 {
+				seen[string(line)] = true
+			}
+		}
+	}
+	return all
+}
+
+// decodeNote leaves the signatures unchecked.
+func decodeNote(tree ID, note []byte) []*Entry {
+	var entries []*Entry
+	for _, line := range lines(note) {
+		e := &Entry{Line: line}
+		if e.State = e.decode(); e.State == Valid && e.Tree != tree {
+			e.State = Misplaced
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (e *Entry) decode() State {
+	if err := json.Unmarshal(e.Line, &e.Record); err != nil {
+		// A later format may give a known field another type.
+		if json.Valid(e.Line) && (e.V != Version || !e.Kind.known()) {
+			return Unknown
+		}
+		if e.Line[0] == '{' || bytes.Contains(e.Line, []byte(signatureField)) {
+			return Damaged
+		}
+		return Unknown
+	}
+	if e.V != Version || !e.Kind.known() {
+		return Unknown
+	}
+	if !wellFormed(e.Tree) || !wellFormed(e.Base) || slices.ContainsFunc(e.Via, func(id ID) bool { return !wellFormed(id) }) {
+		return Damaged
+	}
+	for i, f := range e.Files {
+		if strings.HasPrefix(f.Path, `"`) {
+			path, err := strconv.Unquote(f.Path)
+			if err != nil {
+				return Damaged
+			}
+			e.Files[i].Path = path
+		}
+		// Readers count on a real diff: sorted, each path once, each one changed.
+		if path := e.Files[i].Path; path == "" || f.Old == f.New || i > 0 && path <= e.Files[i-1].Path {
+			return Damaged
+		}
+	}
+	return Valid
+}
+
+func wellFormed(id ID) bool {
+	parsed, _ := git.ParseID(string(id))
+	return parsed != ""
+}
+
+// split returns the bytes that were signed, and the signature.
+func (e *Entry) split() (message, signature []byte, ok bool) {
+	i := bytes.LastIndex(e.Line, []byte(signatureField))
+	if i < 0 {
+		return nil, nil, false
+	}
+	encoded, ok := bytes.CutSuffix(e.Line[i+len(signatureField):], []byte(`"}`))
+	signature, err := base64.StdEncoding.Strict().AppendDecode(nil, encoded)
+	return append(e.Line[:i:i], '}'), signature, ok && err == nil
+}
