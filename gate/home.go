@@ -1,0 +1,113 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"rein/internal/git"
+)
+
+const (
+	heads   = "refs/heads/"
+	tags    = "refs/tags/"
+	remotes = "refs/remotes/"
+)
+
+// A home is the branch whose policy says which branches are protected.
+type home struct {
+	branch    string
+	tip       ID // empty if no branch has a policy
+	rules     *Rules
+	protected []ID // the tips of the branches that it protects
+}
+
+// homeAmong finds the home among the branches under prefix. The usual names go
+// first, so that a new branch cannot declare itself home.
+func (g *Gate) homeAmong(refs []git.Ref, prefix string, preferred ...string) (home, error) {
+	tips := map[string]ID{}
+	order := slices.Concat(preferred, []string{"main", "master"})
+	for _, ref := range refs {
+		if name, ok := strings.CutPrefix(ref.Name, prefix); ok && name != "HEAD" {
+			tips[name], order = ref.ID, append(order, name)
+		}
+	}
+	for _, name := range order {
+		rules, err := g.RulesAt(tips[name])
+		if unlessBroken(err) != nil {
+			return home{}, err
+		}
+		if rules == nil || err == nil && !rules.Protects(name) {
+			continue
+		}
+		h := home{name, tips[name], rules, []ID{tips[name]}}
+		for branch, tip := range tips {
+			if rules.Protects(branch) {
+				h.protected = append(h.protected, tip)
+			}
+		}
+		return h, nil
+	}
+	return home{}, nil
+}
+
+// localHome is the home as this clone knows it: origin's, or else its own, or
+// else another remote's.
+func (g *Gate) localHome() (home, error) {
+	refs, err := g.repo.Refs(heads, remotes)
+	if err != nil {
+		return home{}, err
+	}
+	prefixes := []string{remotes + "origin/", heads}
+	for _, ref := range refs {
+		if name, ok := strings.CutPrefix(ref.Name, remotes); ok {
+			remote, _, _ := strings.Cut(name, "/")
+			if prefix := remotes + remote + "/"; !slices.Contains(prefixes, prefix) {
+				prefixes = append(prefixes, prefix)
+			}
+		}
+	}
+	for _, prefix := range prefixes {
+		if h, err := g.homeAmong(refs, prefix); h.tip != "" || err != nil {
+			return h, err
+		}
+	}
+	return home{}, nil
+}
+
+// Upstream returns the protected branch that HEAD's work will land on: its name
+// and its tip. The tip is empty on a protected branch that no remote has yet.
+func (g *Gate) Upstream() (name string, tip ID, err error) {
+	h, err := g.localHome()
+	if err != nil || h.tip == "" {
+		return "", "", err
+	}
+	current, err := g.repo.SymbolicRef("HEAD")
+	if err != nil {
+		return "", "", err
+	}
+	current = strings.TrimPrefix(current, heads)
+	onProtected := current != "" && h.rules.Protects(current)
+	if name = h.branch; onProtected {
+		name = current
+	}
+	theirs, err := g.repo.Resolve(remotes + "origin/" + name)
+	if err != nil {
+		return "", "", err
+	}
+	ours, err := g.repo.Resolve(heads + name)
+	switch {
+	case err != nil:
+		return "", "", err
+	case theirs == "" && onProtected:
+		return name, "", nil
+	case theirs == "" && ours == "":
+		return name, h.tip, nil
+	case theirs == "":
+		return name, ours, nil
+	case !onProtected && ours != "" && ours != theirs:
+		if ahead, err := g.repo.IsAncestor(theirs, ours); ahead || err != nil {
+			return name, ours, err
+		}
+	}
+	return "origin/" + name, theirs, nil
+}

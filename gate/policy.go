@@ -1,0 +1,207 @@
+// Package gate decides whether a change may be committed, pushed or merged.
+//
+// An approval is an edge between two trees, and a change is covered when edges
+// that count lead from its first tree to its last. Policy, Team and Weigh are
+// plain values and functions; a Gate gathers the facts for them from a
+// repository. A method returns a Verdict when it can tell, and an error when it
+// cannot: never treat an error as a pass.
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"rein/internal/config"
+)
+
+// Where a repository keeps its policy.
+const (
+	Dir         = ".rein"
+	PolicyFile  = Dir + "/config.toml"
+	SignersFile = Dir + "/allowed_signers"
+)
+
+// A ConfigError is a fault in a policy or signers file, with its line.
+type ConfigError = config.Error
+
+// A Profile is a set of defaults for the other settings.
+type Profile string
+
+// The profiles.
+const (
+	Lean     Profile = "lean"
+	Standard Profile = "standard"
+	Strict   Profile = "strict"
+)
+
+// UnmarshalText accepts the name of a profile.
+func (p *Profile) UnmarshalText(text []byte) error {
+	return config.OneOf(p, text, Lean, Standard, Strict)
+}
+
+// A Scope is how much of a change needs a review before it merges.
+type Scope string
+
+// The scopes.
+const (
+	SensitivePaths Scope = "sensitive"
+	Everything     Scope = "everything"
+	EachCommit     Scope = "each-commit"
+)
+
+// UnmarshalText accepts the name of a scope.
+func (s *Scope) UnmarshalText(text []byte) error {
+	return config.OneOf(s, text, SensitivePaths, Everything, EachCommit)
+}
+
+// A Policy is the content of .rein/config.toml, with its profile's defaults.
+type Policy struct {
+	Profile   Profile  `toml:"profile"`
+	Enforce   bool     `toml:"enforce"`
+	Protected []Branch `toml:"protected"`
+	Review    Review   `toml:"review"`
+	Sync      Sync     `toml:"sync"`
+}
+
+// Review is the policy's [review] section.
+type Review struct {
+	BeforeCommit bool  `toml:"before_commit"`
+	BeforeMerge  Scope `toml:"before_merge"`
+	Sensitive    Paths `toml:"sensitive"`
+	ModelMerges  bool  `toml:"model_merges"`
+}
+
+// Sync is the policy's [sync] section.
+type Sync struct {
+	Remotes []string `toml:"remotes"` // names only, so a clone cannot redirect records
+	Trail   bool     `toml:"trail"`
+}
+
+// DefaultPolicy returns what a profile means where nothing overrides it.
+func DefaultPolicy(profile Profile) Policy {
+	p := Policy{
+		Profile: profile, Enforce: true, Protected: []Branch{"main", "master"},
+		Review: Review{BeforeCommit: true, BeforeMerge: Everything, Sensitive: NewPaths(
+			".github/workflows/", ".github/actions/", ".gitea/workflows/", ".forgejo/workflows/", ".gitlab-ci.yml", ".gitlab/ci/",
+			".circleci/", "Jenkinsfile", "auth", "auth.*", "auth_*", "authentication*", "authorization*",
+			"payment", "payments", "payment.*", "payments.*", "migrations/", "migrate/")},
+		Sync: Sync{Remotes: []string{"origin"}},
+	}
+	switch profile {
+	case Lean:
+		p.Review.BeforeCommit, p.Review.BeforeMerge = false, SensitivePaths
+	case Strict:
+		p.Review.BeforeMerge, p.Review.Sensitive = EachCommit, NewPaths("*")
+	case Standard:
+	}
+	return p
+}
+
+// ParsePolicy reads a policy file. Its error is a *ConfigError.
+func ParsePolicy(data []byte) (Policy, error) {
+	p := DefaultPolicy(Standard)
+	err := config.Decode(PolicyFile, data, &p)
+	if err == nil && p.Profile != Standard {
+		p = DefaultPolicy(p.Profile)
+		err = config.Decode(PolicyFile, data, &p)
+	}
+	return p, err
+}
+
+// IsSensitive reports whether a path needs more than an ordinary review.
+// No setting takes the policy's own folder off the list.
+func (p Policy) IsSensitive(file string) bool {
+	return inPolicyDir(file) || p.Review.Sensitive.Match(file)
+}
+
+func inPolicyDir(file string) bool {
+	top, _, _ := strings.Cut(file, "/")
+	return strings.EqualFold(top, Dir)
+}
+
+// Protects reports whether a push to the branch is a merge.
+func (p Policy) Protects(branch string) bool {
+	return slices.ContainsFunc(p.Protected, func(b Branch) bool { return b.Match(branch) })
+}
+
+// A Branch is a branch's name, or a pattern such as "release/*".
+type Branch string
+
+// UnmarshalText refuses a pattern that no branch could match.
+func (b *Branch) UnmarshalText(text []byte) error {
+	name := strings.TrimPrefix(strings.TrimSpace(string(text)), "refs/heads/")
+	if _, err := path.Match(name, ""); err != nil || name == "" || strings.ContainsAny(name, " \t~:") || strings.HasSuffix(name, "/") {
+		return fmt.Errorf("%q is not a branch name or pattern", text)
+	}
+	*b = Branch(name)
+	return nil
+}
+
+// Match reports whether the pattern names the branch, or a folder that holds it.
+func (b Branch) Match(branch string) bool {
+	for name := branch; name != "." && name != "/"; name = path.Dir(name) {
+		if ok, _ := path.Match(string(b), name); ok {
+			return true
+		}
+		if !strings.HasSuffix(string(b), "*") {
+			break
+		}
+	}
+	return false
+}
+
+// Paths is a list of gitignore patterns. Letter case is ignored, since on some
+// file systems Auth/ and auth/ are one folder.
+type Paths []Pattern
+
+// A Pattern is one line of a gitignore file.
+type Pattern struct {
+	text     string
+	compiled gitignore.Pattern
+}
+
+// NewPaths compiles patterns that are known to be valid.
+func NewPaths(patterns ...string) Paths {
+	paths := make(Paths, len(patterns))
+	for i, text := range patterns {
+		paths[i] = Pattern{text, gitignore.ParsePattern(strings.ToLower(text), nil)}
+	}
+	return paths
+}
+
+// UnmarshalText refuses a pattern that would silently match nothing.
+func (p *Pattern) UnmarshalText(text []byte) error {
+	pattern := strings.TrimSpace(string(text))
+	if rest, ok := strings.CutPrefix(pattern, "./"); ok {
+		pattern = "/" + rest
+	}
+	if pattern == "" {
+		return errors.New("a pattern is empty")
+	}
+	if _, err := path.Match(pattern, ""); err != nil {
+		return fmt.Errorf("%q is not a valid pattern", text)
+	}
+	if _, after, ok := strings.Cut(pattern, `\`); ok && !strings.ContainsAny(after[:1], `*?[]!# \`) {
+		return fmt.Errorf("%q has a backslash; separate folders with /", text)
+	}
+	*p = NewPaths(pattern)[0]
+	return nil
+}
+
+func (p Pattern) String() string { return p.text }
+
+// Match reports whether the last pattern that applies to the file includes it.
+func (paths Paths) Match(file string) bool {
+	parts := strings.Split(strings.ToLower(file), "/")
+	for _, p := range slices.Backward(paths) {
+		if result := p.compiled.Match(parts, false); result != gitignore.NoMatch {
+			return result == gitignore.Exclude
+		}
+	}
+	return false
+}

@@ -1,0 +1,211 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"rein/internal/config"
+	"rein/notes"
+)
+
+// A Signer is one line of .rein/allowed_signers.
+type Signer struct {
+	Emails []string // one person's addresses, in lower case
+	Key    notes.Key
+	Hand   bool // may approve and reject as a person
+	Auto   bool // may sign automatic records
+	Line   int
+}
+
+// Options returns the signer's namespaces as an OpenSSH option.
+func (s Signer) Options() string {
+	var namespaces []string
+	if s.Hand {
+		namespaces = append(namespaces, string(notes.Hand))
+	}
+	if s.Auto {
+		namespaces = append(namespaces, string(notes.Auto))
+	}
+	return `namespaces="` + strings.Join(namespaces, ",") + `"`
+}
+
+// String writes the signer as a line of the file.
+func (s Signer) String() string {
+	return strings.Join(s.Emails, ",") + " " + s.Options() + " " + s.Key.String()
+}
+
+// A Team is everyone who may sign. Lines that share an email or a key are one
+// member, so nobody becomes two people by listing a key twice.
+type Team struct {
+	Signers []Signer
+	byKey   map[notes.Key]*Member
+	byEmail map[string]*Member
+	people  int
+}
+
+// A Member is a person, or a machine that has only automatic keys.
+type Member struct {
+	Emails   []string
+	IsPerson bool
+	may      map[use]bool
+}
+
+type use struct {
+	key       notes.Key
+	namespace notes.Namespace
+}
+
+// Name is the member's first email.
+func (m *Member) Name() string { return m.Emails[0] }
+
+// NewTeam groups signers into members.
+func NewTeam(signers []Signer) Team {
+	t := Team{Signers: signers, byKey: map[notes.Key]*Member{}, byEmail: map[string]*Member{}}
+	linked := map[string][]int{}
+	for i, s := range signers {
+		for _, name := range append([]string{string(s.Key)}, s.Emails...) {
+			linked[name] = append(linked[name], i)
+		}
+	}
+	for first := range signers {
+		if t.byKey[signers[first].Key] != nil {
+			continue
+		}
+		m := &Member{may: map[use]bool{}}
+		for queue := []int{first}; len(queue) > 0; queue = queue[1:] {
+			s := signers[queue[0]]
+			t.add(m, s)
+			for _, name := range append([]string{string(s.Key)}, s.Emails...) {
+				queue = append(queue, linked[name]...)
+				delete(linked, name)
+			}
+		}
+		if m.IsPerson {
+			t.people++
+		}
+	}
+	return t
+}
+
+func (t Team) add(m *Member, s Signer) {
+	t.byKey[s.Key] = m
+	for _, email := range s.Emails {
+		if t.byEmail[email] == nil {
+			t.byEmail[email], m.Emails = m, append(m.Emails, email)
+		}
+	}
+	if s.Hand {
+		m.IsPerson, m.may[use{s.Key, notes.Hand}] = true, true
+	}
+	if s.Auto {
+		m.may[use{s.Key, notes.Auto}] = true
+	}
+}
+
+// People counts the members who have a key for hand approvals.
+func (t Team) People() int { return t.people }
+
+// Member returns who may sign with the key in the namespace, or nil.
+func (t Team) Member(key notes.Key, namespace notes.Namespace) *Member {
+	if m := t.byKey[key]; m != nil && m.may[use{key, namespace}] {
+		return m
+	}
+	return nil
+}
+
+// Named returns the member with the email, or nil.
+func (t Team) Named(email string) *Member { return t.byEmail[strings.ToLower(email)] }
+
+// ParseTeam reads a signers file in OpenSSH's allowed_signers format. Its error
+// is a *ConfigError.
+func ParseTeam(data []byte) (Team, error) {
+	text, err := config.Text(SignersFile, data)
+	if err != nil {
+		return Team{}, err
+	}
+	var signers []Signer
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		s, err := parseSigner(line)
+		if err != nil {
+			return Team{}, &ConfigError{File: SignersFile, Line: i + 1, Message: err.Error()}
+		}
+		s.Line = i + 1
+		signers = append(signers, s)
+	}
+	team := NewTeam(signers)
+	if team.People() == 0 {
+		return team, &ConfigError{File: SignersFile, Message: "no person is listed, so nobody could approve a change"}
+	}
+	return team, nil
+}
+
+func parseSigner(line string) (Signer, error) {
+	principals := strings.Fields(line)[0]
+	s, err := ParseKey(line[len(principals):])
+	if err != nil {
+		return s, fmt.Errorf(`%w; a line reads: EMAIL [namespaces="…"] KEY-TYPE KEY`, err)
+	}
+	for email := range strings.SplitSeq(strings.Trim(principals, `"`), ",") {
+		if email, err = ParseEmail(email); err != nil {
+			return s, err
+		}
+		s.Emails = append(s.Emails, email)
+	}
+	return s, nil
+}
+
+// ParseEmail returns an address as the signers file holds it.
+func ParseEmail(email string) (string, error) {
+	if email == "" || email[0] == '#' || strings.ContainsFunc(email, func(r rune) bool { return r <= ' ' || strings.ContainsRune("*?,\"<>\x7f\u00a0\ufeff\ufffd", r) }) {
+		return "", fmt.Errorf("%q is not one person's email", email)
+	}
+	return strings.ToLower(email), nil
+}
+
+// ParseKey reads a public key as in an authorized_keys file: optional
+// namespaces, the key, and a comment. Without namespaces it may sign in both.
+func ParseKey(line string) (Signer, error) {
+	public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(strings.TrimSpace(line)))
+	if err != nil {
+		return Signer{}, errors.New("there is no SSH public key here")
+	}
+	if _, ok := public.(*ssh.Certificate); ok {
+		return Signer{}, errors.New("certificates are not supported; list the key itself")
+	}
+	s := Signer{Key: notes.KeyOf(public), Hand: true, Auto: true}
+	for _, option := range options {
+		name, value, _ := strings.Cut(option, "=")
+		if !strings.EqualFold(name, "namespaces") {
+			// An expiry would let the clock turn two people into one.
+			return s, fmt.Errorf("%q is not supported: namespaces is the only option", name)
+		}
+		patterns := strings.Split(strings.Trim(value, `"`), ",")
+		s.Hand, s.Auto = allows(patterns, notes.Hand), allows(patterns, notes.Auto)
+		for _, p := range patterns {
+			if p = strings.TrimPrefix(p, "!"); !allows([]string{p}, notes.Hand) && !allows([]string{p}, notes.Auto) && p != "git" {
+				return s, fmt.Errorf("unknown namespace %q: rein signs in %s and %s", p, notes.Hand, notes.Auto)
+			}
+		}
+	}
+	return s, nil
+}
+
+// allows follows OpenSSH's pattern lists, in which a negated match wins.
+func allows(patterns []string, namespace notes.Namespace) bool {
+	match := func(pattern string) bool {
+		ok, _ := path.Match(pattern, string(namespace))
+		return ok
+	}
+	return slices.ContainsFunc(patterns, match) && !slices.ContainsFunc(patterns, func(p string) bool {
+		negated, ok := strings.CutPrefix(p, "!")
+		return ok && match(negated)
+	})
+}
