@@ -1,0 +1,116 @@
+package githooks
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"rein/gate"
+	"rein/internal/git"
+	"rein/notes"
+)
+
+// A PushAnswer is the verdict on each ref of a push.
+type PushAnswer struct {
+	Outcomes []gate.Outcome
+	// Unshared says why the records did not travel, where that does not block.
+	Unshared error
+}
+
+// Blocks reports whether any ref is refused, which refuses them all.
+func (a PushAnswer) Blocks() bool {
+	return slices.ContainsFunc(a.Outcomes, func(o gate.Outcome) bool { return o.Blocks() })
+}
+
+func (a PushAnswer) merges() bool {
+	return slices.ContainsFunc(a.Outcomes, func(o gate.Outcome) bool { return o.Stage == gate.AtMerge && o.Enforced })
+}
+
+// PrePush fetches the remote's records, judges the push, and sends the local
+// records ahead of it, so that no server or CI sees a commit before its approval.
+func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) {
+	updates, err := readUpdates(input, func(f []string) (ref, before, after string) { return f[len(f)-2], f[len(f)-1], f[len(f)-3] })
+	if err != nil || len(updates) == 0 {
+		return a, err
+	}
+	exchange, err := h.exchangeWith(remote, updates)
+	if err != nil {
+		return a, err
+	}
+	if exchange != nil {
+		a.Unshared = gate.Unreachable(exchange.Fetch())
+	}
+	if a.Outcomes, err = h.Gate.Push(remote, updates); err != nil || a.Blocks() && a.Unshared == nil {
+		return a, err
+	}
+	// A push of the notes themselves would lose the race with this one.
+	pushesNotes := slices.ContainsFunc(updates, func(u gate.Update) bool { return strings.HasPrefix(u.Ref, notes.Prefix) })
+	switch {
+	case exchange == nil && len(a.Outcomes) > 0:
+		a.Unshared = fmt.Errorf("records are not sent to %s, which sync.remotes in %s does not name", remote, gate.PolicyFile)
+		return a, nil
+	case exchange != nil && a.Unshared == nil && !pushesNotes:
+		a.Unshared = gate.Unreachable(exchange.Send())
+	}
+	if a.Unshared != nil && a.merges() {
+		return a, a.Unshared
+	}
+	return a, nil
+}
+
+// exchangeWith returns nil for a remote that the policy does not share with.
+func (h Hook) exchangeWith(remote string, updates []gate.Update) (*notes.Exchange, error) {
+	rules, err := h.Gate.Current()
+	for _, u := range updates {
+		if rules == nil && err == nil {
+			rules, err = h.Gate.RulesAt(u.New)
+		}
+	}
+	if rules == nil || err != nil {
+		return nil, err
+	}
+	names, err := h.Gate.SendsTo(rules.Policy)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if url, err := h.Repo.Config("remote." + name + ".url"); err != nil || remote == name || remote == url {
+			return h.Gate.Exchange(rules.Policy, name), err
+		}
+	}
+	return nil, nil
+}
+
+// PreReceive judges a push on the server.
+func (h Hook) PreReceive(input io.Reader) (a PushAnswer, err error) {
+	updates, err := readUpdates(input, func(f []string) (ref, before, after string) { return f[2], f[0], f[1] })
+	if err == nil {
+		a.Outcomes, err = h.Gate.Receive(updates)
+	}
+	return a, err
+}
+
+// readUpdates reads git's lines, of three fields or more, one for each ref.
+func readUpdates(input io.Reader, pick func(fields []string) (ref, before, after string)) ([]gate.Update, error) {
+	var updates []gate.Update
+	lines := bufio.NewScanner(input)
+	for lines.Scan() {
+		if lines.Text() == "" {
+			continue
+		}
+		fields := strings.Split(lines.Text(), " ")
+		if len(fields) >= 3 {
+			ref, before, after := pick(fields)
+			from, okFrom := git.ParseID(before)
+			to, okTo := git.ParseID(after)
+			if okFrom && okTo {
+				updates = append(updates, gate.Update{Ref: ref, Old: from, New: to})
+				continue
+			}
+		}
+		return nil, fmt.Errorf("cannot read this line from git: %q", lines.Text())
+	}
+	return updates, lines.Err()
+}

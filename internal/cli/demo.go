@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/internal/demo"
+)
+
+func (s *session) demoCommand() *cli.Command {
+	return &cli.Command{
+		Name: "demo", Category: "Set up", Usage: "play the whole flow with real git, in a throwaway folder",
+		Action: func(*cli.Context) error {
+			binary, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			return demo.Play(binary, s.stdout, isTerminal(s.stdout) && os.Getenv("NO_COLOR") == "")
+		},
+	}
+}

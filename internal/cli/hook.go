@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/gate"
+	"rein/githooks"
+)
+
+func (s *session) hookCommand() *cli.Command {
+	return &cli.Command{
+		Name: "hook", Category: "Enforce", ArgsUsage: "NAME [ARGUMENT...]",
+		Usage:       "answer a git hook: pre-commit, commit-msg, pre-push or pre-receive",
+		Description: "Git runs this through the hooks that rein init installs.",
+		Action:      func(ctx *cli.Context) error { return s.hook(ctx.Args().First(), ctx.Args().Tail()) },
+	}
+}
+
+func (s *session) hook(name string, args []string) error {
+	if err := s.open(); err != nil {
+		return err
+	}
+	h := githooks.Hook{Repo: s.repo, Gate: s.gate, User: s.user}
+	switch hook := githooks.Name(name); {
+	case hook == githooks.PreCommit:
+		return s.answerCommit(h.PreCommit())
+	case hook == githooks.CommitMsg && len(args) == 1:
+		return s.answerCommit(h.CommitMsg(args[0]))
+	case hook == githooks.PrePush && len(args) > 0:
+		return s.answerPush(h.PrePush(args[0], s.stdin))
+	case hook == githooks.PreReceive:
+		return s.answerPush(h.PreReceive(s.stdin))
+	default:
+		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive")
+	}
+}
+
+func (s *session) answerCommit(a githooks.CommitAnswer, err error) error {
+	if err != nil {
+		return err
+	}
+	for _, p := range a.Later.Problems {
+		s.warn("before a merge: " + headline(p))
+	}
+	return s.refuse("commit", a.Now)
+}
+
+func (s *session) answerPush(a githooks.PushAnswer, err error) error {
+	if err != nil {
+		return err
+	}
+	for _, o := range a.Outcomes {
+		what := "push to " + strings.TrimPrefix(o.Ref, "refs/heads/")
+		if tag, ok := strings.CutPrefix(o.Ref, "refs/tags/"); ok {
+			what = "push of tag " + tag
+		}
+		_ = s.refuse(what, o.Verdict)
+	}
+	if a.Blocks() {
+		return errNo
+	}
+	s.warnOf(a.Unshared)
+	return nil
+}
+
+// warnOf reports a failure that does not change the command's answer.
+func (s *session) warnOf(err error) {
+	if p, ok := errors.AsType[*gate.Problem](err); ok {
+		s.printProblem("", *p)
+	} else if err != nil {
+		s.warn(err.Error())
+	}
+}

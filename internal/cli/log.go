@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/gate"
+)
+
+func (s *session) logCommand() *cli.Command {
+	return &cli.Command{
+		Name: "log", Category: "Every day", ArgsUsage: "[COMMIT|A..B]", Usage: "show each commit with its state and reviewers",
+		Flags: []cli.Flag{
+			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` commits, or all with 0", DefaultText: "20, or all of a range"},
+			jsonFlag(),
+		},
+		Action: s.inRepo(s.log),
+	}
+}
+
+func (s *session) log(ctx *cli.Context) (err error) {
+	var target, tip gate.ID
+	n, arg := ctx.Int("n"), ctx.Args().First()
+	switch {
+	case n < 0:
+		return usageError("-n cannot be negative")
+	case strings.Contains(arg, ".."):
+		if target, tip, err = s.gate.Ends(arg); !ctx.IsSet("n") {
+			n = 0
+		}
+	case arg != "":
+		tip, err = s.gate.Commit(arg)
+	default:
+		tip, err = s.repo.Resolve("HEAD")
+	}
+	findings := []gate.Finding{}
+	if err == nil && tip != "" {
+		findings, err = s.gate.Log(target, tip, n)
+	}
+	if err != nil {
+		return err
+	}
+	if slices.Reverse(findings); s.json {
+		return s.printJSON(findings)
+	}
+	var t table
+	for _, f := range findings {
+		t = append(t, []string{f.ID.Short(), string(f.State), strings.Join(names(f.Reviewers), ", "), f.Subject})
+	}
+	t.print(s.stdout, "")
+	return nil
+}

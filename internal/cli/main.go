@@ -1,0 +1,229 @@
+// Package cli turns command lines into questions for the other packages, and
+// their answers into text, JSON and an exit code. It holds no rule.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/gate"
+	"rein/internal/git"
+	"rein/internal/identity"
+)
+
+// The exit codes.
+const (
+	exitYes        = 0
+	exitNo         = 1
+	exitUsage      = 2
+	exitCannotTell = 126
+)
+
+// errNo is a "no" whose reasons have been printed.
+var errNo = errors.New("refused")
+
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+
+// Main runs rein with the arguments after its name, and returns the exit code.
+func Main(args []string) int {
+	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	defer s.close()
+	return s.exit(s.run(args))
+}
+
+func (s *session) run(args []string) error {
+	for len(args) > 0 && (args[0] == "-C" || args[0] == "--json") {
+		if args[0] == "--json" {
+			s.json, args = true, args[1:]
+			continue
+		}
+		if len(args) < 2 {
+			return usageError("-C needs a folder")
+		}
+		if args[1] != "" {
+			if err := os.Chdir(args[1]); err != nil {
+				return usagef("cannot change to %s: %v", args[1], errors.Unwrap(err))
+			}
+		}
+		args = args[2:]
+	}
+	// Hooks run on every commit, so they skip building the command table.
+	if len(args) > 1 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
+		return s.hook(args[1], args[2:])
+	}
+	app := s.app()
+	return app.Run(append([]string{"rein"}, flagsFirst(app.Commands, args)...))
+}
+
+func (s *session) app() *cli.App {
+	app := &cli.App{
+		Name:      "rein",
+		Usage:     "signed reviews that git carries and anyone can verify",
+		UsageText: "rein [-C DIR] COMMAND [OPTIONS] [ARGUMENTS]",
+		Description: "Exit codes: 0 yes, 1 no, 2 bad usage or settings, 126 cannot tell.\n" +
+			"To see the whole flow in a throwaway folder, run: rein demo",
+		Version: version(),
+		Flags:   []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
+		Commands: []*cli.Command{
+			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(),
+			s.statusCommand(), s.reviewCommand(), s.logCommand(), s.syncCommand(),
+			s.verifyCommand(), s.hookCommand(),
+		},
+		Action:         chooseCommand,
+		OnUsageError:   badFlag,
+		ExitErrHandler: func(*cli.Context, error) {},
+		Writer:         s.stdout,
+		ErrWriter:      s.stderr,
+	}
+	s.finish(app.Commands)
+	return app
+}
+
+// finish gives every command the same handling of bad usage and of --json.
+func (s *session) finish(commands []*cli.Command) {
+	for _, c := range commands {
+		c.OnUsageError, c.HideHelpCommand = badFlag, true
+		if c.Action == nil {
+			c.Action = chooseCommand
+		}
+		c.Before = func(ctx *cli.Context) error {
+			s.json = s.json || ctx.Bool("json")
+			if most := mostArguments(c); len(c.Subcommands) == 0 && ctx.NArg() > most {
+				return usagef("unexpected argument %q; see: %s --help", ctx.Args().Get(most), c.HelpName)
+			}
+			return nil
+		}
+		s.finish(c.Subcommands)
+	}
+}
+
+// mostArguments reads the limit from the command's own usage line.
+func mostArguments(c *cli.Command) int {
+	if strings.Contains(c.ArgsUsage, "...") {
+		return 1 << 16
+	}
+	return len(strings.Fields(c.ArgsUsage))
+}
+
+func jsonFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "json", Usage: "print JSON", DisableDefaultText: true}
+}
+
+func switchFlag(name, usage string, aliases ...string) cli.Flag {
+	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
+}
+
+func badFlag(ctx *cli.Context, err error, _ bool) error {
+	return usagef("%v; see: %s --help", err, ctx.Command.HelpName)
+}
+
+func chooseCommand(ctx *cli.Context) error {
+	if !ctx.Args().Present() {
+		if ctx.Command.HelpName == "rein" {
+			return cli.ShowAppHelp(ctx)
+		}
+		_ = cli.ShowSubcommandHelp(ctx)
+		return usagef("%s needs one of the commands above", ctx.Command.HelpName)
+	}
+	return usagef("unknown command %q; see: %s --help", ctx.Args().First(), ctx.Command.HelpName)
+}
+
+// flagsFirst lets flags follow arguments, as they may in git.
+func flagsFirst(commands []*cli.Command, args []string) []string {
+	if len(args) == 0 {
+		return args
+	}
+	i := slices.IndexFunc(commands, func(c *cli.Command) bool { return c.HasName(args[0]) })
+	if i < 0 {
+		return args
+	}
+	c := commands[i]
+	if len(c.Subcommands) > 0 {
+		return append(args[:1:1], flagsFirst(c.Subcommands, args[1:])...)
+	}
+	takesValue := func(arg string) bool {
+		return slices.ContainsFunc(c.Flags, func(f cli.Flag) bool {
+			_, isSwitch := f.(*cli.BoolFlag)
+			return !isSwitch && slices.Contains(f.Names(), strings.TrimLeft(arg, "-"))
+		})
+	}
+	flags, rest := args[:1:1], []string{"--"}
+	for k := 1; k < len(args); k++ {
+		switch arg := args[k]; {
+		case arg == "--":
+			return slices.Concat(flags, rest, args[k+1:])
+		case arg == "-" || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "-----"):
+			rest = append(rest, arg)
+		case takesValue(arg) && k+1 == len(args):
+			return append(flags, arg)
+		case takesValue(arg):
+			flags, k = append(flags, arg, args[k+1]), k+1
+		default:
+			flags = append(flags, arg)
+		}
+	}
+	return append(flags, rest...)
+}
+
+// Version is set by release builds.
+var Version string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && Version == "" {
+		return info.Main.Version
+	}
+	return Version
+}
+
+// exit is the one place where an error becomes an exit code.
+func (s *session) exit(err error) int {
+	switch {
+	case err == nil:
+		return exitYes
+	case errors.Is(err, errNo):
+		return exitNo
+	}
+	code, problem := exitUsage, gate.Problem{Code: "usage", Summary: err.Error()}
+	if bad, ok := errors.AsType[*gate.ConfigError](err); ok {
+		problem.Code, problem.Files = "config-invalid", []string{bad.File}
+	} else if p, ok := errors.AsType[*gate.Problem](err); ok {
+		code, problem = exitCannotTell, *p
+	} else if errors.Is(err, gate.ErrNoPolicy) {
+		problem.Code = "policy-missing"
+	} else if !isUsage(err) {
+		code, problem.Code = exitCannotTell, "failed"
+	}
+	switch {
+	case s.json:
+		_ = s.printJSON(struct {
+			OK    bool         `json:"ok"`
+			Error gate.Problem `json:"error"`
+		}{false, problem})
+	case code == exitCannotTell:
+		s.printProblem("cannot tell", problem)
+	case problem.Code == "config-invalid":
+		s.printProblem("", problem)
+	default:
+		s.warn(problem.Summary)
+	}
+	return code
+}
+
+func isUsage(err error) bool {
+	_, usage := errors.AsType[usageError](err)
+	_, revision := errors.AsType[*gate.RevisionError](err)
+	_, unknownTopic := errors.AsType[cli.ExitCoder](err)
+	return usage || revision || unknownTopic || slices.ContainsFunc(
+		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail},
+		func(target error) bool { return errors.Is(err, target) })
+}

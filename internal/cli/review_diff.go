@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/gate"
+	"rein/internal/text"
+	"rein/notes"
+)
+
+func (s *session) diffCommand() *cli.Command {
+	return &cli.Command{
+		Name: "diff", ArgsUsage: changeArgument, Usage: "show the change, less what you have approved already",
+		Flags:  changeFlags(switchFlag("full", "show all of it"), switchFlag("stat", "show the files and their line counts")),
+		Action: s.inRepo(s.reviewDiff),
+	}
+}
+
+func (s *session) reviewDiff(ctx *cli.Context) error {
+	c, err := s.change(ctx)
+	if err != nil {
+		return err
+	}
+	patches := []gate.Patch{}
+	if !c.Empty() {
+		if patches, err = s.unseen(c, ctx.Bool("full")); err != nil {
+			return err
+		}
+	}
+	if s.json {
+		return s.printPatchesJSON(c, patches)
+	}
+	switch {
+	case c.Empty():
+		s.warn(nothingToReview)
+	case len(patches) == 0:
+		s.warn("nothing is new since you approved " + describe(c) + " (--full shows it)")
+	case patches[0].Narrowed:
+		s.warn("showing only what is new since your approval (--full shows everything)")
+	}
+	if len(c.Conflicts) > 0 {
+		s.warn("the merge had conflicts in " + text.Some(c.Conflicts, 10))
+	}
+	if ctx.Bool("stat") {
+		return s.showPatches(patches, "--stat", "--summary")
+	}
+	return s.showPatches(patches)
+}
+
+func (s *session) unseen(c gate.Change, full bool) ([]gate.Patch, error) {
+	rules, err := s.gate.RulesFor(c)
+	if err != nil {
+		return nil, err
+	}
+	var key notes.Key
+	if !full && len(s.user.Keys()) > 0 {
+		signer, err := s.user.Hand(rules.Team)
+		if err != nil {
+			return nil, err
+		}
+		key = signer.Key()
+	}
+	return s.gate.Unseen(c, key)
+}
+
+func (s *session) showPatches(patches []gate.Patch, options ...string) error {
+	for _, p := range patches {
+		if p.Commit != "" {
+			s.say("commit " + p.Commit.Short() + " " + p.Subject)
+		}
+		if err := s.repo.ShowDiff(s.stdout, s.stderr, p.From, p.To, options, p.Paths); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *session) printPatchesJSON(c gate.Change, patches []gate.Patch) error {
+	type patchJSON struct {
+		gate.Patch
+		Diff string `json:"diff"`
+	}
+	all := []patchJSON{}
+	for _, p := range patches {
+		var diff strings.Builder
+		if err := s.repo.ShowDiff(&diff, s.stderr, p.From, p.To, []string{"--no-color"}, p.Paths); err != nil {
+			return err
+		}
+		all = append(all, patchJSON{p, diff.String()})
+	}
+	return s.printJSON(struct {
+		Change  gate.Change `json:"change"`
+		Patches []patchJSON `json:"patches"`
+	}{c, all})
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/gate"
+	"rein/githooks"
+	"rein/internal/text"
+)
+
+func (s *session) statusCommand() *cli.Command {
+	return &cli.Command{
+		Name: "status", Category: "Every day", Usage: "say what blocks you, and the next command",
+		Description: "It reads the local records, and exits 0 whatever it reports.",
+		Flags:       []cli.Flag{jsonFlag()},
+		Action:      s.inRepo(s.status),
+	}
+}
+
+type statusReport struct {
+	Profile      gate.Profile    `json:"profile"`
+	Enforce      bool            `json:"enforce"`
+	Protected    []gate.Branch   `json:"protected"`
+	People       int             `json:"people"`
+	Listed       bool            `json:"listed"`
+	MissingHooks []githooks.Name `json:"missing_hooks"`
+	Untracked    []string        `json:"untracked,omitempty"`
+	Uncommitted  *judged         `json:"uncommitted,omitempty"`
+	Branch       *judged         `json:"branch,omitempty"`
+	Next         string          `json:"next,omitempty"`
+}
+
+type judged struct {
+	verdictJSON
+	Change gate.Change `json:"change"`
+}
+
+func (s *session) status(*cli.Context) error {
+	rules, err := s.rules()
+	if err == nil {
+		_, err = s.draftRules()
+	}
+	if err != nil {
+		return err
+	}
+	r := statusReport{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected, People: rules.People(),
+		Listed: s.user.Member(rules.Team) != nil, MissingHooks: githooks.Missing(s.repo)}
+	if s.repo.WorkTree != "" {
+		if err := s.judgeWork(&r); err != nil {
+			return err
+		}
+	}
+	if r.Next = r.next(); s.json {
+		return s.printJSON(r)
+	}
+	s.printStatus(r)
+	return nil
+}
+
+func (s *session) judgeWork(r *statusReport) error {
+	status, err := s.repo.Status()
+	if err != nil {
+		return err
+	}
+	r.Untracked = status.Untracked
+	if len(status.Unmerged) > 0 {
+		r.Next = "git status"
+		return nil
+	}
+	judge := func(stage gate.Stage, c gate.Change, err error) (*judged, error) {
+		var v gate.Verdict
+		if err == nil && !c.Empty() {
+			v, err = s.gate.Check(stage, c)
+		}
+		if p, ok := errors.AsType[*gate.Problem](err); ok {
+			v, err = gate.Verdict{Stage: stage, Enforced: true, Problems: []gate.Problem{*p}}, nil
+		}
+		if errors.Is(err, gate.ErrNoPolicy) {
+			err = nil
+		}
+		if v.Stage == "" || err != nil {
+			return nil, err
+		}
+		return &judged{asJSON(v), c}, nil
+	}
+	c, err := s.gate.Uncommitted(status, false)
+	if r.Uncommitted, err = judge(gate.AtCommit, c, err); err != nil {
+		return err
+	}
+	c, err = s.gate.Branch()
+	r.Branch, err = judge(gate.AtMerge, c, err)
+	return err
+}
+
+func (r statusReport) next() string {
+	lastFix := func(j *judged) string {
+		fixes := j.Problems[0].Fixes
+		return fixes[len(fixes)-1].Command
+	}
+	switch {
+	case len(r.MissingHooks) > 0:
+		return "rein init"
+	case r.Uncommitted != nil && !r.Uncommitted.OK:
+		return lastFix(r.Uncommitted)
+	case r.Uncommitted != nil && r.Uncommitted.Change.Source == gate.Unstaged:
+		return "git commit -a"
+	case r.Uncommitted != nil:
+		return "git commit"
+	case r.Branch != nil && !r.Branch.OK:
+		return lastFix(r.Branch)
+	case r.Branch != nil:
+		return "git push"
+	default:
+		return r.Next
+	}
+}
+
+func (s *session) printStatus(r statusReport) {
+	var t table
+	protected := make([]string, len(r.Protected))
+	for i, b := range r.Protected {
+		protected[i] = string(b)
+	}
+	policy := fmt.Sprintf("%s; protects %s; %d listed", r.Profile, strings.Join(protected, ", "), r.People)
+	if !r.Enforce {
+		policy += "; reports without blocking"
+	}
+	t.add("policy", policy)
+	if !r.Listed && s.repo.WorkTree != "" {
+		t.add("you", "not listed, so your approvals do not count for a merge; to join, send a member: rein trust key")
+	}
+	if len(r.MissingHooks) > 0 {
+		t.add("hooks", fmt.Sprintf("not installed: %s", strings.Trim(fmt.Sprint(r.MissingHooks), "[]")))
+	}
+	addJudged(&t, "commit", r.Uncommitted)
+	if len(r.Untracked) > 0 {
+		t.add("untracked", text.Some(r.Untracked, 5))
+	}
+	addJudged(&t, "merge", r.Branch)
+	if r.Next == "" {
+		t.add("next", "nothing to do")
+	} else {
+		t.add("next", r.Next)
+	}
+	t.print(s.stdout, "")
+}
+
+func addJudged(t *table, label string, j *judged) {
+	if j == nil {
+		return
+	}
+	if j.OK {
+		t.add(label, "ready: "+describe(j.Change)+" "+standing(j.Verdict))
+	}
+	for _, p := range j.Problems {
+		t.add(label, "blocked: "+headline(p))
+		var rows strings.Builder
+		particulars(p).print(&rows, "  ")
+		for row := range strings.Lines(rows.String()) {
+			t.add(label, strings.TrimSuffix(row, "\n"))
+		}
+	}
+}

@@ -1,0 +1,191 @@
+// Package identity knows who is at the keyboard: their email, their keys, and
+// whether they are a person at all.
+package identity
+
+import (
+	"crypto/ed25519"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+	"golang.org/x/crypto/ssh"
+
+	"rein/gate"
+	"rein/internal/git"
+	"rein/notes"
+)
+
+// ErrNoEmail means that git does not know who the user is.
+var ErrNoEmail = errors.New("git does not know your email; set it with: git config --global user.email you@example.com")
+
+// A User is the local user, as git's settings describe them.
+type User struct {
+	repo *git.Repo
+	// Keys returns the public keys that the user has, and makes none.
+	Keys func() []notes.Key
+}
+
+// Of returns the user who works in a repository.
+func Of(repo *git.Repo) *User {
+	u := &User{repo: repo}
+	u.Keys = sync.OnceValue(func() (keys []notes.Key) {
+		if own, err := readOwnKey(); err == nil {
+			keys = append(keys, own.Key())
+		}
+		if configured, err := u.gitKey(); err == nil && configured != nil {
+			keys = append(keys, configured.Key())
+		}
+		return keys
+	})
+	return u
+}
+
+// Dir is the folder of the user's own settings and signing key.
+func Dir() (string, error) {
+	dir, err := os.UserConfigDir()
+	return filepath.Join(dir, "rein"), err
+}
+
+// Email returns the address that the user commits under.
+func (u *User) Email() (string, error) {
+	configured, err := u.repo.Config("user.email")
+	if err != nil {
+		return "", err
+	}
+	for _, email := range []string{u.repo.Getenv("GIT_COMMITTER_EMAIL"), configured, u.repo.Getenv("GIT_AUTHOR_EMAIL"), u.repo.Getenv("EMAIL")} {
+		if email != "" {
+			return gate.ParseEmail(email)
+		}
+	}
+	return "", ErrNoEmail
+}
+
+// Listing returns the lines that list the user, without their email. It makes
+// a key if they have none.
+func (u *User) Listing() ([]gate.Signer, error) {
+	own, err := u.Automatic()
+	if err != nil {
+		return nil, err
+	}
+	configured, err := u.gitKey()
+	if err != nil || configured == nil {
+		return []gate.Signer{{Key: own.Key(), Hand: true, Auto: true}}, err
+	}
+	return []gate.Signer{{Key: configured.Key(), Hand: true}, {Key: own.Key(), Auto: true}}, nil
+}
+
+// Hand returns the key for the user's own approvals: the SSH key that git signs
+// with, unless the team knows them by rein's key alone.
+func (u *User) Hand(team gate.Team) (notes.Signer, error) {
+	configured, err := u.gitKey()
+	if configured != nil && team.Member(configured.Key(), notes.Hand) != nil {
+		return configured, nil
+	}
+	if own, err := readOwnKey(); err == nil && team.Member(own.Key(), notes.Hand) != nil {
+		return own, nil
+	}
+	if configured != nil || err != nil {
+		return configured, err
+	}
+	return u.Automatic()
+}
+
+// Member returns the user's place in the team, or nil.
+func (u *User) Member(team gate.Team) *gate.Member {
+	for _, key := range u.Keys() {
+		if m := team.Member(key, notes.Hand); m != nil {
+			return m
+		}
+	}
+	return nil
+}
+
+// Automatic returns rein's own key, which signs without asking. It makes one if
+// there is none.
+func (u *User) Automatic() (notes.Signer, error) {
+	signer, err := readOwnKey()
+	if !errors.Is(err, fs.ErrNotExist) {
+		return signer, err
+	}
+	if err := createOwnKey(); err != nil {
+		return nil, fmt.Errorf("cannot make a signing key: %w", err)
+	}
+	return readOwnKey()
+}
+
+// KeyFile is where rein's own key is kept.
+func KeyFile() (string, error) {
+	dir, err := Dir()
+	return filepath.Join(dir, "signing_key"), err
+}
+
+func readOwnKey() (notes.Signer, error) {
+	file, err := KeyFile()
+	if err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	key, err := ssh.ParsePrivateKey(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return notes.NewSigner(key), nil
+}
+
+func createOwnKey() error {
+	file, err := KeyFile()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(filepath.Dir(file), ".lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	_, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	block, err := ssh.MarshalPrivateKey(private, "rein")
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(file, pem.EncodeToMemory(block), 0o600)
+}
+
+// agentMarkers are set by coding agents in the shells that they start.
+var agentMarkers = []struct{ variable, agent string }{
+	{"CLAUDECODE", "Claude Code"},
+	{"CLAUDE_CODE_SESSION_ID", "Claude Code"},
+	{"CODEX_THREAD_ID", "Codex"},
+	{"CODEX_SESSION_ID", "Codex"},
+	{"CURSOR_AGENT", "Cursor"},
+	{"GEMINI_CLI", "Gemini CLI"},
+	{"OPENCLAW_SHELL", "OpenClaw"},
+	{"AI_AGENT", "a coding agent"},
+}
+
+// Agent names the coding agent whose session this is, or returns "".
+func (u *User) Agent() string {
+	for _, m := range agentMarkers {
+		if u.repo.Getenv(m.variable) != "" {
+			return m.agent
+		}
+	}
+	return ""
+}

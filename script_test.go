@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"rein/internal/testenv"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"rein": main})
+}
+
+// TestScripts runs the product's specification. testdata/script/README.md
+// describes the commands that a script has.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, scriptParams("testdata/script"))
+}
+
+// shorthands are the steps that most scripts start with. Each runs real commands.
+var shorthands = map[string]string{
+	"project": `git init -q; rein init "$@"; git commit -qm 'Add rein'`,
+	"server":  `git init -q --bare "$WORK/server.git"; rein -C "$WORK/server.git" init; git remote add origin "$WORK/server.git"; git push -qu origin HEAD`,
+	"put":     `f=$1; shift; mkdir -p -- "$(dirname -- "$f")"; printf '%s\n' "$@" >"$f"; git add -- "$f"`,
+	"save":    `rein review approve; git commit -qm "$1"`,
+	"sneak":   `git commit -q --no-verify -m "$1"`,
+	"enlist":  `rein trust add "$1@example.com" "$(HOME="$WORK/home/$1" XDG_CONFIG_HOME="$WORK/home/$1/.config" rein trust key)"; rein review approve; git commit -qm "Trust $1"`,
+	"sh":      `eval "$*"`,
+}
+
+func scriptParams(dir string) testscript.Params {
+	commands := map[string]func(*testscript.TestScript, bool, []string){"as": as, "exits": exits, "capture": capture}
+	for name, script := range shorthands {
+		commands[name] = func(ts *testscript.TestScript, neg bool, args []string) {
+			if err := ts.Exec("sh", append([]string{"-ec", script, name}, args...)...); (err != nil) != neg {
+				ts.Fatalf("%s: unexpected result: %v", name, err)
+			}
+		}
+	}
+	return testscript.Params{Dir: dir, Setup: setUp, Cmds: commands, Condition: gitAtLeast, RequireExplicitExec: true, RequireUniqueNames: true}
+}
+
+func setUp(e *testscript.Env) error {
+	bin, _, _ := strings.Cut(e.Getenv("PATH"), string(os.PathListSeparator))
+	env, err := testenv.Env(e.WorkDir, "ann", bin)
+	env = append(env, "WORK="+e.WorkDir, "$=$")
+	e.Vars, e.Cd = env, filepath.Join(e.WorkDir, "repo")
+	return errors.Join(err, os.MkdirAll(e.Cd, 0o700))
+}
+
+// as NAME switches to another user's home, email and key.
+func as(ts *testscript.TestScript, _ bool, args []string) {
+	env, err := testenv.Env(ts.Getenv("WORK"), args[0])
+	ts.Check(err)
+	for _, v := range env {
+		if name, value, _ := strings.Cut(v, "="); name != "PATH" {
+			ts.Setenv(name, value)
+		}
+	}
+}
+
+// exits CODE PROGRAM ARGS runs a program that must exit with that code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// capture NAME PROGRAM ARGS puts a program's output in a variable.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(ts.Exec(args[1], args[2:]...))
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+// gitAtLeast answers conditions such as [git:2.45].
+func gitAtLeast(condition string) (bool, error) {
+	var want, have int
+	if _, err := fmt.Sscanf(condition, "git:2.%d", &want); err != nil {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	out, err := exec.Command("git", "version").Output()
+	if err != nil {
+		return false, err
+	}
+	_, err = fmt.Sscanf(string(out), "git version 2.%d", &have)
+	return err != nil || have >= want, nil
+}
