@@ -33,6 +33,8 @@ var shorthands = map[string]string{
 	"save":    `rein review approve; git commit -qm "$1"`,
 	"sneak":   `git commit -q --no-verify -m "$1"`,
 	"enlist":  `rein trust add "$1@example.com" "$(HOME="$WORK/home/$1" XDG_CONFIG_HOME="$WORK/home/$1/.config" rein trust key)"; rein review approve; git commit -qm "Trust $1"`,
+	"audit":   `a=$(mktemp -d); git init -q "$a"; git -C "$a" fetch -q "$PWD" "$1:refs/heads/a" "$2:refs/heads/b" 'refs/notes/*:refs/notes/*'; shift 2; rein -C "$a" verify a..b "$@"`,
+	"edit":    `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
 	"sh":      `eval "$*"`,
 }
 

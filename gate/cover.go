@@ -155,6 +155,10 @@ func (w *walk) takeSpan(i, last int) *arrival {
 		return len(w.branch.bases) < 2 || from == 0 && isTip ||
 			from > 0 && !slices.ContainsFunc(w.steps[from:i], func(s step) bool { return len(s.Parents) > 1 })
 	}
+	// A merge that drops a side may end on an approved tree, and is still a choice
+	// that someone has to have seen.
+	end := w.steps[i-1].node
+	unresolved := len(end.Parents) > 1 && w.proofs[end.ID] == nil
 	var starts []int
 	for _, tree := range append([]ID{w.tree(i)}, bases(w.note(w.tree(i)))...) {
 		if from, ok := w.at[tree]; ok {
@@ -168,17 +172,20 @@ func (w *walk) takeSpan(i, last int) *arrival {
 		starts = append(starts, 0)
 	}
 	for k, from := range starts {
-		alreadyTried := slices.Contains(starts[:k], from) || from == i-1 && len(w.steps[i-1].Parents) < 2
+		alreadyTried := slices.Contains(starts[:k], from) || from == i-1 && len(end.Parents) < 2
 		if alreadyTried || !usable(from) {
 			continue
 		}
 		s := w.span(from, i)
 		p := w.explain(w.rule, s)
+		if p != nil && unresolved && (len(p.edges) == 0 || end.ID == "") {
+			p = w.direct(w.rule, s)
+		}
 		if p == nil {
 			continue
 		}
 		for _, n := range s.commits() {
-			if n == w.steps[i-1].node && len(p.edges) > 0 {
+			if n == end && len(p.edges) > 0 {
 				w.proofs[n.ID] = p
 			} else if w.proofs[n.ID] == nil {
 				w.proofs[n.ID] = &proof{InRange, p.edges}

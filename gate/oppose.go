@@ -37,7 +37,7 @@ func (j *judge) stands(obstacle *notes.Entry, tree ID) bool {
 		approvals = slices.Concat(approvals, j.alike(first, j.leads(first.Path)))
 	}
 	return !slices.ContainsFunc(approvals, func(e *notes.Entry) bool {
-		return j.lifts(e, obstacle) && (damaged || e.Base == obstacle.Base || slices.Equal(e.Files, obstacle.Files))
+		return j.lifts(e, obstacle) && (damaged || e.Base == obstacle.Base && e.Tree == tree || slices.Equal(e.Files, obstacle.Files))
 	})
 }
 
@@ -152,11 +152,12 @@ func (j *judge) liftedHere(obstacle *notes.Entry) bool {
 	if obstacle.State == notes.Damaged || len(obstacle.Files) == 0 {
 		return slices.ContainsFunc(j.nodes, func(n *node) bool { return slices.ContainsFunc(j.note(n.Tree), lifts) })
 	}
-	c := j.cover(rule{
-		watches: func(path string) bool { _, ok := find(obstacle.Files, path); return ok },
-		accepts: func(e *notes.Entry, _ claim) bool { return lifts(e) },
-	})
-	return len(c.edges) > 0
+	for _, p := range j.cover(rule{accepts: func(e *notes.Entry, _ claim) bool { return lifts(e) }}).proofs {
+		if len(p.edges) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func distinct(entries []*notes.Entry) []*notes.Entry {

@@ -81,11 +81,15 @@ func (j *judge) likeness(c *earlier, s span, files []git.Change, named bool) int
 	switch first := commits[0]; {
 	case !shared:
 		return 0
+	case c.base == s.from && named:
+		return 5
+	case c.base != s.from && len(commits) == 1 && len(first.Parents) > 1:
+		return 0
+	case named:
+		return 4
 	case c.base == s.from:
 		return 3
-	case len(commits) == 1 && len(first.Parents) > 1:
-		return 0
-	case named || same:
+	case same:
 		return 2
 	case first.ID != "" && samePaths(c.files, files) && slices.Contains(c.Authors, strings.ToLower(first.Author)) && c.Time.Unix() >= first.Time:
 		// A commit made without the hooks has no trailer to name its approval.

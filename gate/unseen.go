@@ -38,7 +38,7 @@ func (g *Gate) Unseen(c Change, key notes.Key) ([]Patch, error) {
 		return nil, j.err
 	}
 	partly := slices.ContainsFunc(cov.since, func(n *node) bool { return cov.proofs[n.ID] != nil && len(cov.proofs[n.ID].edges) > 0 })
-	if !partly && (!r.eachCommit || len(j.nodes) == 1) {
+	if !partly && c.Base != c.Tree && (!r.eachCommit || len(j.nodes) == 1) {
 		if len(cov.edges) == 0 {
 			return []Patch{j.patch(j.spanOfChange(c), r)}, j.err
 		}
