@@ -8,13 +8,11 @@
 package gate
 
 import (
-	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"unicode"
 
 	"rein/internal/config"
 )
@@ -102,7 +100,8 @@ func DefaultPolicy(profile Profile) Policy {
 	return p
 }
 
-// ParsePolicy reads a policy file. Its error is a *ConfigError.
+// ParsePolicy reads a policy file. Its error is a *ConfigError, and comes with
+// the standard profile.
 func ParsePolicy(data []byte) (Policy, error) {
 	p := DefaultPolicy(Standard)
 	err := config.Decode(PolicyFile, data, &p)
@@ -110,7 +109,24 @@ func ParsePolicy(data []byte) (Policy, error) {
 		p = DefaultPolicy(p.Profile)
 		err = config.Decode(PolicyFile, data, &p)
 	}
-	return p, err
+	if i := slices.IndexFunc(p.Sync.Remotes, notRemoteName); err == nil && i >= 0 {
+		err = config.Fault(PolicyFile, data, "sync.remotes", fmt.Sprintf(`%q is not the name of a remote, such as "origin"`, p.Sync.Remotes[i]))
+	}
+	if err != nil {
+		return DefaultPolicy(Standard), err
+	}
+	return p, nil
+}
+
+func notRemoteName(name string) bool { return !isRefName(name) || strings.ContainsAny(name, "*?[") }
+
+// isRefName allows glob characters. It refuses a comma, which git allows but
+// which here means two names in one pair of quotes.
+func isRefName(name string) bool {
+	return !slices.Contains(strings.Split(name, "/"), "") && !strings.Contains(name, "..") && name[0] != '.' &&
+		!strings.ContainsFunc(name, func(r rune) bool {
+			return unicode.IsSpace(r) || unicode.In(r, unicode.C) || strings.ContainsRune(`~:\,`, r)
+		})
 }
 
 // IsSensitive reports whether a path needs more than an ordinary review.
@@ -135,7 +151,7 @@ type Branch string
 // UnmarshalText refuses a pattern that no branch could match.
 func (b *Branch) UnmarshalText(text []byte) error {
 	name := strings.TrimPrefix(strings.TrimSpace(string(text)), "refs/heads/")
-	if _, err := path.Match(name, ""); err != nil || name == "" || strings.ContainsAny(name, " \t~:") || strings.HasSuffix(name, "/") {
+	if _, err := path.Match(name, ""); err != nil || !isRefName(name) || strings.ContainsAny(name[:1], "!^") {
 		return fmt.Errorf("%q is not a branch name or pattern", text)
 	}
 	*b = Branch(name)
@@ -161,47 +177,102 @@ type Paths []Pattern
 
 // A Pattern is one line of a gitignore file.
 type Pattern struct {
-	text     string
-	compiled gitignore.Pattern
+	text             string
+	parts            []string // each is ** or a pattern for path.Match
+	negated, dirOnly bool
 }
 
 // NewPaths compiles patterns that are known to be valid.
 func NewPaths(patterns ...string) Paths {
 	paths := make(Paths, len(patterns))
 	for i, text := range patterns {
-		paths[i] = Pattern{text, gitignore.ParsePattern(strings.ToLower(text), nil)}
+		p := Pattern{text: text}
+		text, p.negated = strings.CutPrefix(strings.ToLower(text), "!")
+		text, p.dirOnly = strings.CutSuffix(text, "/")
+		if !strings.Contains(text, "/") {
+			text = "**/" + text
+		}
+		p.parts = strings.Split(negatedClass.Replace(strings.TrimPrefix(text, "/")), "/")
+		if p.parts[len(p.parts)-1] == "**" {
+			// A final ** means what is inside a folder, and not the folder.
+			p.parts = append(p.parts, "*")
+		}
+		paths[i] = p
 	}
 	return paths
 }
 
+var negatedClass = strings.NewReplacer(`\[`, `\[`, "[!", "[^")
+
 // UnmarshalText refuses a pattern that would silently match nothing.
 func (p *Pattern) UnmarshalText(text []byte) error {
-	pattern := strings.TrimSpace(string(text))
-	if rest, ok := strings.CutPrefix(pattern, "./"); ok {
-		pattern = "/" + rest
+	written := strings.TrimSpace(string(text))
+	if strings.HasPrefix(strings.TrimPrefix(written, "!"), "./") {
+		written = strings.Replace(written, "./", "/", 1)
 	}
-	if pattern == "" {
-		return errors.New("a pattern is empty")
+	pattern := NewPaths(written)[0]
+	if strings.HasPrefix(written, "#") {
+		return fmt.Errorf(`%q is a comment; a name that starts with # is written \#`, text)
 	}
-	if _, err := path.Match(pattern, ""); err != nil {
-		return fmt.Errorf("%q is not a valid pattern", text)
+	for _, part := range pattern.parts {
+		_, malformed := path.Match(part, "")
+		_, escaped, hasEscape := strings.Cut(part, `\`)
+		switch {
+		case hasEscape && strings.IndexAny(escaped, `*?[]!# \,`) != 0:
+			return fmt.Errorf("%q has a backslash; separate folders with /", text)
+		case malformed != nil, part == "", part == ".", part == "..", strings.Contains(part, "[:"), strings.ContainsFunc(part, unicode.IsControl):
+			return fmt.Errorf("%q is not a valid pattern", text)
+		case strings.Count(part, ",") > strings.Count(part, `\,`):
+			return fmt.Errorf(`%q has a comma; give each pattern its own quotes, or write a comma in a name as \,`, text)
+		}
 	}
-	if _, after, ok := strings.Cut(pattern, `\`); ok && !strings.ContainsAny(after[:1], `*?[]!# \`) {
-		return fmt.Errorf("%q has a backslash; separate folders with /", text)
-	}
-	*p = NewPaths(pattern)[0]
+	*p = pattern
 	return nil
 }
 
 func (p Pattern) String() string { return p.text }
 
-// Match reports whether the last pattern that applies to the file includes it.
+// Match reports whether the patterns include the file. As in git, the last one
+// that applies decides, and none takes a file out of an included folder.
 func (paths Paths) Match(file string) bool {
-	parts := strings.Split(strings.ToLower(file), "/")
-	for _, p := range slices.Backward(paths) {
-		if result := p.compiled.Match(parts, false); result != gitignore.NoMatch {
-			return result == gitignore.Exclude
+	names := strings.Split(strings.ToLower(file), "/")
+	for depth := 1; depth <= len(names); depth++ {
+		for _, p := range slices.Backward(paths) {
+			if (depth < len(names) || !p.dirOnly) && matchParts(p.parts, names[:depth]) {
+				if !p.negated {
+					return true
+				}
+				break
+			}
 		}
 	}
 	return false
+}
+
+// matchParts works from the end, where most paths fail at once. After a
+// mismatch only the latest ** needs to take one more name.
+func matchParts(parts, names []string) bool {
+	p, n := len(parts)-1, len(names)-1
+	star, resume := -1, 0
+	for n >= 0 {
+		switch {
+		case p == 0 && parts[p] == "**":
+			return true
+		case p >= 0 && parts[p] == "**":
+			star, resume, p = p, n, p-1
+		case p >= 0 && matchName(parts[p], names[n]):
+			p, n = p-1, n-1
+		case star >= 0:
+			resume--
+			p, n = star-1, resume
+		default:
+			return false
+		}
+	}
+	return !slices.ContainsFunc(parts[:p+1], func(part string) bool { return part != "**" })
+}
+
+func matchName(pattern, name string) bool {
+	ok, _ := path.Match(pattern, name)
+	return ok
 }

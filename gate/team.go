@@ -164,7 +164,8 @@ func parseSigner(line string) (Signer, error) {
 
 // ParseEmail returns an address as the signers file holds it.
 func ParseEmail(email string) (string, error) {
-	if email == "" || email[0] == '#' || strings.ContainsFunc(email, func(r rune) bool { return r <= ' ' || strings.ContainsRune("*?,\"<>\x7f\u00a0\ufeff\ufffd", r) }) {
+	if email == "" || strings.ContainsAny(email[:1], "#!") || strings.HasPrefix(strings.ToLower(email), "namespaces=") ||
+		strings.ContainsFunc(email, func(r rune) bool { return r <= ' ' || strings.ContainsRune("*?,\"<>\x7f\u00a0\ufeff\ufffd", r) }) {
 		return "", fmt.Errorf("%q is not one person's email", email)
 	}
 	return strings.ToLower(email), nil
@@ -173,19 +174,29 @@ func ParseEmail(email string) (string, error) {
 // ParseKey reads a public key as in an authorized_keys file: optional
 // namespaces, the key, and a comment. Without namespaces it may sign in both.
 func ParseKey(line string) (Signer, error) {
-	public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(strings.TrimSpace(line)))
-	if err != nil {
+	public, comment, options, _, err := ssh.ParseAuthorizedKey([]byte(strings.TrimSpace(line)))
+	if err != nil || !slices.Contains(strings.Fields(line), public.Type()) {
 		return Signer{}, errors.New("there is no SSH public key here")
+	}
+	// Read as a comment, these would drop a person or a limit without a word.
+	if strings.Contains(comment, " AAAA") {
+		return Signer{}, errors.New("two keys are on one line")
+	}
+	if strings.Contains(strings.ToLower(comment), "namespaces=") {
+		return Signer{}, errors.New("namespaces must come before the key")
 	}
 	if _, ok := public.(*ssh.Certificate); ok {
 		return Signer{}, errors.New("certificates are not supported; list the key itself")
 	}
 	s := Signer{Key: notes.KeyOf(public), Hand: true, Auto: true}
-	for _, option := range options {
+	for i, option := range options {
 		name, value, _ := strings.Cut(option, "=")
 		if !strings.EqualFold(name, "namespaces") {
 			// An expiry would let the clock turn two people into one.
 			return s, fmt.Errorf("%q is not supported: namespaces is the only option", name)
+		}
+		if i > 0 {
+			return s, errors.New("namespaces is set twice")
 		}
 		patterns := strings.Split(strings.Trim(value, `"`), ",")
 		s.Hand, s.Auto = allows(patterns, notes.Hand), allows(patterns, notes.Auto)

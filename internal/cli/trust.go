@@ -79,17 +79,18 @@ func (s *session) trustAdd(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	automatic := ctx.Bool("automatic")
+	if keys = slices.DeleteFunc(keys, func(key gate.Signer) bool { return !key.Auto && (automatic || !key.Hand) }); len(keys) == 0 {
+		return usageError("the key's namespaces do not allow this use; its owner prints the right key with: rein trust key")
+	}
 	for _, key := range keys {
-		key.Emails = []string{email}
-		if ctx.Bool("automatic") {
-			if key.Hand = false; !key.Auto {
-				continue
-			}
-		}
+		key.Emails, key.Hand = []string{email}, key.Hand && !automatic
 		i := slices.IndexFunc(team.Signers, func(listed gate.Signer) bool { return listed.Key == key.Key })
 		switch {
 		case i < 0:
 			lines = append(lines, key.String())
+			key.Line = len(lines)
+			team.Signers = append(team.Signers, key)
 		case slices.Contains(team.Signers[i].Emails, email):
 			key.Emails = team.Signers[i].Emails
 			lines[team.Signers[i].Line-1] = key.String()
@@ -118,13 +119,13 @@ func (s *session) readKeys(arg string) ([]gate.Signer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if strings.Contains(content, "PRIVATE KEY") {
+	if strings.Contains(content, "PRIVATE KEY") || strings.Contains(content, "PuTTY-User-Key-File") {
 		return nil, usageError("that is a private key, which its owner must keep secret; ask them for the output of: rein trust key")
 	}
 	// A shell joins the two lines of a key pair that is passed without quotes.
 	var keys []gate.Signer
 	for line := range strings.Lines(strings.ReplaceAll(content, " namespaces=", "\nnamespaces=")) {
-		if !strings.Contains(line, "AAAA") {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") || !strings.Contains(line, "AAAA") && !strings.HasPrefix(line, "namespaces=") {
 			continue
 		}
 		key, err := gate.ParseKey(line)

@@ -40,6 +40,12 @@ func Text(file string, data []byte) (string, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", &Error{file, 1, "the file is not UTF-8 text (is it UTF-16?); save it as UTF-8"}
 	}
+	number := 0
+	for line := range bytes.Lines(data) {
+		if number++; bytes.IndexByte(bytes.TrimSpace(line), '\r') >= 0 {
+			return "", &Error{file, number, "a line ends in a carriage return alone; save the file with LF or CRLF line ends"}
+		}
+	}
 	return strings.TrimPrefix(string(data), "\ufeff"), nil
 }
 
@@ -51,7 +57,7 @@ func Decode[T any](file string, data []byte, into *T) error {
 		return err
 	}
 	if line := tooDeep(text); line > 0 {
-		return &Error{file, line, fmt.Sprintf("the line has more than %d dots or brackets", maxNesting)}
+		return &Error{file, line, fmt.Sprintf("the settings are nested more than %d deep", maxNesting)}
 	}
 	meta, err := toml.Decode(text, into)
 	if err != nil {
@@ -65,25 +71,73 @@ func Decode[T any](file string, data []byte, into *T) error {
 	spelling := map[string]string{}
 	for _, key := range meta.Keys() {
 		name := key.String()
-		if first, ok := spelling[strings.ToLower(name)]; ok && first != name {
+		folded := strings.ToUpper(strings.ToLower(strings.Join(key, "\x00")))
+		if first, ok := spelling[folded]; ok && first != name {
 			return &Error{file, lineOf(text, key), name + " is set twice"}
 		}
-		spelling[strings.ToLower(name)] = name
+		spelling[folded] = name
 	}
 	return nil
 }
 
-const maxNesting = 500
+// Fault reports a bad value of a setting in a file that Decode has accepted.
+func Fault(file string, data []byte, setting, message string) error {
+	text, err := Text(file, data)
+	if err != nil {
+		return err
+	}
+	return &Error{file, lineOf(text, strings.Split(setting, ".")), setting + ": " + message}
+}
 
-// tooDeep bounds the parser's work, which grows with the square of a key's depth.
+const maxNesting = 32
+
+// tooDeep bounds the parser's work, which grows with the square of a key's
+// depth. It returns the line on which brackets or a key's dots pass the limit.
 func tooDeep(text string) int {
-	for i, line := range strings.Split(text, "\n") {
-		key, _, _ := strings.Cut(line, "=")
-		if strings.Count(line, "{")+strings.Count(line, "[") > maxNesting || !strings.Contains(key, `",`) && strings.Count(key, ".") > maxNesting {
-			return i + 1
+	var open []int // the depth outside each open bracket
+	depth, floor := 0, 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"', '\'', '#':
+			i += literalLength(text[i:]) - 1
+		case '.':
+			depth++
+		case '[', '{':
+			open, depth = append(open, floor), depth+1
+			floor = depth
+		case ']', '}':
+			if last := len(open) - 1; last >= 0 {
+				open, floor = open[:last], open[last]
+			}
+		case ',', '\n':
+			depth = floor
+		}
+		if depth > maxNesting {
+			return strings.Count(text[:i], "\n") + 1
 		}
 	}
 	return 0
+}
+
+// literalLength measures the string or comment that text starts with.
+func literalLength(text string) int {
+	if text[0] == '#' {
+		comment, _, _ := strings.Cut(text, "\n")
+		return len(comment)
+	}
+	quote := text[:1]
+	if long := strings.Repeat(quote, 3); strings.HasPrefix(text, long) {
+		quote = long
+	}
+	for i := len(quote); i < len(text); i++ {
+		switch {
+		case text[i] == '\\' && text[0] == '"':
+			i++
+		case strings.HasPrefix(text[i:], quote):
+			return len(text) - len(strings.TrimLeft(text[i:], quote))
+		}
+	}
+	return len(text)
 }
 
 func locate(file string, err error) *Error {
@@ -126,7 +180,14 @@ func lineOf(text string, key toml.Key) int {
 		if err != nil || meta.PrimitiveDecode(value, &table) != nil || table == nil {
 			break
 		}
-		value = table[name]
+		var exact bool
+		if value, exact = table[name]; !exact {
+			for spelling, v := range table {
+				if strings.EqualFold(spelling, name) {
+					value = v
+				}
+			}
+		}
 	}
 	if err := meta.PrimitiveDecode(value, &tripwire{}); err != nil {
 		return locate("", err).Line
