@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -45,19 +46,53 @@ func (s *Store) Keep(trees ...ID) error {
 func (s *Store) update(swap func(*view) error) error {
 	defer s.Reload()
 	return s.retry(string(s.ref), func() error {
-		s.Reload()
-		v, err := s.current()
+		spare, err := s.repo.Resolve(s.spare())
+		if err == nil {
+			err = s.onNewest(func(v *view) error { return s.absorb(v, spare) })
+		}
+		if err == nil {
+			err = s.onNewest(swap)
+		}
 		if err != nil {
 			return err
 		}
-		return swap(v)
+		return s.renewSpare(spare)
 	})
 }
 
+func (s *Store) onNewest(swap func(*view) error) error {
+	s.Reload()
+	v, err := s.current()
+	if err != nil {
+		return err
+	}
+	return swap(v)
+}
+
+// spare names a copy of the ref. It exists where the user's refspecs let
+// `git fetch` overwrite records that were not sent yet.
+func (s *Store) spare() string { return "refs/rein/spare/" + path.Base(string(s.ref)) }
+
+func (s *Store) renewSpare(old ID) error {
+	if exposed, err := s.repo.FetchOverwrites(string(s.ref)); err != nil || !exposed && old == "" {
+		return err
+	}
+	tip, err := s.repo.Resolve(string(s.ref))
+	if err != nil || tip == old {
+		return err
+	}
+	s.repo.BreakStaleLock(s.spare(), staleAfter)
+	return s.repo.UpdateRef(s.spare(), tip, old)
+}
+
+// staleAfter is the age at which a lock on one of rein's refs has no living owner.
+const staleAfter = 2 * time.Second
+
 // retry queues rein's writers behind a lock that dies with its process. The
-// retries are for writers that do not take it, such as `git notes` or a push.
+// retries are for writers that do not take it, such as `git notes` or a push,
+// so they end soon where there is no sign of one.
 func (s *Store) retry(ref string, write func() error) error {
-	const staleAfter = 2 * time.Second
+	const maxUnexplained = 3
 	if err := os.MkdirAll(s.repo.StateDir(), 0o777); err != nil {
 		return err
 	}
@@ -67,10 +102,17 @@ func (s *Store) retry(ref string, write func() error) error {
 	}
 	defer func() { _ = lock.Close() }()
 	deadline := time.Now().Add(2 * staleAfter)
-	for attempt := 1; ; attempt++ {
+	for attempt, unexplained := 1, 0; ; attempt++ {
 		s.repo.BreakStaleLock(ref, staleAfter)
+		before, _ := s.repo.Resolve(ref)
 		err := write()
-		if err == nil || attempt >= 5 && time.Now().After(deadline) {
+		if err == nil {
+			return nil
+		}
+		if after, _ := s.repo.Resolve(ref); after == before && !s.repo.IsLocked(ref) {
+			unexplained++
+		}
+		if unexplained == maxUnexplained || attempt >= 5 && time.Now().After(deadline) {
 			return err
 		}
 		backOff(attempt)

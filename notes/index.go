@@ -168,8 +168,13 @@ func (s *Store) openIndex(v *view) (*index, error) {
 	}
 	found = slices.DeleteFunc(found, func(n note) bool {
 		entries, read := v.entries[n.tree]
+		// Rows do not depend on signatures, so a note that failed that check is
+		// decoded afresh, like one that was never read.
+		if !read || slices.ContainsFunc(entries, func(e *Entry) bool { return e.State == Damaged }) {
+			return false
+		}
 		ix.add(entries)
-		return read
+		return true
 	})
 	for batch := range slices.Chunk(found, 8192) {
 		if err := s.decode(batch, func([]*Entry) {}, func(_ ID, entries []*Entry) { ix.add(entries) }); err != nil {

@@ -48,23 +48,7 @@ func (x *Exchange) tracking(ref Ref) string {
 
 // Fetch adds the remote's records to the local ones.
 func (x *Exchange) Fetch() error {
-	// A refspec without a glob fails where the remote lacks the ref.
-	var refspecs []string
-	for _, s := range x.stores {
-		refspecs = append(refspecs, "+"+string(s.ref)+"*:"+x.tracking(s.ref)+"*")
-	}
-	var err error
-	for attempt := range 3 {
-		// Another rein may be fetching into the same refs.
-		if err = x.repo.Fetch(x.remote, refspecs...); err == nil {
-			break
-		}
-		for _, s := range x.stores {
-			x.repo.BreakStaleLock(x.tracking(s.ref), 2*time.Second)
-		}
-		backOff(attempt + 2)
-	}
-	if err != nil {
+	if err := x.download(); err != nil {
 		return &RemoteError{x.remote, err}
 	}
 	for _, s := range x.stores {
@@ -79,57 +63,119 @@ func (x *Exchange) Fetch() error {
 	return nil
 }
 
-// merge compares content rather than history, so records survive a remote that
-// was rewound, or that dropped them in a later commit.
+// download connects again only where another rein, running or killed, was in
+// the way: each connection may ask for a password.
+func (x *Exchange) download() error {
+	const maxAttempts = 4
+	// A refspec without a glob fails where the remote lacks the ref.
+	var refspecs []string
+	for _, s := range x.stores {
+		refspecs = append(refspecs, "+"+string(s.ref)+"*:"+x.tracking(s.ref)+"*")
+	}
+	for attempt := 1; ; attempt++ {
+		for _, s := range x.stores {
+			x.awaitLock(x.tracking(s.ref))
+		}
+		err := x.repo.Fetch(x.remote, refspecs...)
+		if !git.RefRefused(err) || attempt == maxAttempts {
+			return err
+		}
+		backOff(attempt + 1)
+	}
+}
+
+func (x *Exchange) awaitLock(ref string) {
+	for deadline := time.Now().Add(2 * staleAfter); x.repo.IsLocked(ref) && time.Now().Before(deadline); backOff(2) {
+		x.repo.BreakStaleLock(ref, staleAfter)
+	}
+}
+
+// merge writes nothing where there is nothing new, so it works in a read-only
+// repository.
 func (x *Exchange) merge(s *Store, tip ID) error {
-	if local, err := x.repo.Resolve(string(s.ref)); err != nil || tip == "" || tip == local {
+	spare, err := x.repo.Resolve(s.spare())
+	if err != nil {
 		return err
+	}
+	settled := false
+	if err := s.onNewest(func(ours *view) (err error) {
+		if spare == "" || spare == ours.tip {
+			settled, err = s.holds(ours, tip)
+		}
+		return err
+	}); err != nil || settled {
+		return err
+	}
+	return s.update(func(ours *view) error {
+		// A first fetch is the largest, and needs no note read.
+		x.Received = x.Received || tip != "" && ours.tip == ""
+		if tip != "" && !x.Received {
+			unseen, err := s.Dropped(tip, ours.tip)
+			if err != nil {
+				return err
+			}
+			x.Received = unseen > 0
+		}
+		return s.absorb(ours, tip)
+	})
+}
+
+// holds reports whether v descends from a commit and has all its records.
+func (s *Store) holds(v *view, tip ID) (bool, error) {
+	if tip == "" || tip == v.tip || v.tip == "" {
+		return tip == "" || tip == v.tip, nil
+	}
+	if ahead, err := s.repo.IsAncestor(tip, v.tip); err != nil || !ahead {
+		return false, err
+	}
+	dropped, err := s.Dropped(tip, v.tip)
+	return dropped == 0, err
+}
+
+// absorb moves the ref to a descendant of tip that has the records of both. It
+// compares content rather than history, so records survive a side that was
+// rewound, or that dropped them in a later commit.
+func (s *Store) absorb(ours *view, tip ID) error {
+	if tip == "" || tip == ours.tip {
+		return nil
 	}
 	theirs, err := s.viewAt(tip)
 	if err != nil {
 		return err
 	}
-	return s.update(func(ours *view) error {
-		unsent, err := s.lacking(theirs, ours)
-		if err != nil {
-			return err
-		}
-		if len(unsent) == 0 {
-			x.Received = x.Received || ours.root != theirs.root
-			return x.repo.UpdateRef(string(s.ref), theirs.tip, ours.tip)
-		}
-		unseen, err := s.lacking(ours, theirs)
-		if err != nil {
-			return err
-		}
-		x.Received = x.Received || len(unseen) > 0
-		if ahead, err := x.repo.IsAncestor(theirs.tip, ours.tip); err != nil || ahead && len(unseen) == 0 {
-			return err
-		}
-		return x.repo.CommitEdits(string(s.ref), []ID{theirs.tip, ours.tip}, "Merge records", unsent)
-	})
+	unsent, err := s.lacking(theirs, ours)
+	if err != nil {
+		return err
+	}
+	if len(unsent) == 0 {
+		return s.repo.UpdateRef(string(s.ref), tip, ours.tip)
+	}
+	if settled, err := s.holds(ours, tip); err != nil || settled {
+		return err
+	}
+	return s.repo.CommitEdits(string(s.ref), []ID{tip, ours.tip}, "Merge records", unsent)
 }
 
 // Send pushes the records that the remote lacked at the last Fetch. If another
 // clone got there first, it merges and tries again.
 func (x *Exchange) Send() error {
-	const maxAttempts, maxUnexplained = 30, 3
+	const maxAttempts, maxUnexplained = 30, 2
 	var before string
 	for attempt, unexplained := 1, 0; ; attempt++ {
-		refspecs, remoteState, err := x.unsent()
-		if err != nil || len(refspecs) == 0 {
+		updates, remoteState, err := x.unsent()
+		if err != nil || len(updates) == 0 {
 			return err
 		}
-		if err = x.repo.Push(x.remote, refspecs...); err == nil {
+		if err = x.push(updates); err == nil {
 			x.Sent = true
 			return nil
 		}
 		// Servers word a lost race in many ways. What shows one is that the
 		// remote's refs keep moving.
-		if remoteState == before {
-			unexplained++
+		if unexplained++; remoteState != before {
+			before, unexplained = remoteState, 0
 		}
-		if before = remoteState; attempt == maxAttempts || unexplained == maxUnexplained {
+		if !git.RefRefused(err) || attempt == maxAttempts || unexplained == maxUnexplained {
 			return &RemoteError{x.remote, err}
 		}
 		backOff(attempt)
@@ -139,7 +185,28 @@ func (x *Exchange) Send() error {
 	}
 }
 
-func (x *Exchange) unsent() (refspecs []string, remoteState string, err error) {
+// A refUpdate takes a remote's ref from their commit to ours.
+type refUpdate struct {
+	ref          Ref
+	theirs, ours ID
+}
+
+func (x *Exchange) push(updates []refUpdate) error {
+	refspecs := make([]string, len(updates))
+	for i, u := range updates {
+		refspecs[i] = string(u.ours) + ":" + string(u.ref)
+	}
+	if err := x.repo.Push(x.remote, refspecs...); err != nil {
+		return err
+	}
+	for _, u := range updates {
+		// This leaves the next fetch nothing to write. If it fails, that fetch does it.
+		_ = x.repo.UpdateRef(x.tracking(u.ref), u.ours, u.theirs)
+	}
+	return nil
+}
+
+func (x *Exchange) unsent() (updates []refUpdate, remoteState string, err error) {
 	for _, s := range x.stores {
 		ours, err := x.repo.Resolve(string(s.ref))
 		if err != nil {
@@ -150,8 +217,8 @@ func (x *Exchange) unsent() (refspecs []string, remoteState string, err error) {
 			return nil, "", err
 		}
 		if remoteState += string(theirs) + " "; ours != "" && ours != theirs {
-			refspecs = append(refspecs, string(ours)+":"+string(s.ref))
+			updates = append(updates, refUpdate{s.ref, theirs, ours})
 		}
 	}
-	return refspecs, remoteState, nil
+	return updates, remoteState, nil
 }

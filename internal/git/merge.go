@@ -75,7 +75,7 @@ func (r *Repo) MergePairs(pairs [][2]ID) ([]Merged, error) {
 	out, err := r.scratch.command(args...).Input(input.Bytes()).Output()
 	if err != nil && r.isPartial() {
 		// Only the real repository can fetch the blobs that a partial clone lacks.
-		_ = r.reader(args...).Input(input.Bytes()).Run()
+		_ = r.reader(append([]string{"-c", "merge.renames=true"}, args...)...).Input(input.Bytes()).Run()
 		out, err = r.scratch.command(args...).Input(input.Bytes()).Output()
 	}
 	if err != nil {

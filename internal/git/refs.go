@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -73,12 +74,24 @@ func (r *Repo) BreakStaleLock(name string, age time.Duration) {
 	}
 }
 
+// IsLocked reports whether some git holds the lock that moving the ref needs.
+func (r *Repo) IsLocked(name string) bool {
+	return slices.ContainsFunc([]string{name, "reftable/tables.list"}, func(file string) bool {
+		_, err := os.Stat(filepath.Join(r.CommonDir, file+".lock"))
+		return err == nil
+	})
+}
+
 // Keep saves trees from garbage collection until their reflog entries expire.
 // The ref itself ends on the empty tree, so even `git push --mirror` sends none
 // of them.
 func (r *Repo) Keep(ref string, trees ...ID) error {
+	// Git reads the empty tree without storing it, but fsck wants it stored.
+	if err := r.write("hash-object", "-w", "-t", "tree", "--stdin").Run(); err != nil {
+		return err
+	}
 	var script strings.Builder
-	for _, id := range append(trees, r.EmptyTree) {
+	for _, id := range append(slices.Clip(trees), r.EmptyTree) {
 		script.WriteString("start\nupdate " + ref + " " + string(id) + "\ncommit\n")
 	}
 	return r.write("update-ref", "--create-reflog", "--stdin").With(identity...).Input([]byte(script.String())).Run()

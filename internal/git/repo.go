@@ -2,7 +2,8 @@
 //
 // It works in batches and streams: a Repo keeps a few git processes open and
 // asks them many questions, so call Close when done. Object ids are opaque, and
-// replace refs are ignored, since they would let local state change a verdict.
+// replace refs and grafts are ignored, since they would let local state change
+// a verdict.
 package git
 
 import (
@@ -68,18 +69,15 @@ func Open(dir string) (*Repo, error) { return OpenEnv(dir, os.Environ()) }
 
 // OpenEnv is Open with the environment that git will run in.
 func OpenEnv(dir string, env []string) (*Repo, error) {
-	r := &Repo{dir: dir, env: append(slices.Clip(env), "GIT_NO_REPLACE_OBJECTS=1", "GIT_OPTIONAL_LOCKS=0")}
-	out, err := r.Command("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
-		"--git-path", "hooks", "--git-path", "objects", "--git-path", "index",
-		"--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup").
-		With("LC_ALL=C").Output()
+	r := &Repo{dir: dir, env: slices.Concat(env, trueHistory, []string{"GIT_OPTIONAL_LOCKS=0"})}
+	f, err := r.revParse("--git-dir", "--git-common-dir", "--git-path hooks", "--git-path objects", "--git-path index",
+		"--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
 	if err != nil {
 		if strings.Contains(err.Error(), "not a git repository") {
 			return nil, ErrNoRepository
 		}
 		return nil, err
 	}
-	f := strings.Split(string(out), "\n")
 	if len(f) < 9 || (f[5] != "sha1" && f[5] != "sha256") {
 		return nil, fmt.Errorf("cannot read the repository's layout; rein needs git %s or newer", oldest)
 	}
@@ -93,6 +91,29 @@ func OpenEnv(dir string, env []string) (*Repo, error) {
 		return r, r.moveToTop(f[8])
 	}
 	return r, nil
+}
+
+// trueHistory turns off grafts and replace refs. Before git 2.42,
+// core.useReplaceRefs overrides the first variable, but not the second.
+var trueHistory = []string{"GIT_NO_REPLACE_OBJECTS=1", "GIT_REPLACE_REF_BASE=refs/rein/no-replace/", "GIT_GRAFT_FILE="}
+
+// revParse answers each query. Git has no -z for them, so where a path holds a
+// newline they are asked one at a time.
+func (r *Repo) revParse(queries ...string) ([]string, error) {
+	ask := func(options string) *Command {
+		return r.Command(strings.Fields("rev-parse --path-format=absolute " + options)...).With("LC_ALL=C")
+	}
+	out, err := ask(strings.Join(queries, " ")).Output()
+	answers := strings.Split(string(out), "\n")
+	if err != nil || len(answers) <= len(queries)+1 {
+		return answers, err
+	}
+	for i, query := range queries {
+		if answers[i], err = ask(query).Line(); err != nil {
+			return nil, err
+		}
+	}
+	return answers[:len(queries)], nil
 }
 
 // moveToTop makes later commands run at the top of the work tree, where paths
