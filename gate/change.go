@@ -202,6 +202,12 @@ func (g *Gate) Branch() (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	if target == "" {
+		// With nowhere to push, what is on the protected branch has landed.
+		if names, err := g.repo.Remotes(); err != nil || len(names) == 0 {
+			return Change{Source: FromRange, Tip: head, target: head}, err
+		}
+	}
 	if rules, err := g.RulesAt(target); rules == nil && err == nil {
 		// The policy has not landed yet, and what came before it is exempt.
 		_, before, err := g.adoption(head, target)
