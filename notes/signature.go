@@ -2,6 +2,7 @@ package notes
 
 import (
 	"bytes"
+	"crypto/ed25519"
 	"encoding/base64"
 
 	"github.com/hiddeco/sshsig"
@@ -67,22 +68,80 @@ func (s memorySigner) Sign(message []byte, namespace Namespace) ([]byte, error) 
 // A record that names another tree is checked too: an edit to that field must
 // not make a rejection vanish.
 func checkSignatures(entries []*Entry) {
+	byHeader := map[string][]signedEntry{}
 	for _, e := range entries {
-		if (e.State == Valid || e.State == Misplaced) && !e.checkSignature() {
+		if e.State != Valid && e.State != Misplaced {
+			continue
+		}
+		message, blob, ok := e.split()
+		if !ok {
 			e.State = Damaged
+			continue
+		}
+		s := signedEntry{e, message, blob}
+		header := string(blob[:max(0, len(blob)-ed25519.SignatureSize)])
+		byHeader[header] = append(byHeader[header], s)
+	}
+	for _, alike := range byHeader {
+		if len(alike) >= minBatch && checkTogether(alike) {
+			continue
+		}
+		for _, s := range alike {
+			if !s.check() {
+				s.State = Damaged
+			}
 		}
 	}
 }
 
-func (e *Entry) checkSignature() bool {
-	message, blob, ok := e.split()
-	if !ok {
+// minBatch is where one equation becomes cheaper than a check for each.
+const minBatch = 4
+
+// A signedEntry is an entry with the bytes that were signed, and their SSHSIG.
+type signedEntry struct {
+	*Entry
+	message, blob []byte
+}
+
+func (s signedEntry) check() bool {
+	sig, err := sshsig.ParseSignature(s.blob)
+	if err != nil || sshsig.Verify(bytes.NewReader(s.message), sig, sig.PublicKey, sig.HashAlgorithm, sig.Namespace) != nil {
 		return false
 	}
-	s, err := sshsig.ParseSignature(blob)
-	if err != nil || sshsig.Verify(bytes.NewReader(message), s, s.PublicKey, s.HashAlgorithm, s.Namespace) != nil {
+	s.Key, s.Namespace = KeyOf(sig.PublicKey), Namespace(sig.Namespace)
+	return true
+}
+
+// checkTogether takes SSHSIGs that differ only in their last 64 bytes, as all of
+// one Ed25519 key in one namespace do, so parsing one parses them all. False
+// says nothing about any one of them.
+func checkTogether(alike []signedEntry) bool {
+	sig, err := sshsig.ParseSignature(alike[0].blob)
+	if err != nil || sig.PublicKey.Type() != ssh.KeyAlgoED25519 || sig.Signature.Format != ssh.KeyAlgoED25519 ||
+		len(sig.Signature.Blob) != ed25519.SignatureSize || len(sig.Signature.Rest) > 0 {
 		return false
 	}
-	e.Key, e.Namespace = KeyOf(s.PublicKey), Namespace(s.Namespace)
+	key, digest := KeyOf(sig.PublicKey), sig.HashAlgorithm.Hash()
+	// What SSHSIG signs ends with the message's digest: see OpenSSH's PROTOCOL.sshsig.
+	signed := append([]byte("SSHSIG"), ssh.Marshal(struct {
+		Namespace, Reserved, HashAlgorithm string
+		Digest                             []byte
+	}{sig.Namespace, "", sig.HashAlgorithm.String(), make([]byte, digest.Size())})...)
+	preamble := signed[:len(signed)-digest.Size()]
+
+	b := newBatch([]byte(key[len(key)-ed25519.PublicKeySize:]), len(alike))
+	for _, s := range alike {
+		digest.Reset()
+		digest.Write(s.message)
+		if !b.add(digest.Sum(preamble), s.blob[len(s.blob)-ed25519.SignatureSize:]) {
+			return false
+		}
+	}
+	if !b.verify() {
+		return false
+	}
+	for _, s := range alike {
+		s.Key, s.Namespace = key, Namespace(sig.Namespace)
+	}
 	return true
 }

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"crypto/ed25519"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/crypto/ssh"
+
+	"rein/notes"
+)
+
+// A shape is the size of a project. Each commit changes one file, and every
+// member approves it.
+type shape struct{ files, commits, members int }
+
+// A project is three repositories in one folder: server.git, a clone to work
+// in, and an untouched clone that has fetched no records. The tag base marks
+// the start of the approved commits.
+type project struct{ clone string }
+
+// The first of the people runs the commands.
+var people = []string{"ann", "bob"}
+
+type member struct {
+	email  string
+	signer notes.Signer
+}
+
+const lefthookJob = "no-op"
+
+const adopt = `
+git init -q --template= .
+rein init
+printf 'pre-commit:\n  jobs:\n    - name: ` + lefthookJob + `\n      run: "true"\n' >lefthook.yml
+`
+
+const publish = `
+mv seed/.git server.git
+rm -rf seed server.git/hooks server.git/rein server.git/index
+git -C server.git config core.bare true
+git -C server.git repack -adfq
+git -C server.git pack-refs --all
+git clone -q --template= --no-local --no-checkout server.git untouched
+cp -R untouched clone
+cd clone
+git switch -qc topic
+git reset -q --hard
+mkdir .git/hooks.none
+if command -v lefthook; then lefthook install; mv .git/hooks .git/hooks.lefthook; fi
+rein init
+mv .git/hooks .git/hooks.rein
+rein sync
+git rev-parse refs/notes/rein/reviews >../first-records
+# Git rereads files that are as new as the index, until it writes the index again.
+sleep 1
+git status
+`
+
+// startOver undoes what earlier rows did, so that a row costs the same alone.
+const startOver = noHooks + `
+git reset -q --hard origin/main
+git update-ref -d refs/remotes/origin/topic
+git -C ../server.git update-ref -d refs/heads/topic
+for repo in . ../server.git; do git -C $repo update-ref refs/notes/rein/reviews $(cat ../first-records); done
+rm -rf .git/rein
+`
+
+// project builds the project of that shape when it is first asked for.
+func (l *lab) project(s shape) (*project, error) {
+	if p := l.projects[s]; p != nil {
+		return p, nil
+	}
+	dir := filepath.Join(l.root, fmt.Sprintf("%d-files-%d-commits-%d-members", s.files, s.commits, s.members))
+	seed := filepath.Join(dir, "seed")
+	if err := os.MkdirAll(seed, 0o700); err != nil {
+		return nil, err
+	}
+	team, err := newTeam(s.members)
+	if err != nil {
+		return nil, err
+	}
+	script := adopt
+	for _, m := range team {
+		script += fmt.Sprintf("rein trust add %s '%s'\n", m.email, m.signer.Key())
+	}
+	if _, err := l.sh(seed, script+"git add --all; git commit --no-verify -qm 'Add rein'"); err != nil {
+		return nil, err
+	}
+	if err := writeHistory(seed, l.env, s, team); err != nil {
+		return nil, err
+	}
+	if _, err := l.sh(dir, publish); err != nil {
+		return nil, err
+	}
+	l.projects[s] = &project{filepath.Join(dir, "clone")}
+	return l.projects[s], nil
+}
+
+func newTeam(members int) ([]member, error) {
+	var team []member
+	for _, name := range people[:members] {
+		_, private, err := ed25519.GenerateKey(nil)
+		if err != nil {
+			return nil, err
+		}
+		key, err := ssh.NewSignerFromKey(private)
+		if err != nil {
+			return nil, err
+		}
+		team = append(team, member{name + "@example.com", notes.NewSigner(key)})
+	}
+	return team, nil
+}

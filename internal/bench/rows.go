@@ -1,0 +1,127 @@
+package main
+
+import "fmt"
+
+// A row compares rein with a peer in one project.
+type row struct {
+	name       string
+	shape      shape
+	needs      string // one of peers; without it the row is left out
+	setUp      string // a script that runs once in the clone, on a new branch
+	rein, peer contender
+	floor      *contender // if set, its time is taken off both
+	rounds     int
+	target     float64 // the highest ratio that is good enough
+	memory     bool
+}
+
+// A contender is a command to time, and how it must end.
+type contender struct {
+	name    string
+	before  string // a script that runs in the clone before each turn, untimed
+	dir     string // relative to the clone
+	command string // split at spaces; no shell runs it
+	exit    int
+	says    string
+}
+
+// Pieces of scripts. Every contender of a row gets the same clone, with its own hooks.
+const (
+	noHooks   = "ln -sfn hooks.none .git/hooks; "
+	reinHooks = "ln -sfn hooks.rein .git/hooks; "
+	lefthooks = "ln -sfn hooks.lefthook .git/hooks; "
+
+	edit      = "echo $$ >>" + editedFile + "; git add " + editedFile + "; "
+	approve   = "rein review approve; "
+	commit    = "git commit --no-verify --allow-empty -qm change; "
+	uncommit  = "git reset -q --soft origin/main; "
+	freshCopy = "rm -rf ../fresh; cp -R ../untouched ../fresh"
+)
+
+type size struct {
+	name           string
+	files, records int
+}
+
+// of spreads the records over commits that every member approves.
+func (s size) of(members int) shape { return shape{s.files, s.records / members, members} }
+
+var (
+	sizes = []size{{"small", 20, 20}, {"large", 50_000, 10_000}}
+	teams = []struct {
+		name    string
+		members int
+	}{{"one person", 1}, {"team", 2}}
+)
+
+func rows() []row {
+	var all []row
+	for _, s := range sizes {
+		for _, team := range teams {
+			all = append(all, commitRow(s.name+", "+team.name, s.of(team.members)))
+		}
+		all = append(all, dailyRows(s.name, s.of(1))...)
+	}
+	for _, files := range []int{1000, 5} {
+		for _, team := range teams {
+			all = append(all, verifyRows(fmt.Sprintf("%d files, %s", files, team.name), shape{files, 10_000, team.members})...)
+		}
+	}
+	return all
+}
+
+func commitRow(where string, s shape) row {
+	const command = "git commit -qm change"
+	return row{
+		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 15, target: 1,
+		rein:  contender{before: reinHooks + edit + approve, command: command},
+		peer:  contender{name: "lefthook", before: lefthooks + edit + approve, command: command, says: lefthookJob},
+		floor: &contender{before: noHooks + edit + approve, command: command},
+	}
+}
+
+func dailyRows(where string, s shape) []row {
+	const push = "git push -q origin topic"
+	gitStatus := contender{name: "git status", command: "git status"}
+	return []row{{
+		name: "blocked commit, " + where, shape: s, rounds: 9,
+		rein: contender{before: reinHooks + uncommit + edit, command: "git commit -qm change", exit: 1, says: "commit blocked"},
+		peer: contender{name: "commit without hooks", before: noHooks + uncommit + edit, command: "git commit -qm change"},
+	}, {
+		name: "push of one commit, " + where, shape: s, rounds: 9, setUp: noHooks + push,
+		rein: contender{before: reinHooks + edit + approve + commit, command: push},
+		peer: contender{name: "push without hooks", before: noHooks + edit + approve + commit, command: push},
+	}, {
+		name: "review approve, " + where, shape: s, rounds: 9,
+		rein: contender{before: commit + edit, command: "rein review approve", says: "Approved"},
+		peer: gitStatus,
+	}, {
+		name: "review check, " + where, shape: s, rounds: 9, setUp: edit + approve,
+		rein: contender{command: "rein review check"},
+		peer: gitStatus,
+	}, {
+		name: "status, " + where, shape: s, rounds: 9, setUp: reinHooks + edit + approve,
+		rein: contender{command: "rein status"},
+		peer: gitStatus,
+	}, {
+		name: "status of a half-reviewed branch, " + where, shape: s, rounds: 3,
+		setUp: "for i in 1 2 3 4 5 6 7 8 9 10; do " + edit + commit + edit + approve + commit + "done; " + reinHooks,
+		rein:  contender{command: "rein status"},
+		peer:  gitStatus,
+	}}
+}
+
+func verifyRows(where string, s shape) []row {
+	const commits = "base..origin/main"
+	verified := fmt.Sprintf("verified: %d commits", s.commits)
+	gitLog := contender{name: "git log --raw", command: "git log --raw " + commits}
+	return []row{{
+		name: "verify, " + where + ", warm", shape: s, rounds: 5, target: 3, memory: true,
+		rein: contender{command: "rein verify " + commits, says: verified},
+		peer: gitLog,
+	}, {
+		name: "verify, " + where + ", fresh clone", shape: s, rounds: 3, target: 3, memory: true,
+		rein: contender{before: freshCopy, dir: "../fresh", command: "rein verify " + commits, says: verified},
+		peer: gitLog,
+	}}
+}

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"fmt"
+	"time"
+)
+
+const tableHead = "| what | rein | against | ratio | CPU ratio | target | peak memory |\n|---|--:|---|--:|--:|--:|--:|"
+
+func tableLine(r row, m result) string {
+	var target, peak, floor string
+	if r.target > 0 {
+		target = fmt.Sprintf("%g", r.target)
+	}
+	if r.memory {
+		peak = fmt.Sprintf("%d MB", m.peak/1e6)
+	}
+	if r.floor != nil {
+		floor = fmt.Sprintf(", both on top of %s", millis(m.floor.wall))
+	}
+	rein, peer := m.rein.less(m.floor), m.peer.less(m.floor)
+	return fmt.Sprintf("| %s | %s | %s: %s%s | %.2f | %.2f | %s | %s |", r.name, millis(rein.wall), r.peer.name, millis(peer.wall), floor,
+		rein.wall.Seconds()/peer.wall.Seconds(), rein.cpu.Seconds()/peer.cpu.Seconds(), target, peak)
+}
+
+func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
