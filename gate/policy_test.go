@@ -108,6 +108,12 @@ func TestProtectedBranches(t *testing.T) {
 	}
 }
 
+func TestPathsIgnoreHowAccentsAreEncoded(t *testing.T) {
+	if !gate.NewPaths("cafe\u0301/").Match("CAF\u00c9/a") || !gate.NewPaths("caf\u00e9/").Match("cafe\u0301/a") || gate.NewPaths("caf\u00e9/").Match("cafe/a") {
+		t.Error("é must match é, and not e")
+	}
+}
+
 func TestPathsMatchAsGitDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }

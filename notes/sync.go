@@ -72,9 +72,10 @@ func (x *Exchange) download() error {
 	for _, s := range x.stores {
 		refspecs = append(refspecs, "+"+string(s.ref)+"*:"+x.tracking(s.ref)+"*")
 	}
+	deadline := time.Now().Add(2 * staleAfter)
 	for attempt := 1; ; attempt++ {
 		for _, s := range x.stores {
-			x.awaitLock(x.tracking(s.ref))
+			x.awaitLock(x.tracking(s.ref), deadline)
 		}
 		err := x.repo.Fetch(x.remote, refspecs...)
 		if !git.RefRefused(err) || attempt == maxAttempts {
@@ -84,8 +85,9 @@ func (x *Exchange) download() error {
 	}
 }
 
-func (x *Exchange) awaitLock(ref string) {
-	for deadline := time.Now().Add(2 * staleAfter); x.repo.IsLocked(ref) && time.Now().Before(deadline); backOff(2) {
+func (x *Exchange) awaitLock(ref string, deadline time.Time) {
+	for x.repo.IsLocked(ref) && time.Now().Before(deadline) {
+		backOff(2)
 		x.repo.BreakStaleLock(ref, staleAfter)
 	}
 }
