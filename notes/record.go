@@ -205,8 +205,8 @@ func wellFormed(id ID) bool {
 
 // split returns the bytes that were signed, and the signature.
 func (e *Entry) split() (message, signature []byte, ok bool) {
-	i := bytes.LastIndex(e.Line, []byte(signatureField))
-	if i < 0 {
+	i := bytes.LastIndexByte(e.Line, ',') // base64 has none
+	if i < 0 || !bytes.HasPrefix(e.Line[i:], []byte(signatureField)) {
 		return nil, nil, false
 	}
 	encoded, ok := bytes.CutSuffix(e.Line[i+len(signatureField):], []byte(`"}`))

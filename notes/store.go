@@ -94,6 +94,11 @@ func (s *Store) current() (*view, error) {
 
 // Read returns the entries of the note on a tree.
 func (s *Store) Read(tree ID) ([]*Entry, error) {
+	if s.view != nil {
+		if entries, ok := s.view.entries[tree]; ok {
+			return entries, nil
+		}
+	}
 	if err := s.Load(tree); err != nil {
 		return nil, err
 	}
@@ -105,6 +110,9 @@ func (s *Store) Load(trees ...ID) error {
 	v, err := s.current()
 	if err != nil {
 		return err
+	}
+	if len(v.entries) == 0 {
+		v.entries = make(map[ID][]*Entry, len(trees))
 	}
 	var wanted []ID
 	for _, tree := range trees {

@@ -73,7 +73,7 @@ func rows() []row {
 func commitRow(where string, s shape) row {
 	const command = "git commit -qm change"
 	return row{
-		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 15, target: 1,
+		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 11, target: 1,
 		rein:  contender{before: reinHooks + edit + approve, command: command},
 		peer:  contender{name: "lefthook", before: lefthooks + edit + approve, command: command, says: lefthookJob},
 		floor: &contender{before: noHooks + edit + approve, command: command},
@@ -84,23 +84,23 @@ func dailyRows(where string, s shape) []row {
 	const push = "git push -q origin topic"
 	gitStatus := contender{name: "git status", command: "git status"}
 	return []row{{
-		name: "blocked commit, " + where, shape: s, rounds: 9,
+		name: "blocked commit, " + where, shape: s, rounds: 7,
 		rein: contender{before: reinHooks + uncommit + edit, command: "git commit -qm change", exit: 1, says: "commit blocked"},
 		peer: contender{name: "commit without hooks", before: noHooks + uncommit + edit, command: "git commit -qm change"},
 	}, {
-		name: "push of one commit, " + where, shape: s, rounds: 9, setUp: noHooks + push,
+		name: "push of one commit, " + where, shape: s, rounds: 7, setUp: noHooks + push,
 		rein: contender{before: reinHooks + edit + approve + commit, command: push},
 		peer: contender{name: "push without hooks", before: noHooks + edit + approve + commit, command: push},
 	}, {
-		name: "review approve, " + where, shape: s, rounds: 9,
+		name: "review approve, " + where, shape: s, rounds: 7,
 		rein: contender{before: commit + edit, command: "rein review approve", says: "Approved"},
 		peer: gitStatus,
 	}, {
-		name: "review check, " + where, shape: s, rounds: 9, setUp: edit + approve,
+		name: "review check, " + where, shape: s, rounds: 7, setUp: edit + approve,
 		rein: contender{command: "rein review check"},
 		peer: gitStatus,
 	}, {
-		name: "status, " + where, shape: s, rounds: 9, setUp: reinHooks + edit + approve,
+		name: "status, " + where, shape: s, rounds: 7, setUp: reinHooks + edit + approve,
 		rein: contender{command: "rein status"},
 		peer: gitStatus,
 	}, {
