@@ -1,10 +1,13 @@
 // Package githooks installs rein's git hooks and answers them.
 //
-// It touches only hooks that it wrote. One that was there before keeps running,
-// ahead of rein, and Uninstall puts it back.
+// A hook that was there before keeps running, ahead of rein, and Uninstall puts
+// it back. Where husky or lefthook owns the hooks, rein goes in through them.
 package githooks
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -20,13 +23,21 @@ const (
 	CommitMsg  Name = "commit-msg"
 	PrePush    Name = "pre-push"
 	PreReceive Name = "pre-receive"
+
+	postCheckout Name = "post-checkout"
+)
+
+var (
+	clientNames = []Name{PreCommit, CommitMsg, PrePush}
+	// A bare repository with linked worktrees holds both kinds.
+	allNames = []Name{PreCommit, CommitMsg, PrePush, PreReceive, postCheckout}
 )
 
 func namesFor(repo *git.Repo) []Name {
 	if repo.WorkTree == "" {
 		return []Name{PreReceive}
 	}
-	return []Name{PreCommit, CommitMsg, PrePush}
+	return slices.Clone(clientNames)
 }
 
 // A site is one place where hooks can live.
@@ -38,40 +49,90 @@ type site interface {
 	String() string
 }
 
-func siteOf(repo *git.Repo) site {
-	if standard := filepath.Join(repo.CommonDir, "hooks"); sameFolder(repo.HooksDir, standard) {
-		return folder{repo, standard}
+func siteOf(repo *git.Repo) (site, error) {
+	f, setting := folderOf(repo), ""
+	if !sameFolder(repo.HooksDir, f.dir) {
+		var err error
+		if setting, err = hooksSetting(repo); err != nil {
+			return nil, err
+		}
 	}
-	return overlay{repo}
+	if h, ok := huskyAt(repo, setting); ok {
+		return h, nil
+	}
+	if setting != "" || f.isEntangled() {
+		return overlay{repo, setting}, nil
+	}
+	if l := (lefthook{f}); l.isInUse() {
+		return l, nil
+	}
+	return f, nil
 }
 
 // An Installation says what Install or Uninstall did.
 type Installation struct {
 	Where  string   `json:"where"`
 	Edited []string `json:"edited,omitempty"` // files of the work tree, to be committed
+	// Own are the files that differ from HEAD, or did until Uninstall, by rein's line alone.
+	Own []string `json:"-"`
 }
 
 // Install makes git run the binary from its hooks. It is safe to repeat.
-func Install(repo *git.Repo, binary string) (Installation, error) {
-	s := siteOf(repo)
-	edited, err := s.install(binary)
-	return Installation{s.String(), edited}, err
+func Install(repo *git.Repo, binary string) (done Installation, err error) {
+	s, err := siteOf(repo)
+	if err != nil {
+		return done, err
+	}
+	if binary, err = lasting(repo, binary); err != nil {
+		return done, err
+	}
+	// Whatever the site, a hook manager that arrives later finds the wrapper.
+	if err := errors.Join(writeScript(wrapperFile(repo), wrapper(binary)), repo.SetConfig(allowMissing, ""), unlinkWorktrees(repo)); err != nil {
+		return done, err
+	}
+	done.Where = s.String()
+	if done.Edited, err = s.install(binary); err != nil {
+		return done, err
+	}
+	if h, ok := s.(husky); ok {
+		done.Own = h.own()
+	}
+	if repo.HooksDir, err = repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").Line(); err != nil {
+		return done, err
+	}
+	if missing := Missing(repo); len(missing) > 0 {
+		return done, fmt.Errorf("git does not reach rein from %s; see what sets that folder with: git config --show-origin --get-all %s",
+			filepath.Join(repo.HooksDir, string(missing[0])), hooksPath)
+	}
+	return done, nil
 }
 
 // Uninstall removes rein's hooks from wherever they are, and restores what was
 // there before.
-func Uninstall(repo *git.Repo) (Installation, error) {
-	done := Installation{Where: siteOf(repo).String()}
-	for _, s := range []site{overlay{repo}, folder{repo, filepath.Join(repo.CommonDir, "hooks")}} {
+func Uninstall(repo *git.Repo) (done Installation, err error) {
+	current, err := siteOf(repo)
+	if err != nil {
+		return done, err
+	}
+	h, ok := current.(husky)
+	if !ok {
+		h = husky{repo, ".husky"}
+	}
+	done = Installation{Where: current.String(), Own: h.own()}
+	for _, s := range []site{h, lefthook{folderOf(repo)}, overlay{repo: repo}, folderOf(repo)} {
 		edited, err := s.remove()
 		if done.Edited = append(done.Edited, edited...); err != nil {
 			return done, err
 		}
 	}
-	return done, nil
+	return done, errors.Join(repo.SetConfig(allowMissing, ""), os.RemoveAll(wrapperFile(repo)), os.RemoveAll(filepath.Dir(keptBinary(repo))))
 }
 
 // Missing lists the hooks from which git would not reach rein.
 func Missing(repo *git.Repo) []Name {
-	return slices.DeleteFunc(namesFor(repo), siteOf(repo).runs)
+	s, err := siteOf(repo)
+	if err != nil {
+		return namesFor(repo)
+	}
+	return slices.DeleteFunc(namesFor(repo), s.runs)
 }

@@ -39,6 +39,22 @@ type initReport struct {
 	Next    []gate.Fix            `json:"next,omitempty"`
 }
 
+// askToCommit names edited files that rein has not approved.
+func (r *initReport) askToCommit(files []string) {
+	if len(files) > 0 {
+		r.Next = append(r.Next, gate.Fix{Label: "stage these, to review and commit", Command: "git add" + pathspecs(files)})
+	}
+}
+
+// pathspecs names files of the work tree from any of its folders.
+func pathspecs(files []string) string {
+	words := " --"
+	for _, file := range files {
+		words += " " + text.Shell(":/"+file)
+	}
+	return words
+}
+
 func (s *session) init(ctx *cli.Context) error {
 	var profile gate.Profile
 	if err := profile.UnmarshalText([]byte(ctx.String("profile"))); err != nil {
@@ -46,6 +62,9 @@ func (s *session) init(ctx *cli.Context) error {
 	}
 	if _, err := s.repo.CheckVersion(); err != nil {
 		return err
+	}
+	if bare, _ := s.repo.Config("core.bare"); s.repo.WorkTree == "" && bare == "false" {
+		return usageError("this is git's own folder; run rein init in the work tree")
 	}
 	binary, err := ownPath()
 	if err != nil {
@@ -193,7 +212,7 @@ func (s *session) mainBranches() ([]string, error) {
 
 // adopt stages and approves rein's own files, and nothing else that is staged.
 func (s *session) adopt(r *initReport) error {
-	files := append([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Edited...)
+	files := append([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own...)
 	if err := s.repo.Stage(files...); err != nil {
 		return err
 	}
@@ -221,12 +240,10 @@ func (s *session) adopt(r *initReport) error {
 	}
 	commit := `git commit -m "Add rein"`
 	if staged, _ := s.repo.StagedTree(); staged != tree {
-		commit += " --"
-		for _, file := range files {
-			commit += " " + text.Shell(":/"+file)
-		}
+		commit += pathspecs(files)
 	}
 	r.Next = append(r.Next, gate.Fix{Label: "commit it", Command: commit})
+	r.askToCommit(slices.DeleteFunc(slices.Clone(r.Hooks.Edited), func(file string) bool { return slices.Contains(files, file) }))
 	return nil
 }
 
@@ -248,9 +265,7 @@ func (s *session) approveOnce(c gate.Change, rules gate.Rules) error {
 // join readies a clone of a repository that has a policy.
 func (s *session) join(r *initReport, rules gate.Rules) {
 	s.warnOf(s.gate.Fetch(rules.Policy))
-	if len(r.Hooks.Edited) > 0 {
-		r.Next = append(r.Next, gate.Fix{Label: "review and commit that", Command: "rein status"})
-	}
+	r.askToCommit(r.Hooks.Edited)
 	if r.Listed = s.user.Member(rules.Team) != nil; r.Listed {
 		return
 	}

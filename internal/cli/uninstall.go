@@ -25,6 +25,11 @@ func (s *session) uninstall(*cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if len(done.Own) > 0 {
+		if err := s.repo.Command(append([]string{"--literal-pathspecs", "reset", "--quiet", "--"}, done.Own...)...).Run(); err != nil {
+			return err
+		}
+	}
 	if err := s.withdrawPolicy(); err != nil {
 		return err
 	}

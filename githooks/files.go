@@ -1,0 +1,78 @@
+package githooks
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// contents returns a file's text, or "" if it cannot be read.
+func contents(file string) string {
+	data, _ := os.ReadFile(file)
+	return string(data)
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return err == nil
+}
+
+func isLink(file string) bool {
+	_, err := os.Readlink(file)
+	return err == nil
+}
+
+func isExecutable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+}
+
+func isOurs(file string) bool { return !isLink(file) && strings.HasPrefix(contents(file), header) }
+
+func sameFolder(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return a == b || errA == nil && errB == nil && os.SameFile(x, y)
+}
+
+func writeScript(file, content string) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return err
+	}
+	return renameio.WriteFile(file, []byte(content), 0o755, renameio.IgnoreUmask(), renameio.WithStaticPermissions(0o755))
+}
+
+// rewrite edits a file that is not rein's, keeping its mode and any link to it.
+// A missing file reads as "", and is made only if the edit adds something.
+func rewrite(file string, edit func(string) string) (changed bool, err error) {
+	data, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	edited := edit(string(data))
+	if edited == string(data) {
+		return false, nil
+	}
+	if target, err := filepath.EvalSymlinks(file); err == nil {
+		file = target
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return false, err
+	}
+	return true, renameio.WriteFile(file, []byte(edited), 0o666)
+}
+
+// withoutMarked drops the lines that rein added.
+func withoutMarked(s string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(s) {
+		if !strings.Contains(line, mark) {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
+}

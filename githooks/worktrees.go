@@ -1,0 +1,58 @@
+package githooks
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"rein/internal/git"
+)
+
+// A relative core.hooksPath names another folder in each linked worktree, often
+// one that does not exist. A conditional include sends them to the overlay.
+const (
+	worktreesInclude = "includeIf.gitdir:./worktrees/.path"
+	worktreesConfig  = "rein/worktrees.config"
+)
+
+func linkWorktrees(repo *git.Repo) error {
+	if err := repo.Command("config", "--file", filepath.Join(repo.CommonDir, worktreesConfig), hooksPath, overlayDir(repo)).Run(); err != nil {
+		return err
+	}
+	return repo.SetConfig(worktreesInclude, worktreesConfig)
+}
+
+func unlinkWorktrees(repo *git.Repo) error {
+	file := filepath.Join(repo.CommonDir, worktreesConfig)
+	if !exists(file) {
+		return nil
+	}
+	return errors.Join(repo.SetConfig(worktreesInclude, ""), os.Remove(file))
+}
+
+// hooksSetting returns core.hooksPath as it would be without that include.
+func hooksSetting(repo *git.Repo) (setting string, err error) {
+	out, err := repo.Command("config", "-z", "--show-origin", "--type=path", "--get-all", hooksPath).Output()
+	fields := strings.Split(string(out), "\x00")
+	for i := 0; i+1 < len(fields); i += 2 {
+		if !strings.HasSuffix(fields[i], worktreesConfig) {
+			setting = fields[i+1]
+		}
+	}
+	return setting, err
+}
+
+// workTrees lists the repository's work trees that are on disk.
+func workTrees(repo *git.Repo) (dirs []string, err error) {
+	out, err := repo.Command("worktree", "list", "--porcelain", "-z").Output()
+	if repo.WorkTree != "" {
+		dirs = append(dirs, repo.WorkTree) // git lists a submodule by its git folder
+	}
+	for field := range strings.SplitSeq(string(out), "\x00") {
+		if dir, ok := strings.CutPrefix(field, "worktree "); ok && exists(filepath.Join(dir, ".git")) && !sameFolder(dir, repo.WorkTree) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
+}
