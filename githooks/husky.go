@@ -127,7 +127,7 @@ func (h husky) remove() (edited []string, err error) {
 		if strings.ReplaceAll(contents(h.file(name)), "\r\n", "\n") == huskyLine+huskyNewFile {
 			err = os.Remove(h.file(name))
 		} else {
-			_, err = rewrite(h.file(name), func(script string) string { return withoutMarked(script) })
+			_, err = rewrite(h.file(name), withoutMarked)
 		}
 		if err != nil {
 			return edited, err
