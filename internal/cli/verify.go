@@ -2,42 +2,75 @@ package cli
 
 import (
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/internal/ci"
 	"rein/internal/text"
 )
 
 func (s *session) verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Category: "Enforce", ArgsUsage: "[A..B]", Usage: "say whether B may be merged into A, by A's policy",
-		Description: "It fetches the records first. With no argument it takes this branch since the\n" +
+		Description: "It fetches the records first. With no argument, a job on GitHub, GitLab, Gitea or\n" +
+			"Forgejo takes the range from its event. Elsewhere it takes this branch since the\n" +
 			"protected one, or all history since rein was set up where the branch adds nothing.",
-		Flags:  []cli.Flag{switchFlag("no-fetch", "use the local records alone"), jsonFlag()},
-		Action: s.inRepo(s.verify),
+		Flags:  []cli.Flag{switchFlag("no-fetch", "use the local records and branches alone"), jsonFlag()},
+		Action: s.verify,
 	}
 }
 
 func (s *session) verify(ctx *cli.Context) error {
-	target, tip, err := s.verifyRange(ctx.Args().First())
-	if err != nil {
+	r, err := s.verification(ctx.Args().First(), !ctx.Bool("no-fetch"))
+	switch {
+	case ci.OnActions(os.Getenv):
+		return s.reportToActions(r, err)
+	case err != nil:
 		return err
+	case s.json:
+		return errors.Join(answer(r.Verdict), s.printJSON(asJSON(r.Verdict)))
+	default:
+		return s.printVerified(r)
 	}
-	if !ctx.Bool("no-fetch") {
-		if err := s.fetchFor(target, tip); err != nil {
-			return err
+}
+
+// A verification is a verdict and, where a CI event chose it, the range.
+type verification struct {
+	gate.Verdict
+	chosen string
+}
+
+func (s *session) verification(arg string, fetch bool) (r verification, err error) {
+	if err := s.open(); err != nil {
+		return r, err
+	}
+	q, err := s.question(arg, fetch)
+	if err == nil && fetch {
+		err = s.fetchFor(q.Target, q.Tip)
+	}
+	if err != nil {
+		return r, err
+	}
+	if q.Branch != "" && q.Target != "" && q.Tip != "" {
+		r.chosen = "verifying " + q.Target.Short() + ".." + q.Tip.Short() + " against " + q.Branch
+	}
+	r.Verdict, err = q.Ask(s.gate)
+	return r, err
+}
+
+func (s *session) question(arg string, fetch bool) (q ci.Question, err error) {
+	if arg == "" {
+		if event, err := ci.Detect(os.Getenv); err != nil {
+			return q, err
+		} else if event != nil {
+			return event.Question(s.repo, s.gate, fetch)
 		}
 	}
-	v, err := s.gate.Range(gate.AtMerge, target, tip)
-	if err != nil {
-		return err
-	}
-	if s.json {
-		return errors.Join(answer(v), s.printJSON(asJSON(v)))
-	}
-	return s.printVerified(v)
+	q.Target, q.Tip, err = s.verifyRange(arg)
+	return q, err
 }
 
 func (s *session) verifyRange(arg string) (target, tip gate.ID, err error) {
@@ -66,15 +99,23 @@ func (s *session) fetchFor(target, tip gate.ID) error {
 	return s.gate.Fetch(gate.DefaultPolicy(gate.Standard))
 }
 
-func (s *session) printVerified(v gate.Verdict) error {
-	if !v.OK() {
-		return s.refuse("merge", v)
+func (s *session) printVerified(r verification) error {
+	if r.chosen != "" {
+		s.say(r.chosen)
 	}
+	if !r.OK() {
+		return s.refuse("merge", r.Verdict)
+	}
+	for _, line := range verifiedLines(r.Verdict) {
+		s.say(line)
+	}
+	return nil
+}
+
+func verifiedLines(v gate.Verdict) []string {
 	if len(v.Commits) == 0 {
-		s.say("verified: the target holds every commit already")
-		return nil
+		return []string{"verified: the target holds every commit already"}
 	}
-	s.say("verified: " + text.Count(len(v.Commits), "commit") + "; the change " + standing(v))
 	var t table
 	unseen := 0
 	for _, f := range v.Commits {
@@ -87,6 +128,13 @@ func (s *session) printVerified(v gate.Verdict) error {
 	if unseen > 20 {
 		t.add("no approval saw", "and "+text.Count(unseen-20, "more commit"))
 	}
-	t.print(s.stdout, "  ")
-	return nil
+	return headed("verified: "+text.Count(len(v.Commits), "commit")+"; the change "+standing(v), t)
+}
+
+// headed returns a line with a table under it.
+func headed(first string, t table) []string {
+	var b strings.Builder
+	t.print(&b, "  ")
+	lines := strings.Split(b.String(), "\n")
+	return append([]string{first}, lines[:len(lines)-1]...)
 }

@@ -1,0 +1,23 @@
+name: rein verify
+description: Check that signed approvals cover a pull request or a push, without checking it out.
+inputs:
+  token:
+    description: A token that can read this repository.
+    default: ${{ github.token }}
+  archive:
+    description: The path or URL of a release archive. Without one, rein is built from this action's own source.
+    default: ""
+runs:
+  using: composite
+  steps:
+    - if: inputs.archive == ''
+      uses: actions/setup-go@v5
+      with:
+        go-version-file: ${{ github.action_path }}/go.mod
+        cache: false
+    - shell: bash
+      env:
+        REIN_ACTION: ${{ github.action_path }}
+        REIN_ARCHIVE: ${{ inputs.archive }}
+        REIN_TOKEN: ${{ inputs.token }}
+      run: sh "$REIN_ACTION/ci/action.sh"

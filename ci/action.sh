@@ -1,0 +1,25 @@
+#!/bin/sh
+# The body of action.yml. It judges in a clone of its own that has no files
+# checked out, so nothing from the change can run or configure git.
+set -eu
+
+work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/rein.XXXXXX")
+trap 'rm -rf "$work"' EXIT
+token=${REIN_TOKEN-}
+unset REIN_TOKEN
+
+PATH=$work/bin:$PATH
+PREFIX=$work sh "$(dirname "$0")/../install.sh" ${REIN_ARCHIVE:+"$REIN_ARCHIVE"}
+
+# The token stays in the environment: out of files and of the list of processes.
+server=${GITHUB_SERVER_URL%/}
+if [ -n "$token" ]; then
+	GIT_CONFIG_VALUE_0="Authorization: Basic $(printf 'x-access-token:%s' "$token" | base64 | tr -d '\n')"
+	export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0="http.$server/.extraHeader" GIT_CONFIG_VALUE_0
+fi
+export GIT_TERMINAL_PROMPT=0
+if ! git clone --quiet --no-checkout --no-tags -- "$server/$GITHUB_REPOSITORY.git" "$work/clone"; then
+	echo "::error title=rein%3A remote-unreachable::the repository could not be cloned; the token needs contents: read"
+	exit 126
+fi
+rein -C "$work/clone" verify

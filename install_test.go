@@ -1,0 +1,114 @@
+//go:build integration
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rein/internal/testenv"
+)
+
+// outsideCheckout returns an empty repository whose environment can build
+// $SOURCE offline, and has the test's rein and the named tools on PATH.
+func outsideCheckout(t *testing.T, tools ...string) testenv.Folder {
+	t.Helper()
+	f := testenv.NewRepo(t)
+	var path []string
+	for _, tool := range append([]string{"rein"}, tools...) {
+		file, err := exec.LookPath(tool)
+		if err != nil {
+			t.Fatalf("%v; run `. .ci/tools` first", err)
+		}
+		path = append(path, filepath.Dir(file))
+	}
+	out, err := exec.Command("go", "env", "GOROOT", "GOCACHE", "GOMODCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	dirs := strings.Split(string(out), "\n")
+	source, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.Env, err = testenv.Env(filepath.Dir(f.Dir), "ann", append(path, filepath.Join(dirs[0], "bin"))...); err != nil {
+		t.Fatal(err)
+	}
+	f.Env = append(f.Env, "SOURCE="+source, "GOCACHE="+dirs[1], "GOMODCACHE="+dirs[2], "GOPROXY=off")
+	return f
+}
+
+func wantIn(t *testing.T, output string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(output, want) {
+			t.Errorf("want %q in:\n%s", want, output)
+		}
+	}
+}
+
+func TestIntegrationInstallFromSource(t *testing.T) {
+	f := outsideCheckout(t)
+	wantIn(t, f.Sh(`sh "$SOURCE/install.sh"; go version -m ~/.local/bin/rein`), ".local/bin is not on PATH", "CGO_ENABLED=0", "-trimpath=true")
+
+	// The branch builds, and the default one does not.
+	f.Sh(`git commit -qm Empty --allow-empty; git switch -qc stable
+		git --work-tree="$SOURCE" add -A; git commit -qm Source; git symbolic-ref HEAD refs/heads/main`)
+	wantIn(t, f.Sh(`! PREFIX='my tools' sh "$SOURCE/install.sh" "file://$PWD"`), "is not a checkout of rein")
+	out := f.Sh(`PATH="$PWD/my tools/bin:$PATH" PREFIX='my tools' sh "$SOURCE/install.sh" "file://$PWD" stable; 'my tools/bin/rein' --help`)
+	if wantIn(t, out, "Installed rein", "signed reviews"); strings.Contains(out, "not on PATH") {
+		t.Errorf("the folder is on PATH:\n%s", out)
+	}
+}
+
+func TestIntegrationInstallFromArchive(t *testing.T) {
+	f := outsideCheckout(t)
+	f.Sh(`mkdir release; tar -czhf release/rein.tar.gz -C "$(dirname "$(command -v rein)")" rein`)
+	files := http.FileServer(http.Dir(filepath.Join(f.Dir, "release")))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/flaky/checksums.txt" {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		r.URL.Path = "/" + filepath.Base(r.URL.Path)
+		files.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	sum := f.Sh(`sha256sum <release/rein.tar.gz | cut -c-64`)
+
+	for _, from := range []string{"release/rein.tar.gz", server.URL + "/rein.tar.gz"} {
+		install := `PREFIX=p sh "$SOURCE/install.sh" ` + from
+		wantIn(t, f.Sh(`rm -f release/checksums.txt; `+install), "was not checked", "Installed rein")
+		for _, list := range []string{sum + "  rein.tar.gz\n", "\ufeff" + strings.ToUpper(sum) + " *./rein.tar.gz\r\n"} {
+			f.Write("release/checksums.txt", list)
+			wantIn(t, f.Sh(`rm -r p; `+install+`; p/bin/rein --help`), "signed reviews")
+		}
+		// A refused archive leaves what was installed, and nothing else.
+		for list, want := range map[string]string{fmt.Sprintf("%064d  rein.tar.gz\n", 0): "does not match", sum + "  other.tar.gz\n": "does not list"} {
+			f.Write("release/checksums.txt", list)
+			wantIn(t, f.Sh(`echo old >p/bin/rein; ! `+install+`; echo "[$(ls -A p/bin) $(head -c9 p/bin/rein)]"`), want, "[rein old]")
+		}
+	}
+	wantIn(t, f.Sh(`! PREFIX=p sh "$SOURCE/install.sh" `+server.URL+`/flaky/rein.tar.gz`), "HTTP status 503")
+	wantIn(t, f.Sh(`tar -czf other.tgz release/checksums.txt; ! PREFIX=p sh "$SOURCE/install.sh" other.tgz`), "does not hold rein")
+}
+
+func TestIntegrationAction(t *testing.T) {
+	f := outsideCheckout(t, "actionlint", "shellcheck")
+	// actionlint reads an action only through a workflow that uses it.
+	f.Sh(`mkdir -p rein .github/workflows; cp "$SOURCE/action.yml" rein; cp "$SOURCE/ci/workflow.yml" .github/workflows; actionlint`)
+
+	f.Sh(`rein init; git commit -qm 'Add rein'; git clone -q --bare . ../forge/ann/shop.git; git remote add origin ../forge/ann/shop.git
+		git switch -qc topic; echo one >api.go; git add api.go; git commit -qnm 'Add the API'; git push -q --no-verify origin HEAD:refs/pull/1/head`)
+	f.Write("event.json", fmt.Sprintf(`{"pull_request": {"base": {"ref": "main"}, "head": {"sha": %q}}}`, f.Git("rev-parse", "HEAD")))
+	run := `env GITHUB_ACTIONS=true GITHUB_EVENT_NAME=pull_request_target GITHUB_EVENT_PATH="$PWD/event.json" RUNNER_TEMP="$TMPDIR" \
+		GITHUB_SERVER_URL="file://$PWD/../forge" GITHUB_REPOSITORY=ann/shop REIN_TOKEN=token sh "$SOURCE/ci/action.sh" && echo exit 0 || echo exit $?`
+	wantIn(t, f.Sh(run), "::error title=rein%3A review-missing", "exit 1")
+	wantIn(t, f.Sh("rein review approve main..topic; rein sync; "+run), "verified: 1 commit", "exit 0")
+}
