@@ -62,6 +62,7 @@ func rows() []row {
 		}
 		all = append(all, dailyRows(s.name, s.of(1))...)
 	}
+	all = append(all, halfReviewedRow(sizes[0].of(1)))
 	for _, files := range []int{1000, 5} {
 		for _, team := range teams {
 			all = append(all, verifyRows(fmt.Sprintf("%d files, %s", files, team.name), shape{files, 10_000, team.members})...)
@@ -80,9 +81,10 @@ func commitRow(where string, s shape) row {
 	}
 }
 
+var gitStatus = contender{name: "git status", command: "git status"}
+
 func dailyRows(where string, s shape) []row {
 	const push = "git push -q origin topic"
-	gitStatus := contender{name: "git status", command: "git status"}
 	return []row{{
 		name: "blocked commit, " + where, shape: s, rounds: 7,
 		rein: contender{before: reinHooks + uncommit + edit, command: "git commit -qm change", exit: 1, says: "commit blocked"},
@@ -103,12 +105,17 @@ func dailyRows(where string, s shape) []row {
 		name: "status, " + where, shape: s, rounds: 7, setUp: reinHooks + edit + approve,
 		rein: contender{command: "rein status"},
 		peer: gitStatus,
-	}, {
-		name: "status of a half-reviewed branch, " + where, shape: s, rounds: 3,
+	}}
+}
+
+// halfReviewedRow makes rein search for a proof that does not exist.
+func halfReviewedRow(s shape) row {
+	return row{
+		name: "status of a half-reviewed branch", shape: s, rounds: 3,
 		setUp: "for i in 1 2 3 4 5 6 7 8 9 10; do " + edit + commit + edit + approve + commit + "done; " + reinHooks,
 		rein:  contender{command: "rein status"},
 		peer:  gitStatus,
-	}}
+	}
 }
 
 func verifyRows(where string, s shape) []row {
