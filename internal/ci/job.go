@@ -23,13 +23,16 @@ type Question struct {
 	Branch      string
 	Target, Tip gate.ID
 	landed      bool
+	enforced    bool // whatever the change's own policy says
 }
 
 // Ask returns the gate's verdict.
 func (q Question) Ask(g *gate.Gate) (gate.Verdict, error) {
 	switch {
 	case q.landed:
-		return g.Landed(gate.Update{Ref: heads + q.Branch, Old: q.Target, New: q.Tip})
+		v, err := g.Landed(gate.Update{Ref: heads + q.Branch, Old: q.Target, New: q.Tip})
+		v.Enforced = v.Enforced || q.enforced
+		return v, err
 	case q.Tip == "":
 		return gate.Verdict{Stage: gate.AtMerge, Problems: []gate.Problem{}, Commits: []gate.Finding{}}, nil
 	default:
@@ -67,8 +70,9 @@ func (e Event) Question(repo *git.Repo, g *gate.Gate, fetch bool) (Question, err
 			return Question{}, unknown("no push started this job, so the old tip of " + branch + " is unknown")
 		}
 		if j.Kind == Proposed || j.tips[branch] != "" || j.Tip == "" {
-			target, err := j.tip(branch)
-			return Question{branch, target, j.Tip, j.Kind == Pushed}, err
+			if q, err := j.onto(branch, rules); q.Target != "" || err != nil {
+				return q, err
+			}
 		}
 	}
 	// Anyone may have written what other branches hold, their policy included.
@@ -76,6 +80,29 @@ func (e Event) Question(repo *git.Repo, g *gate.Gate, fetch bool) (Question, err
 	holder, err := j.holder(protects)
 	branch := cmp.Or(holder, home)
 	return Question{Branch: branch, Target: j.tips[branch], Tip: j.Tip}, err
+}
+
+// onto asks about a change to a protected branch. It returns no target where
+// the branch is older than the policy, since the change would supply its own.
+func (j *job) onto(branch string, home *gate.Rules) (Question, error) {
+	target, err := j.tip(branch)
+	if err != nil {
+		return Question{}, err
+	}
+	q := Question{Branch: branch, Target: target, Tip: j.Tip, landed: j.Kind == Pushed}
+	if own, err := j.rulesOf(branch); own != nil || home == nil || err != nil {
+		return q, err
+	}
+	if !q.landed {
+		return Question{}, nil
+	}
+	if q.Tip != "" {
+		if keeps, err := j.repo.IsAncestor(target, q.Tip); keeps || err != nil {
+			return Question{}, err
+		}
+	}
+	q.enforced = home.Enforce
+	return q, nil
 }
 
 func (j *job) readBranches(fetch bool) error {
