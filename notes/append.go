@@ -61,8 +61,7 @@ func (s *Store) update(swap func(*view) error) error {
 }
 
 func (s *Store) onNewest(swap func(*view) error) error {
-	s.Reload()
-	v, err := s.current()
+	v, err := s.newest()
 	if err != nil {
 		return err
 	}

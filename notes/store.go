@@ -85,6 +85,22 @@ func (s *Store) current() (*view, error) {
 	if s.view != nil {
 		return s.view, nil
 	}
+	v, err := s.newest()
+	if err != nil {
+		return nil, err
+	}
+	spare, err := s.repo.Resolve(s.spare())
+	if err != nil || spare == "" || spare == v.tip {
+		return v, err
+	}
+	// A fetch has overwritten the ref; any update brings the spare's records back.
+	if err := s.update(func(*view) error { return nil }); err != nil {
+		return nil, err
+	}
+	return s.newest()
+}
+
+func (s *Store) newest() (*view, error) {
 	tip, err := s.repo.Resolve(string(s.ref))
 	if err == nil {
 		err = s.ReadAt(tip)
