@@ -239,7 +239,7 @@ func (g *Gate) Default(all bool) (Change, error) {
 
 // Check judges a change at a stage.
 func (g *Gate) Check(stage Stage, c Change) (Verdict, error) {
-	if c.Tip != "" && len(c.commits) > 0 {
+	if own, _ := g.RulesAt(c.target); own == nil && c.Tip != "" && len(c.commits) > 0 {
 		v, err := g.Range(stage, c.target, c.Tip)
 		if !errors.Is(err, ErrNoPolicy) {
 			return v, err

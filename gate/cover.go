@@ -165,7 +165,8 @@ func (w *walk) takeSpan(i, last int) *arrival {
 			starts = append(starts, from)
 		}
 	}
-	if isTip || i-last <= maxSpan {
+	// A commit that was approved where it stands is not the end of a rebased range.
+	if own := w.proofs[end.ID]; isTip || i-last <= maxSpan && (own == nil || own.state != Approved) {
 		starts = append(starts, last)
 	}
 	if isTip {

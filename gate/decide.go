@@ -16,7 +16,7 @@ func (j *judge) decide(target ID) (Verdict, error) {
 	if v.Tree = j.tip().Tree; v.Needs == "" {
 		return v, nil
 	}
-	j.preload(j.NeedsTwo(j.stage) || v.Needs == SensitivePaths)
+	j.preload(v.Needs == SensitivePaths)
 	c := j.cover(j.asking(j.counts))
 	r := refusal{j, target, c}
 	opposed := j.opposition(j.whole(c))
@@ -82,7 +82,7 @@ func (r refusal) secondSignature() []Problem {
 	var asked []*Member
 	for _, e := range r.edges {
 		m := r.member(e.Entry)
-		if slices.Contains(asked, m) || !r.anySensitive(e.files()) {
+		if slices.Contains(asked, m) || r.seconded(e, m) || !r.anySensitive(e.files()) {
 			continue
 		}
 		asked = append(asked, m)
@@ -91,6 +91,14 @@ func (r refusal) secondSignature() []Problem {
 		}
 	}
 	return nil
+}
+
+// seconded reports whether another person signed the very same edge, which
+// settles the matter without a look at its paths.
+func (j *judge) seconded(e edge, first *Member) bool {
+	return slices.ContainsFunc(j.note(e.Tree), func(other *notes.Entry) bool {
+		return other.State == notes.Valid && other.Base == e.Base && slices.Equal(other.Files, e.Files) && j.isOtherPerson(other, first)
+	})
 }
 
 func (j *judge) findings(c coverage, opposed []*notes.Entry) []Finding {

@@ -23,7 +23,7 @@ type facts struct {
 	diffs    map[[2]ID][]git.Change
 	merges   map[ID]git.Merged
 	replays  map[git.ThreeWay]git.Merged
-	trees    map[ID]ID
+	treeIDs  map[ID]ID
 	absent   map[ID]int
 	lines    map[string]map[notes.Digest]bool
 	diffedUp bool
@@ -33,7 +33,7 @@ func newFacts(repo *git.Repo, store *notes.Store, commits []git.Commit) *facts {
 	return &facts{
 		graph: newGraph(commits), repo: repo, store: store,
 		diffs: map[[2]ID][]git.Change{}, merges: map[ID]git.Merged{}, replays: map[git.ThreeWay]git.Merged{},
-		trees: map[ID]ID{}, absent: map[ID]int{}, lines: map[string]map[notes.Digest]bool{},
+		treeIDs: map[ID]ID{}, absent: map[ID]int{}, lines: map[string]map[notes.Digest]bool{},
 	}
 }
 
@@ -95,10 +95,10 @@ func (f *facts) treeOf(commit ID) ID {
 	if n := f.byID[commit]; n != nil && commit != "" {
 		return n.Tree
 	}
-	tree, ok := f.trees[commit]
+	tree, ok := f.treeIDs[commit]
 	if !ok {
 		tree = ask(f, func() (ID, error) { return f.repo.TreeOf(commit) })
-		f.trees[commit] = tree
+		f.treeIDs[commit] = tree
 	}
 	return tree
 }
@@ -141,11 +141,14 @@ func (f *facts) follow(path string, lead notes.Lead) []*notes.Entry {
 // hints returns the trees that a commit's Rein-Tree trailers name. A squash may
 // have indented them or moved them into the body.
 func (f *facts) hints(n *node) []ID {
+	if n.hints != nil {
+		return n.hints
+	}
 	names := []string{string(n.ID)}
 	if n.ID == "" {
 		names = []string{"REBASE_HEAD", "CHERRY_PICK_HEAD"}
 	}
-	var trees []ID
+	n.hints = []ID{}
 	for _, name := range names {
 		commit := ask(f, func() (git.Object, error) { return f.repo.Read(name) })
 		for line := range bytes.Lines(commit.Data) {
@@ -154,11 +157,11 @@ func (f *facts) hints(n *node) []ID {
 				value, ok = bytes.CutPrefix(line, []byte("tree "))
 			}
 			if tree, _ := git.ParseID(string(bytes.TrimSpace(value))); ok && tree != "" {
-				trees = append(trees, tree)
+				n.hints = append(n.hints, tree)
 			}
 		}
 	}
-	return trees
+	return n.hints
 }
 
 // TreeTrailer names the tree that a commit had when it was made. It helps to

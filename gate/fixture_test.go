@@ -27,13 +27,13 @@ func keyOf(name string) notes.Signer {
 	return notes.NewSigner(key)
 }
 
-func newProject(t testenv.T, policy string, people ...string) project {
+func newProject(t testenv.T, people ...string) project {
 	p := project{testenv.NewRepo(t), t}
 	var signers string
 	for _, name := range people {
 		signers += name + "@example.com " + keyOf(name).Key().String() + "\n"
 	}
-	p.Write(gate.PolicyFile, policy)
+	p.Write(gate.PolicyFile, "")
 	p.Write(gate.SignersFile, signers)
 	p.commit("Add rein")
 	return p

@@ -10,21 +10,34 @@ import (
 // A node is a commit under judgement. Commits outside the graph are exempt.
 type node struct {
 	git.Commit
-	order int // parents come first
+	order int  // parents come first
+	hints []ID // nil until they are read
 }
 
 type graph struct {
 	nodes []*node
 	byID  map[ID]*node
+	trees map[ID]bool
 }
 
 func newGraph(commits []git.Commit) *graph {
 	g := &graph{nodes: make([]*node, len(commits)), byID: make(map[ID]*node, len(commits))}
 	for i, c := range commits {
-		g.nodes[i] = &node{c, i}
+		g.nodes[i] = &node{Commit: c, order: i}
 		g.byID[c.ID] = g.nodes[i]
 	}
 	return g
+}
+
+// holds reports whether some commit has the tree.
+func (g *graph) holds(tree ID) bool {
+	if g.trees == nil {
+		g.trees = make(map[ID]bool, len(g.nodes))
+		for _, n := range g.nodes {
+			g.trees[n.Tree] = true
+		}
+	}
+	return g.trees[tree]
 }
 
 func (g *graph) tip() *node { return g.nodes[len(g.nodes)-1] }

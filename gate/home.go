@@ -21,13 +21,15 @@ type home struct {
 	protected []ID // the tips of the branches that it protects
 }
 
-// homeAmong finds the home among the branches under prefix. The usual names go
-// first, so that a new branch cannot declare itself home.
+// homeAmong finds the home among the branches under prefix. The default branch and
+// the usual names go first, so that a new branch cannot declare itself home.
 func (g *Gate) homeAmong(refs []git.Ref, prefix string, preferred ...string) (home, error) {
 	tips := map[string]ID{}
 	order := slices.Concat(preferred, []string{"main", "master"})
 	for _, ref := range refs {
-		if name, ok := strings.CutPrefix(ref.Name, prefix); ok && name != "HEAD" {
+		if name, ok := strings.CutPrefix(ref.Name, prefix); ok && name == "HEAD" {
+			order = slices.Insert(order, 0, strings.TrimPrefix(ref.Target, prefix))
+		} else if ok {
 			tips[name], order = ref.ID, append(order, name)
 		}
 	}

@@ -40,7 +40,7 @@ type game struct {
 }
 
 func newGame(t *rapid.T) *game {
-	g := &game{project: newProject(t, "", "ann"), t: t}
+	g := &game{project: newProject(t, "ann"), t: t}
 	g.write(content{})
 	g.commit("Start")
 	g.Git("switch", "--quiet", "--create", "topic")

@@ -83,7 +83,7 @@ func (j *judge) restsOn(e *notes.Entry, s span) bool {
 func (j *judge) approvedBases(s span, files []git.Change) []ID {
 	var candidates []*notes.Entry
 	for _, f := range files[:min(len(files), maxFiles)] {
-		loose := j.looseEnds(f, true)
+		loose := slices.DeleteFunc(j.looseEnds(f, true), j.inPlace)
 		if len(loose) == 0 && !slices.ContainsFunc(j.leads(f.Path), func(l notes.Lead) bool { return l.New == notes.DigestOf(f.New) }) {
 			// Nothing approved could have produced this file, which is the
 			// usual case, and spares a blocked commit every merge.
@@ -93,7 +93,7 @@ func (j *judge) approvedBases(s span, files []git.Change) []ID {
 		candidates = append(candidates, loose...)
 	}
 	var found []ID
-	for _, e := range append(j.hinted(s), candidates...) {
+	for _, e := range append(slices.DeleteFunc(j.hinted(s), j.inPlace), candidates...) {
 		if base := j.nearestBase(e); base != "" && base != s.from && !slices.Contains(found, base) {
 			if found = append(found, base); len(found) == maxBases {
 				break
@@ -102,6 +102,10 @@ func (j *judge) approvedBases(s span, files []git.Change) []ID {
 	}
 	return found
 }
+
+// inPlace reports whether a record is about one of the commits under judgement
+// as it stands, and so is no original of another.
+func (j *judge) inPlace(e *notes.Entry) bool { return j.holds(e.Tree) }
 
 // hinted returns the records that the span's trailers point to.
 func (j *judge) hinted(s span) []*notes.Entry {

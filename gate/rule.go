@@ -116,12 +116,14 @@ func (j *judge) independent(e *notes.Entry, m *Member, c claim) bool {
 
 // signedByOtherThan asks for any person's signature but one on the sensitive paths.
 func (j *judge) signedByOtherThan(first *Member) rule {
-	r := j.asking(func(e *notes.Entry, _ claim) bool {
-		m := j.member(e)
-		return e.Kind != notes.Reject && m != nil && m.IsPerson && m != first
-	})
+	r := j.asking(func(e *notes.Entry, _ claim) bool { return j.isOtherPerson(e, first) })
 	r.watches = j.isSensitive
 	return r
+}
+
+func (j *judge) isOtherPerson(e *notes.Entry, first *Member) bool {
+	m := j.member(e)
+	return e.Kind != notes.Reject && m != nil && m.IsPerson && m != first
 }
 
 func (j *judge) reviewer(e *notes.Entry) Reviewer {

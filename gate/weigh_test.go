@@ -69,7 +69,7 @@ func (p project) branch(files ...string) {
 
 func TestModelReviews(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, "", "ann")
+	p := newProject(t, "ann")
 	p.branch("a.go", "auth/b.go")
 	p.sign("ann", notes.Auto, notes.Approve, "topic~1")
 	p.sign("ann", notes.Auto, notes.Approve, "topic")
@@ -105,7 +105,7 @@ func TestRecordCannotHideASensitiveFile(t *testing.T) {
 		"repeated": func(r *notes.Record) { r.Files[1] = r.Files[0] },
 		"blank":    func(r *notes.Record) { r.Files = []notes.File{{}, r.Files[0]} },
 	} {
-		p := newProject(t, "", "ann", "bob")
+		p := newProject(t, "ann", "bob")
 		p.branch("a.go", "auth/b.go")
 		p.sign("bob", notes.Hand, notes.Approve, "main..topic", lie)
 		direct := p.verify()
@@ -119,7 +119,7 @@ func TestRecordCannotHideASensitiveFile(t *testing.T) {
 func TestLongBranchSurvivesAForgeSquash(t *testing.T) {
 	t.Parallel()
 	const body = "%s\n-\n-\n-\n%d\n"
-	p := newProject(t, "", "ann")
+	p := newProject(t, "ann")
 	p.Write("f", fmt.Sprintf(body, "old", 0))
 	p.commit("Start")
 	p.branch()

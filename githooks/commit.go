@@ -60,7 +60,9 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 	loaded := make(chan struct{})
 	go func() {
 		defer close(loaded)
-		_, _ = h.Gate.RulesAt("HEAD")
+		if rules, _ := h.Gate.RulesAt("HEAD"); rules != nil && rules.NeedsTwo(gate.AtMerge) {
+			go func() { _, _ = h.User.Email() }()
+		}
 		_, _ = h.Gate.Reviews().HasObjections()
 	}()
 	tree, err := h.Repo.StagedTree()

@@ -126,7 +126,9 @@ func (s *session) record(records []notes.Record, signer notes.Signer, reason str
 	if err := s.gate.Reviews().Append(signed...); err != nil {
 		return err
 	}
-	return s.gate.Reviews().Keep(records[0].Tree)
+	// Bringing the index up to date now keeps that out of the commit's time.
+	_, err = s.gate.Reviews().HasObjections()
+	return errors.Join(err, s.gate.Reviews().Keep(records[0].Tree))
 }
 
 // fetchIfShared readies the remotes that hold the change already. No push will

@@ -185,8 +185,13 @@ func (p *pipe) end() error {
 	return c.explain(c.cmd.Wait())
 }
 
+// stop does not wait for the process, which has nothing left to do but exit.
 func (p *pipe) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_ = p.end()
+	if c := p.command; c != nil {
+		p.command = nil
+		_ = p.in.Close()
+		go func() { _ = c.cmd.Wait() }()
+	}
 }

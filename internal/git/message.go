@@ -1,10 +1,19 @@
 package git
 
-import "bytes"
+import (
+	"bytes"
+	"os"
+	"strings"
+)
 
 // SetTrailers puts each "Key: value" in the message file, in place of an
 // earlier trailer with that key.
 func (r *Repo) SetTrailers(file string, trailers ...string) error {
+	// A subject alone, the usual message, has no trailers or comments to look for.
+	message, err := os.ReadFile(file)
+	if subject, rest, _ := bytes.Cut(message, []byte("\n")); err == nil && len(subject) > 0 && len(rest) == 0 {
+		return os.WriteFile(file, []byte(string(subject)+"\n\n"+strings.Join(trailers, "\n")+"\n"), 0o666)
+	}
 	args := []string{"interpret-trailers", "--in-place", "--no-divider", "--where=end", "--if-exists=replace", "--if-missing=add"}
 	for _, t := range trailers {
 		args = append(args, "--trailer", t)

@@ -15,6 +15,8 @@ import (
 type Ref struct {
 	Name string
 	ID   ID
+	// Target is the ref that a symbolic ref leads to.
+	Target string
 }
 
 // Refs lists the refs under the given prefixes.
@@ -26,12 +28,12 @@ func (r *Repo) RefsHolding(commit ID, prefixes ...string) ([]Ref, error) {
 }
 
 func (r *Repo) forEachRef(options, prefixes []string) ([]Ref, error) {
-	args := append([]string{"for-each-ref", "--format=%(objectname) %(refname)"}, options...)
+	args := append([]string{"for-each-ref", "--format=%(objectname) %(refname) %(symref)"}, options...)
 	out, err := r.Command(append(append(args, "--"), prefixes...)...).Output()
 	var refs []Ref
 	for line := range strings.Lines(string(out)) {
-		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		refs = append(refs, Ref{name, ID(id)})
+		f := strings.Split(strings.TrimSuffix(line, "\n"), " ")
+		refs = append(refs, Ref{f[1], ID(f[0]), f[2]})
 	}
 	return refs, err
 }
