@@ -44,13 +44,11 @@ func (j *judge) whole(c coverage) span {
 func (r refusal) shortfall() []Problem {
 	j := r.judge
 	isApproval := func(e *notes.Entry) bool { return e.Kind == notes.Approve }
-	if obstacles := distinct(j.obstacles); len(obstacles) > 0 {
-		if j.cover(j.asking(func(e *notes.Entry, _ claim) bool { return isApproval(e) && j.heard(e) })).covered &&
-			!j.cover(j.asking(j.isHeardApproval)).covered {
-			return r.opposed(obstacles)
-		}
-	}
 	heard := j.cover(j.asking(j.isHeardApproval))
+	if obstacles := distinct(j.obstacles); !heard.covered && len(obstacles) > 0 &&
+		j.cover(j.asking(func(e *notes.Entry, _ claim) bool { return isApproval(e) && j.heard(e) })).covered {
+		return r.builtOn(obstacles)
+	}
 	c := heard
 	if !c.covered {
 		c = j.cover(j.asking(func(e *notes.Entry, _ claim) bool { return isApproval(e) }))

@@ -78,16 +78,27 @@ func (j *judge) draft(kind notes.Kind, s span) notes.Record {
 	r := notes.Record{Kind: kind, Base: s.from, Tree: s.to, Files: j.diff(s.from, s.to)}
 	for _, n := range s.commits() {
 		if n.ID == "" {
-			r.Authors = nil
+			r.Makers = nil
 			break
 		}
-		if !j.isCleanMerge(n) {
-			r.Authors = append(r.Authors, strings.ToLower(n.Author), strings.ToLower(n.Committer))
+		if makers := j.makers(n); !j.isCleanMerge(n) && !slices.Contains(r.Makers, makers) {
+			r.Makers = append(r.Makers, makers)
 		}
 	}
-	slices.Sort(r.Authors)
-	r.Authors = slices.Compact(r.Authors)
 	return r
+}
+
+// makers returns a commit's author and committer. Someone who has only rebased
+// what its author signed for has no hand in it.
+func (j *judge) makers(n *node) [2]string {
+	author, committer := strings.ToLower(n.Author), strings.ToLower(n.Committer)
+	if m := j.Named(author); m != nil && m != j.Named(committer) && len(n.Parents) == 1 {
+		p := j.explainCommit(rule{accepts: func(e *notes.Entry, _ claim) bool { return e.Kind != notes.Reject && j.member(e) == m }}, n)
+		if p != nil && p.state == Carried {
+			committer = author
+		}
+	}
+	return [2]string{author, committer}
 }
 
 // stops returns the trees inside a range on which a stack could be split. A tree

@@ -228,7 +228,7 @@ func (g *Gate) Commit(name string) (ID, error) {
 		p.Summary = "this clone is too shallow: it does not hold " + name
 		return "", p
 	case looksLikeID(name):
-		return "", &Problem{Code: CommitUnknown, Summary: "commit " + name + " is not in this clone", Fixes: []Fix{{"fetch it", "git fetch --all"}}}
+		return "", &Problem{Code: CommitUnknown, Summary: "commit " + name + " is not in this clone", Fixes: []Fix{{"once its author has pushed it, fetch it", "git fetch --all"}}}
 	default:
 		return "", &RevisionError{name, "a commit"}
 	}

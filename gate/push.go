@@ -195,9 +195,9 @@ func (p push) rewrite(u Update) (*Problem, error) {
 	case p.repo.Shallow && !p.sending:
 		return nil, tooShallow()
 	}
-	return &Problem{Code: BranchRewound, Summary: "the protected branch " + branch + " would lose commits",
-		Details: []Detail{{"its tip, which the new one does not hold", u.Old.Short()}},
-		Fixes:   []Fix{{"build on it instead (git revert undoes a commit)", "git pull --rebase origin " + text.Shell(branch)}}}, nil
+	return &Problem{Code: BranchRewound, Summary: "the protected branch " + branch + " has commits that this push does not hold",
+		Details: []Detail{{"its tip", u.Old.Short()}},
+		Fixes:   []Fix{{"bring them in first", "git pull --rebase origin " + text.Shell(branch)}}}, nil
 }
 
 func (p push) tag(u Update) (Verdict, error) {

@@ -65,6 +65,7 @@ func (r refusal) opposed(obstacles []*notes.Entry) []Problem {
 			who = []string{"a person"}
 		}
 		rejected.Fixes = []Fix{{"change it, or ask " + strings.Join(who, " and ") + " to run", "rein review approve " + r.name()}}
+		rejected.NeedsOthers = !slices.ContainsFunc(obstacles, func(e *notes.Entry) bool { return !e.ByHand() || r.isLocal(e.Key) })
 		problems = append(problems, rejected)
 	}
 	if damaged > 0 {
@@ -76,9 +77,30 @@ func (r refusal) opposed(obstacles []*notes.Entry) []Problem {
 	return problems
 }
 
+// builtOn explains a change that has moved on from a rejected one. The rejection
+// no longer stands against it, but no approval of that earlier step counts.
+func (r refusal) builtOn(obstacles []*notes.Entry) []Problem {
+	problems := r.opposed(obstacles)
+	if p := &problems[0]; p.Code == ReviewRejected && !slices.ContainsFunc(obstacles, func(e *notes.Entry) bool { return within(e.Files, r.diff(r.start, r.tip().Tree)) }) {
+		p.Summary, p.Fixes, p.NeedsOthers = "the change has been reworked since it was rejected, and needs an approval as a whole", r.fixes(), r.NeedsTwo(r.stage)
+	}
+	return problems
+}
+
+// fixes are the commands with which whoever counts reviews the whole change.
+func (r refusal) fixes() []Fix {
+	if r.NeedsTwo(r.stage) {
+		return r.review("a colleague reads it", "and approves it")
+	}
+	return r.review("see the change", "approve it")
+}
+
 // tooWeak explains an approval that is there and does not count.
 func (r refusal) tooWeak(code Code, e edge) Problem {
-	p := Problem{Code: code, Details: []Detail{{"approved so far by", r.reviewer(e.Entry).String()}}}
+	p := Problem{Code: code, NeedsOthers: code != ReviewNeedsPerson}
+	for _, reviewer := range r.reviewers([]edge{e}) {
+		p.Details = append(p.Details, Detail{"approved so far by", reviewer.String()})
+	}
 	sensitive := r.sensitivePaths(e.files())
 	switch code {
 	case ReviewUnlisted:
@@ -91,7 +113,10 @@ func (r refusal) tooWeak(code Code, e edge) Problem {
 		p.Fixes = r.review("see the change", "approve it")
 	default:
 		p.Summary = "it needs the approval of a person who did not author or commit it"
-		p.Fixes = r.review("a colleague reads it", "and approves it")
+		p.Fixes = r.fixes()
+		if i := slices.IndexFunc(r.since, func(n *node) bool { return r.Named(n.Committer) != nil && r.Named(n.Committer) != r.Named(n.Author) }); i >= 0 {
+			p.Details = append(p.Details, Detail{"committed by", r.since[i].Committer + ", whose approval counts only of the commits as their author made them"})
+		}
 	}
 	r.nameCommits(&p, "waiting", r.culprits(r.coverage))
 	return p
@@ -131,7 +156,7 @@ func (r refusal) nameCommits(p *Problem, label string, commits []*node) {
 
 // unreviewed explains a change that approvals do not cover at all.
 func (r refusal) unreviewed(c coverage) Problem {
-	p := Problem{Code: ReviewMissing, Summary: "no approval covers this change", Fixes: r.review("see the change", "approve it")}
+	p := Problem{Code: ReviewMissing, Summary: "no approval covers this change", Fixes: r.fixes(), NeedsOthers: r.NeedsTwo(r.stage)}
 	culprits := r.culprits(c)
 	if r.err != nil {
 		return p
@@ -153,9 +178,6 @@ func (r refusal) unreviewed(c coverage) Problem {
 			sides = append(sides, Fix{"approve the merged branch", "rein review approve " + tip.Parents[0].Short() + ".." + side.Short()})
 		}
 		p.Fixes = append(sides, p.Fixes...)
-	}
-	if r.NeedsTwo(r.stage) {
-		p.Fixes[0].Label, p.Fixes[1].Label = "a colleague reads it", "and approves it"
 	}
 	return p
 }
@@ -179,14 +201,18 @@ func (r refusal) missing(p *Problem, s span) {
 
 func (r refusal) stale(p *Problem, old *earlier, s span) {
 	p.Code, p.Summary, p.Files = ReviewStale, "the approval is stale", old.differs
-	p.Fixes[0].Label = "see the difference"
+	if !p.NeedsOthers {
+		p.Fixes[0].Label = "see the difference"
+	}
 	label := "changed since " + r.reviewer(old.Entry).String() + " approved it"
 	if old.base != s.from && !r.hasTree(old.base) {
 		label = "cannot be proved equal to what " + r.reviewer(old.Entry).String() + " approved"
 		p.Details = append(p.Details, Detail{"why", "the approved base " + old.base.Short() + " never reached this repository"})
 	}
 	var counts []git.LineCount
-	if old.onSpan != "" && len(old.differs) <= maxListed {
+	if old.conflicted {
+		p.Details = append(p.Details, Detail{"why", "the approved change conflicts with its new base"})
+	} else if old.onSpan != "" && len(old.differs) <= maxListed {
 		counts = ask(r.facts, func() ([]git.LineCount, error) { return r.repo.CountLines(old.onSpan, s.to) })
 	}
 	for _, c := range counts {

@@ -90,27 +90,37 @@ func (j *judge) weigh(e *notes.Entry, c claim) Code {
 		a.Local = m == nil && j.isLocal(e.Key)
 	case m == nil:
 	case a.ByHand:
-		a.Independent = j.People() > 1 && j.independent(e, m, c)
+		a.Independent = j.People() > 1 && j.independent(e, c)
 	default:
 		a.Sensitive = j.anySensitive(c.files())
 	}
 	return j.Weigh(j.stage, a)
 }
 
-// independent reports whether the signer had no hand in the change.
+// independent reports whether every commit of the change was approved by someone
+// who had no hand in it. Two people who approve a branch that both worked on
+// each vouch for the other's commits.
 //
 // A forge's merge button makes whoever presses it the committer, and its squash
 // gives several people's commits one author. So where the record names those who
 // made the commits that were reviewed, those names replace the ones that a
 // forge may have changed.
-func (j *judge) independent(e *notes.Entry, m *Member, c claim) bool {
-	isSigner := func(email string) bool { return strings.EqualFold(email, e.By) || j.Named(email) == m }
-	named := len(e.Authors) > 0
-	if slices.ContainsFunc(e.Authors, isSigner) {
+func (j *judge) independent(e *notes.Entry, c claim) bool {
+	outsider := func(makers ...string) bool {
+		return slices.ContainsFunc(j.note(e.Tree), func(a *notes.Entry) bool {
+			if a.State != notes.Valid || a.Kind != notes.Approve || !a.ByHand() || a.Base != e.Base || j.member(a) == nil ||
+				a != e && (len(a.Makers) == 0 || !slices.Equal(a.Makers, e.Makers) || !slices.Equal(a.Files, e.Files)) {
+				return false
+			}
+			return !slices.ContainsFunc(makers, func(email string) bool { return strings.EqualFold(email, a.By) || j.Named(email) == j.member(a) })
+		})
+	}
+	named := len(e.Makers) > 0
+	if slices.ContainsFunc(e.Makers, func(pair [2]string) bool { return !outsider(pair[:]...) }) {
 		return false
 	}
 	return named && c.partial || !slices.ContainsFunc(c.commits(), func(n *node) bool {
-		return (isSigner(n.Author) || !named && isSigner(n.Committer)) && !j.isCleanMerge(n)
+		return (named && !outsider(n.Author) || !named && !outsider(n.Author, n.Committer)) && !j.isCleanMerge(n)
 	})
 }
 

@@ -19,8 +19,9 @@ type earlier struct {
 
 	// onSpan is the approved change replayed on the span's base, conflict
 	// markers and all. It is empty where the trees for that are not at hand.
-	onSpan  ID
-	differs []string
+	onSpan     ID
+	conflicted bool
+	differs    []string
 }
 
 // nearest returns the accepted approval that the span most resembles, or nil.
@@ -74,10 +75,13 @@ func (j *judge) extend(e *notes.Entry, s span, files []git.Change, accept func(*
 func (j *judge) likeness(c *earlier, s span, files []git.Change, named bool) int {
 	shared, same := false, false
 	for _, f := range c.files {
+		// An approval that led to the span's base is history, not an earlier draft.
 		here, ok := find(files, f.Path)
-		shared, same = shared || ok, same || here == f
+		same = same || here == f
+		shared = shared || same || ok && !j.lineage(f.Path, here.Old)[notes.DigestOf(f.New)]
 	}
 	commits := s.commits()
+	byAuthor := func(makers [2]string) bool { return strings.EqualFold(makers[0], commits[0].Author) }
 	switch first := commits[0]; {
 	case !shared:
 		return 0
@@ -91,7 +95,7 @@ func (j *judge) likeness(c *earlier, s span, files []git.Change, named bool) int
 		return 3
 	case same:
 		return 2
-	case first.ID != "" && samePaths(c.files, files) && slices.Contains(c.Authors, strings.ToLower(first.Author)) && c.Time.Unix() >= first.Time:
+	case first.ID != "" && samePaths(c.files, files) && slices.ContainsFunc(c.Makers, byAuthor) && c.Time.Unix() >= first.Time:
 		// A commit made without the hooks has no trailer to name its approval.
 		return 1
 	default:
@@ -105,7 +109,8 @@ func (j *judge) compare(c *earlier, s span, files []git.Change) {
 	case c.base == s.from:
 		c.onSpan = c.Tree
 	default:
-		c.onSpan = j.replay(git.ThreeWay{Base: c.base, Ours: s.from, Theirs: c.Tree})[0].Tree
+		merged := j.replay(git.ThreeWay{Base: c.base, Ours: s.from, Theirs: c.Tree})[0]
+		c.onSpan, c.conflicted = merged.Tree, !merged.Clean
 	}
 	if c.onSpan == s.to {
 		c.onSpan = "" // a conflict that left no markers

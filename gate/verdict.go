@@ -64,6 +64,8 @@ type Problem struct {
 	Files   []string `json:"files,omitempty"`
 	Commits []ID     `json:"commits,omitempty"`
 	Fixes   []Fix    `json:"fixes,omitempty"`
+	// NeedsOthers is set where the change's author cannot apply the fixes alone.
+	NeedsOthers bool `json:"needs_others,omitempty"`
 }
 
 func (p *Problem) Error() string {

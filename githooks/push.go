@@ -9,6 +9,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/text"
 	"rein/notes"
 )
 
@@ -42,14 +43,18 @@ func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) 
 	if exchange != nil {
 		a.Unshared = gate.Unreachable(exchange.Fetch())
 	}
-	if a.Outcomes, err = h.Gate.Push(remote, updates); err != nil || a.Blocks() && a.Unshared == nil {
+	a.Outcomes, err = h.Gate.Push(remote, updates)
+	if err == nil && a.Blocks() && h.fetchFromSource(remote, a.Outcomes) {
+		a.Outcomes, err = h.Gate.Push(remote, updates)
+	}
+	if err != nil || a.Blocks() && a.Unshared == nil {
 		return a, err
 	}
 	// A push of the notes themselves would lose the race with this one.
 	pushesNotes := slices.ContainsFunc(updates, func(u gate.Update) bool { return strings.HasPrefix(u.Ref, notes.Prefix) })
 	switch {
 	case exchange == nil && len(a.Outcomes) > 0:
-		a.Unshared = fmt.Errorf("records are not sent to %s, which sync.remotes in %s does not name", remote, gate.PolicyFile)
+		a.Unshared = h.notShared(remote)
 		return a, nil
 	case exchange != nil && a.Unshared == nil && !pushesNotes:
 		a.Unshared = gate.Unreachable(exchange.Send())
@@ -58,6 +63,35 @@ func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) 
 		return a, a.Unshared
 	}
 	return a, nil
+}
+
+// fetchFromSource reads the records of the other remotes that the refused commits
+// came from, as a fork's do from its upstream. It reports whether any were new.
+func (h Hook) fetchFromSource(remote string, outcomes []gate.Outcome) (received bool) {
+	names, _ := h.Repo.Remotes()
+	for _, name := range names {
+		if name != remote && slices.ContainsFunc(outcomes, func(o gate.Outcome) bool {
+			i := slices.IndexFunc(o.Commits, func(f gate.Finding) bool { return f.State == gate.Unreviewed })
+			if !o.Blocks() || len(o.Commits) == 0 {
+				return false
+			}
+			holding, _ := h.Repo.RefsHolding(o.Commits[max(i, 0)].ID, "refs/remotes/"+name+"/")
+			return len(holding) > 0
+		}) {
+			x := h.Gate.Exchange(gate.Policy{}, name)
+			received = x.Fetch() == nil && x.Received || received
+		}
+	}
+	return received
+}
+
+func (h Hook) notShared(remote string) error {
+	p := &gate.Problem{Code: "records-not-sent", Summary: "records are not sent to " + remote + ", so nobody can verify this push there",
+		Details: []gate.Detail{{Label: "to send them, name it in " + gate.PolicyFile, Text: "sync.remotes"}}}
+	if names, _ := h.Repo.Remotes(); slices.Contains(names, remote) && !slices.Contains(names, "origin") {
+		p.Fixes = []gate.Fix{{Label: "or give it the usual name", Command: "git remote rename " + text.Shell(remote) + " origin"}}
+	}
+	return p
 }
 
 // exchangeWith returns nil for a remote that the policy does not share with.

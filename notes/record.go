@@ -55,9 +55,9 @@ type Record struct {
 
 	// Supersedes holds the IDs of the rejections that an approval lifts.
 	Supersedes []string `json:"supersedes,omitempty"`
-	// Authors holds the emails of those who made the reviewed commits. It is
-	// empty where the change was reviewed before it was committed.
-	Authors []string `json:"authors,omitempty"`
+	// Makers holds each distinct pair of author and committer among the reviewed
+	// commits. It is empty where the change was reviewed before it was committed.
+	Makers [][2]string `json:"makers,omitempty"`
 	// Via holds the trees of the commits inside a reviewed range.
 	Via []ID `json:"via,omitempty"`
 	// Growth is the bytes that a rejected change adds less those it removes.

@@ -83,7 +83,7 @@ func approvals(repo *git.Repo, s shape, team []member) ([]notes.Signed, error) {
 		for _, m := range team {
 			r := notes.Record{Kind: notes.Approve, Base: commits[i].Tree, Tree: c.Tree, By: m.email, Files: changes[i]}
 			if m.email != c.Author {
-				r.Authors = []string{c.Author}
+				r.Makers = [][2]string{{c.Author, c.Committer}}
 			}
 			signed, err := notes.Sign(r, m.signer, notes.Hand)
 			if err != nil {

@@ -57,6 +57,13 @@ func (s *session) answerPush(a githooks.PushAnswer, err error) error {
 		if tag, ok := strings.CutPrefix(o.Ref, "refs/tags/"); ok {
 			what = "push of tag " + tag
 		}
+		for i, p := range o.Problems {
+			if p.NeedsOthers && o.Stage == gate.AtMerge && s.repo.WorkTree != "" && o.New != "" && len(o.Commits) > 0 {
+				if share := s.awaitReview(o.Commits[len(o.Commits)-1].ID); strings.HasPrefix(share, "git push") {
+					o.Problems[i].Fixes = append([]gate.Fix{{Label: "share it first", Command: share}}, p.Fixes...)
+				}
+			}
+		}
 		_ = s.refuse(what, o.Verdict)
 	}
 	if a.Blocks() {

@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
 	"rein/githooks"
+	"rein/internal/git"
 	"rein/internal/text"
 )
 
@@ -54,7 +56,7 @@ func (s *session) status(*cli.Context) error {
 			return err
 		}
 	}
-	if r.Next = r.next(); s.json {
+	if r.Next = s.next(r); s.json {
 		return s.printJSON(r)
 	}
 	s.printStatus(r)
@@ -96,7 +98,7 @@ func (s *session) judgeWork(r *statusReport) error {
 	return err
 }
 
-func (r statusReport) next() string {
+func (s *session) next(r statusReport) string {
 	lastFix := func(j *judged) string {
 		fixes := j.Problems[0].Fixes
 		return fixes[len(fixes)-1].Command
@@ -110,6 +112,8 @@ func (r statusReport) next() string {
 		return "git commit -a"
 	case r.Uncommitted != nil:
 		return "git commit"
+	case r.Branch != nil && !r.Branch.OK && r.Branch.Problems[0].NeedsOthers && s.madeAny(r.Branch.Change):
+		return s.awaitReview(r.Branch.Change.Tip)
 	case r.Branch != nil && !r.Branch.OK:
 		return lastFix(r.Branch)
 	case r.Branch != nil:
@@ -117,6 +121,24 @@ func (r statusReport) next() string {
 	default:
 		return r.Next
 	}
+}
+
+func (s *session) madeAny(c gate.Change) bool {
+	me, _ := s.user.Email()
+	return slices.ContainsFunc(c.Committed(), func(commit git.Commit) bool { return strings.EqualFold(commit.Author, me) })
+}
+
+// awaitReview is the command that puts a commit where a colleague can review it
+// or, once it is there, the one that brings their verdict in.
+func (s *session) awaitReview(tip gate.ID) string {
+	if holding, _ := s.repo.RefsHolding(tip, "refs/remotes/"); len(holding) > 0 {
+		return "rein sync"
+	}
+	branch, _ := s.repo.SymbolicRef("HEAD")
+	if rules, err := s.rules(); err == nil && branch != "" && !rules.Protects(strings.TrimPrefix(branch, "refs/heads/")) {
+		return "git push -u origin HEAD"
+	}
+	return "git push origin " + tip.Short() + ":refs/heads/review-" + tip.Short()
 }
 
 func (s *session) printStatus(r statusReport) {
