@@ -20,6 +20,7 @@ type Gate struct {
 	repo    *git.Repo
 	reviews *notes.Store
 	owned   bool
+	walking *listing
 	rules   map[[2]ID]loaded
 }
 

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"slices"
+	"time"
 
 	"rein/internal/git"
 )
@@ -26,11 +27,50 @@ func (g *Gate) judgeRange(stage Stage, source, target, tip ID, exempt []ID) (Ver
 }
 
 func (g *Gate) decideRange(stage Stage, source, target, tip ID, exempt []ID) (Verdict, error) {
-	commits, err := g.commits([]ID{tip}, exempt)
-	if err != nil {
-		return Verdict{}, err
+	w := g.walking
+	if g.walking = nil; w == nil || w.tip != tip || !slices.Equal(w.exempt, exempt) {
+		w = g.startListing(tip, exempt)
 	}
-	return g.decide(trial{stage, source, target, commits})
+	select {
+	case <-w.done:
+	case <-time.After(longWalk):
+		if err := g.reviews.Prefetch(w.done); err != nil {
+			return Verdict{}, err
+		}
+	}
+	if <-w.done; w.err != nil {
+		return Verdict{}, w.err
+	}
+	return g.decide(trial{stage, source, target, w.commits})
+}
+
+// longWalk is the time after which a range is taken to be long enough to need
+// most of the records.
+const longWalk = 10 * time.Millisecond
+
+// A listing is git's walk over a range, which runs beside other work.
+type listing struct {
+	tip     ID
+	exempt  []ID
+	done    chan struct{}
+	commits []git.Commit
+	err     error
+}
+
+func (g *Gate) startListing(tip ID, exempt []ID) *listing {
+	w := &listing{tip: tip, exempt: exempt, done: make(chan struct{})}
+	go func() {
+		defer close(w.done)
+		w.commits, w.err = g.commits([]ID{tip}, exempt)
+	}()
+	return w
+}
+
+// Expect starts the walk that Range will need, so that it overlaps a fetch.
+func (g *Gate) Expect(target, tip ID) {
+	if target != "" && tip != "" {
+		g.walking = g.startListing(tip, []ID{target})
+	}
 }
 
 // sinceAdoption judges history that brings its own policy. The commits before

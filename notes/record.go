@@ -19,6 +19,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	fastjson "github.com/go-json-experiment/json"
+
 	"rein/internal/git"
 )
 
@@ -166,9 +168,10 @@ func decodeNote(tree ID, note []byte) []*Entry {
 }
 
 func (e *Entry) decode() State {
-	if err := json.Unmarshal(e.Line, &e.Record); err != nil {
+	if err := fastjson.Unmarshal(e.Line, &e.Record); err != nil {
 		// A later format may give a known field another type.
-		if json.Valid(e.Line) && (e.V != Version || !e.Kind.known()) {
+		e.Record = Record{}
+		if _ = json.Unmarshal(e.Line, &e.Record); json.Valid(e.Line) && (e.V != Version || !e.Kind.known()) {
 			return Unknown
 		}
 		if e.Line[0] == '{' || bytes.Contains(e.Line, []byte(signatureField)) {

@@ -152,6 +152,46 @@ func (s *Store) Load(trees ...ID) error {
 	return err
 }
 
+// Prefetch loads notes, in no useful order, until done is closed. It gives an
+// idle core work while the caller finds out which of them it needs.
+func (s *Store) Prefetch(done <-chan struct{}) error {
+	v, err := s.current()
+	if err != nil {
+		return err
+	}
+	defer func(progress func(int, int)) { s.Progress = progress }(s.Progress)
+	s.Progress = nil
+	if err := s.readFolders(v, []ID{v.root}); err != nil {
+		return err
+	}
+	var trees []ID
+	for _, folder := range v.folders[v.root] {
+		select {
+		case <-done:
+			return nil
+		default:
+		}
+		if !folder.IsTree() {
+			continue
+		}
+		if err := s.readFolders(v, []ID{folder.ID}); err != nil {
+			return err
+		}
+		for _, e := range v.folders[folder.ID] {
+			if tree := ID(folder.Name + e.Name); wellFormed(tree) {
+				trees = append(trees, tree)
+			}
+		}
+		if len(trees) >= 2*batchSize {
+			if err := s.Load(trees...); err != nil {
+				return err
+			}
+			trees = trees[:0]
+		}
+	}
+	return nil
+}
+
 // Trees lists every tree that has a note.
 func (s *Store) Trees() ([]ID, error) {
 	v, err := s.current()
@@ -187,19 +227,11 @@ func (s *Store) locate(v *view, trees []ID) ([]note, error) {
 	}
 	var found []note
 	for len(level) > 0 {
-		var unread []ID
-		for _, w := range level {
-			if _, ok := v.folders[w.folder]; !ok {
-				v.folders[w.folder] = nil
-				unread = append(unread, w.folder)
-			}
+		folders := make([]ID, len(level))
+		for i, w := range level {
+			folders[i] = w.folder
 		}
-		if err := s.repo.ReadAll(unread, func(_ int, o git.Object) error {
-			entries, err := o.Entries()
-			slices.SortFunc(entries, func(a, b git.TreeEntry) int { return strings.Compare(a.Name, b.Name) })
-			v.folders[o.ID] = entries
-			return err
-		}); err != nil {
+		if err := s.readFolders(v, folders); err != nil {
 			return nil, err
 		}
 		var next []walk
@@ -217,6 +249,26 @@ func (s *Store) locate(v *view, trees []ID) ([]note, error) {
 		level = next
 	}
 	return found, nil
+}
+
+func (s *Store) readFolders(v *view, folders []ID) error {
+	unread := slices.DeleteFunc(folders, func(id ID) bool {
+		_, known := v.folders[id]
+		if !known {
+			v.folders[id] = nil
+		}
+		return known
+	})
+	err := s.repo.ReadAll(unread, func(_ int, o git.Object) error {
+		entries, err := o.Entries()
+		slices.SortFunc(entries, func(a, b git.TreeEntry) int { return strings.Compare(a.Name, b.Name) })
+		v.folders[o.ID] = entries
+		return err
+	})
+	if err != nil {
+		s.Reload()
+	}
+	return err
 }
 
 func named(entries []git.TreeEntry, name string) git.TreeEntry {
@@ -249,10 +301,11 @@ func blobs(found []note) []ID {
 	return ids
 }
 
+const batchSize = 256
+
 // decode streams the notes through every core. check runs on batches of
 // entries in parallel; each is then called in order.
 func (s *Store) decode(found []note, check func([]*Entry), each func(ID, []*Entry)) error {
-	const batchSize = 256
 	decoded := make([][]*Entry, len(found))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))

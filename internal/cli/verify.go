@@ -49,6 +49,7 @@ func (s *session) verification(arg string, fetch bool) (r verification, err erro
 	}
 	q, err := s.question(arg, fetch)
 	if err == nil && fetch {
+		s.gate.Expect(q.Target, q.Tip)
 		err = s.fetchFor(q.Target, q.Tip)
 	}
 	if err != nil {
