@@ -99,7 +99,7 @@ func (g *Gate) Ends(name string) (target, tip ID, err error) {
 	if tip, err = g.Commit(cmp.Or(strings.TrimPrefix(b, "."), "HEAD")); err != nil {
 		return "", "", err
 	}
-	if looksLikeID(a) && (strings.Trim(a, "0") == "" || strings.HasPrefix(string(g.repo.EmptyTree), a)) {
+	if looksLikeID(a) && strings.Trim(a, "0") == "" || g.isEmptyTree(a) {
 		return "", tip, nil
 	}
 	target, err = g.Commit(cmp.Or(a, "HEAD"))
@@ -164,23 +164,22 @@ func (g *Gate) Uncommitted(status git.Status, all bool) (Change, error) {
 	if len(status.Unmerged) > 0 {
 		return Change{}, git.ErrUnmerged
 	}
-	source, snapshot := Staged, g.repo.StagedTree
-	switch {
-	case all && len(status.Unstaged)+len(status.Untracked) > 0:
-		source, snapshot, status.Untracked = Unstaged, g.repo.FullTree, nil
-	case len(status.Staged) > 0:
-	case len(status.Unstaged) > 0:
-		source, snapshot = Unstaged, g.repo.TrackedTree
-	default:
-		snapshot = func() (ID, error) {
-			head, err := g.repo.Resolve("HEAD")
-			if err != nil {
-				return "", err
-			}
-			return g.repo.TreeOf(head)
+	var untracked []string
+	var tree ID
+	var err error
+	if all && len(status.Untracked) > 0 {
+		if untracked, err = g.repo.Untracked(nil, status.Untracked...); err != nil {
+			return Change{}, err
 		}
+		status.Untracked = nil
 	}
-	tree, err := snapshot()
+	source := Staged
+	if len(status.Unstaged)+len(untracked) > 0 && (all || len(status.Staged) == 0) {
+		source = Unstaged
+		tree, err = g.repo.WorkTreeOf(status, untracked)
+	} else {
+		tree, err = g.repo.StagedTreeOf(status)
+	}
 	if err != nil {
 		return Change{}, err
 	}
@@ -224,7 +223,9 @@ func (g *Gate) Branch() (Change, error) {
 // Default returns the change that a review command takes with no argument: the
 // uncommitted one, or else the branch.
 func (g *Gate) Default(all bool) (Change, error) {
-	status, err := g.repo.Status()
+	asked := g.repo.StartStatus()
+	g.Warm()
+	status, err := asked()
 	if err != nil {
 		return Change{}, err
 	}
@@ -250,7 +251,7 @@ func (g *Gate) Check(stage Stage, c Change) (Verdict, error) {
 		return Verdict{}, err
 	}
 	v, err := g.decide(t)
-	if err != nil || v.OK() || stage != AtCommit || c.Tip != "" || len(c.commits) < 2 {
+	if err != nil || v.Reviewed() || stage != AtCommit || c.Tip != "" || len(c.commits) < 2 {
 		return v, err
 	}
 	return g.checkUnshared(t)
@@ -326,4 +327,12 @@ func (g *Gate) Preview(c Change) (Verdict, error) {
 	}
 	t.commits = t.commits[len(t.commits)-1:]
 	return g.decide(t)
+}
+
+// Warm loads what any question about a commit will need, for a caller who is
+// waiting for git anyway. Errors show when the question is asked.
+func (g *Gate) Warm() {
+	go g.repo.WarmDiffs()
+	_, _ = g.RulesAt("HEAD")
+	_, _ = g.reviews.HasObjections()
 }

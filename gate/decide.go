@@ -14,7 +14,9 @@ func (j *judge) decide(target ID) (Verdict, error) {
 		return v, nil
 	}
 	if v.Tree = j.tip().Tree; v.Needs == "" {
-		return v, nil
+		b := j.branch(j.tip(), nil)
+		v.Base = j.settle(&b)
+		return v, j.err
 	}
 	j.preload(v.Needs == SensitivePaths)
 	c := j.cover(j.asking(j.counts))

@@ -120,7 +120,12 @@ func (f *facts) versionAt(tree ID, path string) git.Version {
 }
 
 func (f *facts) note(tree ID) []*notes.Entry {
-	return ask(f, func() ([]*notes.Entry, error) { return f.store.Read(tree) })
+	entries := ask(f, func() ([]*notes.Entry, error) { return f.store.Read(tree) })
+	isRun := func(e *notes.Entry) bool { return e.Kind == notes.Check }
+	if slices.ContainsFunc(entries, isRun) {
+		return slices.DeleteFunc(slices.Clone(entries), isRun)
+	}
+	return entries
 }
 
 func (f *facts) leads(path string) []notes.Lead {

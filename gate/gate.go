@@ -3,6 +3,7 @@ package gate
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"rein/internal/git"
 	"rein/notes"
@@ -17,11 +18,12 @@ type Gate struct {
 	// stage even if they are not listed. It may be nil.
 	LocalKeys func() []notes.Key
 
-	repo    *git.Repo
-	reviews *notes.Store
-	owned   bool
-	walking *listing
-	rules   map[[2]ID]loaded
+	repo     *git.Repo
+	reviews  *notes.Store
+	evidence *notes.Store
+	owned    bool
+	walking  *listing
+	rules    map[[2]ID]loaded
 }
 
 type loaded struct {
@@ -42,7 +44,7 @@ func Open(dir string) (*Gate, error) {
 
 // New makes a gate for a repository that the caller keeps open.
 func New(repo *git.Repo) *Gate {
-	return &Gate{repo: repo, reviews: notes.New(repo, notes.Reviews), rules: map[[2]ID]loaded{}}
+	return &Gate{repo: repo, reviews: notes.New(repo, notes.Reviews), evidence: notes.New(repo, notes.Evidence), rules: map[[2]ID]loaded{}}
 }
 
 // Close releases what Open started.
@@ -54,6 +56,13 @@ func (g *Gate) Close() {
 
 // Reviews is the store that the gate reads approvals from.
 func (g *Gate) Reviews() *notes.Store { return g.reviews }
+
+// Runs is the store that the gate reads evidence from.
+func (g *Gate) Runs() *notes.Store { return g.evidence }
+
+func (g *Gate) isLocal(key notes.Key) bool {
+	return g.LocalKeys != nil && slices.Contains(g.LocalKeys(), key)
+}
 
 // RulesAt returns the rules in a commit or tree, or nil if it has no policy.
 // With a *ConfigError it returns the defaults in place of what is broken.
@@ -150,7 +159,7 @@ func (g *Gate) judgeFor(t trial) (*judge, error) {
 		return nil, err
 	}
 	j := &judge{facts: newFacts(g.repo, g.reviews, t.commits), Rules: *rules, stage: t.stage, sensitive: map[string]bool{}}
-	j.isLocal = func(key notes.Key) bool { return g.LocalKeys != nil && slices.Contains(g.LocalKeys(), key) }
+	j.isLocal = g.isLocal
 	if len(t.commits) == 0 {
 		return j, err
 	}
@@ -175,7 +184,12 @@ func (g *Gate) decide(t trial) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	return j.decide(t.target)
+	v, err := j.decide(t.target)
+	if err != nil || len(t.commits) == 0 {
+		return v, err
+	}
+	err = g.demandChecks(&v, j.Rules, t, j.tip().ID)
+	return v, err
 }
 
 // commits lists what the tips add to the exempt commits, and makes sure that
@@ -233,6 +247,26 @@ func (g *Gate) Commit(name string) (ID, error) {
 	default:
 		return "", &RevisionError{name, "a commit"}
 	}
+}
+
+// Tree resolves a tree, or a commit and its tree.
+func (g *Gate) Tree(name string) (tree, commit ID, err error) {
+	if o, err := g.repo.Stat(name); err != nil || o.Type == "tree" {
+		return o.ID, "", err
+	}
+	if g.isEmptyTree(name) {
+		return g.repo.EmptyTree, "", nil
+	}
+	if commit, err = g.Commit(name); err != nil {
+		return "", "", err
+	}
+	tree, err = g.repo.TreeOf(commit)
+	return tree, commit, err
+}
+
+// isEmptyTree knows the abbreviations of a tree that git need not have stored.
+func (g *Gate) isEmptyTree(name string) bool {
+	return looksLikeID(name) && strings.HasPrefix(string(g.repo.EmptyTree), name)
 }
 
 func looksLikeID(name string) bool {

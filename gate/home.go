@@ -113,3 +113,34 @@ func (g *Gate) Upstream() (name string, tip ID, err error) {
 	}
 	return "origin/" + name, theirs, nil
 }
+
+// Start returns the tree from which a merge will measure the work that builds on
+// a commit: where it leaves the protected branch. Where that is unknown, or the
+// commit is on that branch, it is the commit's own tree.
+func (g *Gate) Start(commit ID) (ID, error) {
+	_, target, err := g.Upstream()
+	if err != nil || commit == "" {
+		return g.repo.EmptyTree, err
+	}
+	if target == "" {
+		if target, err = g.unprotectedStart(); err != nil {
+			return "", err
+		}
+	}
+	if target != "" {
+		if c, err := g.Between(target, commit); err != nil || len(c.commits) > 0 {
+			return c.Base, err
+		}
+	}
+	return g.repo.TreeOf(commit)
+}
+
+// unprotectedStart stands in for the protected branch before there is a policy.
+func (g *Gate) unprotectedStart() (ID, error) {
+	for _, name := range []string{remotes + "origin/HEAD", heads + "main", heads + "master"} {
+		if id, err := g.repo.Resolve(name); id != "" || err != nil {
+			return id, err
+		}
+	}
+	return "", nil
+}

@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"rein/internal/config"
@@ -63,6 +64,7 @@ type Policy struct {
 	Enforce   bool     `toml:"enforce"`
 	Protected []Branch `toml:"protected"`
 	Review    Review   `toml:"review"`
+	Checks    Checks   `toml:"checks"`
 	Sync      Sync     `toml:"sync"`
 }
 
@@ -88,13 +90,15 @@ func DefaultPolicy(profile Profile) Policy {
 			".github/workflows/", ".github/actions/", ".gitea/workflows/", ".forgejo/workflows/", ".gitlab-ci.yml", ".gitlab/ci/",
 			".circleci/", "Jenkinsfile", "auth", "auth.*", "auth_*", "authentication*", "authorization*",
 			"payment", "payments", "payment.*", "payments.*", "migrations/", "migrate/")},
-		Sync: Sync{Remotes: []string{"origin"}},
+		Checks: Checks{Timeout: Duration(30 * time.Minute)},
+		Sync:   Sync{Remotes: []string{"origin"}},
 	}
 	switch profile {
 	case Lean:
 		p.Review.BeforeCommit, p.Review.BeforeMerge = false, SensitivePaths
 	case Strict:
 		p.Review.BeforeMerge, p.Review.Sensitive = EachCommit, NewPaths("*")
+		p.Checks.BeforeCommit = true
 	case Standard:
 	}
 	return p
@@ -112,9 +116,13 @@ func ParsePolicy(data []byte) (Policy, error) {
 	if i := slices.IndexFunc(p.Sync.Remotes, notRemoteName); err == nil && i >= 0 {
 		err = config.Fault(PolicyFile, data, "sync.remotes", fmt.Sprintf(`%q is not the name of a remote, such as "origin"`, p.Sync.Remotes[i]))
 	}
+	if setting, message := p.Checks.fault(); err == nil && setting != "" {
+		err = config.Fault(PolicyFile, data, setting, message)
+	}
 	if err != nil {
 		return DefaultPolicy(Standard), err
 	}
+	p.Checks.text = data
 	return p, nil
 }
 

@@ -68,8 +68,8 @@ func (g *Gate) Receive(updates []Update) ([]Outcome, error) {
 	}
 	p.names = p.home.rules
 	for _, u := range updates {
-		if u.Ref == string(notes.Reviews) && u.New != "" {
-			if err := g.reviews.ReadAt(u.New); err != nil {
+		if store := map[notes.Ref]*notes.Store{notes.Reviews: g.reviews, notes.Evidence: g.evidence}[notes.Ref(u.Ref)]; store != nil && u.New != "" {
+			if err := store.ReadAt(u.New); err != nil {
 				return nil, err
 			}
 		}
@@ -244,10 +244,10 @@ func (p push) ordinary(u Update) (Verdict, error) {
 		target = source
 	}
 	v, err := p.decide(trial{AtCommit, source, target, commits})
-	if err != nil || v.OK() {
+	if err != nil || v.Reviewed() {
 		return v, err
 	}
-	if whole, err := p.decideRange(AtCommit, source, target, tip, []ID{target}); err == nil && whole.OK() {
+	if whole, err := p.decideRange(AtCommit, source, target, tip, []ID{target}); err == nil && whole.Reviewed() {
 		return whole, nil
 	}
 	return v, nil

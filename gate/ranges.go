@@ -103,7 +103,9 @@ func (g *Gate) sinceAdoption(stage Stage, target, tip ID, exempt []ID) (Verdict,
 		if err != nil {
 			return Verdict{}, err
 		}
-		target, line = line[i+end].ID, line[i+end+1:]
+		if target, line = line[i+end].ID, line[i+end+1:]; target != tip {
+			v = v.Checked() // checks are about the final tree alone
+		}
 		total, exempt = total.then(v), append(exempt, target)
 		if rules, err := g.RulesAt(target); rules != nil && err == nil {
 			source = target
@@ -122,7 +124,7 @@ func (g *Gate) sinceAdoption(stage Stage, target, tip ID, exempt []ID) (Verdict,
 func (g *Gate) firstCovered(stage Stage, source, target ID, line []git.Commit, exempt []ID) (first Verdict, end int, err error) {
 	for i, c := range line[:min(len(line), maxSpan/2)] {
 		v, err := g.decideRange(stage, source, target, c.ID, exempt)
-		if err != nil || v.OK() {
+		if err != nil || v.Reviewed() {
 			return v, i, err
 		}
 		if i == 0 {

@@ -46,10 +46,15 @@ type Verdict struct {
 	Tree     ID        `json:"tree,omitempty"`
 	Problems []Problem `json:"problems"`
 	Commits  []Finding `json:"commits"` // oldest first
+	// Unmet is set where required checks are among the problems.
+	Unmet *Unmet `json:"-"`
 }
 
 // OK reports whether nothing is missing.
 func (v Verdict) OK() bool { return len(v.Problems) == 0 }
+
+// Reviewed reports whether nothing is missing but, perhaps, checks.
+func (v Verdict) Reviewed() bool { return v.Checked().OK() }
 
 // Blocks reports whether the change must be stopped.
 func (v Verdict) Blocks() bool { return v.Enforced && !v.OK() }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rein/internal/git"
 )
@@ -135,4 +136,31 @@ func Missing(repo *git.Repo) []Name {
 		return namesFor(repo)
 	}
 	return slices.DeleteFunc(namesFor(repo), s.runs)
+}
+
+// FindsBinary reports whether the binary that the hooks were installed with is
+// still there. Without it they depend on PATH, which a GUI client may not set.
+func FindsBinary(repo *git.Repo) bool {
+	_, rest, _ := strings.Cut(contents(wrapperFile(repo)), "\nrein=")
+	word, _, _ := strings.Cut(rest, "\nif ")
+	if quoted, ok := strings.CutPrefix(word, "'"); ok {
+		word = strings.ReplaceAll(strings.TrimSuffix(quoted, "'"), `'\''`, "'")
+	}
+	return isExecutable(word)
+}
+
+// SwitchedOff names the variable that makes the hook manager skip rein, or "".
+func SwitchedOff(repo *git.Repo) string {
+	s, _ := siteOf(repo)
+	var variable string
+	switch s.(type) {
+	case husky:
+		variable = "HUSKY"
+	case lefthook:
+		variable = "LEFTHOOK"
+	}
+	if variable == "" || repo.Getenv(variable) != "0" {
+		return ""
+	}
+	return variable
 }

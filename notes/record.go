@@ -41,9 +41,10 @@ const (
 	Approve Kind = "approve" // the change from Base to Tree was reviewed and is good
 	Reject  Kind = "reject"  // it was reviewed and must not land
 	Commit  Kind = "commit"  // the signer committed it
+	Check   Kind = "check"   // a command ran on Tree
 )
 
-func (k Kind) known() bool { return k == Approve || k == Reject || k == Commit }
+func (k Kind) known() bool { return k == Approve || k == Reject || k == Commit || k == Check }
 
 // A Record is one statement about a tree.
 type Record struct {
@@ -55,7 +56,8 @@ type Record struct {
 	Time   time.Time `json:"time"`
 	Reason string    `json:"reason,omitempty"`
 
-	// Supersedes holds the IDs of the rejections that an approval lifts.
+	// Supersedes holds the IDs of the rejections that an approval lifts, or of the
+	// runs that a later one replaces.
 	Supersedes []string `json:"supersedes,omitempty"`
 	// Makers holds each distinct pair of author and committer among the reviewed
 	// commits. It is empty where the change was reviewed before it was committed.
@@ -67,6 +69,9 @@ type Record struct {
 	// Files is the whole difference between Base and Tree, so that the change
 	// can be recognised where neither tree is at hand.
 	Files []File `json:"files,omitempty"`
+
+	// Run is set in a Check, which has no Base.
+	Run *Run `json:"run,omitempty"`
 }
 
 // A State says how far a line of a note can be trusted.
@@ -182,7 +187,8 @@ func (e *Entry) decode() State {
 	if e.V != Version || !e.Kind.known() {
 		return Unknown
 	}
-	if !wellFormed(e.Tree) || !wellFormed(e.Base) || slices.ContainsFunc(e.Via, func(id ID) bool { return !wellFormed(id) }) {
+	if !wellFormed(e.Tree) || (e.Kind == Check) != (e.Run != nil) || (e.Kind == Check) == wellFormed(e.Base) ||
+		slices.ContainsFunc(e.Via, func(id ID) bool { return !wellFormed(id) }) {
 		return Damaged
 	}
 	for i, f := range e.Files {

@@ -207,6 +207,30 @@ func (s *Store) Trees() ([]ID, error) {
 	return slices.Compact(trees), err
 }
 
+// Recent lists the trees whose notes the ref's newest n commits wrote, newest first.
+func (s *Store) Recent(n int) ([]ID, error) {
+	v, err := s.current()
+	if err != nil || v.tip == "" {
+		return nil, err
+	}
+	commits, err := s.repo.FirstParents(v.tip, "", n+1)
+	var trees []ID
+	for i := 0; i < min(n, len(commits)) && err == nil; i++ {
+		before := s.repo.EmptyTree
+		if i+1 < len(commits) {
+			before = commits[i+1].Tree
+		}
+		var found []note
+		found, err = s.changed(before, commits[i].Tree)
+		for _, f := range found[:min(len(found), n)] {
+			if !slices.Contains(trees, f.tree) {
+				trees = append(trees, f.tree)
+			}
+		}
+	}
+	return trees, err
+}
+
 // A note is where a tree's note is stored. Git allows any fan-out, and even
 // several files for one tree.
 type note struct {

@@ -208,6 +208,12 @@ func (x *Exchange) push(updates []refUpdate) error {
 	return nil
 }
 
+// Unsent reports whether the remote lacked any record at the last Fetch.
+func (x *Exchange) Unsent() bool {
+	updates, _, err := x.unsent()
+	return err != nil || len(updates) > 0
+}
+
 func (x *Exchange) unsent() (updates []refUpdate, remoteState string, err error) {
 	for _, s := range x.stores {
 		ours, err := x.repo.Resolve(string(s.ref))

@@ -45,3 +45,12 @@ func (s *session) writeFile(name string, data []byte) error {
 	}
 	return renameio.WriteFile(file, data, 0o666)
 }
+
+// isFolder looks in the work tree or, outside a repository, here.
+func (s *session) isFolder(name string) bool {
+	if s.repo != nil {
+		name = filepath.Join(s.repo.WorkTree, name)
+	}
+	info, err := os.Stat(name)
+	return err == nil && info.IsDir()
+}

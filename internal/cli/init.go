@@ -7,12 +7,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"rein/detect"
 	"rein/gate"
+	"rein/gate/checks"
 	"rein/githooks"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -167,13 +168,28 @@ func (s *session) initialFiles(profile gate.Profile) ([]initialFile, error) {
 		signers += signer.String() + "\n"
 	}
 	branches, err := s.mainBranches()
-	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, policyText(profile, branches)}}, err
+	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, policyText(profile, branches) + s.checksText()}}, err
+}
+
+// checksText requires the checks that are found and can pass anywhere. A project
+// that cannot be read yet gets none, and rein detect says why.
+func (s *session) checksText() string {
+	var project detect.Project
+	if files, err := checks.WorkFiles(s.repo); err == nil {
+		project, _ = detect.Find(files, ".")
+	}
+	required := slices.DeleteFunc(detect.Slots(), func(slot detect.Slot) bool {
+		return slot == detect.Integration || slot == detect.Render || slot == detect.Test && project.Untested ||
+			!slices.ContainsFunc(project.Commands, func(c detect.Command) bool { return c.Slot == slot })
+	})
+	section := "\n[checks]\n# These must pass before a merge. See their commands with: rein detect\nrequire = " + text.List(required) + "\n"
+	if len(project.Commands) == 0 && len(project.Candidates) > 0 {
+		section += "# " + checks.SubprojectsSetting(project.Candidates) + "\n"
+	}
+	return section
 }
 
 func policyText(profile gate.Profile, protected []string) string {
-	for i, name := range protected {
-		protected[i] = strconv.Quote(name)
-	}
 	return fmt.Sprintf(`# The policy of this repository. A change to it is judged by the version before.
 
 # lean: review sensitive paths before they merge.
@@ -182,8 +198,8 @@ func policyText(profile gate.Profile, protected []string) string {
 profile = %q
 
 # A push to one of these branches is a merge.
-protected = [%s]
-`, profile, strings.Join(protected, ", "))
+protected = %s
+`, profile, text.List(protected))
 }
 
 // mainBranches guesses the branch that work lands on.
@@ -238,11 +254,18 @@ func (s *session) adopt(r *initReport) error {
 	} else if err := s.approveOnce(c, rules); err != nil {
 		return err
 	}
+	checksDue := len(rules.Checks.Require) > 0
+	if checksDue && rules.Checks.BeforeCommit {
+		r.Next = append(r.Next, gate.Fix{Label: "run the checks", Command: "rein gate --rev " + c.Name})
+	}
 	commit := `git commit -m "Add rein"`
 	if staged, _ := s.repo.StagedTree(); staged != tree {
 		commit += pathspecs(files)
 	}
 	r.Next = append(r.Next, gate.Fix{Label: "commit it", Command: commit})
+	if checksDue && !rules.Checks.BeforeCommit {
+		r.Next = append(r.Next, gate.Fix{Label: "before a merge, pass " + join(rules.Checks.Required()), Command: "rein gate"})
+	}
 	r.askToCommit(slices.DeleteFunc(slices.Clone(r.Hooks.Edited), func(file string) bool { return slices.Contains(files, file) }))
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/identity"
@@ -27,6 +28,9 @@ const (
 
 // errNo is a "no" whose reasons have been printed.
 var errNo = errors.New("refused")
+
+// errCannotTell is the same for exit code 126.
+var errCannotTell = errors.New("cannot tell")
 
 type usageError string
 
@@ -76,7 +80,7 @@ func (s *session) app() *cli.App {
 		Flags:   []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
 		Commands: []*cli.Command{
 			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(),
-			s.statusCommand(), s.reviewCommand(), s.logCommand(), s.syncCommand(),
+			s.doctorCommand(), s.statusCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(),
 			s.verifyCommand(), s.hookCommand(),
 		},
 		Action:         chooseCommand,
@@ -192,6 +196,11 @@ func (s *session) exit(err error) int {
 		return exitYes
 	case errors.Is(err, errNo):
 		return exitNo
+	case errors.Is(err, errCannotTell):
+		return exitCannotTell
+	}
+	if bad, ok := errors.AsType[*detect.ManifestError](err); ok {
+		err = &gate.ConfigError{File: bad.File, Line: bad.Line, Message: bad.Message}
 	}
 	code, problem := exitUsage, gate.Problem{Code: "usage", Summary: err.Error()}
 	if bad, ok := errors.AsType[*gate.ConfigError](err); ok {

@@ -123,12 +123,20 @@ func asJSON(v gate.Verdict) verdictJSON { return verdictJSON{v.OK(), v} }
 
 // progress returns a reporter that keeps one line up to date on a terminal.
 func (s *session) progress(what string) func(done, total int) {
-	return func(done, total int) {
-		if isTerminal(s.stderr) {
-			s.progressShown = true
-			_, _ = fmt.Fprintf(s.stderr, "\rrein: %s: %d/%d\x1b[K", what, done, total)
-		}
+	return func(done, total int) { s.showProgress(fmt.Sprintf("%s: %d/%d", what, done, total)) }
+}
+
+func (s *session) showProgress(line string) {
+	width, _, err := term.GetSize(int(s.stderr.Fd()))
+	if err != nil {
+		return
 	}
+	shown := []rune("rein: " + text.Safe(line))
+	if width > 1 {
+		shown = shown[:min(len(shown), width-1)]
+	}
+	s.progressShown = true
+	_, _ = io.WriteString(s.stderr, "\r"+string(shown)+"\x1b[K")
 }
 
 func (s *session) clearProgress() {
@@ -136,6 +144,14 @@ func (s *session) clearProgress() {
 		s.progressShown = false
 		_, _ = io.WriteString(s.stderr, "\r\x1b[K")
 	}
+}
+
+func join[S ~string](items []S) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = string(item)
+	}
+	return strings.Join(words, ", ")
 }
 
 func names[T fmt.Stringer](items []T) []string {

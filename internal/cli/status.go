@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/detect"
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
@@ -27,6 +28,7 @@ type statusReport struct {
 	Profile      gate.Profile    `json:"profile"`
 	Enforce      bool            `json:"enforce"`
 	Protected    []gate.Branch   `json:"protected"`
+	Require      []detect.Slot   `json:"required_checks"`
 	People       int             `json:"people"`
 	Listed       bool            `json:"listed"`
 	MissingHooks []githooks.Name `json:"missing_hooks"`
@@ -42,6 +44,9 @@ type judged struct {
 }
 
 func (s *session) status(*cli.Context) error {
+	asked := s.repo.StartStatus()
+	go s.user.Keys()
+	s.gate.Warm()
 	rules, err := s.rules()
 	if err == nil {
 		_, err = s.draftRules()
@@ -49,13 +54,13 @@ func (s *session) status(*cli.Context) error {
 	if err != nil {
 		return err
 	}
-	r := statusReport{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected, People: rules.People(),
-		Listed: s.user.Member(rules.Team) != nil, MissingHooks: githooks.Missing(s.repo)}
+	r := statusReport{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected, People: rules.People(), Require: rules.Checks.Required()}
 	if s.repo.WorkTree != "" {
-		if err := s.judgeWork(&r); err != nil {
+		if err := s.judgeWork(&r, asked); err != nil {
 			return err
 		}
 	}
+	r.Listed, r.MissingHooks = s.user.Member(rules.Team) != nil, githooks.Missing(s.repo)
 	if r.Next = s.next(r); s.json {
 		return s.printJSON(r)
 	}
@@ -63,16 +68,7 @@ func (s *session) status(*cli.Context) error {
 	return nil
 }
 
-func (s *session) judgeWork(r *statusReport) error {
-	status, err := s.repo.Status()
-	if err != nil {
-		return err
-	}
-	r.Untracked = status.Untracked
-	if len(status.Unmerged) > 0 {
-		r.Next = "git status"
-		return nil
-	}
+func (s *session) judgeWork(r *statusReport, asked func() (git.Status, error)) error {
 	judge := func(stage gate.Stage, c gate.Change, err error) (*judged, error) {
 		var v gate.Verdict
 		if err == nil && !c.Empty() {
@@ -89,12 +85,17 @@ func (s *session) judgeWork(r *statusReport) error {
 		}
 		return &judged{asJSON(v), c}, nil
 	}
-	c, err := s.gate.Uncommitted(status, false)
-	if r.Uncommitted, err = judge(gate.AtCommit, c, err); err != nil {
+	c, err := s.gate.Branch()
+	if r.Branch, err = judge(gate.AtMerge, c, err); err != nil {
 		return err
 	}
-	c, err = s.gate.Branch()
-	r.Branch, err = judge(gate.AtMerge, c, err)
+	status, err := asked()
+	if r.Untracked = status.Untracked; err != nil || len(status.Unmerged) > 0 {
+		r.Branch, r.Next = nil, "git status"
+		return err
+	}
+	c, err = s.gate.Uncommitted(status, false)
+	r.Uncommitted, err = judge(gate.AtCommit, c, err)
 	return err
 }
 
@@ -143,11 +144,10 @@ func (s *session) awaitReview(tip gate.ID) string {
 
 func (s *session) printStatus(r statusReport) {
 	var t table
-	protected := make([]string, len(r.Protected))
-	for i, b := range r.Protected {
-		protected[i] = string(b)
+	policy := fmt.Sprintf("%s; protects %s; %d listed", r.Profile, join(r.Protected), r.People)
+	if len(r.Require) > 0 {
+		policy += "; requires " + join(r.Require)
 	}
-	policy := fmt.Sprintf("%s; protects %s; %d listed", r.Profile, strings.Join(protected, ", "), r.People)
 	if !r.Enforce {
 		policy += "; reports without blocking"
 	}
@@ -156,7 +156,7 @@ func (s *session) printStatus(r statusReport) {
 		t.add("you", "not listed, so your approvals do not count for a merge; to join, send a member: rein trust key")
 	}
 	if len(r.MissingHooks) > 0 {
-		t.add("hooks", fmt.Sprintf("not installed: %s", strings.Trim(fmt.Sprint(r.MissingHooks), "[]")))
+		t.add("hooks", "not installed: "+join(r.MissingHooks))
 	}
 	addJudged(&t, "commit", r.Uncommitted)
 	if len(r.Untracked) > 0 {

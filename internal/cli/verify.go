@@ -18,13 +18,19 @@ func (s *session) verifyCommand() *cli.Command {
 		Description: "It fetches the records first. With no argument, a job on GitHub, GitLab, Gitea or\n" +
 			"Forgejo takes the range from its event. Elsewhere it takes this branch since the\n" +
 			"protected one, or all history since rein was set up where the branch adds nothing.",
-		Flags:  []cli.Flag{switchFlag("no-fetch", "use the local records and branches alone"), jsonFlag()},
+		Flags: []cli.Flag{
+			switchFlag("run-checks", "run the required checks that have no evidence, once the change is reviewed; it needs no key"),
+			switchFlag("no-fetch", "use the local records and branches alone"), jsonFlag(),
+		},
 		Action: s.verify,
 	}
 }
 
 func (s *session) verify(ctx *cli.Context) error {
 	r, err := s.verification(ctx.Args().First(), !ctx.Bool("no-fetch"))
+	if err == nil && ctx.Bool("run-checks") {
+		r.Verdict, err = s.runUnmet(r.Verdict)
+	}
 	switch {
 	case ci.OnActions(os.Getenv):
 		return s.reportToActions(r, err)

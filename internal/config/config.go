@@ -203,6 +203,9 @@ func keys(t reflect.Type, prefix string) []string {
 	var all []string
 	for field := range t.Fields() {
 		name := field.Tag.Get("toml")
+		if field.Anonymous {
+			all = append(all, keys(field.Type, prefix)...)
+		}
 		if name == "" || name == "-" {
 			continue
 		}

@@ -37,6 +37,15 @@ func Shell(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// List writes strings as a TOML array.
+func List[S ~string](items []S) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = strings.ReplaceAll(strconv.Quote(string(item)), `\x`, `\u00`)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
 // Count writes "1 file" or "2 files".
 func Count(n int, noun string) string {
 	if n == 1 {

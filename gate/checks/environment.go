@@ -1,0 +1,103 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"rein/gate/checks/outcome"
+	"rein/internal/git"
+)
+
+// WorktreeID names a worktree in a form that fits a database's name. It is the
+// same on every run there, and differs from every other on the machine.
+func WorktreeID(repo *git.Repo) string {
+	name := strings.Map(func(r rune) rune {
+		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+			return r
+		}
+		return '_'
+	}, strings.ToLower(filepath.Base(cmp.Or(repo.WorkTree, repo.GitDir))))
+	return fmt.Sprintf("%.20s_%.4x", name, sha256.Sum256([]byte(repo.GitDir)))
+}
+
+const worktreeVariable = "REIN_WORKTREE"
+
+// lock makes runs in one worktree take turns, as they share its environment.
+func (s *session) lock(ctx context.Context) error {
+	lock := flock.New(filepath.Join(s.Repo.GitDir, "rein-checks.lock"))
+	ok, err := lock.TryLock()
+	if !ok && err == nil {
+		if getenv(s.Env, worktreeVariable) == WorktreeID(s.Repo) {
+			return errors.New("a check runs rein gate itself, which would never end")
+		}
+		s.started("waiting for another run in this worktree")
+		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	}
+	if err == nil {
+		s.unlock = func() { _ = lock.Close() }
+	}
+	return err
+}
+
+func getenv(env []string, name string) string {
+	for _, v := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(v, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// environment is what a command in dir runs with.
+func (s *session) environment(dir string, forTests bool) []string {
+	id := WorktreeID(s.Repo)
+	// Bash would run these before the command, or in place of a program.
+	env := slices.DeleteFunc(git.CleanEnv(s.Env), func(v string) bool {
+		return strings.HasPrefix(v, "BASH_ENV=") || strings.HasPrefix(v, "BASH_FUNC_") || strings.HasPrefix(v, "MAKEFLAGS=")
+	})
+	env = append(env, "PWD="+dir, worktreeVariable+"="+id, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1")
+	env = append(env, s.space.paths(s.Repo.WorkTree, dir, env)...)
+	if forTests {
+		env = outcome.Env(dir, env)
+	}
+	fill := strings.NewReplacer("{worktree}", id, "{root}", s.space.dir)
+	for _, name := range slices.Sorted(maps.Keys(s.Checks.Env)) {
+		env = append(env, name+"="+fill.Replace(s.Checks.Env[name]))
+	}
+	return env
+}
+
+// paths puts the project's own tools ahead of the machine's.
+func (w *workspace) paths(workTree, dir string, env []string) []string {
+	var tools []string
+	for folder := dir; strings.HasPrefix(folder, w.dir); folder = filepath.Dir(folder) {
+		for _, bin := range []string{
+			filepath.Join(folder, "node_modules/.bin"),
+			filepath.Join(cmp.Or(workTree, w.dir), strings.TrimPrefix(folder, w.dir), ".venv/bin"),
+		} {
+			if _, err := os.Stat(bin); err == nil {
+				tools = append(tools, bin)
+			}
+		}
+		if folder == w.dir {
+			break
+		}
+	}
+	vars := []string{"PATH=" + strings.Join(append(tools, getenv(env, "PATH")), ":")}
+	if !w.inPlace {
+		// An editable install would import the work tree's code, not the checkout's.
+		vars = append(vars, "PYTHONPATH="+strings.TrimSuffix(filepath.Join(dir, "src")+":"+dir+":"+getenv(env, "PYTHONPATH"), ":"))
+	}
+	return vars
+}

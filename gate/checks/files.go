@@ -1,0 +1,106 @@
+package checks
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/detect"
+	"rein/internal/git"
+)
+
+// caches are folders that tools fill. Untracked, they count as ignored: they are
+// no part of the tree that is checked.
+var caches = []string{
+	"node_modules/", "__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/",
+	"**/target/debug/", "**/target/release/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json", "**/target/.rustdoc_fingerprint.json",
+}
+
+// byproducts are files that a check may create without changing what it checks.
+var byproducts = []string{"Cargo.lock", "uv.lock", "poetry.lock", ".terraform.lock.hcl", ".coverage", "*.tsbuildinfo"}
+
+// WorkTree returns the tree of the files as they are now, and the untracked
+// files in it: those are checked along with the rest.
+func WorkTree(repo *git.Repo, status git.Status) (tree git.ID, untracked []string, err error) {
+	if len(status.Unmerged) > 0 {
+		return "", nil, git.ErrUnmerged
+	}
+	if len(status.Untracked) > 0 {
+		if untracked, err = repo.Untracked(caches, status.Untracked...); err != nil {
+			return "", nil, err
+		}
+	}
+	tree, err = repo.WorkTreeOf(status, untracked)
+	return tree, untracked, err
+}
+
+// maxManifest is the largest file that detection reads.
+const maxManifest = 8 << 20
+
+func keepMattering(paths []string) []string {
+	paths = slices.DeleteFunc(paths, func(p string) bool { return !detect.Matters(p) })
+	slices.Sort(paths)
+	return paths
+}
+
+// TreeFiles returns a tree's content for detection.
+func TreeFiles(repo *git.Repo, tree git.ID) (detect.Files, error) {
+	paths, err := repo.TreeFiles(tree)
+	return detect.Files{Paths: keepMattering(paths), Read: func(name string) ([]byte, error) {
+		for range 8 {
+			v, err := repo.VersionAt(tree, name)
+			if err != nil || !v.IsBlob() {
+				break
+			}
+			o, err := repo.Read(string(v.ID()))
+			if err != nil || !strings.HasPrefix(string(v), "120000") {
+				return o.Data[:min(len(o.Data), maxManifest)], err
+			}
+			name = path.Join(path.Dir(name), string(o.Data))
+		}
+		return nil, fs.ErrNotExist
+	}}, err
+}
+
+// WorkFiles returns the work tree's content for detection.
+func WorkFiles(repo *git.Repo) (detect.Files, error) {
+	paths, err := repo.WorkFiles(caches)
+	paths = slices.DeleteFunc(keepMattering(paths), func(p string) bool {
+		_, err := os.Lstat(filepath.Join(repo.WorkTree, p))
+		return err != nil
+	})
+	return detect.Files{Paths: paths, Read: readIn(repo.WorkTree)}, err
+}
+
+// FolderFiles returns the content of a folder that is not in a repository.
+func FolderFiles(dir string) (detect.Files, error) {
+	var paths []string
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil && name == ".":
+			return err
+		case err != nil, d.IsDir() && (d.Name() == ".git" || d.Name() == "target" || slices.Contains(caches, d.Name()+"/")):
+			return fs.SkipDir
+		case !d.IsDir() && detect.Matters(name):
+			paths = append(paths, name)
+		}
+		return nil
+	})
+	return detect.Files{Paths: keepMattering(paths), Read: readIn(dir)}, err
+}
+
+// readIn follows no link out of the folder.
+func readIn(dir string) func(string) ([]byte, error) {
+	return func(name string) ([]byte, error) {
+		f, err := os.OpenInRoot(dir, name)
+		if err != nil {
+			return nil, fs.ErrNotExist
+		}
+		defer func() { _ = f.Close() }()
+		return io.ReadAll(io.LimitReader(f, maxManifest))
+	}
+}

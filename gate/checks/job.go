@@ -1,0 +1,176 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/detect"
+	"rein/gate"
+	"rein/gate/checks/affected"
+	"rein/gate/checks/outcome"
+	"rein/internal/text"
+	"rein/notes"
+)
+
+func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, err error) {
+	result.Job = job
+	if verb := applies(job.Run); verb != "" {
+		result.refuse(CannotVerify, WouldApply, "a check validates infrastructure and never changes it, but this one runs "+verb, "change the command, then")
+		return result, nil
+	}
+	if s.space == nil {
+		if s.space, err = s.openWorkspace(); err != nil {
+			return result, err
+		}
+		if err := s.prepare(ctx, &result); err != nil || result.problem != nil {
+			return result, err
+		}
+	}
+	if err := s.execute(ctx, &result); err != nil {
+		return result, err
+	}
+	changed, touched, err := s.space.changes()
+	switch {
+	case err != nil:
+	case len(changed) > 0:
+		result.refuse(CannotVerify, TreeChanged, "the tree changed while "+job.Name()+" ran, so its result is about no one tree",
+			"ignore what the check writes, or stop editing, then", gate.Detail{Label: "changed", Text: text.Some(changed, 10)})
+		result.problem.Files = changed
+	case touched && s.space.inPlace && result.Outcome != CannotVerify:
+		err = errTouched
+	}
+	return result, err
+}
+
+func (s *session) prepare(ctx context.Context, result *Result) error {
+	if s.Checks.Prepare == "" {
+		return nil
+	}
+	s.started("prepare: " + s.Checks.Prepare)
+	ended, err := s.shell(ctx, s.space.dir, s.environment(s.space.dir, false), s.Checks.Prepare, nil)
+	if err != nil {
+		return err
+	}
+	if ended.status != 0 || ended.timedOut {
+		result.Excerpt, result.Log = ended.Excerpt, ended.log
+		result.refuse(CannotVerify, PrepareFailed, "the prepare step failed, so no check ran", "mend it, then")
+		result.problem.Details[0].Text = s.Checks.Prepare
+		return nil
+	}
+	// Files that it rewrote unchanged, such as a lock file, are no edit during a check.
+	_, _, err = s.space.changes()
+	return err
+}
+
+func (s *session) execute(ctx context.Context, result *Result) error {
+	dir, command := filepath.Join(s.space.dir, result.Dir), result.Run
+	env := s.environment(dir, result.Slot.RunsTests())
+	if s.Affected && result.Slot.RunsTests() {
+		selection, err := s.narrow(ctx, result.Job, env)
+		if err != nil {
+			return err
+		}
+		if command, result.Note = selection.Command, selection.Why; command == "" {
+			result.Outcome = Unaffected
+			return nil
+		}
+		if command != result.Run {
+			result.Ran = command
+		}
+	}
+	s.started(result.Name() + ": " + command)
+	if result.Slot == detect.Render {
+		return s.render(ctx, dir, env, result)
+	}
+	ended, err := s.shell(ctx, dir, env, command, nil)
+	if err == nil {
+		s.judge(ended, result)
+	}
+	return err
+}
+
+func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.Selection, error) {
+	files, err := s.Repo.TreeFiles(s.Tree)
+	if err != nil {
+		return affected.Selection{}, err
+	}
+	slices.Sort(files)
+	return affected.Select(ctx, affected.Request{Root: s.space.dir, Dir: job.Dir, Command: job.Run, Changed: s.Changed, Files: files, Env: env})
+}
+
+// judge turns how a command ended into an outcome.
+func (s *session) judge(e ending, r *Result) {
+	r.Millis, r.Log, r.digest, r.Excerpt = e.took.Milliseconds(), e.log, e.digest, e.Excerpt
+	var counts outcome.Counts
+	if e.Counts != nil && r.Slot.RunsTests() {
+		counts, r.Tests = *e.Counts, (*notes.Tests)(e.Counts)
+	}
+	const mend = "mend it, then"
+	switch {
+	case e.timedOut:
+		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s did not end within %s", r.Name(), time.Duration(s.Checks.Timeout)), "mend it or raise checks.timeout, then")
+	case e.MissingTool != "" && counts.Failed == 0:
+		r.lacks(e.MissingTool)
+	case e.Idle != "" && r.Slot.RunsTests() && counts.Passed+counts.Failed == 0:
+		r.Outcome, r.Note, r.Tests = Empty, e.Idle, (*notes.Tests)(&counts)
+	case e.status != 0:
+		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s failed with exit code %d", r.Name(), e.status), mend)
+	case counts.Failed > 0:
+		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s exited with 0, but %s failed", r.Name(), text.Count(counts.Failed, "test")), mend)
+	case e.Idle != "" && !r.Slot.RunsTests():
+		r.refuse(CannotVerify, NothingToRun, r.Name()+" did nothing: "+e.Idle, mend)
+	case r.Tests != nil && counts.Passed == 0:
+		r.Outcome = Empty
+	default:
+		r.Outcome = Pass
+	}
+	if r.problem == nil {
+		r.Excerpt = nil
+	}
+}
+
+// changers are the tools and verbs that change infrastructure.
+var changers = []struct {
+	tools, verbs []string
+}{
+	{[]string{"terraform", "tofu", "terragrunt"}, []string{"apply", "destroy"}},
+	{[]string{"pulumi"}, []string{"up", "destroy"}},
+	{[]string{"cdk", "cdktf", "sam", "serverless", "sls", "sst"}, []string{"deploy", "destroy", "remove", "delete"}},
+}
+
+// applies returns the words with which a command changes infrastructure, or "".
+func applies(command string) string {
+	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|\n()", r) }) {
+		words := slices.DeleteFunc(strings.Fields(part), func(w string) bool { return w[0] == '-' || w == "run-all" })
+		for i := 0; i+1 < len(words); i++ {
+			for _, c := range changers {
+				if slices.Contains(c.tools, filepath.Base(words[i])) && slices.Contains(c.verbs, words[i+1]) {
+					return words[i] + " " + words[i+1]
+				}
+			}
+		}
+	}
+	return ""
+}
+
+// Probe says of each job whether its command can start. It runs no check, and
+// certifies nothing.
+func (r *Runner) Probe(c gate.Checks, jobs []Job) ([]Result, error) {
+	s := session{Runner: r, Request: Request{Checks: c}, space: &workspace{dir: r.Repo.WorkTree, inPlace: true}}
+	results := make([]Result, len(jobs))
+	for i, job := range jobs {
+		dir := filepath.Join(r.Repo.WorkTree, job.Dir)
+		missing, err := outcome.Probe(dir, s.environment(dir, false), job.Run)
+		if err != nil {
+			return nil, err
+		}
+		if results[i] = (Result{Job: job, Outcome: Pass}); missing != "" {
+			results[i].lacks(missing)
+		}
+	}
+	return results, nil
+}

@@ -1,0 +1,95 @@
+package checks
+
+import (
+	"slices"
+
+	"rein/gate"
+	"rein/internal/git"
+	"rein/notes"
+)
+
+// An Outcome is how a job, or a whole run, ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Pass         Outcome = "pass"
+	Fail         Outcome = "fail"
+	CannotVerify Outcome = "cannot-verify"
+	// Empty is a job that succeeded and executed no test. Its slot passes only
+	// if another job did.
+	Empty Outcome = "no-tests"
+	// Unaffected is a test command that the change cannot reach.
+	Unaffected Outcome = "unaffected"
+)
+
+// A Result is what became of one job.
+type Result struct {
+	Job
+	Outcome Outcome      `json:"outcome"`
+	Cached  bool         `json:"cached"`        // evidence was found, and nothing ran
+	Ran     string       `json:"ran,omitempty"` // the narrowed command, with Request.Affected
+	Tests   *notes.Tests `json:"tests"`         // nil where they could not be counted
+	Millis  int64        `json:"millis"`
+	Missing string       `json:"missing,omitempty"` // the tool that is not installed
+	Note    string       `json:"note,omitempty"`
+	Excerpt []string     `json:"excerpt,omitempty"` // of the output, where it did not pass
+	Log     string       `json:"log,omitempty"`     // the file that holds all of the output
+
+	digest  string
+	problem *gate.Problem
+}
+
+// A Report is the answer of a run.
+type Report struct {
+	Outcome  Outcome        `json:"outcome"`
+	Tree     git.ID         `json:"tree"`
+	Results  []Result       `json:"checks"`
+	Problems []gate.Problem `json:"problems"`
+}
+
+// NewReport sums results up. A failure outranks "cannot verify", since it
+// settles the answer whatever the rest would have said.
+func NewReport(tree git.ID, results []Result, gaps []gate.Problem) Report {
+	r := Report{Pass, tree, append([]Result{}, results...), []gate.Problem{}}
+	for i, result := range results {
+		sameNeed := func(other Result) bool { return other.need == result.need }
+		switch {
+		case result.problem != nil:
+			r.Problems = append(r.Problems, *result.problem)
+		case result.Outcome == Empty && slices.IndexFunc(results, sameNeed) == i &&
+			!slices.ContainsFunc(results, func(other Result) bool { return sameNeed(other) && other.Outcome != Empty }):
+			r.Problems = append(r.Problems, noTests(result))
+		}
+	}
+	if r.Problems = append(r.Problems, gaps...); len(r.Problems) > 0 {
+		r.Outcome = CannotVerify
+	}
+	if slices.ContainsFunc(results, func(result Result) bool { return result.Outcome == Fail }) {
+		r.Outcome = Fail
+	}
+	return r
+}
+
+func noTests(r Result) gate.Problem {
+	p := gate.Problem{Code: NoTests, Summary: r.need.String() + " executed no test, which is not a pass",
+		Details: []gate.Detail{{Label: "command", Text: r.Run}},
+		Fixes:   []gate.Fix{{Label: "add a test, then", Command: "rein gate --only " + string(r.Slot)}}}
+	if r.Note != "" {
+		p.Details = append(p.Details, gate.Detail{Label: "why", Text: r.Note})
+	}
+	return p
+}
+
+func (r *Result) lacks(tool string) {
+	r.Missing = tool
+	r.refuse(CannotVerify, ToolMissing, r.Name()+" needs "+tool+", which is not installed", "install it, then")
+}
+
+// refuse ends a job without a pass, and says why.
+func (r *Result) refuse(outcome Outcome, code gate.Code, summary, fix string, details ...gate.Detail) {
+	again := "rein gate --only " + string(r.Slot)
+	r.Outcome = outcome
+	r.problem = &gate.Problem{Code: code, Summary: summary, Fixes: []gate.Fix{{Label: fix, Command: again}},
+		Details: append([]gate.Detail{{Label: "command", Text: r.Run}}, details...)}
+}

@@ -1,0 +1,220 @@
+package gate
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"rein/internal/text"
+	"rein/notes"
+)
+
+// The reasons why checks stop a change.
+const (
+	ChecksMissing Code = "checks-missing"
+	ChecksFailed  Code = "checks-failed"
+)
+
+// Evidence is the runs on one tree that count, less those superseded.
+type Evidence []*notes.Entry
+
+// Evidence returns the runs on a tree that were signed by a listed key or, at
+// the commit stage, by the user's own. A damaged line may have been a failure,
+// so until a later run supersedes it, it voids the others.
+func (g *Gate) Evidence(stage Stage, team Team, tree ID) (Evidence, error) {
+	entries, err := g.evidence.Read(tree)
+	var runs Evidence
+	superseded := map[string]bool{}
+	for _, e := range entries {
+		counts := e.State == notes.Valid && e.Kind == notes.Check && e.Namespace == notes.Auto &&
+			(team.Member(e.Key, notes.Auto) != nil || stage == AtCommit && g.isLocal(e.Key))
+		if counts {
+			runs = append(runs, e)
+			for _, id := range e.Supersedes {
+				superseded[id] = true
+			}
+		}
+	}
+	for _, damaged := range Damaged(entries) {
+		runs = slices.DeleteFunc(runs, func(e *notes.Entry) bool { return !slices.Contains(e.Supersedes, damaged) })
+	}
+	return slices.DeleteFunc(runs, func(e *notes.Entry) bool { return len(superseded) > 0 && superseded[e.ID()] }), err
+}
+
+// Damaged returns the IDs of the damaged entries.
+func Damaged(entries []*notes.Entry) []string {
+	var ids []string
+	for _, e := range entries {
+		if e.State == notes.Damaged {
+			ids = append(ids, e.ID())
+		}
+	}
+	return ids
+}
+
+// Of returns the run that stands for a command, or nil. Where two machines
+// disagree, it is the failure.
+func (ev Evidence) Of(run *notes.Run) *notes.Entry {
+	var found *notes.Entry
+	for _, e := range ev {
+		if e.Run.Same(run) && (found == nil || found.Run.Result != notes.Failed) {
+			found = e
+		}
+	}
+	return found
+}
+
+// Meets returns notes.Passed if every command of the need has passed, and
+// notes.Failed if one failed. Anything else means that it is still open.
+//
+// A policy's command must be the one that ran. Where the policy leaves the
+// command to detection, no configured one will do, since the change itself may
+// have configured it.
+func (ev Evidence) Meets(n Need) notes.Result {
+	ran := map[[2]string]bool{}
+	result, wanted := notes.Empty, 1
+	for _, e := range ev {
+		r := e.Run
+		if r.Slot != string(n.Slot) || r.Project != string(n.Project) || r.Setup != n.Setup ||
+			r.Configured != (n.Command != "") || r.Configured && r.Command != n.Command {
+			continue
+		}
+		if ev.Of(r).Run.Result == notes.Failed {
+			return notes.Failed
+		}
+		if ran[[2]string{r.Dir, r.Command}], wanted = true, max(wanted, r.Of); r.Result == notes.Passed {
+			result = notes.Passed
+		}
+	}
+	if len(ran) < wanted {
+		return ""
+	}
+	return result
+}
+
+// ChangedIn returns whether a folder differs between two trees.
+func (g *Gate) ChangedIn(c Checks, from, to ID) (func(Folder) bool, error) {
+	changed := map[Folder]bool{".": from != to}
+	for _, f := range c.Subprojects {
+		if f == "." {
+			continue
+		}
+		before, err := g.repo.Resolve(string(from) + ":" + string(f))
+		if err != nil {
+			return nil, err
+		}
+		after, err := g.repo.Resolve(string(to) + ":" + string(f))
+		if err != nil {
+			return nil, err
+		}
+		if before == "" && after == "" {
+			if mended, err := g.changesPolicy(from, to); !mended || err != nil {
+				return nil, cmp.Or(err, c.NoSuchFolder(f))
+			}
+		}
+		// A subproject that is gone has nothing left to check.
+		changed[f] = before != after && after != ""
+	}
+	return func(f Folder) bool { return changed[f] }, nil
+}
+
+// changesPolicy reports whether the second tree has other subprojects than the
+// first, which is how one that was misspelt or deleted gets mended.
+func (g *Gate) changesPolicy(from, to ID) (bool, error) {
+	before, err := g.RulesAt(from)
+	after, errAfter := g.RulesAt(to)
+	return before != nil && after != nil && slices.ContainsFunc(before.Checks.Subprojects, func(f Folder) bool {
+		return !slices.Contains(after.Checks.Subprojects, f)
+	}), cmp.Or(err, errAfter)
+}
+
+// Unmet is the checks that a verdict still wants, and the settings to run them by.
+type Unmet struct {
+	Checks Checks
+	Team   Team
+	Needs  []Need
+	Tip    ID // the commit, if there is one
+}
+
+// demandChecks adds what the policy's required checks say of the final tree.
+// Evidence is never carried: it must be on that very tree.
+func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
+	c := rules.Checks
+	if len(c.Require) == 0 || v.Stage == AtCommit && !c.BeforeCommit || v.Base == v.Tree {
+		return nil
+	}
+	changed, err := g.ChangedIn(c, v.Base, v.Tree)
+	if err != nil {
+		return err
+	}
+	ev, err := g.Evidence(v.Stage, rules.Team, v.Tree)
+	if err != nil {
+		return err
+	}
+	var failed, missing []string
+	unmet := Unmet{Checks: c, Team: rules.Team, Tip: tip}
+	for _, n := range c.Needs(c.Required(), changed) {
+		switch ev.Meets(n) {
+		case notes.Passed:
+			continue
+		case notes.Failed:
+			failed = append(failed, n.String())
+		default:
+			missing = append(missing, n.String())
+		}
+		unmet.Needs = append(unmet.Needs, n)
+	}
+	if len(unmet.Needs) == 0 {
+		return nil
+	}
+	command := "rein gate --rev " + cmp.Or(tip, v.Tree).Short()
+	// Left to itself, rein gate goes by the tree's own policy.
+	own, _ := g.RulesAt(v.Tree)
+	if own == nil || !bytes.Equal(own.Checks.text, c.text) {
+		command += " --policy " + t.source.Short()
+	}
+	if len(c.Subprojects) > 0 {
+		command += " --since " + v.Base.Short()
+	}
+	p := Problem{Code: ChecksMissing, Summary: "the required checks have not passed on this tree", Fixes: []Fix{{"run them", command}}}
+	if len(failed) > 0 {
+		p.Code, p.Summary, p.Fixes[0].Label = ChecksFailed, "a required check failed on this tree", "mend it, or run it again"
+		p.Details = append(p.Details, Detail{"failed", text.Some(failed, maxListed)})
+	}
+	if len(missing) > 0 {
+		p.Details = append(p.Details, Detail{"no evidence for", text.Some(missing, maxListed)})
+	}
+	if v.Stage == AtMerge {
+		p.Details = append(p.Details, g.whyUncounted(rules, v.Tree, unmet.Needs)...)
+	}
+	v.Problems, v.Unmet = append(v.Problems, p), &unmet
+	return nil
+}
+
+// whyUncounted explains runs that are there and do not count.
+func (g *Gate) whyUncounted(rules Rules, tree ID, needs []Need) []Detail {
+	entries, _ := g.evidence.Read(tree)
+	for _, e := range entries {
+		if e.State != notes.Valid || e.Kind != notes.Check || e.Run.Result == notes.Failed ||
+			!slices.ContainsFunc(needs, func(n Need) bool { return string(n.Slot) == e.Run.Slot && string(n.Project) == e.Run.Project }) {
+			continue
+		}
+		switch {
+		case rules.Member(e.Key, notes.Auto) == nil:
+			return []Detail{{"not counted", "a run by " + e.By + ", whose key is not listed; CI can use: rein verify --run-checks"}}
+		case e.Run.Result == notes.Empty:
+			return []Detail{{"not counted", e.Run.Command + ", which executed no test"}}
+		case e.Run.Configured || e.Run.Setup != "":
+			return []Detail{{"not counted", e.Run.Command + ", as it is not what the target's policy sets"}}
+		}
+	}
+	return nil
+}
+
+// Checked returns the verdict as it stands once its unmet checks have been run
+// on the spot. The problems, if any, are those of that run.
+func (v Verdict) Checked(problems ...Problem) Verdict {
+	v.Problems = append(slices.DeleteFunc(slices.Clone(v.Problems), func(p Problem) bool { return p.Code == ChecksMissing || p.Code == ChecksFailed }), problems...)
+	v.Unmet = nil
+	return v
+}

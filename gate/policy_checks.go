@@ -1,0 +1,193 @@
+package gate
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/detect"
+	"rein/internal/config"
+)
+
+// Checks is the policy's [checks] section.
+type Checks struct {
+	Require      []Slot `toml:"require"`
+	BeforeCommit bool   `toml:"before_commit"`
+	Commands
+	Subprojects []Folder            `toml:"subprojects"`
+	In          map[string]Commands `toml:"in"` // by subproject
+	Timeout     Duration            `toml:"timeout"`
+	Prepare     string              `toml:"prepare"`
+	Env         map[string]string   `toml:"env"`
+
+	text []byte // of the file, to give a fault its line
+}
+
+// Commands replace what is detected. Nil leaves a slot to detection, and an
+// empty command switches it off.
+type Commands struct {
+	Lint        *string `toml:"lint"`
+	Typecheck   *string `toml:"typecheck"`
+	Build       *string `toml:"build"`
+	Test        *string `toml:"test"`
+	Integration *string `toml:"integration"`
+	Serve       *string `toml:"serve"`
+	URL         string  `toml:"url"`
+	Expect      string  `toml:"expect"` // text that the served page must hold
+}
+
+func (c Commands) of(slot detect.Slot) *string {
+	return map[detect.Slot]*string{
+		detect.Lint: c.Lint, detect.Typecheck: c.Typecheck, detect.Build: c.Build,
+		detect.Test: c.Test, detect.Integration: c.Integration, detect.Render: c.Serve,
+	}[slot]
+}
+
+// A Slot is a detect.Slot in a settings file.
+type Slot detect.Slot
+
+// UnmarshalText accepts the name of a slot.
+func (s *Slot) UnmarshalText(text []byte) error {
+	return config.OneOf((*detect.Slot)(s), text, detect.Slots()...)
+}
+
+// A Folder is a path from the repository's top, which is ".".
+type Folder string
+
+// UnmarshalText refuses a folder outside the repository.
+func (f *Folder) UnmarshalText(text []byte) error {
+	name := path.Clean(strings.ReplaceAll(strings.TrimSpace(string(text)), `\`, "/"))
+	if len(text) == 0 || path.IsAbs(name) || name == ".." || strings.HasPrefix(name, "../") || strings.ContainsAny(name, "*?") {
+		return fmt.Errorf("%q is not a folder inside the repository", text)
+	}
+	*f = Folder(name)
+	return nil
+}
+
+// Holds reports whether the file is in the folder.
+func (f Folder) Holds(file string) bool {
+	return f == "." || file == string(f) || strings.HasPrefix(file, string(f)+"/")
+}
+
+// A Duration is a positive time such as "90s" or "1h30m".
+type Duration time.Duration
+
+// UnmarshalText needs a unit, since a bare number could mean any.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(strings.ReplaceAll(string(text), " ", ""))
+	if err != nil || parsed <= 0 {
+		return fmt.Errorf(`%q is not a time with a unit, such as "90s" or "10m"`, text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// fault returns the first setting that contradicts another, and why.
+func (c Checks) fault() (setting, message string) {
+	for _, name := range slices.Sorted(maps.Keys(c.In)) {
+		if !slices.Contains(c.Subprojects, folder(name)) {
+			return "checks.in", fmt.Sprintf("%q is not in checks.subprojects", name)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		if name == "" || strings.ContainsAny(name+c.Env[name], "\x00") || strings.ContainsAny(name, "= \t\n") {
+			return "checks.env", fmt.Sprintf("%q is not the name of a variable", name)
+		}
+	}
+	for _, slot := range c.Required() {
+		if len(c.Needs([]detect.Slot{slot}, func(Folder) bool { return true })) == 0 {
+			return "checks.require", fmt.Sprintf("%s is required, and switched off by an empty command", slot)
+		}
+	}
+	return "", ""
+}
+
+// NoSuchFolder is the error for a subproject that does not exist. Left unsaid, a
+// misspelt one would never change, and so never be checked.
+func (c Checks) NoSuchFolder(f Folder) error {
+	return config.Fault(PolicyFile, c.text, "checks.subprojects", fmt.Sprintf("there is no folder %q", f))
+}
+
+func folder(name string) (f Folder) {
+	_ = f.UnmarshalText([]byte(name))
+	return f
+}
+
+// Required lists the slots that must pass, in the order in which they run.
+func (c Checks) Required() []detect.Slot {
+	return slices.DeleteFunc(detect.Slots(), func(s detect.Slot) bool { return !slices.Contains(c.Require, Slot(s)) })
+}
+
+// A Need is one slot of one project, as a policy defines it.
+type Need struct {
+	Slot    detect.Slot
+	Project Folder
+	Command string // empty where it is left to detection
+	Setup   string // see notes.Run
+
+	URL, Expect string // for detect.Render
+}
+
+func (n Need) String() string {
+	if n.Project == "." {
+		return string(n.Slot)
+	}
+	return string(n.Slot) + " in " + string(n.Project)
+}
+
+// Needs lists what the slots mean where the given subprojects have changed.
+// A command at the top of [checks] stands for all subprojects.
+func (c Checks) Needs(slots []detect.Slot, changed func(Folder) bool) []Need {
+	var needs []Need
+	add := func(slot detect.Slot, project Folder, own Commands) {
+		n := Need{Slot: slot, Project: project}
+		if command := own.of(slot); command != nil {
+			if n.Command = strings.TrimSpace(strings.ReplaceAll(*command, "\r\n", "\n")); n.Command == "" {
+				return
+			}
+		}
+		if slot == detect.Render {
+			n.URL, n.Expect = cmp.Or(own.URL, c.URL), cmp.Or(own.Expect, c.Expect)
+		}
+		n.Setup = c.setup(n)
+		needs = append(needs, n)
+	}
+	for _, slot := range slots {
+		if len(c.Subprojects) == 0 || c.of(slot) != nil {
+			add(slot, ".", c.Commands)
+			continue
+		}
+		for i, project := range c.Subprojects {
+			if changed(project) && !slices.Contains(c.Subprojects[:i], project) {
+				add(slot, project, c.in(project))
+			}
+		}
+	}
+	return needs
+}
+
+func (c Checks) in(project Folder) Commands {
+	for name, commands := range c.In {
+		if folder(name) == project {
+			return commands
+		}
+	}
+	return Commands{}
+}
+
+// setup digests the settings that could make the same command do something else.
+func (c Checks) setup(n Need) string {
+	if c.Prepare == "" && len(c.Env) == 0 && n.URL == "" && n.Expect == "" {
+		return ""
+	}
+	fields := []string{strings.ReplaceAll(c.Prepare, "\r\n", "\n"), n.URL, n.Expect}
+	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
+		fields = append(fields, name+"="+c.Env[name])
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(fields, "\x00"))))
+}

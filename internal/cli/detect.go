@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/detect"
+	"rein/gate"
+	"rein/gate/checks"
+	"rein/internal/git"
+	"rein/internal/text"
+)
+
+func (s *session) detectCommand() *cli.Command {
+	return &cli.Command{
+		Name: "detect", Category: "Every day", Usage: "show each check's command, and where it comes from",
+		Description: "It runs nothing. For each slot, [checks] in the policy wins over a task runner\n" +
+			"(just, Task, make, mise), which wins over the stack's usual command.",
+		Flags:  []cli.Flag{jsonFlag()},
+		Action: s.detect,
+	}
+}
+
+func (s *session) detect(*cli.Context) error {
+	plan, settings, err := s.workPlan()
+	if err != nil {
+		return err
+	}
+	if s.json {
+		return s.printJSON(struct {
+			checks.Plan
+			Require []detect.Slot `json:"require"`
+		}{plan, settings.Required()})
+	}
+	for _, p := range plan.Projects {
+		if len(p.Stacks)+len(p.Subtypes) > 0 {
+			s.say(describeProject(p))
+		}
+	}
+	var t table
+	for _, slot := range detect.Slots() {
+		jobs := slices.DeleteFunc(slices.Clone(plan.Jobs), func(j checks.Job) bool { return j.Slot != slot })
+		for _, j := range jobs {
+			remark := "from " + j.Source
+			if slices.Contains(settings.Required(), slot) {
+				remark += ", required"
+			} else if !slices.Contains(checks.Usual(settings), slot) {
+				remark += ", runs if required"
+			}
+			t = append(t, []string{j.Name(), j.Run, remark})
+		}
+		if len(jobs) == 0 && slot != detect.Render {
+			t = append(t, []string{string(slot), "none"})
+		}
+	}
+	t.print(s.stdout, "")
+	if candidates := plan.Candidates(); len(candidates) > 0 {
+		s.say("Not checked: " + text.Some(candidates, 20) + ". To check them, add under [checks] in " + gate.PolicyFile + ":")
+		if len(plan.Projects[0].Stacks) > 0 && len(settings.Subprojects) == 0 {
+			candidates = append([]string{"."}, candidates...)
+		}
+		s.say("  " + checks.SubprojectsSetting(candidates))
+	}
+	return nil
+}
+
+func describeProject(p detect.Project) string {
+	line := "Found " + join(p.Stacks)
+	switch {
+	case len(p.Stacks) == 0:
+		line += join(p.Subtypes)
+	case len(p.Subtypes) > 0:
+		line += " (" + join(p.Subtypes) + ")"
+	}
+	if p.Dir != "." {
+		line += " in " + p.Dir
+	}
+	return line + "."
+}
+
+// workPlan finds every command in the files as they are, even outside a repository.
+func (s *session) workPlan() (plan checks.Plan, settings gate.Checks, err error) {
+	var files detect.Files
+	policy := gate.DefaultPolicy(gate.Standard)
+	if s.repo == nil {
+		err = s.open()
+	}
+	var text []byte
+	switch {
+	case errors.Is(err, git.ErrNoRepository):
+		if files, err = checks.FolderFiles("."); err == nil {
+			text, _ = files.Read(gate.PolicyFile)
+		}
+	case err != nil:
+	case s.repo.WorkTree == "":
+		err = git.ErrNoWorkTree
+	default:
+		if files, err = checks.WorkFiles(s.repo); err == nil {
+			text, err = s.readFile(gate.PolicyFile)
+		}
+	}
+	if err == nil && text != nil {
+		policy, err = gate.ParsePolicy(text)
+	}
+	if err != nil {
+		return plan, settings, err
+	}
+	settings = policy.Checks
+	if plan, err = checks.NewPlan(files, settings.Needs(detect.Slots(), checks.Always)); err != nil {
+		return plan, settings, err
+	}
+	for _, dir := range settings.Subprojects {
+		if dir != "." && !s.isFolder(string(dir)) {
+			return plan, settings, settings.NoSuchFolder(dir)
+		}
+	}
+	if len(settings.Subprojects) == 0 {
+		err = plan.Describe(files, ".")
+	}
+	return plan, settings, err
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"rein/detect"
+	"rein/gate"
+	"rein/gate/checks"
+	"rein/internal/git"
+	"rein/internal/text"
+	"rein/notes"
+)
+
+func firstLine(s string) string {
+	line, _, _ := strings.Cut(s, "\n")
+	return line
+}
+
+func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
+	plan, settings, err := s.workPlan()
+	if bad, ok := errors.AsType[*detect.ManifestError](err); ok {
+		d.problem("checks", bad.Error(), "edit "+text.Shell(bad.File))
+		return nil
+	} else if _, ok := errors.AsType[*gate.ConfigError](err); ok {
+		if !slices.ContainsFunc(*d, func(one diagnosis) bool { return one.Text == err.Error() }) {
+			d.problem("checks", err.Error(), fixOf(err))
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	plan.Jobs = slices.DeleteFunc(plan.Jobs, func(j checks.Job) bool { return !slices.Contains(checks.Usual(settings), j.Slot) })
+	for _, p := range plan.Gaps(settings.Required()) {
+		if len(settings.Require) > 0 || len(plan.Candidates()) > 1 {
+			d.problem("checks", p.Summary, p.Details[0].Label+": "+p.Details[0].Text)
+		} else {
+			d.fine("checks", p.Summary+", and none is required")
+		}
+	}
+	probed, err := s.runner(gate.Team{}, false).Probe(settings, plan.Jobs)
+	if err != nil {
+		return err
+	}
+	var team gate.Team
+	if rules != nil {
+		team = rules.Team
+	}
+	trees, err := s.recentTrees()
+	for _, r := range probed {
+		last, where, lookup := s.lastRun(r.Job, team, trees)
+		err = errors.Join(err, lookup)
+		again := "rein gate --only " + string(r.Slot)
+		switch {
+		case r.Missing != "":
+			d.problem(r.Name(), r.Run+": "+r.Missing+" is not installed", "install "+r.Missing)
+		case last == nil:
+			d.fine(r.Name(), r.Run+": has not run lately")
+		case last.Run.Result == notes.Failed:
+			d.problem(r.Name(), r.Run+": failed "+where, "mend it, then run: "+again)
+		case last.Run.Result == notes.Empty:
+			d.fine(r.Name(), r.Run+": executed no test "+where)
+		case last.Run.Tests != nil:
+			d.fine(r.Name(), r.Run+": passed "+where+", "+text.Count(last.Run.Tests.Passed, "test"))
+		default:
+			d.fine(r.Name(), r.Run+": passed "+where)
+		}
+	}
+	return err
+}
+
+// A recentTree is a place where a check may have last run.
+type recentTree struct {
+	id    git.ID
+	where string
+}
+
+// recentTrees lists the files as they are, then the trees last checked in this
+// clone or another, newest first.
+func (s *session) recentTrees() ([]recentTree, error) {
+	var trees []recentTree
+	if subject, err := s.gateSubject(false, ""); err == nil {
+		trees = append(trees, recentTree{subject.tree, "on the files as they are"})
+	}
+	recent, err := s.gate.Runs().Recent(100)
+	for _, id := range recent {
+		trees = append(trees, recentTree{id, "on the earlier tree " + id.Short()})
+	}
+	return trees, err
+}
+
+func (s *session) lastRun(job checks.Job, team gate.Team, trees []recentTree) (*notes.Entry, string, error) {
+	for _, tree := range trees {
+		ev, err := s.gate.Evidence(gate.AtCommit, team, tree.id)
+		if e := job.In(ev); e != nil || err != nil {
+			return e, tree.where, err
+		}
+	}
+	return nil, "", nil
+}

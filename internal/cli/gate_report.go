@@ -1,0 +1,177 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"rein/gate"
+	"rein/gate/checks"
+	"rein/internal/ci"
+	"rein/internal/text"
+)
+
+// runChecks runs the jobs until they end or the user interrupts, and reports
+// each as it ends. With --json, or for another command, that goes to stderr.
+func (s *session) runChecks(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	defer stop()
+	clock := stopwatch{s: s}
+	defer clock.stop()
+	if runner.Output == nil && isTerminal(s.stderr) {
+		runner.Started = clock.start
+	}
+	width := 0
+	for _, j := range req.Jobs {
+		width = max(width, len(j.Name()))
+	}
+	runner.Finished = func(r checks.Result) {
+		if clock.stop(); !s.json {
+			s.printResult(r, width)
+		}
+	}
+	return runner.Run(ctx, req)
+}
+
+// A stopwatch shows what is running, and for how long.
+type stopwatch struct {
+	s       *session
+	done    chan struct{}
+	ticking sync.WaitGroup
+}
+
+func (w *stopwatch) start(what string) {
+	w.stop()
+	w.done = make(chan struct{})
+	began := time.Now()
+	w.ticking.Go(func() {
+		for {
+			w.s.showProgress(fmt.Sprintf("%ds %s", int(time.Since(began).Seconds()), what))
+			select {
+			case <-w.done:
+				return
+			case <-time.After(time.Second):
+			}
+		}
+	})
+}
+
+func (w *stopwatch) stop() {
+	if w.done != nil {
+		close(w.done)
+		w.ticking.Wait()
+		w.done = nil
+		w.s.clearProgress()
+	}
+}
+
+func (s *session) printResult(r checks.Result, width int) {
+	// A CI runner would obey a command that a test had printed.
+	say := s.say
+	if ci.OnActions(os.Getenv) {
+		say = func(line string) { s.say(ci.Inert(line)) }
+	}
+	say(fmt.Sprintf("%-*s  %s  (%s)", width, r.Name(), resultWords(r), cmp.Or(r.Ran, r.Run)))
+	if r.Note != "" && r.Outcome != checks.Empty {
+		say("  " + r.Note)
+	}
+	for _, line := range r.Excerpt {
+		say("  | " + strings.ReplaceAll(line, "\t", "    "))
+	}
+	if r.Outcome != checks.Pass && len(r.Excerpt) > 0 {
+		say("  all output: zstd -dc " + text.Shell(r.Log))
+	}
+}
+
+func resultWords(r checks.Result) string {
+	words := []string{strings.ReplaceAll(string(r.Outcome), "-", " ")}
+	switch t := r.Tests; {
+	case r.Outcome == checks.CannotVerify, r.Outcome == checks.Unaffected:
+		return words[0]
+	case t != nil && t.Passed+t.Failed > 0:
+		words = append(words, text.Count(t.Passed, "test")+" passed")
+		if t.Failed > 0 {
+			words = append(words, fmt.Sprintf("%d failed", t.Failed))
+		}
+	case t == nil && r.Outcome == checks.Pass && r.Slot.RunsTests():
+		words = append(words, "tests not counted")
+	}
+	if r.Tests != nil && r.Tests.Skipped > 0 {
+		words = append(words, fmt.Sprintf("%d skipped", r.Tests.Skipped))
+	}
+	if r.Cached {
+		return strings.Join(append(words, "cached"), ", ")
+	}
+	return strings.Join(append(words, fmt.Sprintf("%.1fs", float64(r.Millis)/1000)), ", ")
+}
+
+type reportJSON struct {
+	OK       bool `json:"ok"`
+	Evidence bool `json:"evidence"` // whether the run can count for a merge
+	checks.Report
+}
+
+func answerOf(r checks.Report) error {
+	switch r.Outcome {
+	case checks.Pass:
+		return nil
+	case checks.Fail:
+		return errNo
+	default:
+		return errCannotTell
+	}
+}
+
+func (s *session) printReport(r checks.Report, affected bool) error {
+	if s.json {
+		return errors.Join(answerOf(r), s.printJSON(reportJSON{r.Outcome == checks.Pass, !affected, r}))
+	}
+	for _, p := range r.Problems {
+		lead := "cannot verify"
+		if p.Code == gate.ChecksFailed {
+			lead = ""
+		}
+		s.printProblem(lead, p)
+	}
+	switch {
+	case r.Outcome != checks.Pass:
+	case affected:
+		s.say("The affected tests pass. That is no evidence for a merge; a full run is: rein gate")
+	default:
+		s.say("The checks pass on tree " + r.Tree.Short() + ".")
+	}
+	return answerOf(r)
+}
+
+// runUnmet runs the checks that a verdict still wants, on a checkout of its
+// final tree. Code that nobody has reviewed is not run: a CI job may hold secrets.
+func (s *session) runUnmet(v gate.Verdict) (gate.Verdict, error) {
+	if v.Unmet == nil || !v.Reviewed() && v.Enforced {
+		return v, nil
+	}
+	subject, err := s.gateSubject(false, string(cmp.Or(v.Unmet.Tip, v.Tree)))
+	if err != nil {
+		return v, err
+	}
+	plan, err := subject.plan(v.Unmet.Needs)
+	if err != nil {
+		return v, err
+	}
+	results, err := s.runChecks(s.runner(v.Unmet.Team, false), checks.Request{
+		Tree: subject.tree, Commit: subject.commit, InPlace: subject.inPlace, Checks: v.Unmet.Checks, Jobs: plan.Jobs, Stage: gate.AtMerge})
+	if err != nil {
+		return v, err
+	}
+	report := checks.NewReport(v.Tree, results, plan.Gaps(v.Unmet.Checks.Required()))
+	if report.Outcome == checks.CannotVerify && v.Enforced {
+		return v, &report.Problems[0]
+	}
+	return v.Checked(report.Problems...), nil
+}

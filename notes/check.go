@@ -1,0 +1,42 @@
+package notes
+
+// A Result is how a check's command ended.
+type Result string
+
+// The results that are recorded. A run that could not tell leaves no record.
+const (
+	Passed Result = "pass"
+	Failed Result = "fail"
+	Empty  Result = "empty" // it succeeded without executing a test
+)
+
+// A Run is one command that ran on the record's tree.
+type Run struct {
+	Slot    string `json:"slot"`
+	Project string `json:"project"`
+	Dir     string `json:"dir"`
+	Command string `json:"command"`
+	// Configured is set for a command from the policy, and not for a detected one.
+	Configured bool `json:"configured,omitempty"`
+	// Of is the number of commands that the slot has in the project.
+	Of int `json:"of"`
+	// Setup is a digest of the policy's other settings that shape the run.
+	Setup string `json:"setup,omitempty"`
+
+	Result Result `json:"result"`
+	Tests  *Tests `json:"tests,omitempty"` // nil where they could not be counted
+	Millis int64  `json:"millis"`
+	Log    string `json:"log"` // the SHA-256 of the output, which stays on the machine
+}
+
+// Same reports whether two runs are of the same command, run in the same way.
+func (r *Run) Same(other *Run) bool {
+	return r.Slot == other.Slot && r.Dir == other.Dir && r.Command == other.Command && r.Setup == other.Setup
+}
+
+// Tests counts the tests of a run.
+type Tests struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+}
