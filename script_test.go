@@ -35,6 +35,7 @@ var shorthands = map[string]string{
 	"enlist":  `rein trust add "$1@example.com" "$(HOME="$WORK/home/$1" XDG_CONFIG_HOME="$WORK/home/$1/.config" rein trust key)"; rein review approve; git commit -qm "Trust $1"`,
 	"audit":   `a=$(mktemp -d); git init -q "$a"; git -C "$a" fetch -q "$PWD" "$1:refs/heads/a" "$2:refs/heads/b" 'refs/notes/*:refs/notes/*'; shift 2; rein -C "$a" verify a..b "$@"`,
 	"edit":    `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
+	"checks":  `printf '%s\n' '[checks]' "$@" >.rein/config.toml; git add .rein`,
 	"sh":      `eval "$*"`,
 }
 

@@ -108,7 +108,8 @@ func (g *Gate) ChangedIn(c Checks, from, to ID) (func(Folder) bool, error) {
 			return nil, err
 		}
 		if before == "" && after == "" {
-			if mended, err := g.changesPolicy(from, to); !mended || err != nil {
+			// Only the change that takes it off the list gets past a missing folder.
+			if own, err := g.RulesAt(to); own == nil || err != nil || slices.Contains(own.Checks.Subprojects, f) {
 				return nil, cmp.Or(err, c.NoSuchFolder(f))
 			}
 		}
@@ -116,16 +117,6 @@ func (g *Gate) ChangedIn(c Checks, from, to ID) (func(Folder) bool, error) {
 		changed[f] = before != after && after != ""
 	}
 	return func(f Folder) bool { return changed[f] }, nil
-}
-
-// changesPolicy reports whether the second tree has other subprojects than the
-// first, which is how one that was misspelt or deleted gets mended.
-func (g *Gate) changesPolicy(from, to ID) (bool, error) {
-	before, err := g.RulesAt(from)
-	after, errAfter := g.RulesAt(to)
-	return before != nil && after != nil && slices.ContainsFunc(before.Checks.Subprojects, func(f Folder) bool {
-		return !slices.Contains(after.Checks.Subprojects, f)
-	}), cmp.Or(err, errAfter)
 }
 
 // Unmet is the checks that a verdict still wants, and the settings to run them by.

@@ -43,7 +43,8 @@ func writeScript(file, content string) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, []byte(content), 0o755, renameio.IgnoreUmask(), renameio.WithStaticPermissions(0o755))
+	// WriteFile keeps the mode of a file that is there, which may have lost its x.
+	return errors.Join(renameio.WriteFile(file, []byte(content), 0o755), os.Chmod(file, 0o755))
 }
 
 // rewrite edits a file that is not rein's, keeping its mode and any link to it.

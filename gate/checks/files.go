@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -8,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"rein/detect"
 	"rein/internal/git"
@@ -47,8 +51,57 @@ func keepMattering(paths []string) []string {
 	return paths
 }
 
-// TreeFiles returns a tree's content for detection.
-func TreeFiles(repo *git.Repo, tree git.ID) (detect.Files, error) {
+// A Finder detects the project in a folder.
+type Finder func(dir string) (detect.Project, error)
+
+// In returns the Finder for some files.
+func In(files detect.Files) Finder {
+	return func(dir string) (detect.Project, error) { return detect.Find(files, dir) }
+}
+
+// InTree returns the Finder for a tree. It remembers its answers for the last
+// tree, since listing a large one takes longer than all else in a cached run.
+func InTree(repo *git.Repo, tree git.ID) Finder {
+	type memo struct {
+		Key      string
+		Projects []detect.Project
+	}
+	file, key := filepath.Join(repo.GitDir, "rein-detected.json"), string(tree)+" "+buildStamp()
+	var m memo
+	if data, _ := os.ReadFile(file); json.Unmarshal(data, &m) != nil || m.Key != key {
+		m = memo{Key: key}
+	}
+	list := sync.OnceValues(func() (detect.Files, error) { return treeFiles(repo, tree) })
+	return func(dir string) (project detect.Project, err error) {
+		if i := slices.IndexFunc(m.Projects, func(p detect.Project) bool { return p.Dir == dir }); i >= 0 {
+			return m.Projects[i], nil
+		}
+		files, err := list()
+		if err == nil {
+			project, err = detect.Find(files, dir)
+		}
+		if err != nil {
+			return project, err
+		}
+		m.Projects = append(m.Projects, project)
+		// A memo that is lost or torn costs only the time to detect again.
+		data, _ := json.Marshal(m)
+		_ = os.WriteFile(file, data, 0o666)
+		return project, nil
+	}
+}
+
+// buildStamp changes when the program does, and with it perhaps what it detects.
+func buildStamp() string {
+	program, _ := os.Executable()
+	info, err := os.Stat(program)
+	if err != nil {
+		return time.Now().String()
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+func treeFiles(repo *git.Repo, tree git.ID) (detect.Files, error) {
 	paths, err := repo.TreeFiles(tree)
 	return detect.Files{Paths: keepMattering(paths), Read: func(name string) ([]byte, error) {
 		for range 8 {

@@ -33,14 +33,14 @@ func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, e
 	if err := s.execute(ctx, &result); err != nil {
 		return result, err
 	}
-	changed, touched, err := s.space.changes()
+	changed, err := s.space.changes()
 	switch {
 	case err != nil:
 	case len(changed) > 0:
 		result.refuse(CannotVerify, TreeChanged, "the tree changed while "+job.Name()+" ran, so its result is about no one tree",
 			"ignore what the check writes, or stop editing, then", gate.Detail{Label: "changed", Text: text.Some(changed, 10)})
 		result.problem.Files = changed
-	case touched && s.space.inPlace && result.Outcome != CannotVerify:
+	case s.space.touched() && result.Outcome != CannotVerify:
 		err = errTouched
 	}
 	return result, err
@@ -62,8 +62,8 @@ func (s *session) prepare(ctx context.Context, result *Result) error {
 		return nil
 	}
 	// Files that it rewrote unchanged, such as a lock file, are no edit during a check.
-	_, _, err = s.space.changes()
-	return err
+	s.space.touched()
+	return nil
 }
 
 func (s *session) execute(ctx context.Context, result *Result) error {
@@ -94,12 +94,7 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 }
 
 func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.Selection, error) {
-	files, err := s.Repo.TreeFiles(s.Tree)
-	if err != nil {
-		return affected.Selection{}, err
-	}
-	slices.Sort(files)
-	return affected.Select(ctx, affected.Request{Root: s.space.dir, Dir: job.Dir, Command: job.Run, Changed: s.Changed, Files: files, Env: env})
+	return affected.Select(ctx, affected.Request{Root: s.space.dir, Dir: job.Dir, Command: job.Run, Changed: s.Changed, Files: s.space.files, Env: env})
 }
 
 // judge turns how a command ended into an outcome.

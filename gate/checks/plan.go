@@ -51,12 +51,12 @@ type Plan struct {
 }
 
 // NewPlan takes each need's command from the policy or, failing that, from the files.
-func NewPlan(files detect.Files, needs []gate.Need) (Plan, error) {
+func NewPlan(find Finder, needs []gate.Need) (Plan, error) {
 	plan := Plan{Jobs: []Job{}, Projects: []detect.Project{}}
 	for _, n := range needs {
 		var commands []detect.Command
 		if n.Command == "" || n.Slot == detect.Render && n.URL == "" {
-			project, err := plan.project(files, n.Project)
+			project, err := plan.project(find, n.Project)
 			if err != nil {
 				return plan, err
 			}
@@ -79,16 +79,16 @@ func NewPlan(files detect.Files, needs []gate.Need) (Plan, error) {
 }
 
 // Describe adds a project to the plan even if no command had to be found in it.
-func (p *Plan) Describe(files detect.Files, dir gate.Folder) error {
-	_, err := p.project(files, dir)
+func (p *Plan) Describe(find Finder, dir gate.Folder) error {
+	_, err := p.project(find, dir)
 	return err
 }
 
-func (p *Plan) project(files detect.Files, dir gate.Folder) (detect.Project, error) {
+func (p *Plan) project(find Finder, dir gate.Folder) (detect.Project, error) {
 	if i := slices.IndexFunc(p.Projects, func(known detect.Project) bool { return known.Dir == string(dir) }); i >= 0 {
 		return p.Projects[i], nil
 	}
-	project, err := detect.Find(files, string(dir))
+	project, err := find(string(dir))
 	if err == nil {
 		p.Projects = append(p.Projects, project)
 	}

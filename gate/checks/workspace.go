@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"rein/internal/git"
 )
 
@@ -18,6 +20,8 @@ type workspace struct {
 	inPlace bool
 	temp    string
 	watch   *git.Watch
+	files   []string
+	stamps  []unix.Timespec // when each file was last changed
 }
 
 func (s *session) openWorkspace() (w *workspace, err error) {
@@ -28,7 +32,7 @@ func (s *session) openWorkspace() (w *workspace, err error) {
 	if w.temp, err = filepath.EvalSymlinks(w.temp); err != nil {
 		return nil, err
 	}
-	if s.InPlace {
+	if w.files, err = s.Repo.TreeFiles(s.Tree); err == nil && s.InPlace {
 		err = w.useWorkTree(s.Repo, s.Tree)
 	}
 	if err == nil && !w.inPlace {
@@ -53,6 +57,7 @@ func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) error {
 	}
 	added, err := watch.Added(caches)
 	w.dir, w.watch, w.inPlace = repo.WorkTree, watch, len(differing)+len(added) == 0
+	w.touched()
 	return err
 }
 
@@ -73,8 +78,7 @@ func (w *workspace) checkOut(repo *git.Repo, tree, commit git.ID) (err error) {
 	if w.watch, _, err = repo.Watch(w.dir, tree, index); err != nil || repo.WorkTree == "" {
 		return err
 	}
-	files, err := repo.TreeFiles(tree)
-	for _, file := range files {
+	for _, file := range w.files {
 		if path.Base(file) == "package.json" && err == nil {
 			err = w.lendModules(repo.WorkTree, path.Join(path.Dir(file), "node_modules"))
 		}
@@ -113,15 +117,31 @@ func (w *workspace) lendModules(workTree, folder string) error {
 	return nil
 }
 
-// changes returns the paths that now differ from the tree, and whether any file
-// was written at all since the last call.
-func (w *workspace) changes() (changed []string, touched bool, err error) {
-	written, differing, err := w.watch.Changes()
+// changes returns the paths that now differ from the tree.
+func (w *workspace) changes() ([]string, error) {
+	differing, err := w.watch.Differing()
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	added, err := w.watch.Added(slices.Concat(caches, byproducts))
-	return append(differing, added...), len(written) > 0, err
+	return append(differing, added...), err
+}
+
+// touched reports whether a file of the work tree was written since the last
+// call, even if only to be put back. Git cannot say: it counts in whole seconds.
+func (w *workspace) touched() bool {
+	if !w.inPlace {
+		return false
+	}
+	before := w.stamps
+	w.stamps = make([]unix.Timespec, len(w.files))
+	for i, file := range w.files {
+		var stat unix.Stat_t
+		if unix.Lstat(filepath.Join(w.dir, file), &stat) == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+			w.stamps[i] = stat.Ctim
+		}
+	}
+	return before != nil && !slices.Equal(before, w.stamps)
 }
 
 func (w *workspace) remove() {

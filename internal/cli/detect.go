@@ -108,7 +108,7 @@ func (s *session) workPlan() (plan checks.Plan, settings gate.Checks, err error)
 		return plan, settings, err
 	}
 	settings = policy.Checks
-	if plan, err = checks.NewPlan(files, settings.Needs(detect.Slots(), checks.Always)); err != nil {
+	if plan, err = checks.NewPlan(checks.In(files), settings.Needs(detect.Slots(), checks.Always)); err != nil {
 		return plan, settings, err
 	}
 	for _, dir := range settings.Subprojects {
@@ -117,7 +117,7 @@ func (s *session) workPlan() (plan checks.Plan, settings gate.Checks, err error)
 		}
 	}
 	if len(settings.Subprojects) == 0 {
-		err = plan.Describe(files, ".")
+		err = plan.Describe(checks.In(files), ".")
 	}
 	return plan, settings, err
 }

@@ -68,7 +68,7 @@ func (s *session) runGate(ctx *cli.Context) error {
 	if len(only) > 0 {
 		slots, wanted = only, only
 	}
-	plan, err := subject.plan(rules.Checks.Needs(slots, changed))
+	plan, err := checks.NewPlan(checks.InTree(s.repo, subject.tree), rules.Checks.Needs(slots, changed))
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,6 @@ type gateSubject struct {
 	tree, commit git.ID
 	inPlace      bool // the files on disk are that tree
 	untracked    []string
-	files        func() (detect.Files, error)
 }
 
 func (s *session) gateSubject(staged bool, rev string) (g gateSubject, err error) {
@@ -147,16 +146,7 @@ func (s *session) gateSubject(staged bool, rev string) (g gateSubject, err error
 	if g.inPlace = g.tree == work; !g.inPlace {
 		g.untracked = nil
 	}
-	g.files = func() (detect.Files, error) { return checks.TreeFiles(s.repo, g.tree) }
 	return g, nil
-}
-
-func (g gateSubject) plan(needs []gate.Need) (checks.Plan, error) {
-	files, err := g.files()
-	if err != nil {
-		return checks.Plan{}, err
-	}
-	return checks.NewPlan(files, needs)
 }
 
 // gateRules returns the policy to take the commands from, and the team whose

@@ -160,7 +160,7 @@ func (s *session) runUnmet(v gate.Verdict) (gate.Verdict, error) {
 	if err != nil {
 		return v, err
 	}
-	plan, err := subject.plan(v.Unmet.Needs)
+	plan, err := checks.NewPlan(checks.InTree(s.repo, subject.tree), v.Unmet.Needs)
 	if err != nil {
 		return v, err
 	}

@@ -81,7 +81,7 @@ func (r *Repo) Watch(dir string, tree ID, index string) (*Watch, []string, error
 			return nil, nil, err
 		}
 	}
-	_, differing, err := w.Changes()
+	differing, err := w.Differing()
 	return w, differing, err
 }
 
@@ -90,21 +90,13 @@ func (w *Watch) command(args ...string) *Command {
 	return w.repo.onIndex(w.index, append(options, args...)...)
 }
 
-// Changes returns the files that were written since the last call, and those
-// that now differ from the tree.
-func (w *Watch) Changes() (touched, differing []string, err error) {
-	diff := func() ([]string, error) {
-		out, err := w.command("diff-files", "--name-only", "-z", "--ignore-submodules=untracked").Output()
-		return splitNUL(out), err
-	}
-	if touched, err = diff(); err != nil || len(touched) == 0 {
-		return nil, nil, err
-	}
+// Differing returns the tree's files that are not on disk as it has them.
+func (w *Watch) Differing() ([]string, error) {
 	if err := w.command("update-index", "-q", "--refresh").Run(); err != nil && !saidNo(err) {
-		return nil, nil, err
+		return nil, err
 	}
-	differing, err = diff()
-	return touched, differing, err
+	out, err := w.command("diff-files", "--name-only", "-z", "--ignore-submodules=untracked").Output()
+	return splitNUL(out), err
 }
 
 // Added lists the new files that neither git nor the patterns ignore.

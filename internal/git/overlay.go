@@ -25,7 +25,8 @@ func (r *Repo) StagedTreeOf(s Status) (ID, error) {
 // WorkTreeOf returns the tree that `git commit -a` would record after adding the
 // untracked files.
 func (r *Repo) WorkTreeOf(s Status, untracked []string) (ID, error) {
-	if len(s.Staged)+len(s.Unstaged)+len(untracked) > fewChanges {
+	becameRepository := func(c Change) bool { return c.Old.IsBlob() && c.New != "" && !c.New.IsBlob() }
+	if len(s.Staged)+len(s.Unstaged)+len(untracked) > fewChanges || slices.ContainsFunc(s.Unstaged, becameRepository) {
 		steps := []step{{args: []string{"add", "--update"}}}
 		if len(untracked) > 0 {
 			steps = append(steps, step{[]string{"update-index", "--add", "--replace", "-z", "--stdin"}, joinNUL(untracked)})
