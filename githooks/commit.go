@@ -90,7 +90,12 @@ func (h Hook) prepareMerge(c gate.Change) (gate.Verdict, error) {
 		me, _ := h.User.Email()
 		c = c.By(cmp.Or(h.Repo.Getenv("GIT_AUTHOR_EMAIL"), me), me)
 	}
-	return h.Gate.Preview(c)
+	// What only a merge will trip over is no reason to stop the commit.
+	v, err := h.Gate.Preview(c)
+	if err != nil {
+		v.Problems = []gate.Problem{{Code: "failed", Summary: err.Error()}}
+	}
+	return v, nil
 }
 
 func (h Hook) signCommit(c gate.Change, rules gate.Rules) error {

@@ -64,6 +64,7 @@ git reset -q --hard origin/main
 git update-ref -d refs/remotes/origin/topic
 git -C ../server.git update-ref -d refs/heads/topic
 for repo in . ../server.git; do git -C $repo update-ref refs/notes/rein/reviews $(cat ../first-records); done
+for repo in . ../server.git; do git -C $repo update-ref -d refs/notes/rein/evidence; done
 rm -rf .git/rein
 `
 

@@ -63,6 +63,8 @@ func rows() []row {
 		all = append(all, dailyRows(s.name, s.of(1))...)
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
+	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
+	all = append(all, quickRows("50000 files", sizes[1].of(1))...)
 	for _, files := range []int{1000, 5} {
 		for _, team := range teams {
 			all = append(all, verifyRows(fmt.Sprintf("%d files, %s", files, team.name), shape{files, 10_000, team.members})...)
@@ -97,15 +99,26 @@ func dailyRows(where string, s shape) []row {
 		name: "review approve, " + where, shape: s, rounds: 7,
 		rein: contender{before: commit + edit, command: "rein review approve", says: "Approved"},
 		peer: gitStatus,
-	}, {
-		name: "review check, " + where, shape: s, rounds: 7, setUp: edit + approve,
-		rein: contender{command: "rein review check"},
-		peer: gitStatus,
-	}, {
-		name: "status, " + where, shape: s, rounds: 7, setUp: reinHooks + edit + approve,
-		rein: contender{command: "rein status"},
-		peer: gitStatus,
 	}}
+}
+
+// quickRows are the commands that should cost little more than git status, on a
+// branch of five commits whose checks have passed.
+func quickRows(where string, s shape) []row {
+	const branch = `printf '.PHONY: test\ntest:\n\t@echo ok\n' >Makefile; git add Makefile; ` + approve + commit +
+		"for i in 1 2 3 4; do " + edit + approve + commit + "done; " + reinHooks
+	var all []row
+	for _, state := range []struct{ name, script string }{{"clean", ""}, {"staged", edit + approve}, {"unstaged", edit + approve + "git reset -q; "}} {
+		for _, command := range []contender{
+			{command: "rein detect", says: "make test"}, {command: "rein status"}, {command: "rein review check"}, {command: "rein gate", says: "cached"},
+		} {
+			all = append(all, row{
+				name: fmt.Sprintf("%s, %s, %s", command.command[len("rein "):], where, state.name), shape: s, rounds: 15,
+				setUp: branch + state.script + "rein gate; sleep 1; git status", rein: command, peer: contender{name: "git status", command: "git status"},
+			})
+		}
+	}
+	return all
 }
 
 // halfReviewedRow makes rein search for a proof that does not exist.
