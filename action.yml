@@ -1,5 +1,5 @@
 name: rein verify
-description: Check that signed approvals cover a pull request or a push, without checking it out.
+description: Check that signed approvals cover a pull request or a push, and that its required checks have passed.
 inputs:
   token:
     description: A token that can read this repository.
@@ -7,6 +7,9 @@ inputs:
   archive:
     description: The path or URL of a release archive. Without one, rein is built from this action's own source.
     default: ""
+  run-checks:
+    description: Whether to run required checks that have no evidence, on reviewed code. By default, for all but pull requests.
+    default: ${{ !startsWith(github.event_name, 'pull_request') }}
 runs:
   using: composite
   steps:
@@ -19,5 +22,6 @@ runs:
       env:
         REIN_ACTION: ${{ github.action_path }}
         REIN_ARCHIVE: ${{ inputs.archive }}
+        REIN_RUN_CHECKS: ${{ inputs.run-checks }}
         REIN_TOKEN: ${{ inputs.token }}
       run: sh "$REIN_ACTION/ci/action.sh"

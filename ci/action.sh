@@ -1,6 +1,6 @@
 #!/bin/sh
 # The body of action.yml. It judges in a clone of its own that has no files
-# checked out, so nothing from the change can run or configure git.
+# checked out, so nothing from an unreviewed change can run or configure git.
 set -eu
 
 work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/rein.XXXXXX")
@@ -22,4 +22,5 @@ if ! git clone --quiet --no-checkout --no-tags -- "$server/$GITHUB_REPOSITORY.gi
 	echo "::error title=rein%3A remote-unreachable::the repository could not be cloned; the token needs contents: read"
 	exit 126
 fi
-rein -C "$work/clone" verify
+if [ "${REIN_RUN_CHECKS-}" = true ]; then set -- --run-checks; else set --; fi
+rein -C "$work/clone" verify "$@"

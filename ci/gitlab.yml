@@ -18,4 +18,4 @@ rein:
     - git clone --quiet --no-checkout -- "${REIN_URL:?}" "$tools/source"
     - git -C "$tools/source" checkout --quiet "${REIN_REF:?}"
     - PREFIX="$tools" PATH="$tools/bin:$PATH" sh "$tools/source/install.sh"
-    - '"$tools/bin/rein" verify'
+    - '"$tools/bin/rein" verify --run-checks'

@@ -169,6 +169,7 @@ func CleanEnv(env []string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
-		return slices.Contains(local, name)
+		// Settings given this way often hold a CI job's token.
+		return slices.Contains(local, name) || name == "GIT_CONFIG_COUNT" || strings.HasPrefix(name, "GIT_CONFIG_KEY_") || strings.HasPrefix(name, "GIT_CONFIG_VALUE_")
 	})
 }
