@@ -4,6 +4,8 @@
 // commands, whatever is installed.
 package detect
 
+import "strconv"
+
 // A Slot is one kind of check.
 type Slot string
 
@@ -81,4 +83,9 @@ type ManifestError struct {
 	Message string
 }
 
-func (e *ManifestError) Error() string { return e.File + ": " + e.Message }
+func (e *ManifestError) Error() string {
+	if e.Line == 0 {
+		return e.File + ": " + e.Message
+	}
+	return e.File + ":" + strconv.Itoa(e.Line) + ": " + e.Message
+}

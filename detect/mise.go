@@ -1,0 +1,84 @@
+package detect
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A later file's task replaces an earlier one's.
+var (
+	miseFiles   = []string{".config/mise/config.toml", ".config/mise.toml", ".mise/config.toml", "mise/config.toml", "mise.toml", ".mise.toml"}
+	miseFolders = []string{"mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks", ".config/mise/tasks"}
+)
+
+// A miseTask is a command, a list of steps or a table.
+type miseTask struct {
+	task
+	aliases tomlStrings
+}
+
+func (m *miseTask) UnmarshalTOML(value any) error {
+	switch v := value.(type) {
+	case string:
+		m.script += v + "\n"
+	case []any:
+		for _, step := range v {
+			_ = m.UnmarshalTOML(step)
+		}
+	case map[string]any:
+		var needs tomlStrings
+		for _, key := range []string{"depends", "depends_post", "task", "tasks"} {
+			_ = needs.UnmarshalTOML(v[key])
+		}
+		for _, need := range needs {
+			name, _, _ := strings.Cut(need, " ")
+			m.needs = append(m.needs, name)
+		}
+		_, _, _ = m.UnmarshalTOML(v["run"]), m.UnmarshalTOML(v["file"]), m.aliases.UnmarshalTOML(v["alias"])
+		usage, _ := v["usage"].(string)
+		m.manual = m.manual || v["confirm"] != nil || miseNeedsArgument(usage)
+		m.cached = m.cached || v["sources"] != nil
+	}
+	return nil
+}
+
+func miseNeedsArgument(usage string) bool {
+	return slices.ContainsFunc(strings.Split(usage, "\n"), func(line string) bool {
+		return containsAny(line, `arg "<`, "{{arg(", "{{ arg(") && !containsAny(line, "default", "var=true")
+	})
+}
+
+func readMise(t *tree, dir string) book {
+	b := book{}
+	for _, name := range miseFiles {
+		file := t.first(dir, name)
+		if file == "" {
+			continue
+		}
+		config, _ := decodeTOML[struct{ Tasks map[string]*miseTask }](t, file)
+		for _, name := range slices.Sorted(maps.Keys(config.Tasks)) {
+			m := config.Tasks[name]
+			m.source, m.manual = file, m.manual || miseNeedsArgument(m.script)
+			for _, name := range append(m.aliases, name) {
+				b[name] = &m.task
+			}
+		}
+	}
+	for _, name := range miseFolders {
+		scripts := path.Join(dir, name)
+		for _, file := range t.under(scripts) {
+			data, _ := t.Read(file)
+			script := &task{source: file, script: string(data), manual: miseNeedsArgument(string(data))}
+			for line := range strings.Lines(script.script) {
+				if strings.HasPrefix(line, "#") && strings.Contains(line, "MISE") && strings.Contains(line, "depends") {
+					script.needs = append(script.needs, quotedStrings(line[1:])...)
+				}
+				script.cached = script.cached || strings.Contains(line, "MISE sources")
+			}
+			b[strings.ReplaceAll(strings.TrimSuffix(relative(scripts, file), path.Ext(file)), "/", ":")] = script
+		}
+	}
+	return b
+}

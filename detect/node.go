@@ -1,0 +1,278 @@
+package detect
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+type nodePackage struct {
+	Name            string
+	PackageManager  string
+	Workspaces      nodeWorkspaces
+	Scripts         map[string]nodeScript
+	Dependencies    map[string]json.RawMessage
+	DevDependencies map[string]json.RawMessage
+	Peers           map[string]json.RawMessage `json:"peerDependencies"`
+}
+
+// A nodeScript is empty if it is not a string: people keep comments there in arrays.
+type nodeScript string
+
+func (s *nodeScript) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal(data, (*string)(s))
+	return nil
+}
+
+// nodeWorkspaces is a list of patterns, bare or under "packages".
+type nodeWorkspaces struct{ Packages []string }
+
+func (w *nodeWorkspaces) UnmarshalJSON(data []byte) error {
+	if data[0] == '{' {
+		return json.Unmarshal(data, (*struct{ Packages []string })(w))
+	}
+	return json.Unmarshal(data, &w.Packages)
+}
+
+func (p *nodePackage) needs(name string) bool {
+	return p.Dependencies[name] != nil || p.DevDependencies[name] != nil
+}
+
+// nodePackage is empty where dir has no package.json.
+func (t *tree) nodePackage(dir string) *nodePackage {
+	if t.packages[dir] == nil {
+		var p nodePackage
+		if file := t.first(dir, "package.json"); file != "" {
+			p = decodeJSON[nodePackage](t, file)
+		}
+		t.packages[dir] = &p
+	}
+	return t.packages[dir]
+}
+
+// isNodeProject is false for a package.json that only sets, say, the type of its modules.
+func (t *tree) isNodeProject(dir string) (is bool) {
+	return !t.readable(func(t *tree) {
+		p := t.nodePackage(dir)
+		is = len(p.Scripts)+len(p.Dependencies)+len(p.DevDependencies)+len(t.workspacePatterns(dir)) > 0
+	}) || is
+}
+
+func (t *tree) workspacePatterns(dir string) []string {
+	if file := t.first(dir, "pnpm-workspace.yaml"); file != "" {
+		return decodeYAML[nodeWorkspaces](t, file).Packages
+	}
+	return t.nodePackage(dir).Workspaces.Packages
+}
+
+// workspaceOf returns the top of the workspace that dir is a member of, or else dir.
+func (t *tree) workspaceOf(dir string) string {
+	for above := dir; above != "."; {
+		if above = folder(above); selects(t.workspacePatterns(above), relative(above, dir)) {
+			return above
+		}
+	}
+	return dir
+}
+
+var lockfiles = []struct{ name, manager string }{
+	{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"bun.lockb", "bun"},
+	{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"}, {"pnpm-workspace.yaml", "pnpm"},
+}
+
+func (t *tree) packageManager(top string) string {
+	declared, _, _ := strings.Cut(t.nodePackage(top).PackageManager, "@")
+	found := ""
+	for _, l := range lockfiles {
+		if l.manager == declared {
+			return declared
+		}
+		if found == "" && t.first(top, l.name) != "" {
+			found = l.manager
+		}
+	}
+	return cmp.Or(found, "npm")
+}
+
+func readScripts(t *tree, dir string) book {
+	b := book{}
+	scripts := t.nodePackage(dir).Scripts
+	for name, script := range scripts {
+		if !strings.Contains(string(script), "no test specified") {
+			b[name] = &task{source: path.Join(dir, "package.json"), script: string(script), needs: []string{"pre" + name, "post" + name}}
+		}
+	}
+	return b
+}
+
+// A nodeFolder is a package, with the workspace that installs its tools.
+type nodeFolder struct {
+	*tree
+	dir, top, manager string
+}
+
+func (n nodeFolder) needs(name string) bool {
+	return n.nodePackage(n.dir).needs(name) || n.nodePackage(n.top).needs(name)
+}
+
+// tool runs an installed program, and never fetches one as npx would.
+func (n nodeFolder) tool(command string) string {
+	if n.manager == "yarn" && n.nodePackage(n.dir).needs(strings.Replace(strings.Fields(command)[0], "tsc", "typescript", 1)) {
+		return "yarn run " + command // Plug'n'Play has no node_modules/.bin
+	}
+	return command
+}
+
+// script returns the command for the slot's script, and the script.
+func (n nodeFolder) script(slot Slot) (run, script string) {
+	name, chosen := n.choose(scriptRunner, n.dir, slot)
+	if chosen == nil {
+		return "", ""
+	}
+	run = n.manager + " run " + name
+	switch {
+	case containsAny(chosen.script, "react-scripts test", "craco test", "react-app-rewired test"):
+		run = "CI=true " + run // or it watches
+	case strings.HasPrefix(chosen.script, "ng test") && !strings.Contains(chosen.script, "watch"):
+		if n.manager == "npm" {
+			run += " --"
+		}
+		run += " --watch=false"
+	}
+	return run, chosen.script
+}
+
+func findNode(t *tree, dir string, marked []string) (f finding) {
+	top := t.workspaceOf(dir)
+	here := nodeFolder{t, dir, top, t.packageManager(top)}
+	patterns := t.workspacePatterns(dir)
+	for _, sub := range marked {
+		if sub != dir && selects(patterns, relative(dir, sub)) {
+			f.covered = append(f.covered, sub)
+		}
+	}
+	members := t.inBuildOrder(f.covered)
+	for _, slot := range []Slot{Lint, Typecheck, Build, Test, Integration} {
+		before := len(f.commands)
+		run, script := here.script(slot)
+		if run != "" {
+			f.add(slot, dir, run, path.Join(dir, "package.json"))
+			if !slot.RunsTests() || reachesMembers(script) {
+				continue
+			}
+		}
+		for _, m := range members {
+			member := nodeFolder{t, m, top, here.manager}
+			if run, _ := member.script(slot); run != "" {
+				f.add(slot, m, run, path.Join(m, "package.json"))
+			} else if slot == Typecheck {
+				member.addTypecheck(&f)
+			}
+		}
+		if len(f.commands) == before && slot == Typecheck {
+			here.addTypecheck(&f)
+		} else if len(f.commands) == before && slot == Test {
+			here.addTestRunner(&f)
+		}
+	}
+	for _, d := range append([]string{dir}, members...) {
+		nodeFolder{t, d, top, here.manager}.addRender(&f)
+	}
+	return f
+}
+
+// reachesMembers reports whether a workspace's own test script runs its members' tests.
+func reachesMembers(script string) bool {
+	return slices.ContainsFunc(strings.Fields(script), func(word string) bool {
+		word, _, _ = strings.Cut(word, "=")
+		return oneOf("-r --recursive --filter -F --workspaces -ws --ws workspaces turbo nx lerna wsrun moon jest vitest", word)
+	})
+}
+
+// inBuildOrder puts each member after those that it depends on.
+func (t *tree) inBuildOrder(members []string) (ordered []string) {
+	byName, seen := map[string]string{}, map[string]bool{"": true}
+	for _, m := range members {
+		byName[t.nodePackage(m).Name] = m
+	}
+	var visit func(string)
+	visit = func(m string) {
+		if seen[m] {
+			return
+		}
+		seen[m] = true
+		p := t.nodePackage(m)
+		for _, name := range append(slices.Sorted(maps.Keys(p.Dependencies)), slices.Sorted(maps.Keys(p.DevDependencies))...) {
+			visit(byName[name])
+		}
+		ordered = append(ordered, m)
+	}
+	for _, m := range members {
+		visit(m)
+	}
+	return ordered
+}
+
+type tsconfig struct {
+	Files, Include []string
+	References     []struct{ Path string }
+}
+
+func (n nodeFolder) addTypecheck(f *finding) {
+	source := n.first(n.dir, "tsconfig.json")
+	if source == "" || !n.needs("typescript") {
+		return
+	}
+	tsc := "tsc"
+	if n.needs("vue-tsc") {
+		tsc = "vue-tsc"
+	}
+	config := decodeJSON[tsconfig](n.tree, source)
+	if len(config.References) == 0 || len(config.Files)+len(config.Include) > 0 || config.Files == nil && config.Include == nil {
+		f.add(Typecheck, n.dir, n.tool(tsc+" --noEmit"), source)
+		return
+	}
+	// This file only lists others, and checking it would check nothing.
+	var each []string
+	for _, r := range config.References {
+		file := path.Join(n.dir, r.Path)
+		if !strings.HasSuffix(file, ".json") {
+			file = path.Join(file, "tsconfig.json")
+		}
+		if len(decodeJSON[tsconfig](n.tree, file).References) > 0 {
+			each = []string{n.tool(tsc + " --build")} // one is checked against another's output
+			break
+		}
+		each = append(each, n.tool(tsc+" --noEmit -p "+quote(r.Path)))
+	}
+	f.add(Typecheck, n.dir, strings.Join(each, " && "), source)
+}
+
+func isNodeTest(name string) bool {
+	stem := name[:max(0, strings.LastIndexByte(name, '.'))]
+	return strings.HasSuffix(stem, ".test") || strings.HasSuffix(stem, ".spec") || stem == "test"
+}
+
+// addTestRunner is for a package without a test script that can be used.
+func (n nodeFolder) addTestRunner(f *finding) {
+	files := n.under(n.dir)
+	i := slices.IndexFunc(files, func(file string) bool {
+		return (isNodeTest(base(file)) && !strings.HasSuffix(file, ".py") && !strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, ".rs") ||
+			strings.Contains(file, "__tests__/")) && !strings.Contains(file, "node_modules/")
+	})
+	source := path.Join(n.dir, "package.json")
+	switch {
+	case n.needs("vitest"):
+		f.addTest(n.dir, n.tool("vitest run"), source, i >= 0)
+	case n.needs("jest"):
+		f.addTest(n.dir, n.tool("jest --ci"), source, i >= 0)
+	case i < 0:
+	case strings.Contains(n.text(files[i]), "bun:test"):
+		f.add(Test, n.dir, "bun test", source)
+	case strings.Contains(n.text(files[i]), "node:test"):
+		f.add(Test, n.dir, "node --test", source)
+	}
+}

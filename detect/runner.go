@@ -1,0 +1,205 @@
+package detect
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A task is a target, a recipe or a script.
+type task struct {
+	source string
+	script string
+	needs  []string // other tasks of the same book
+	manual bool     // it wants an argument or an answer, or cannot be called by name
+	cached bool     // the runner may skip it as up to date
+}
+
+// A book is one runner's tasks in one folder, by name and by alias.
+type book map[string]*task
+
+type bookKey struct{ runner, dir string }
+
+const scriptRunner = "npm"
+
+// runners are in order of precedence.
+var runners = []struct {
+	name, run, force string
+	read             func(t *tree, dir string) book
+}{
+	{"just", "just ", "", readJustfile},
+	{"task", "task ", "--force ", readTaskfile},
+	{"make", "make ", "-B ", readMakefile},
+	{"mise", "mise run ", "--force ", readMise},
+	{name: scriptRunner, read: readScripts},
+}
+
+// taskNames are in order of preference. Nobody can tell what "check" does.
+func taskNames(slot Slot) string {
+	switch slot {
+	case Lint:
+		return "lint lint:check lint-check lint:ci check-lint check:lint ruff eslint clippy vet fmt-check"
+	case Typecheck:
+		return "typecheck type-check check-types check:types types:check test:types mypy pyright"
+	case Build:
+		return "build compile"
+	case Test:
+		return "test tests test:ci test-ci test:run test-all test:all test-unit test:unit test_unit unit-test unit-tests unittest pytest"
+	case Integration:
+		return "test-integration test:integration test_integration integration-test integration-tests integration test-e2e test:e2e e2e"
+	default:
+		return ""
+	}
+}
+
+func (t *tree) book(runner, dir string) book {
+	key := bookKey{runner, dir}
+	if _, known := t.books[key]; !known {
+		for _, r := range runners {
+			if r.name == runner {
+				t.books[key] = r.read(t, dir)
+			}
+		}
+	}
+	return t.books[key]
+}
+
+func (t *tree) runnerCommand(dir string, slot Slot) (Command, bool) {
+	for _, r := range runners {
+		if r.name == scriptRunner { // scripts belong to the Node stack
+			continue
+		}
+		if name, chosen := t.choose(r.name, dir, slot); chosen != nil {
+			if chosen.cached {
+				name = r.force + name
+			}
+			return Command{Slot: slot, Dir: dir, Run: r.run + name, Source: chosen.source}, true
+		}
+	}
+	return Command{}, false
+}
+
+// choose returns a runner's task for a slot, or nil.
+func (t *tree) choose(runner, dir string, slot Slot) (string, *task) {
+	b := t.book(runner, dir)
+	for name := range strings.FieldsSeq(taskNames(slot)) {
+		if chosen := b[name]; chosen != nil && !chosen.manual {
+			w := walk{tree: t, seen: map[*task]bool{}}
+			if w.visit(bookKey{runner, dir}, name); w.works && !w.unfit {
+				return name, chosen
+			}
+		}
+	}
+	return "", nil
+}
+
+// A walk follows a task through all that it runs.
+type walk struct {
+	*tree
+	seen         map[*task]bool
+	works, unfit bool
+}
+
+func (w *walk) visit(in bookKey, name string) {
+	b := w.book(in.runner, in.dir)
+	if prefix, _, wild := strings.Cut(name, "*"); wild {
+		for _, other := range slices.Sorted(maps.Keys(b)) {
+			if strings.HasPrefix(other, prefix) && !strings.Contains(other, "*") {
+				w.visit(in, other)
+			}
+		}
+		return
+	}
+	found := b[name]
+	if found == nil {
+		// It is a file, or is defined out of sight. Its name is all there is to go by.
+		w.works = w.works || in.runner != scriptRunner
+		w.unfit = w.unfit || deploysByName(name[strings.LastIndexByte(name, ':')+1:])
+		return
+	}
+	if w.seen[found] {
+		return
+	}
+	w.seen[found] = true
+	for _, need := range found.needs {
+		w.visit(in, need)
+	}
+	dir := in.dir
+	for _, words := range simpleCommands(found.script) {
+		w.works = true
+		w.unfit = w.unfit || hazardOf(words) != ""
+		if words[0] == "cd" && len(words) > 1 {
+			dir = path.Join(in.dir, words[1])
+		}
+		w.calls(in.dir, words)
+		if dir != in.dir {
+			w.calls(dir, words)
+		}
+	}
+}
+
+// calls follows a command that starts a runner.
+func (w *walk) calls(dir string, words []string) {
+	runner := ""
+	for i, word := range words {
+		switch {
+		case runner == "" && oneOf("just task make mise", word):
+			runner = word
+		case runner == "" && oneOf("npm pnpm yarn bun run-s run-p npm-run-all concurrently", word):
+			runner = scriptRunner
+		case runner == "" || word[0] == '-':
+		case oneOf("-C --directory -d --dir --prefix --cwd", words[i-1]):
+			dir = path.Join(dir, word)
+		default:
+			w.visit(bookKey{runner, dir}, strings.TrimPrefix(word, "npm:"))
+		}
+	}
+}
+
+// Limits on what a runner's file may pull in, far above real use.
+const (
+	maxIncludes  = 1000
+	maxExpansion = 64 << 10
+)
+
+// includes are the files read so far for one book.
+type includes map[string]bool
+
+// enter reports whether a file is yet to be read.
+func (seen includes) enter(t *tree, file string) bool {
+	if len(seen) >= maxIncludes {
+		t.fail(file, 0, "more than 1000 files are included")
+		return false
+	}
+	known := seen[file]
+	seen[file] = true
+	return file != "" && !known
+}
+
+// expand replaces the variables that it knows, written between opener and closer.
+func expand(text, opener, closer string, vars map[string]string) string {
+	for range 4 {
+		var out strings.Builder
+		rest, grown := text, 0
+		for grown < maxExpansion {
+			before, after, _ := strings.Cut(rest, closer)
+			if len(before) == len(rest) {
+				break
+			}
+			i := strings.LastIndex(before, opener)
+			if value, known := vars[strings.Trim(before[min(len(before), i+len(opener)):], " .")]; known && i >= 0 {
+				out.WriteString(before[:i] + value)
+				grown += len(value)
+			} else {
+				out.WriteString(before + closer)
+			}
+			rest = after
+		}
+		if out.WriteString(rest); out.String() == text {
+			break
+		}
+		text = out.String()
+	}
+	return text
+}
