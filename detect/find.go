@@ -96,7 +96,12 @@ func (t *tree) project(dir string) Project {
 		}
 	}
 	for _, slot := range Slots() {
-		if c, ok := t.runnerCommand(dir, slot); ok {
+		if c, chosen := t.runnerCommand(dir, slot); chosen != nil {
+			if slot == Test {
+				p.Candidates = append(p.Candidates, t.modulesMissed(dir, p, chosen)...)
+				slices.Sort(p.Candidates)
+				p.Candidates = slices.Compact(p.Candidates)
+			}
 			p.Commands = append(slices.DeleteFunc(p.Commands, func(c Command) bool { return c.Slot == slot }), c)
 			p.Untested = p.Untested && slot != Test
 		}

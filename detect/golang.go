@@ -51,6 +51,20 @@ func findGo(t *tree, dir string, marked []string) finding {
 	return f
 }
 
+// modulesMissed returns the nested modules whose tests a task plainly leaves out,
+// since ./... stops at each go.mod.
+func (t *tree) modulesMissed(dir string, p Project, test *task) (missed []string) {
+	if t.first(dir, "go.mod") == "" || !strings.Contains(test.script, " ./...") || containsAny(test.script, "cd ", "-C ") {
+		return nil
+	}
+	for _, c := range p.Commands {
+		if c.Slot == Test && c.Dir != dir && base(c.Source) == "go.mod" && !strings.Contains(test.script, relative(dir, c.Dir)+"/") {
+			missed = append(missed, c.Dir)
+		}
+	}
+	return missed
+}
+
 // pinsTools reports whether a file only records the versions of tools, and is never built.
 func (t *tree) pinsTools(file string) bool {
 	return base(file) == "tools.go" && strings.Contains(t.text(file), "//go:build ")

@@ -67,7 +67,7 @@ func hazardOf(command []string) hazard {
 	}
 	for _, h := range hazards {
 		i := slices.IndexFunc(words, func(word string) bool {
-			tool, _, _ := strings.Cut(base(word), "@")
+			tool, _, _ := strings.Cut(strings.ToLower(strings.Trim(base(word), "${}")), "@")
 			return h.tools == "" || oneOf(h.tools, tool)
 		})
 		if i >= 0 && !has(words[:i], "install add") && (h.words == "" || has(words[i+1:], h.words)) && !has(words[i:], h.unless) {
@@ -89,7 +89,7 @@ func oneOf(list, word string) bool {
 
 // simpleCommands splits a script roughly. It looks inside quotes, as in sh -c '…'.
 func simpleCommands(script string) (commands [][]string) {
-	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
+	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(script, "\\\n", " "), "$(", " $")) {
 		line, _, _ = strings.Cut(" "+strings.TrimLeft(line, " \t@-+"), " #")
 		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|`", r) }) {
 			if words := strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(" \t\n\"'()", r) }); len(words) > 0 {

@@ -103,7 +103,7 @@ func findPython(t *tree, dir string, marked []string) (f finding) {
 	_, configured := p.uses["python_files"]
 	f.addTest(dir, prefix("pytest")+"python3 "+test, source, len(tests) > 0 || configured)
 
-	testpaths := append(p.Tool.Pytest.Testpaths, p.Tool.Pytest.Options.Testpaths...)
+	testpaths := slices.Concat(p.Tool.Pytest.Testpaths, p.Tool.Pytest.Options.Testpaths)
 	for _, sub := range marked {
 		member := relative(dir, sub)
 		collected := len(testpaths) == 0 || slices.ContainsFunc(testpaths, func(p string) bool {

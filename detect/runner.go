@@ -65,7 +65,7 @@ func (t *tree) book(runner, dir string) book {
 	return t.books[key]
 }
 
-func (t *tree) runnerCommand(dir string, slot Slot) (Command, bool) {
+func (t *tree) runnerCommand(dir string, slot Slot) (Command, *task) {
 	for _, r := range runners {
 		if r.name == scriptRunner { // scripts belong to the Node stack
 			continue
@@ -74,10 +74,10 @@ func (t *tree) runnerCommand(dir string, slot Slot) (Command, bool) {
 			if chosen.cached {
 				name = r.force + name
 			}
-			return Command{Slot: slot, Dir: dir, Run: r.run + name, Source: chosen.source}, true
+			return Command{Slot: slot, Dir: dir, Run: r.run + name, Source: chosen.source}, chosen
 		}
 	}
-	return Command{}, false
+	return Command{}, nil
 }
 
 // choose returns a runner's task for a slot, or nil.

@@ -85,7 +85,7 @@ func (t *tree) text(file string) string {
 		}
 		data = bytes.ReplaceAll(data[2:], []byte{0}, nil)
 	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), "\r", "\n")
 }
 
 func (t *tree) fail(file string, line int, message string) {
