@@ -2,10 +2,19 @@
 // say: how many tests ran, and whether a tool was missing.
 package outcome
 
-// Counts are the tests that a run reported.
+import "strings"
+
+// Counts are the tests that a run reported. A package or file of tests that
+// could not be built or loaded counts as one that failed.
 type Counts struct {
 	Passed, Failed, Skipped int
 }
+
+func (c Counts) plus(d Counts) Counts {
+	return Counts{c.Passed + d.Passed, c.Failed + d.Failed, c.Skipped + d.Skipped}
+}
+
+func (c Counts) executed() int { return c.Passed + c.Failed }
 
 // A Report is what the output of one command shows.
 type Report struct {
@@ -24,18 +33,87 @@ type Report struct {
 
 // A Reader is written a command's standard output and error, interleaved. It
 // uses bounded memory, whatever their size.
-type Reader struct{}
+type Reader struct {
+	lines   splitter
+	line    line
+	size    int
+	tally   tally
+	excerpt excerpt
+	ending  ending
 
-func (r *Reader) Write(p []byte) (int, error) { return len(p), nil }
+	goText   goText
+	goJSON   goJSON
+	pytest   pytest
+	unittest unittest
+	cargo    cargo
+	nextest  nextest
+	jest     jest
+	vitest   vitest
+	node     node
+	make     makeNotes
+}
+
+// A line is one that is not blank, without colours or trailing space.
+type line struct {
+	text     string
+	trimmed  string // without its indent
+	previous string
+}
+
+func (l *line) indent() int { return len(l.text) - len(l.trimmed) }
+
+func (r *Reader) Write(p []byte) (int, error) {
+	r.size += len(p)
+	r.lines.write(p, r.read)
+	return len(p), nil
+}
+
+// read lets every runner hear a line, since any of them may run inside any other.
+func (r *Reader) read(text string) {
+	l, t := &r.line, &r.tally
+	l.previous, l.text, l.trimmed = l.text, text, unindent(text)
+	if strings.HasPrefix(text, `{"`) && r.goJSON.read(text, t, &r.excerpt) {
+		return
+	}
+	r.excerpt.read(text, l.trimmed)
+	r.ending.read(l)
+	r.make.read(l)
+	r.goText.read(l, t, &r.excerpt)
+	r.pytest.read(l, t)
+	r.unittest.read(l, t)
+	r.cargo.read(l, t)
+	r.nextest.read(l, t)
+	r.jest.read(l, t)
+	r.vitest.read(l, t)
+	r.node.read(l, t)
+}
 
 // Report ends the reading. installed says whether a program is on the command's PATH.
-func (r *Reader) Report(exitCode int, installed func(program string) bool) Report { return Report{} }
-
-// Env returns the environment for a command that runs tests in dir: the given
-// one, changed so that every known runner reports its counts, and so that no
-// ambient variable selects fewer tests than the command does.
-func Env(dir string, env []string) []string { return env }
-
-// Probe reports the first program or module that the command would lack, or ""
-// if it can start. It follows task runners and package scripts, and runs no check.
-func Probe(dir string, env []string, command string) (missing string, err error) { return "", nil }
+func (r *Reader) Report(exitCode int, installed func(program string) bool) Report {
+	r.lines.flush(r.read)
+	t := r.tally
+	r.goText.end(&t)
+	r.cargo.end(&t)
+	// With -qq, pytest says that it found nothing by an empty line and its exit code.
+	if exitCode == pytestFoundNone.code && r.size == 1 && r.line.text == "" {
+		t.foundNone(pytestFoundNone)
+	}
+	if exitCode != 0 {
+		t.Failed += t.doubted
+	}
+	report := Report{Excerpt: r.excerpt.lines()}
+	if t.Failed == 0 {
+		report.MissingTool = r.ending.missing(exitCode, installed)
+	}
+	if t.executed() > 0 || !t.uncounted && (t.heard || r.make.ranNoTest()) {
+		report.Counts = &t.Counts
+	}
+	switch {
+	case t.executed() > 0 || t.uncounted || report.MissingTool != "":
+	case t.idle.why != "" && (exitCode == 0 || r.ending.had(t.idle.code, exitCode)):
+		report.Idle = t.idle.why
+	case exitCode == 0:
+		report.Idle = r.make.idle
+	}
+	return report
+}
