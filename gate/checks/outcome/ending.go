@@ -29,9 +29,9 @@ var complaints = []complaint{
 	{before: "Failed to spawn: ", own: "error", example: "error: Failed to spawn: `frob`"},
 	{before: `Command "`, after: `" not found.`, own: "error", example: `error Command "frob" not found.`},
 	{before: `Command "`, after: `" not found`, own: "\u2009ERR_PNPM", example: "\u2009ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL\u2009 Command \"frob\" not found"},
-	{before: ": No module named ", own: "/", module: true, example: "/usr/bin/python3: No module named frob"},
 	{before: "(ModuleNotFoundError: No module named ", after: ")", own: "/", module: true,
 		example: "/usr/bin/python3: Error while finding module specification for 'frob.cli' (ModuleNotFoundError: No module named 'frob')"},
+	{before: ": No module named ", own: "/", module: true, example: "/usr/bin/python3: No module named frob"},
 	{before: "no such command: ", own: "error", prefix: "cargo-", example: "error: no such command: `frob`"},
 	{before: "error: '", after: "' is not installed for the toolchain", own: "error", module: true,
 		example: "error: 'frob' is not installed for the toolchain 'stable-x86_64-unknown-linux-gnu'."},
@@ -110,7 +110,7 @@ func (e *ending) read(l *line) {
 
 // had reports whether the command, or one behind a wrapper, can have ended with the code.
 func (e *ending) had(code, exitCode int) bool {
-	return exitCode == code || e.relayed[code] || e.withheld && (code != notFound || !e.spoken)
+	return exitCode == code || e.relayed[code] || e.withheld && code != 0 && (code != notFound || !e.spoken)
 }
 
 func (e *ending) missing(exitCode int, installed func(string) bool) string {

@@ -103,7 +103,7 @@ func between(text, start, end string) (string, bool) {
 	return text, started && ended
 }
 
-// A prefixes set answers for most lines from their first byte.
+// prefixes are ways that a line may start.
 type prefixes []string
 
 func (p prefixes) start(text string) bool {

@@ -73,19 +73,19 @@ func TestProbeRefusesBrokenShell(t *testing.T) {
 	}
 }
 
-// With nothing on PATH, no input can start a program.
+// With nothing on PATH and no path in it, no input can start a program.
 func FuzzProbe(f *testing.F) {
 	for _, text := range project {
-		f.Add(text)
+		f.Add(strings.ReplaceAll(text, "/", " "))
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "/") {
+			return
+		}
 		for _, all := range []recipes{readMakefile(text), readJustfile(text), readTaskfile(text)} {
 			for name := range all {
 				p := prober{dir: dir, search: &search{followed: map[string]bool{}}}
-				if strings.Contains(text, "/") {
-					continue
-				}
 				if p.target("file", all, name); strings.Contains(p.missing, "$") {
 					t.Errorf("%q is no program's name", p.missing)
 				}

@@ -36,18 +36,20 @@ func goResult(word string) (c Counts, ok bool) {
 //	    --- SKIP: TestA/b (0.00s)
 //	ok  	example.com/m	0.004s
 type goText struct {
-	running  map[testID]goStart // top-level tests
-	packages int                // that have ended
-	counts   Counts             // in this package, without latest
-	latest   Counts             // counts unless a subtest's result follows
-	indent   int                // of latest
-	parent   string             // the top-level test that ended last
+	running  map[testID]*goStart // top-level tests
+	packages int                 // that have ended
+	counts   Counts              // in this package, without latest
+	latest   Counts              // counts unless a subtest's result follows
+	indent   int                 // of latest
+	parent   string              // the top-level test that ended last
 }
 
 type goStart struct {
 	tally            tally
 	counts           Counts
 	packages, picked int
+	repeated         bool
+	outer            *goStart // of the same name, as when a test runs its own binary
 }
 
 func (g *goText) read(l *line, t *tally, e *excerpt) {
@@ -80,9 +82,13 @@ func (g *goText) start(name string, t *tally, e *excerpt) {
 		return
 	}
 	if g.running == nil || len(g.running) == mostRunning {
-		g.running = map[testID]goStart{}
+		g.running = map[testID]*goStart{}
 	}
-	g.running[e.test] = goStart{*t, g.counts.plus(g.latest), g.packages, len(e.picked)}
+	outer := g.running[e.test]
+	if outer != nil {
+		outer.outer, outer.repeated = nil, true
+	}
+	g.running[e.test] = &goStart{*t, g.counts.plus(g.latest), g.packages, len(e.picked), false, outer}
 }
 
 func (g *goText) result(l *line, t *tally, e *excerpt) bool {
@@ -102,8 +108,10 @@ func (g *goText) result(l *line, t *tally, e *excerpt) bool {
 	}
 	switch start, running := g.running[id]; {
 	case indent == 0 && running:
-		delete(g.running, id)
-		if *t = start.tally; start.packages != g.packages {
+		if g.running[id] = start.outer; start.outer == nil {
+			delete(g.running, id)
+		}
+		if *t = start.tally; start.packages != g.packages || start.repeated {
 			g.counts, g.latest, e.picked = start.counts, Counts{}, e.picked[:min(start.picked, len(e.picked))]
 		}
 	case indent == 0 && e.test == 0 && result.Failed > 0: // without -v

@@ -17,11 +17,20 @@ func (jest) read(l *line, t *tally) {
 	switch {
 	case strings.HasPrefix(l.text, "No tests found"):
 		if rest := l.text[len("No tests found"):]; strings.HasPrefix(rest, ", exiting with code") || strings.HasPrefix(rest, " related to files") {
-			t.foundNone(idleness{"jest found no test to run", 1})
+			t.foundNone(foundNoFile("jest", l.text))
 		}
 	case strings.HasPrefix(l.text, "Tests: ") && strings.HasPrefix(l.previous, "Test Suites: "):
 		t.add(withFiles(l.text[len("Tests: "):], l.previous[len("Test Suites: "):], ","))
 	}
+}
+
+// foundNoFile reads the exit code, which --passWithNoTests makes 0.
+func foundNoFile(runner, text string) idleness {
+	i := idleness{why: runner + " found no test to run"}
+	if strings.HasSuffix(text, "exiting with code 1") {
+		i.code = 1
+	}
+	return i
 }
 
 // withFiles counts tests, and files that failed without any test failing.
@@ -45,7 +54,7 @@ func (v *vitest) read(l *line, t *tally) {
 		v.start(t)
 	case strings.HasPrefix(l.text, "No test files found"):
 		v.open = v.open[:max(len(v.open)-1, 0)]
-		t.foundNone(idleness{"vitest found no test to run", 1})
+		t.foundNone(foundNoFile("vitest", l.text))
 	case strings.HasPrefix(text, "Tests  "):
 		if files, ok := strings.CutPrefix(unindent(l.previous), "Test Files  "); ok {
 			v.finish(t, withFiles(text[len("Tests  "):], files, "|"))
