@@ -114,6 +114,7 @@ func TestRunsTogether(t *testing.T) {
 		{"no tests, then something else fails", of("pytest-none") + "make: *** [Makefile:3: test] Error 1\n", 2, "0 0 0"},
 		{"no tests allowed, then something else fails", "No tests found, exiting with code 0\n", 1, "0 0 0"},
 		{"a test runs itself to see it fail", "=== RUN   TestA\n=== RUN   TestA\n--- FAIL: TestA (0.00s)\nFAIL\n--- PASS: TestA (0.00s)\nPASS\nok  \tm\t0.1s\n", 0, "1 0 0"},
+		{"results alone, as grep leaves them", "--- SKIP: TestA (0.00s)\nok  \tm\t0.1s\n", 0, "0 0 1"},
 		{"make's folder, then a failure", of("make-folder"), 1, "0 0 0"},
 		{"a product is up to date", "make: 'bin/app' is up to date.\n", 0, "0 0 0"},
 		{"a product is up to date, then own tests", "make: 'app' is up to date.\nall good\n", 0, "uncounted"},

@@ -114,6 +114,7 @@ func (g *goText) result(l *line, t *tally, e *excerpt) bool {
 		if *t = start.tally; start.packages != g.packages || start.repeated {
 			g.counts, g.latest, e.picked = start.counts, Counts{}, e.picked[:min(start.picked, len(e.picked))]
 		}
+	case indent == 0 && g.running == nil: // a pipe has dropped the lines that start tests
 	case indent == 0 && e.test == 0 && result.Failed > 0: // without -v
 	case indent == 0 || !strings.HasPrefix(name, g.parent+"/"):
 		return true
