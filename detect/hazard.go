@@ -44,6 +44,11 @@ var hazards = []struct {
 	{fixes, "black isort rustfmt", "", "--check --check-only -c --diff --version", "uv run black .", "black --check ."},
 }
 
+// Deploys reports whether a shell command plainly changes infrastructure.
+func Deploys(script string) bool {
+	return slices.ContainsFunc(simpleCommands(script), func(command []string) bool { return hazardOf(command) == deploys })
+}
+
 // hazardOf returns "" for a command that is fit to be a check.
 func hazardOf(command []string) hazard {
 	if oneOf("echo printf which command", command[0]) {

@@ -20,7 +20,7 @@ import (
 // caches are folders that tools fill. Untracked, they count as ignored: they are
 // no part of the tree that is checked.
 var caches = []string{
-	"node_modules/", "__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/",
+	"node_modules/", "__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/", "cdk.out/", ".task/",
 	"**/target/debug/", "**/target/release/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json", "**/target/.rustdoc_fingerprint.json",
 }
 
@@ -123,6 +123,10 @@ func treeFiles(repo *git.Repo, tree git.ID) (detect.Files, error) {
 func WorkFiles(repo *git.Repo) (detect.Files, error) {
 	paths, err := repo.WorkFiles(caches)
 	paths = slices.DeleteFunc(keepMattering(paths), func(p string) bool {
+		// There are too many source files to look at each, and none decides a command.
+		if slices.Contains([]string{".go", ".rs", ".ts", ".tsx", ".js", ".jsx"}, path.Ext(p)) && !strings.Contains(p, ".config.") && len(paths) > 1000 {
+			return false
+		}
 		_, err := os.Lstat(filepath.Join(repo.WorkTree, p))
 		return err != nil
 	})

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"rein/detect"
@@ -18,8 +16,9 @@ import (
 
 func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, err error) {
 	result.Job = job
-	if verb := applies(job.Run); verb != "" {
-		result.refuse(CannotVerify, WouldApply, "a check validates infrastructure and never changes it, but this one runs "+verb, "change the command, then")
+	// An integration test may set up a cluster of its own.
+	if job.Slot != detect.Integration && detect.Deploys(job.Run) {
+		result.refuse(CannotVerify, WouldApply, "a check validates infrastructure and never changes it, but this one would", "change the command, then")
 		return result, nil
 	}
 	if s.space == nil {
@@ -87,10 +86,13 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 		return s.render(ctx, dir, env, result)
 	}
 	ended, err := s.shell(ctx, dir, env, command, nil)
-	if err == nil {
-		s.judge(ended, result)
+	if err != nil {
+		return err
 	}
-	return err
+	if s.judge(ended, result); result.Ran != "" && result.Outcome == Empty {
+		result.Outcome = Unaffected
+	}
+	return nil
 }
 
 func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.Selection, error) {
@@ -126,30 +128,6 @@ func (s *session) judge(e ending, r *Result) {
 	if r.problem == nil {
 		r.Excerpt = nil
 	}
-}
-
-// changers are the tools and verbs that change infrastructure.
-var changers = []struct {
-	tools, verbs []string
-}{
-	{[]string{"terraform", "tofu", "terragrunt"}, []string{"apply", "destroy"}},
-	{[]string{"pulumi"}, []string{"up", "destroy"}},
-	{[]string{"cdk", "cdktf", "sam", "serverless", "sls", "sst"}, []string{"deploy", "destroy", "remove", "delete"}},
-}
-
-// applies returns the words with which a command changes infrastructure, or "".
-func applies(command string) string {
-	for part := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|\n()", r) }) {
-		words := slices.DeleteFunc(strings.Fields(part), func(w string) bool { return w[0] == '-' || w == "run-all" })
-		for i := 0; i+1 < len(words); i++ {
-			for _, c := range changers {
-				if slices.Contains(c.tools, filepath.Base(words[i])) && slices.Contains(c.verbs, words[i+1]) {
-					return words[i] + " " + words[i+1]
-				}
-			}
-		}
-	}
-	return ""
 }
 
 // Probe says of each job whether its command can start. It runs no check, and
