@@ -332,7 +332,6 @@ func (g *Gate) Preview(c Change) (Verdict, error) {
 // Warm loads what any question about a commit will need, for a caller who is
 // waiting for git anyway. Errors show when the question is asked.
 func (g *Gate) Warm() {
-	go g.repo.WarmDiffs()
 	_, _ = g.RulesAt("HEAD")
 	_, _ = g.reviews.HasObjections()
 }

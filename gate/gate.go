@@ -14,9 +14,9 @@ var ErrNoPolicy = errors.New("there is no " + PolicyFile + " here; set rein up w
 
 // A Gate judges changes in one repository. It is not safe for concurrent use.
 type Gate struct {
-	// LocalKeys returns the user's own keys, whose approvals count at the commit
-	// stage even if they are not listed. It may be nil.
-	LocalKeys func() []notes.Key
+	// IsLocal reports whether a key is the user's own, whose records count at the
+	// commit stage even if it is not listed. It may be nil.
+	IsLocal func(notes.Key) bool
 
 	repo     *git.Repo
 	reviews  *notes.Store
@@ -61,7 +61,7 @@ func (g *Gate) Reviews() *notes.Store { return g.reviews }
 func (g *Gate) Runs() *notes.Store { return g.evidence }
 
 func (g *Gate) isLocal(key notes.Key) bool {
-	return g.LocalKeys != nil && slices.Contains(g.LocalKeys(), key)
+	return g.IsLocal != nil && g.IsLocal(key)
 }
 
 // RulesAt returns the rules in a commit or tree, or nil if it has no policy.

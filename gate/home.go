@@ -55,6 +55,9 @@ func (g *Gate) homeAmong(refs []git.Ref, prefix string, preferred ...string) (ho
 // localHome is the home as this clone knows it: origin's, or else its own, or
 // else another remote's.
 func (g *Gate) localHome() (home, error) {
+	if h, err := g.usualHome(); h.tip != "" || err != nil {
+		return h, err
+	}
 	refs, err := g.repo.Refs(heads, remotes)
 	if err != nil {
 		return home{}, err
@@ -74,6 +77,30 @@ func (g *Gate) localHome() (home, error) {
 		}
 	}
 	return home{}, nil
+}
+
+// usualHome tries the likely branches by name, which spares listing them all.
+// It leaves the home's other protected branches out.
+func (g *Gate) usualHome() (home, error) {
+	const origin = remotes + "origin/"
+	byDefault, err := g.repo.SymbolicRef(origin + "HEAD")
+	refs := []git.Ref{{Name: origin + "HEAD", Target: byDefault}}
+	for _, name := range []string{byDefault, origin + "main", origin + "master", heads + "main", heads + "master"} {
+		var id ID
+		if err == nil {
+			id, err = g.repo.Resolve(name)
+		}
+		if id != "" {
+			refs = append(refs, git.Ref{Name: name, ID: id})
+		}
+	}
+	if err != nil {
+		return home{}, err
+	}
+	if slices.ContainsFunc(refs[1:], func(r git.Ref) bool { return strings.HasPrefix(r.Name, origin) }) {
+		return g.homeAmong(refs, origin)
+	}
+	return g.homeAmong(refs, heads)
 }
 
 // Upstream returns the protected branch that HEAD's work will land on: its name

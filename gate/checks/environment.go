@@ -63,8 +63,8 @@ func getenv(env []string, name string) string {
 func (s *session) environment(dir string, forTests bool) []string {
 	id := WorktreeID(s.Repo)
 	// Bash would run these before the command, or in place of a program.
-	env := slices.DeleteFunc(git.CleanEnv(s.Env), func(v string) bool {
-		return strings.HasPrefix(v, "BASH_ENV=") || strings.HasPrefix(v, "BASH_FUNC_") || strings.HasPrefix(v, "MAKEFLAGS=")
+	env := slices.DeleteFunc(outcome.MakeEnv(git.CleanEnv(s.Env)), func(v string) bool {
+		return strings.HasPrefix(v, "BASH_ENV=") || strings.HasPrefix(v, "BASH_FUNC_")
 	})
 	env = append(env, "PWD="+dir, worktreeVariable+"="+id, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1")
 	env = append(env, s.space.paths(s.Repo.WorkTree, dir, env)...)

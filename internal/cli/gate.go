@@ -118,7 +118,6 @@ func (s *session) gateSubject(staged bool, rev string) (g gateSubject, err error
 	var work git.ID
 	if s.repo.WorkTree != "" || rev == "" {
 		asked := s.repo.StartStatus()
-		go s.user.Keys()
 		// While git looks at the files, get ready for the usual answer.
 		head, _ := s.repo.Resolve("HEAD^{tree}")
 		if _, _ = s.gate.RulesAt(head); head != "" {

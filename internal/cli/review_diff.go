@@ -55,7 +55,7 @@ func (s *session) unseen(c gate.Change, full bool) ([]gate.Patch, error) {
 		return nil, err
 	}
 	var key notes.Key
-	if !full && len(s.user.Keys()) > 0 {
+	if !full && s.user.HasKey() {
 		signer, err := s.user.Hand(rules.Team)
 		if err != nil {
 			return nil, err

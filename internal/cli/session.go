@@ -26,7 +26,7 @@ func (s *session) open() (err error) {
 		return err
 	}
 	s.gate, s.user = gate.New(s.repo), identity.Of(s.repo)
-	s.gate.LocalKeys = s.user.Keys
+	s.gate.IsLocal = s.user.Owns
 	s.gate.Reviews().Progress = s.progress("reading records")
 	return nil
 }

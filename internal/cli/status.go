@@ -45,7 +45,6 @@ type judged struct {
 
 func (s *session) status(*cli.Context) error {
 	asked := s.repo.StartStatus()
-	go s.user.Keys()
 	s.gate.Warm()
 	rules, err := s.rules()
 	if err == nil {

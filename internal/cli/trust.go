@@ -245,7 +245,7 @@ func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Si
 		if j.Automatic {
 			uses = append(uses, "automatic")
 		}
-		if slices.Contains(s.user.Keys(), signer.Key) {
+		if s.user.Owns(signer.Key) {
 			marks = append(marks, "you")
 		}
 		if j.Uncommitted {

@@ -57,11 +57,6 @@ func (r *Repo) Diff(from, to ID) (changes []Change, err error) {
 	return changes, err
 }
 
-// WarmDiffs starts the process that Diff will ask.
-func (r *Repo) WarmDiffs() {
-	_ = r.diffs.ask(r.diffTree, nil, func(*bufio.Reader) error { return nil })
-}
-
 // DiffCommits streams the change that each commit makes to its only parent.
 func (r *Repo) DiffCommits(commits []ID, each func(i int, changes []Change)) error {
 	var request bytes.Buffer

@@ -3,6 +3,10 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -134,6 +138,13 @@ func (r *Repo) overlay(maker *pipe, tree ID, files map[string]Version) (id ID, e
 	if len(entries) == 0 {
 		return r.EmptyTree, nil
 	}
+	// The tree is usually there from an earlier call, and then needs no process.
+	// In a partial clone, asking for one that is not would start a fetch.
+	if id = r.guessID(entries); !r.mayFetchLazily() {
+		if has, err := r.Has(id); has || err != nil {
+			return id, err
+		}
+	}
 	var request bytes.Buffer
 	for _, e := range entries {
 		request.WriteString(e.Mode + " " + e.objectType() + " " + string(e.ID) + "\t" + e.Name + "\x00")
@@ -147,6 +158,26 @@ func (r *Repo) overlay(maker *pipe, tree ID, files map[string]Version) (id ID, e
 	return id, err
 }
 
+// guessID hashes a tree as git does. It is trusted only once git knows the id.
+func (r *Repo) guessID(entries map[string]TreeEntry) ID {
+	key := func(e TreeEntry) string {
+		if e.IsTree() {
+			return e.Name + "/"
+		}
+		return e.Name
+	}
+	var body []byte
+	for _, e := range slices.SortedFunc(maps.Values(entries), func(a, b TreeEntry) int { return strings.Compare(key(a), key(b)) }) {
+		body, _ = hex.AppendDecode(append(body, e.Mode+" "+e.Name+"\x00"...), []byte(e.ID))
+	}
+	sum := sha1.New()
+	if r.format == "sha256" {
+		sum = sha256.New()
+	}
+	_, _ = fmt.Fprintf(sum, "tree %d\x00%s", len(body), body)
+	return ID(hex.EncodeToString(sum.Sum(nil)))
+}
+
 func (e TreeEntry) objectType() string {
 	switch e.Mode {
 	case "40000":
@@ -156,4 +187,10 @@ func (e TreeEntry) objectType() string {
 	default:
 		return "blob"
 	}
+}
+
+// mayFetchLazily reports whether the repository holds packs from a partial clone.
+func (r *Repo) mayFetchLazily() bool {
+	packs, _ := os.ReadDir(filepath.Join(r.objectDir, "pack"))
+	return slices.ContainsFunc(packs, func(e os.DirEntry) bool { return strings.HasSuffix(e.Name(), ".promisor") })
 }

@@ -40,6 +40,18 @@ func (r *Repo) forEachRef(options, prefixes []string) ([]Ref, error) {
 
 // SymbolicRef returns the ref that name points to, or "" if it is not symbolic.
 func (r *Repo) SymbolicRef(name string) (string, error) {
+	// Unless the repository uses reftable, a symbolic ref is always a file.
+	if _, err := os.Stat(filepath.Join(r.CommonDir, "reftable")); errors.Is(err, fs.ErrNotExist) {
+		dir := r.CommonDir
+		if name == "HEAD" {
+			dir = r.GitDir
+		}
+		data, _ := os.ReadFile(filepath.Join(dir, name))
+		if ref, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: "); ok {
+			return ref, nil
+		}
+		return "", nil
+	}
 	ref, err := r.Command("symbolic-ref", "--quiet", name).Line()
 	if saidNo(err) {
 		return "", nil

@@ -27,24 +27,32 @@ var ErrNoEmail = errors.New("git does not know your email; set it with: git conf
 // A User is the local user, as git's settings describe them.
 type User struct {
 	repo *git.Repo
-	// Keys returns the public keys that the user has, and makes none.
-	Keys func() []notes.Key
+	// The user's public keys, each "" if they have none. Asking git costs a process.
+	ownKey, configuredKey func() notes.Key
 }
 
 // Of returns the user who works in a repository.
 func Of(repo *git.Repo) *User {
 	u := &User{repo: repo}
-	u.Keys = sync.OnceValue(func() (keys []notes.Key) {
-		if own, err := readOwnKey(); err == nil {
-			keys = append(keys, own.Key())
-		}
-		if configured, err := u.gitKey(); err == nil && configured != nil {
-			keys = append(keys, configured.Key())
-		}
-		return keys
-	})
+	public := func(find func() (notes.Signer, error)) func() notes.Key {
+		return sync.OnceValue(func() notes.Key {
+			if signer, err := find(); err == nil && signer != nil {
+				return signer.Key()
+			}
+			return ""
+		})
+	}
+	u.ownKey, u.configuredKey = public(readOwnKey), public(u.gitKey)
 	return u
 }
+
+// Owns reports whether a key is one of the user's.
+func (u *User) Owns(key notes.Key) bool {
+	return key != "" && (key == u.ownKey() || key == u.configuredKey())
+}
+
+// HasKey reports whether the user has a key yet.
+func (u *User) HasKey() bool { return u.ownKey() != "" || u.configuredKey() != "" }
 
 // Dir is the folder of the user's own settings and signing key.
 func Dir() (string, error) {
@@ -98,12 +106,10 @@ func (u *User) Hand(team gate.Team) (notes.Signer, error) {
 
 // Member returns the user's place in the team, or nil.
 func (u *User) Member(team gate.Team) *gate.Member {
-	for _, key := range u.Keys() {
-		if m := team.Member(key, notes.Hand); m != nil {
-			return m
-		}
+	if m := team.Member(u.ownKey(), notes.Hand); m != nil {
+		return m
 	}
-	return nil
+	return team.Member(u.configuredKey(), notes.Hand)
 }
 
 // Automatic returns rein's own key, which signs without asking. It makes one if

@@ -29,6 +29,7 @@ var (
 // one, changed so that every known runner reports its counts, and so that no
 // ambient variable selects fewer tests than the command does.
 func Env(dir string, env []string) []string {
+	env = MakeEnv(env)
 	// Go's commands other than test ignore the flag in this spelling.
 	set := []string{"GOFLAGS=" + strings.Join(append(goFlags(dir, env), "-test.v"), " ")}
 	// Buffered, what a Python test prints would come after its runner's summary.
@@ -39,14 +40,24 @@ func Env(dir string, env []string) []string {
 	if options := getenv(env, "NODE_OPTIONS"); options != "" {
 		set = append(set, "NODE_OPTIONS="+nodeOptions(options))
 	}
-	if translated(env) {
-		// Unlike LC_ALL, this leaves encoding, sorting and numbers as they are.
-		set = append(set, "LANGUAGE=en")
-	}
 	return append(slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, _, _ := strings.Cut(v, "=")
 		return slices.Contains(selectors, name) || getenv(set, name) != "" || name == "NODE_OPTIONS"
 	}), set...)
+}
+
+// MakeEnv returns the environment for any check: no ambient variable keeps make
+// from doing its work, or from saying so in words that a Reader knows.
+func MakeEnv(env []string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(v string) bool {
+		name, _, _ := strings.Cut(v, "=")
+		return slices.Contains([]string{"MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES", "MAKELEVEL"}, name)
+	})
+	if translated(env) {
+		// Unlike LC_ALL, this leaves encoding, sorting and numbers as they are.
+		env = append(env, "LANGUAGE=en")
+	}
+	return env
 }
 
 func getenv(env []string, name string) string {
