@@ -144,11 +144,11 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
 	}
 	var failed, missing []string
 	unmet := Unmet{Checks: c, Team: rules.Team, Tip: tip}
-	for _, n := range c.Needs(c.Required(), changed) {
-		switch ev.Meets(n) {
-		case notes.Passed:
-			continue
-		case notes.Failed:
+	for _, n := range c.Needs(c.Required(), func(Folder) bool { return true }) {
+		switch result := ev.Meets(n); {
+		case result == notes.Passed, result != notes.Failed && !changed(n.Project):
+			continue // a subproject that did not change need not run, but must not have failed
+		case result == notes.Failed:
 			failed = append(failed, n.String())
 		default:
 			missing = append(missing, n.String())
@@ -158,18 +158,24 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
 	if len(unmet.Needs) == 0 {
 		return nil
 	}
-	command := "rein gate --rev " + cmp.Or(tip, v.Tree).Short()
+	var options string
 	// Left to itself, rein gate goes by the tree's own policy.
 	own, _ := g.RulesAt(v.Tree)
 	if own == nil || !bytes.Equal(own.Checks.text, c.text) {
-		command += " --policy " + t.source.Short()
+		options += " --policy " + t.source.Short()
 	}
 	if len(c.Subprojects) > 0 {
-		command += " --since " + v.Base.Short()
+		options += " --since " + v.Base.Short()
 	}
-	p := Problem{Code: ChecksMissing, Summary: "the required checks have not passed on this tree", Fixes: []Fix{{"run them", command}}}
+	p := Problem{Code: ChecksMissing, Summary: "the required checks have not passed on this tree", Fixes: []Fix{
+		{"with that tree's files in place, run", "rein gate" + options},
+		{"or in a checkout of it", "rein gate --rev " + cmp.Or(tip, v.Tree).Short() + options},
+	}}
 	if len(failed) > 0 {
-		p.Code, p.Summary, p.Fixes[0].Label = ChecksFailed, "a required check failed on this tree", "mend it, or run it again"
+		p.Code, p.Summary = ChecksFailed, "a required check failed on this tree"
+		if len(c.Subprojects) > 0 {
+			p.Fixes[0].Command, p.Fixes[1].Command = p.Fixes[0].Command+" --force", p.Fixes[1].Command+" --force"
+		}
 		p.Details = append(p.Details, Detail{"failed", text.Some(failed, maxListed)})
 	}
 	if len(missing) > 0 {

@@ -85,6 +85,7 @@ func (w *workspace) paths(workTree, dir string, env []string) []string {
 		for _, bin := range []string{
 			filepath.Join(folder, "node_modules/.bin"),
 			filepath.Join(cmp.Or(workTree, w.dir), strings.TrimPrefix(folder, w.dir), ".venv/bin"),
+			filepath.Join(cmp.Or(workTree, w.dir), strings.TrimPrefix(folder, w.dir), "venv/bin"),
 		} {
 			if _, err := os.Stat(bin); err == nil {
 				tools = append(tools, bin)

@@ -20,7 +20,7 @@ import (
 // caches are folders that tools fill. Untracked, they count as ignored: they are
 // no part of the tree that is checked.
 var caches = []string{
-	"node_modules/", "__pycache__/", ".venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/", "cdk.out/", ".task/",
+	"node_modules/", "__pycache__/", ".venv/", "venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/", "cdk.out/", ".task/",
 	"**/target/debug/", "**/target/release/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json", "**/target/.rustdoc_fingerprint.json",
 }
 

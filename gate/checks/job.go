@@ -3,7 +3,10 @@ package checks
 import (
 	"context"
 	"fmt"
+	"os"
+	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"rein/detect"
@@ -89,10 +92,20 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
+	// Told to name each test, go test says nothing only if none ran, as when a
+	// TestMain returns early. Behind a filter or a wrapper it may not have been heard.
+	if ended.Counts == nil && result.Slot.RunsTests() && isPlainGoTest(command) && s.Checks.Env["GOFLAGS"] == "" {
+		ended.Counts = &outcome.Counts{}
+	}
 	if s.judge(ended, result); result.Ran != "" && result.Outcome == Empty {
 		result.Outcome = Unaffected
 	}
 	return nil
+}
+
+func isPlainGoTest(command string) bool {
+	return strings.HasPrefix(command, "go test") && !strings.ContainsAny(command, "|>;&\n") &&
+		!strings.Contains(command, "v=false") && !strings.Contains(command+" ", " -c ")
 }
 
 func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.Selection, error) {
@@ -111,15 +124,13 @@ func (s *session) judge(e ending, r *Result) {
 	case e.timedOut:
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s did not end within %s", r.Name(), time.Duration(s.Checks.Timeout)), "mend it or raise checks.timeout, then")
 	case e.MissingTool != "" && counts.Failed == 0:
-		r.lacks(e.MissingTool)
-	case e.Idle != "" && r.Slot.RunsTests() && counts.Passed+counts.Failed == 0:
-		r.Outcome, r.Note, r.Tests = Empty, e.Idle, (*notes.Tests)(&counts)
+		r.lacks(e.MissingTool, s.installer(r.Dir))
+	case e.Idle != "" && counts.Passed+counts.Failed == 0:
+		r.Outcome, r.Note = Empty, e.Idle
 	case e.status != 0:
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s failed with exit code %d", r.Name(), e.status), mend)
 	case counts.Failed > 0:
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s exited with 0, but %s failed", r.Name(), text.Count(counts.Failed, "test")), mend)
-	case e.Idle != "" && !r.Slot.RunsTests():
-		r.refuse(CannotVerify, NothingToRun, r.Name()+" did nothing: "+e.Idle, mend)
 	case r.Tests != nil && counts.Passed == 0:
 		r.Outcome = Empty
 	default:
@@ -128,6 +139,26 @@ func (s *session) judge(e ending, r *Result) {
 	if r.problem == nil {
 		r.Excerpt = nil
 	}
+}
+
+// installer returns the command that installs a Node project's packages, where
+// that has never been run.
+func (s *session) installer(dir string) string {
+	has := func(name string) bool {
+		_, err := os.Stat(filepath.Join(s.space.dir, dir, name))
+		return err == nil
+	}
+	for ; !has("node_modules"); dir = path.Dir(dir) {
+		for _, manager := range [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"package-lock.json", "npm"}, {"package.json", "npm"}} {
+			if has(manager[0]) {
+				return strings.TrimPrefix("cd "+text.Shell(dir)+" && ", "cd . && ") + manager[1] + " install"
+			}
+		}
+		if dir == "." {
+			break
+		}
+	}
+	return ""
 }
 
 // Probe says of each job whether its command can start. It runs no check, and
@@ -142,7 +173,7 @@ func (r *Runner) Probe(c gate.Checks, jobs []Job) ([]Result, error) {
 			return nil, err
 		}
 		if results[i] = (Result{Job: job, Outcome: Pass}); missing != "" {
-			results[i].lacks(missing)
+			results[i].lacks(missing, s.installer(job.Dir))
 		}
 	}
 	return results, nil

@@ -118,9 +118,12 @@ func (p Plan) Gaps(wanted []detect.Slot) []gate.Problem {
 	untested := len(wanted) == 0 && !slices.ContainsFunc(p.Slots(), detect.Slot.RunsTests) &&
 		!slices.ContainsFunc(p.Projects, func(project detect.Project) bool { return slices.Contains(project.Subtypes, detect.Infrastructure) })
 	var bare []string
+	key := ""
 	for _, n := range p.Bare {
 		if slices.Contains(wanted, n.Slot) || untested && n.Slot == detect.Test {
-			bare = append(bare, n.String())
+			if bare, key = append(bare, n.String()), string(n.Slot); n.Slot == detect.Render {
+				key = "serve"
+			}
 		}
 	}
 	if len(bare) == 0 && len(p.Jobs) > 0 {
@@ -131,7 +134,10 @@ func (p Plan) Gaps(wanted []detect.Slot) []gate.Problem {
 		Fixes:   []gate.Fix{{Label: "see what was found", Command: "rein detect"}}}
 	if len(p.Jobs) > 0 || len(wanted) > 0 && len(bare) > 0 {
 		problem.Summary = "there is no command for " + text.Some(bare, 10)
-		problem.Details[0].Text = `SLOT = "COMMAND", or SLOT = "" to do without it`
+		problem.Details[0].Text = key + ` = "COMMAND"`
+		if len(wanted) == 0 {
+			problem.Details[0].Text += `, or test = "" to do without`
+		}
 	}
 	if candidates := p.Candidates(); len(candidates) > 1 {
 		problem.Summary = "there are several projects here, and rein does not guess which to check"

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"net"
 	"net/http"
@@ -56,7 +57,7 @@ func (s *session) render(ctx context.Context, dir string, env []string, r *Resul
 		r.Outcome = Pass
 		return nil
 	case e.MissingTool != "":
-		r.lacks(e.MissingTool)
+		r.lacks(e.MissingTool, s.installer(r.Dir))
 	case e.status >= 0 && errors.Is(fault, errNoAnswer):
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s failed: the server exited with %d before it served a page", r.Name(), e.status), "mend it, then")
 	default:
@@ -102,7 +103,7 @@ func awaitPage(ctx context.Context, page *url.URL, expect string) error {
 		case !bytes.Contains(body, []byte(expect)):
 			return fmt.Errorf("does not hold %q", expect)
 		default:
-			return nil
+			return loadScripts(ctx, &client, page, string(body))
 		}
 		select {
 		case <-ctx.Done():
@@ -110,6 +111,27 @@ func awaitPage(ctx context.Context, page *url.URL, expect string) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
+}
+
+// loadScripts fetches the page's own scripts. An app's page is an empty shell that
+// is served even where its entry script is gone, or does not compile.
+func loadScripts(ctx context.Context, client *http.Client, page *url.URL, body string) error {
+	tags := strings.Split(body, "<script")
+	for _, tag := range tags[1:min(len(tags), 50)] {
+		tag, _, _ = strings.Cut(tag, ">")
+		_, value, _ := strings.Cut(strings.Join(strings.Fields("x"+tag), " "), " src=")
+		source, _, _ := strings.Cut(value, " ")
+		script, err := page.Parse(html.UnescapeString(strings.Trim(source, `"'`)))
+		if source == "" || err != nil || script.Host != page.Host {
+			continue
+		}
+		status, code, err := fetch(ctx, client, script)
+		// A server that answers every unknown path with the page has not found the script.
+		if err != nil || status/100 != 2 || bytes.HasPrefix(bytes.TrimSpace(code), []byte("<")) {
+			return fmt.Errorf("cannot load its script %s", script.Path)
+		}
+	}
+	return nil
 }
 
 func fetch(ctx context.Context, client *http.Client, page *url.URL) (status int, body []byte, err error) {

@@ -50,6 +50,7 @@ func TestRender(t *testing.T) {
 		"the expected text":     {serve(200, "hello") + "\nexpect = 'ell'", checks.Pass},
 		"other text":            {serve(200, "hello") + "\nexpect = 'shop'", checks.Fail},
 		"an empty page":         {serve(200, ""), checks.Fail},
+		"a missing script":      {serve(200, `'<script src=/main.js></script>'`), checks.Fail},
 		"an error":              {serve(500, "oops"), checks.Fail},
 		"a server that exits":   {`serve = "exit 0"`, checks.Fail},
 		"a server that is mute": {"serve = 'sleep 60'\ntimeout = '300ms'", checks.Fail},

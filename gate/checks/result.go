@@ -16,9 +16,9 @@ const (
 	Pass         Outcome = "pass"
 	Fail         Outcome = "fail"
 	CannotVerify Outcome = "cannot-verify"
-	// Empty is a job that succeeded and executed no test. Its slot passes only
+	// Empty is a job that executed no test, or found nothing to work on. Its slot passes only
 	// if another job did.
-	Empty Outcome = "no-tests"
+	Empty Outcome = "nothing-ran"
 	// Unaffected is a test command that the change cannot reach.
 	Unaffected Outcome = "unaffected"
 )
@@ -32,6 +32,7 @@ type Result struct {
 	Tests   *notes.Tests `json:"tests"`         // nil where they could not be counted
 	Millis  int64        `json:"millis"`
 	Missing string       `json:"missing,omitempty"` // the tool that is not installed
+	Install string       `json:"install,omitempty"` // the command that may bring it
 	Note    string       `json:"note,omitempty"`
 	Excerpt []string     `json:"excerpt,omitempty"` // of the output, where it did not pass
 	Log     string       `json:"log,omitempty"`     // the file that holds all of the output
@@ -75,15 +76,21 @@ func noTests(r Result) gate.Problem {
 	p := gate.Problem{Code: NoTests, Summary: r.need.String() + " executed no test, which is not a pass",
 		Details: []gate.Detail{{Label: "command", Text: r.Run}},
 		Fixes:   []gate.Fix{{Label: "add a test, then", Command: "rein gate --only " + string(r.Slot)}}}
+	if !r.Slot.RunsTests() {
+		p.Code, p.Summary, p.Fixes[0].Label = NothingToRun, r.need.String()+" did nothing, which is not a pass", "mend it, then"
+	}
 	if r.Note != "" {
 		p.Details = append(p.Details, gate.Detail{Label: "why", Text: r.Note})
 	}
 	return p
 }
 
-func (r *Result) lacks(tool string) {
-	r.Missing = tool
+func (r *Result) lacks(tool, installer string) {
+	r.Missing, r.Install = tool, installer
 	r.refuse(CannotVerify, ToolMissing, r.Name()+" needs "+tool+", which is not installed", "install it, then")
+	if installer != "" {
+		r.problem.Fixes = []gate.Fix{{Label: "install the project's packages", Command: installer}, {Label: "then", Command: r.problem.Fixes[0].Command}}
+	}
 }
 
 // refuse ends a job without a pass, and says why.

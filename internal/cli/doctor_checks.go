@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -39,6 +40,12 @@ func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
 			d.fine("checks", p.Summary+", and none is required")
 		}
 	}
+	if others := plan.Candidates(); len(others) > 0 && len(plan.Jobs) > 0 {
+		d.fine("checks", notChecked(others))
+	}
+	if len(plan.Jobs) > 0 && len(settings.Require) == 0 {
+		d.fine("checks", "none is required, so a merge waits for none; see checks.require")
+	}
 	probed, err := s.runner(gate.Team{}, false).Probe(settings, plan.Jobs)
 	if err != nil {
 		return err
@@ -54,9 +61,11 @@ func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
 		again := "rein gate --only " + string(r.Slot)
 		switch {
 		case r.Missing != "":
-			d.problem(r.Name(), r.Run+": "+r.Missing+" is not installed", "install "+r.Missing)
+			d.problem(r.Name(), r.Run+": "+r.Missing+" is not installed", cmp.Or(r.Install, "install "+r.Missing))
 		case last == nil:
 			d.fine(r.Name(), r.Run+": has not run lately")
+		case last.Run.Result == notes.Failed && where != asTheyAre:
+			d.fine(r.Name(), r.Run+": failed "+where+", and has not run since")
 		case last.Run.Result == notes.Failed:
 			d.problem(r.Name(), r.Run+": failed "+where, "mend it, then run: "+again)
 		case last.Run.Result == notes.Empty:
@@ -70,6 +79,8 @@ func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
 	return err
 }
 
+const asTheyAre = "on the files as they are"
+
 // A recentTree is a place where a check may have last run.
 type recentTree struct {
 	id    git.ID
@@ -81,7 +92,7 @@ type recentTree struct {
 func (s *session) recentTrees() ([]recentTree, error) {
 	var trees []recentTree
 	if subject, err := s.gateSubject(false, ""); err == nil {
-		trees = append(trees, recentTree{subject.tree, "on the files as they are"})
+		trees = append(trees, recentTree{subject.tree, asTheyAre})
 	}
 	recent, err := s.gate.Runs().Recent(100)
 	for _, id := range recent {

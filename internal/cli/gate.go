@@ -92,7 +92,14 @@ func (s *session) runGate(ctx *cli.Context) error {
 	if len(subject.untracked) > 0 && !s.json && report.Outcome == checks.Pass && !req.Affected {
 		s.warn("the tree that passed holds untracked files, so commit them with the rest or ignore them: " + text.Some(subject.untracked, 5))
 	}
+	if others := plan.Candidates(); len(others) > 0 && len(gaps) == 0 && !s.json {
+		s.warn(notChecked(others))
+	}
 	return s.printReport(report, req.Affected)
+}
+
+func notChecked(projects []string) string {
+	return "not checked: " + text.Some(projects, 5) + "; to see how to add them, run: rein detect"
 }
 
 func parseSlots(names []string) ([]detect.Slot, error) {
@@ -114,38 +121,30 @@ type gateSubject struct {
 	untracked    []string
 }
 
+// gateSubject takes the files as they are, unless a tree is named. That one is
+// always checked out, so that no ignored file can stand in for one that it lacks.
 func (s *session) gateSubject(staged bool, rev string) (g gateSubject, err error) {
-	var work git.ID
-	if s.repo.WorkTree != "" || rev == "" {
-		asked := s.repo.StartStatus()
-		// While git looks at the files, get ready for the usual answer.
-		head, _ := s.repo.Resolve("HEAD^{tree}")
-		if _, _ = s.gate.RulesAt(head); head != "" {
-			_ = s.gate.Runs().Load(head)
-		}
-		status, err := asked()
-		if err != nil {
-			return g, err
-		}
-		g.commit = status.Head
-		if work, g.untracked, err = checks.WorkTree(s.repo, status); err != nil && (rev == "" || !errors.Is(err, git.ErrUnmerged)) {
-			return g, err
-		}
-		if g.tree = work; staged {
-			if g.tree, err = s.repo.StagedTreeOf(status); err != nil {
-				return g, err
-			}
-		}
-	}
 	if rev != "" {
-		if g.tree, g.commit, err = s.gate.Tree(rev); err != nil {
-			return g, err
-		}
+		g.tree, g.commit, err = s.gate.Tree(rev)
+		return g, err
 	}
-	if g.inPlace = g.tree == work; !g.inPlace {
-		g.untracked = nil
+	asked := s.repo.StartStatus()
+	// While git looks at the files, get ready for the usual answer.
+	if head, _ := s.repo.Resolve("HEAD^{tree}"); head != "" {
+		_, _ = s.gate.RulesAt(head)
+		_ = s.gate.Runs().Load(head)
 	}
-	return g, nil
+	status, err := asked()
+	switch g.commit, g.inPlace = status.Head, !staged; {
+	case err != nil:
+	case len(status.Unmerged) > 0:
+		err = git.ErrUnmerged
+	case staged:
+		g.tree, err = s.repo.StagedTreeOf(status)
+	default:
+		g.tree, g.untracked, err = checks.WorkTree(s.repo, status)
+	}
+	return g, err
 }
 
 // gateRules returns the policy to take the commands from, and the team whose

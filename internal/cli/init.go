@@ -182,11 +182,11 @@ func (s *session) checksText() string {
 		return slot == detect.Integration || slot == detect.Render || slot == detect.Test && project.Untested ||
 			!slices.ContainsFunc(project.Commands, func(c detect.Command) bool { return c.Slot == slot })
 	})
-	section := "\n[checks]\n# These must pass before a merge. See their commands with: rein detect\nrequire = " + text.List(required) + "\n"
 	if len(project.Commands) == 0 && len(project.Candidates) > 0 {
-		section += "# " + checks.SubprojectsSetting(project.Candidates) + "\n"
+		return "\n[checks]\n# To check these projects, and to require their tests before a merge, uncomment both lines.\n# " +
+			checks.SubprojectsSetting(project.Candidates) + "\n# require = [\"test\"]\n"
 	}
-	return section
+	return "\n[checks]\n# These must pass before a merge. See their commands with: rein detect\nrequire = " + text.List(required) + "\n"
 }
 
 func policyText(profile gate.Profile, protected []string) string {
@@ -265,6 +265,9 @@ func (s *session) adopt(r *initReport) error {
 	r.Next = append(r.Next, gate.Fix{Label: "commit it", Command: commit})
 	if checksDue && !rules.Checks.BeforeCommit {
 		r.Next = append(r.Next, gate.Fix{Label: "before a merge, pass " + join(rules.Checks.Required()), Command: "rein gate"})
+	}
+	if plan, _, err := s.workPlan(); err == nil && len(plan.Candidates()) > 0 {
+		r.Next = append(r.Next, gate.Fix{Label: "to check " + text.Some(plan.Candidates(), 3) + ", see", Command: "rein detect"})
 	}
 	r.askToCommit(slices.DeleteFunc(slices.Clone(r.Hooks.Edited), func(file string) bool { return slices.Contains(files, file) }))
 	return nil

@@ -101,6 +101,10 @@ func (s *session) judgeWork(r *statusReport, asked func() (git.Status, error)) e
 func (s *session) next(r statusReport) string {
 	lastFix := func(j *judged) string {
 		fixes := j.Problems[0].Fixes
+		inPlace := len(r.Untracked) == 0 && (r.Uncommitted == nil || j.Change.Source == gate.Unstaged)
+		if j.Unmet != nil && j.Reviewed() && inPlace {
+			return fixes[0].Command
+		}
 		return fixes[len(fixes)-1].Command
 	}
 	switch {

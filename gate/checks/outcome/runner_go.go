@@ -67,6 +67,8 @@ func (g *goText) read(l *line, t *tally, e *excerpt) {
 	case strings.HasPrefix(text, "?   \t") && strings.HasSuffix(text, "[no test files]"),
 		text[0] == '\t' && strings.HasSuffix(text, "\t\tcoverage: 0.0% of statements"):
 		t.add(Counts{})
+	case text == "no packages to test", text == "no packages to vet":
+		t.foundNone(idleness{"go found no package; build tags may exclude them all", 1})
 	case strings.HasPrefix(text, "=== CONT  "), strings.HasPrefix(text, "=== NAME  "):
 		e.test = idOf(text[len("=== CONT  "):])
 	default:
