@@ -26,7 +26,7 @@ need() {
 build() {
 	grep -qs '^module rein[[:space:]]*$' "$1/go.mod" || die "$1 is not a checkout of rein; name one, a git URL or an archive"
 	need go "to build rein"
-	(CDPATH='' cd -- "$1" && CGO_ENABLED=0 GOWORK=off go build -trimpath -o "$work/rein" .) || die "the build failed"
+	(CDPATH='' cd -- "$1" && CGO_ENABLED=0 GOWORK=off go build -tags urfave_cli_no_docs -trimpath -o "$work/rein" .) || die "the build failed"
 }
 
 clone() {

@@ -19,7 +19,7 @@ func TestTreesMatchGit(t *testing.T) {
 		`echo "* text=auto" >.gitattributes`, `git config core.fileMode false`,
 		`clear; git init -q "$P"; git -C "$P" commit -q --allow-empty -m $N`,
 	}
-	const clear = `clear() { rm -rf "$P"; d=$(dirname "$P"); [ -d "$d" ] && [ ! -L a ] && [ ! -L "$d" ] || { rm -rf a; mkdir -p "$d"; }; }`
+	const functions = `clear() { rm -rf "$P"; d=$(dirname "$P"); [ -d "$d" ] && [ ! -L a ] && [ ! -L "$d" ] || { rm -rf a; mkdir -p "$d"; }; }`
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
@@ -27,7 +27,7 @@ func TestTreesMatchGit(t *testing.T) {
 			for step := range 30 {
 				edit := fmt.Sprintf("P='./%s' N=%d; %s", names[random.IntN(len(names))], step, edits[random.IntN(len(edits))])
 				t.Log(edit)
-				f.Sh(clear + "; (" + edit + ") 2>/dev/null || true")
+				f.Sh(functions + "; (" + edit + ") 2>/dev/null || true")
 				compareTrees(t, f)
 			}
 		})
