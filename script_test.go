@@ -36,6 +36,7 @@ var shorthands = map[string]string{
 	"audit":   `a=$(mktemp -d); git init -q "$a"; git -C "$a" fetch -q "$PWD" "$1:refs/heads/a" "$2:refs/heads/b" 'refs/notes/*:refs/notes/*'; shift 2; rein -C "$a" verify a..b "$@"`,
 	"edit":    `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
 	"checks":  `printf '%s\n' '[checks]' "$@" >.rein/config.toml; git add .rein`,
+	"event":   `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s"%s}' "${SESSION:-one}" "$PWD" "$1" "${2:+,$2}" | rein hook "${CLIENT:-claude}"`,
 	"sh":      `eval "$*"`,
 }
 

@@ -17,13 +17,15 @@ const (
 	Test        Slot = "test"
 	Integration Slot = "integration"
 	Render      Slot = "render" // start the server and fetch its page
+	// Criterion is no slot of a project's: it is a command of a definition of done.
+	Criterion Slot = "criterion"
 )
 
 // Slots lists every slot in the order in which they run, the quickest first.
 func Slots() []Slot { return []Slot{Lint, Typecheck, Build, Test, Integration, Render} }
 
 // RunsTests reports whether a slot passes only if it executes a test.
-func (s Slot) RunsTests() bool { return s == Test || s == Integration }
+func (s Slot) RunsTests() bool { return s == Test || s == Integration || s == Criterion }
 
 // A Stack is a language and its toolchain.
 type Stack string

@@ -121,9 +121,9 @@ func (f *facts) versionAt(tree ID, path string) git.Version {
 
 func (f *facts) note(tree ID) []*notes.Entry {
 	entries := ask(f, func() ([]*notes.Entry, error) { return f.store.Read(tree) })
-	isRun := func(e *notes.Entry) bool { return e.Kind == notes.Check }
-	if slices.ContainsFunc(entries, isRun) {
-		return slices.DeleteFunc(slices.Clone(entries), isRun)
+	foreign := func(e *notes.Entry) bool { return e.State == notes.Valid && !e.Kind.IsEdge() }
+	if slices.ContainsFunc(entries, foreign) {
+		return slices.DeleteFunc(slices.Clone(entries), foreign)
 	}
 	return entries
 }

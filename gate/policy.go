@@ -65,6 +65,9 @@ type Policy struct {
 	Protected []Branch `toml:"protected"`
 	Review    Review   `toml:"review"`
 	Checks    Checks   `toml:"checks"`
+	DoD       DoD      `toml:"dod"`
+	Trail     Trail    `toml:"trail"`
+	Commit    Message  `toml:"commit"`
 	Sync      Sync     `toml:"sync"`
 }
 
@@ -74,6 +77,7 @@ type Review struct {
 	BeforeMerge  Scope `toml:"before_merge"`
 	Sensitive    Paths `toml:"sensitive"`
 	ModelMerges  bool  `toml:"model_merges"`
+	BeforeTests  bool  `toml:"before_tests"`
 }
 
 // Sync is the policy's [sync] section.
@@ -91,14 +95,17 @@ func DefaultPolicy(profile Profile) Policy {
 			".circleci/", "Jenkinsfile", "auth", "auth.*", "auth_*", "authentication*", "authorization*",
 			"payment", "payments", "payment.*", "payments.*", "migrations/", "migrate/")},
 		Checks: Checks{Timeout: Duration(30 * time.Minute)},
+		DoD:    DoD{BeforeEdit: true, BeforeCommit: Agents, Free: defaultFree()},
+		Trail:  Trail{Dir: Dir + "/trail"},
 		Sync:   Sync{Remotes: []string{"origin"}},
 	}
 	switch profile {
 	case Lean:
 		p.Review.BeforeCommit, p.Review.BeforeMerge = false, SensitivePaths
+		p.DoD.BeforeEdit, p.DoD.BeforeCommit = false, Nobody
 	case Strict:
 		p.Review.BeforeMerge, p.Review.Sensitive = EachCommit, NewPaths("*")
-		p.Checks.BeforeCommit = true
+		p.Checks.BeforeCommit, p.DoD.BeforeCommit = true, Everyone
 	case Standard:
 	}
 	return p
@@ -118,6 +125,9 @@ func ParsePolicy(data []byte) (Policy, error) {
 	}
 	if setting, message := p.Checks.fault(); err == nil && setting != "" {
 		err = config.Fault(PolicyFile, data, setting, message)
+	}
+	if message := p.Trail.fault(); err == nil && message != "" {
+		err = config.Fault(PolicyFile, data, "trail.dir", message)
 	}
 	if err != nil {
 		return DefaultPolicy(Standard), err

@@ -171,6 +171,11 @@ func (c Checks) Needs(slots []detect.Slot, changed func(Folder) bool) []Need {
 	return needs
 }
 
+// NeedOf returns the need that one command of a definition of done meets.
+func (c Checks) NeedOf(command string) Need {
+	return Need{Slot: detect.Criterion, Project: ".", Command: command, Setup: c.setup(Need{})}
+}
+
 func (c Checks) in(project Folder) Commands {
 	for name, commands := range c.In {
 		if folder(name) == project {

@@ -171,6 +171,7 @@ func (r refusal) unreviewed(c coverage) Problem {
 		r.missing(&p, s)
 	}
 	r.nameCommits(&p, "not reviewed", culprits)
+	p.needsPerson = r.stage == AtMerge && r.anySensitive(r.diff(c.reached, r.tip().Tree))
 	if tip := r.tip(); tip.ID == "" && len(p.Commits) > 0 && !r.isCleanMerge(tip) {
 		// Approving the tree of a merge with a resolution vouches for that alone.
 		var sides []Fix

@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"rein/internal/git"
+	"rein/internal/text"
 )
 
 // An ID is a git object id.
@@ -71,6 +73,8 @@ type Problem struct {
 	Fixes   []Fix    `json:"fixes,omitempty"`
 	// NeedsOthers is set where the change's author cannot apply the fixes alone.
 	NeedsOthers bool `json:"needs_others,omitempty"`
+
+	needsPerson bool // no model's review would do
 }
 
 func (p *Problem) Error() string {
@@ -80,6 +84,34 @@ func (p *Problem) Error() string {
 		b.WriteString("; " + f.Label + ": " + f.Command)
 	}
 	return b.String()
+}
+
+// ForAgent returns the problem with fixes that a coding agent may run: a model's
+// review where that will do, and otherwise a person to ask.
+func (p Problem) ForAgent() Problem {
+	p.Fixes = slices.Clone(p.Fixes)
+	for i, f := range p.Fixes {
+		what, approves := strings.CutPrefix(f.Command, "rein review approve ")
+		switch {
+		case !approves || p.NeedsOthers || p.Code == ReviewRejected:
+		case (p.Code == ReviewMissing || p.Code == ReviewStale) && !p.needsPerson:
+			p.Fixes[i] = Fix{"get an independent review", "rein review run " + what}
+		default:
+			p.Fixes[i].Label = "ask a person to run"
+		}
+	}
+	return p
+}
+
+// In returns the problem with fixes that can be run from outside its work tree.
+func (p Problem) In(dir string) Problem {
+	p.Fixes = slices.Clone(p.Fixes)
+	for i, f := range p.Fixes {
+		if program, rest, _ := strings.Cut(f.Command, " "); program == "rein" || program == "git" {
+			p.Fixes[i].Command = program + " -C " + text.Shell(dir) + " " + rest
+		}
+	}
+	return p
 }
 
 // A Detail is one labelled fact about a problem.

@@ -5,19 +5,18 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"strings"
+	"time"
 
 	"rein/gate"
-	"rein/internal/git"
-	"rein/internal/identity"
+	"rein/internal/project"
+	"rein/internal/text"
 	"rein/notes"
+	"rein/trail"
 )
 
 // A Hook answers git in one repository. Where there is no policy, it passes.
-type Hook struct {
-	Repo *git.Repo
-	Gate *gate.Gate
-	User *identity.User
-}
+type Hook struct{ *project.Project }
 
 // A CommitAnswer is the verdict on a commit, and on its eventual merge.
 type CommitAnswer struct {
@@ -30,22 +29,81 @@ func (h Hook) PreCommit() (CommitAnswer, error) {
 	if errors.Is(err, gate.ErrNoPolicy) || v.OK() || !v.Enforced {
 		v = gate.Verdict{} // commit-msg says whatever does not block
 	}
+	h.noteSetbacks(v)
 	return CommitAnswer{Now: v}, unlessNoPolicy(err)
 }
 
 // CommitMsg judges the tree as every other hook has left it. Unlike pre-commit,
-// git runs it for merges too. It then names the tree in the message.
+// git runs it for merges too. It then names the tree, the definition of done and
+// the agent in the message.
 func (h Hook) CommitMsg(messageFile string) (a CommitAnswer, err error) {
 	c, v, err := h.judgeStaged()
-	if a.Now = v; err != nil || v.Blocks() {
+	if err != nil {
 		return a, unlessNoPolicy(err)
 	}
-	trailer := make(chan error, 1)
-	go func() { trailer <- h.addTrailer(messageFile, c.Tree) }()
+	rules, err := h.Gate.RulesFor(c)
+	if err != nil {
+		return a, err
+	}
+	subject, err := h.subject(messageFile)
+	if err != nil {
+		return a, err
+	}
+	if problem := rules.Commit.Check(subject); problem != nil && subject != "" {
+		v.Problems = append(v.Problems, *problem)
+	}
+	if a.Now = v; v.Blocks() || subject == "" {
+		h.noteSetbacks(v)
+		return a, nil
+	}
+	trailers, err := h.link(rules, c)
+	if err != nil {
+		return a, err
+	}
+	written := make(chan error, 1)
+	go func() { written <- h.Repo.SetTrailers(messageFile, trailers...) }()
 	if v.OK() && !c.Empty() {
 		a.Later, err = h.prepareMerge(c)
 	}
-	return a, errors.Join(err, <-trailer)
+	return a, errors.Join(err, <-written)
+}
+
+func (h Hook) noteSetbacks(v gate.Verdict) {
+	for _, p := range v.Problems {
+		trail.NoteSetback(h.Repo.StateDir(), trail.SetbackOf(p, string(v.Tree), time.Now()))
+	}
+}
+
+// link ties the tree to its definition of done, and returns the commit's trailers.
+// A reworded commit keeps those that say whose work it was.
+func (h Hook) link(rules gate.Rules, c gate.Change) ([]string, error) {
+	trailers := []string{gate.TreeTrailer + ": " + string(c.Tree)}
+	if c.Empty() {
+		return trailers, nil
+	}
+	agent := h.User.Agent().ID()
+	if agent != "" {
+		trailers = append(trailers, "Rein-Agent: "+agent)
+	}
+	// One that cannot be read has blocked the commit already, if it was needed.
+	task, _ := h.TaskOf(rules, c)
+	if task == nil {
+		return trailers, nil
+	}
+	signer, email, err := h.Signer()
+	if err != nil {
+		return nil, err
+	}
+	signed, err := notes.Sign(notes.Record{Kind: notes.Link, Tree: c.Tree, By: email,
+		Task: &notes.Task{Name: task.Name, Title: task.Title, Digest: task.Digest(), Agent: agent}}, signer, notes.Auto)
+	if err != nil {
+		return nil, err
+	}
+	t := h.Trail(rules)
+	if task.Counts() && !task.Begun {
+		err = t.Tasks.Begin(task)
+	}
+	return append(trailers, "Rein-DoD: "+text.Safe(task.Name)), errors.Join(err, h.Gate.Runs().Append(signed), t.RecordTask(task, h.Branch(), agent))
 }
 
 func unlessNoPolicy(err error) error {
@@ -72,7 +130,7 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 	if c, err = h.Gate.Pending(tree); err != nil {
 		return c, v, err
 	}
-	v, err = h.Gate.Check(gate.AtCommit, c)
+	v, err = h.Check(gate.AtCommit, c)
 	return c, v, err
 }
 
@@ -121,26 +179,28 @@ func (h Hook) signCommit(c gate.Change, rules gate.Rules) error {
 	return h.Gate.Reviews().Append(signed)
 }
 
-func (h Hook) addTrailer(file string, tree git.ID) error {
-	if abandoned, err := h.isAbandoned(file); abandoned || err != nil {
-		return err
+// subject returns the message's first line. It is "" where the user is calling the
+// commit off, with no message or the template untouched: a trailer would make git
+// go ahead.
+func (h Hook) subject(file string) (string, error) {
+	message, err := os.ReadFile(file)
+	edited := h.Repo.Getenv("GIT_EDITOR") != ":"
+	if err == nil && edited {
+		message, err = h.Repo.StripComments(message)
 	}
-	return h.Repo.SetTrailers(file, gate.TreeTrailer+": "+string(tree))
+	if err != nil || isBlank(message) {
+		return "", err
+	}
+	if edited {
+		if untouched, err := h.isTemplate(message); untouched || err != nil {
+			return "", err
+		}
+	}
+	subject, _, _ := strings.Cut(strings.TrimSpace(string(text.WithoutBOM(message))), "\n")
+	return strings.TrimSpace(subject), nil
 }
 
-// isAbandoned reports a message by which the user calls the commit off: an empty
-// one, or the template untouched. A trailer would make git go ahead.
-func (h Hook) isAbandoned(file string) (bool, error) {
-	message, err := os.ReadFile(file)
-	if err != nil {
-		return false, err
-	}
-	if h.Repo.Getenv("GIT_EDITOR") == ":" {
-		return isBlank(message), nil
-	}
-	if message, err = h.Repo.StripComments(message); err != nil || isBlank(message) {
-		return true, err
-	}
+func (h Hook) isTemplate(message []byte) (bool, error) {
 	name, err := h.Repo.ConfigPath("commit.template")
 	if err != nil || name == "" {
 		return false, err

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"rein/internal/git"
+	"rein/internal/project"
 )
 
 // A Name is a git hook that rein answers.
@@ -131,6 +132,9 @@ func Uninstall(repo *git.Repo) (done Installation, err error) {
 
 // Missing lists the hooks from which git would not reach rein.
 func Missing(repo *git.Repo) []Name {
+	if project.IsPrivate(repo) {
+		return nil
+	}
 	s, err := siteOf(repo)
 	if err != nil {
 		return namesFor(repo)
@@ -141,6 +145,9 @@ func Missing(repo *git.Repo) []Name {
 // FindsBinary reports whether the binary that the hooks were installed with is
 // still there. Without it they depend on PATH, which a GUI client may not set.
 func FindsBinary(repo *git.Repo) bool {
+	if project.IsPrivate(repo) {
+		return true
+	}
 	_, rest, _ := strings.Cut(contents(wrapperFile(repo)), "\nrein=")
 	word, _, _ := strings.Cut(rest, "\nif ")
 	if quoted, ok := strings.CutPrefix(word, "'"); ok {

@@ -42,9 +42,14 @@ const (
 	Reject  Kind = "reject"  // it was reviewed and must not land
 	Commit  Kind = "commit"  // the signer committed it
 	Check   Kind = "check"   // a command ran on Tree
+	Link    Kind = "link"    // Tree was committed under a definition of done
+	Log     Kind = "log"     // an entry of the trail, made while HEAD had Tree
 )
 
-func (k Kind) known() bool { return k == Approve || k == Reject || k == Commit || k == Check }
+func (k Kind) known() bool { return k.IsEdge() || k == Check || k == Link || k == Log }
+
+// IsEdge reports whether a record of the kind is about a change, and so has a Base.
+func (k Kind) IsEdge() bool { return k == Approve || k == Reject || k == Commit }
 
 // A Record is one statement about a tree.
 type Record struct {
@@ -70,8 +75,10 @@ type Record struct {
 	// can be recognised where neither tree is at hand.
 	Files []File `json:"files,omitempty"`
 
-	// Run is set in a Check, which has no Base.
-	Run *Run `json:"run,omitempty"`
+	Model *Model `json:"model,omitempty"` // in a model's approval or rejection
+	Run   *Run   `json:"run,omitempty"`   // in a Check
+	Task  *Task  `json:"dod,omitempty"`   // in a Link
+	Text  *Text  `json:"text,omitempty"`  // in a Log
 }
 
 // A State says how far a line of a note can be trusted.
@@ -187,7 +194,8 @@ func (e *Entry) decode() State {
 	if e.V != Version || !e.Kind.known() {
 		return Unknown
 	}
-	if !wellFormed(e.Tree) || (e.Kind == Check) != (e.Run != nil) || (e.Kind == Check) == wellFormed(e.Base) ||
+	if !wellFormed(e.Tree) || e.Kind.IsEdge() != wellFormed(e.Base) ||
+		(e.Kind == Check) != (e.Run != nil) || (e.Kind == Link) != (e.Task != nil) || (e.Kind == Log) != (e.Text != nil) ||
 		slices.ContainsFunc(e.Via, func(id ID) bool { return !wellFormed(id) }) {
 		return Damaged
 	}

@@ -17,13 +17,6 @@ import (
 	"rein/internal/git"
 )
 
-// caches are folders that tools fill. Untracked, they count as ignored: they are
-// no part of the tree that is checked.
-var caches = []string{
-	"node_modules/", "__pycache__/", ".venv/", "venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/", "cdk.out/", ".task/",
-	"**/target/debug/", "**/target/release/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json", "**/target/.rustdoc_fingerprint.json",
-}
-
 // byproducts are files that a check may create without changing what it checks.
 var byproducts = []string{"Cargo.lock", "uv.lock", "poetry.lock", ".terraform.lock.hcl", ".coverage", "*.tsbuildinfo"}
 
@@ -34,7 +27,7 @@ func WorkTree(repo *git.Repo, status git.Status) (tree git.ID, untracked []strin
 		return "", nil, git.ErrUnmerged
 	}
 	if len(status.Untracked) > 0 {
-		if untracked, err = repo.Untracked(caches, status.Untracked...); err != nil {
+		if untracked, err = repo.Untracked(git.Caches, status.Untracked...); err != nil {
 			return "", nil, err
 		}
 	}
@@ -121,7 +114,7 @@ func treeFiles(repo *git.Repo, tree git.ID) (detect.Files, error) {
 
 // WorkFiles returns the work tree's content for detection.
 func WorkFiles(repo *git.Repo) (detect.Files, error) {
-	paths, err := repo.WorkFiles(caches)
+	paths, err := repo.WorkFiles(git.Caches)
 	paths = slices.DeleteFunc(keepMattering(paths), func(p string) bool {
 		// There are too many source files to look at each, and none decides a command.
 		if slices.Contains([]string{".go", ".rs", ".ts", ".tsx", ".js", ".jsx"}, path.Ext(p)) && !strings.Contains(p, ".config.") && len(paths) > 1000 {
@@ -140,7 +133,7 @@ func FolderFiles(dir string) (detect.Files, error) {
 		switch {
 		case err != nil && name == ".":
 			return err
-		case err != nil, d.IsDir() && (d.Name() == ".git" || d.Name() == "target" || slices.Contains(caches, d.Name()+"/")):
+		case err != nil, d.IsDir() && (d.Name() == ".git" || d.Name() == "target" || slices.Contains(git.Caches, d.Name()+"/")):
 			return fs.SkipDir
 		case !d.IsDir() && detect.Matters(name):
 			paths = append(paths, name)

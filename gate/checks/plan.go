@@ -78,6 +78,15 @@ func NewPlan(find Finder, needs []gate.Need) (Plan, error) {
 	return plan, nil
 }
 
+// CriteriaJobs returns the jobs for the commands of a definition of done.
+func CriteriaJobs(c gate.Checks, source string, commands []string) []Job {
+	jobs := make([]Job, len(commands))
+	for i, command := range commands {
+		jobs[i] = Job{detect.Command{Slot: detect.Criterion, Dir: ".", Run: command, Source: source}, ".", c.NeedOf(command), 1}
+	}
+	return jobs
+}
+
 // Describe adds a project to the plan even if no command had to be found in it.
 func (p *Plan) Describe(find Finder, dir gate.Folder) error {
 	_, err := p.project(find, dir)

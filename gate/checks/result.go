@@ -3,6 +3,7 @@ package checks
 import (
 	"slices"
 
+	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/notes"
@@ -75,7 +76,7 @@ func NewReport(tree git.ID, results []Result, gaps []gate.Problem) Report {
 func noTests(r Result) gate.Problem {
 	p := gate.Problem{Code: NoTests, Summary: r.need.String() + " executed no test, which is not a pass",
 		Details: []gate.Detail{{Label: "command", Text: r.Run}},
-		Fixes:   []gate.Fix{{Label: "add a test, then", Command: "rein gate --only " + string(r.Slot)}}}
+		Fixes:   []gate.Fix{{Label: "add a test, then", Command: r.again()}}}
 	if !r.Slot.RunsTests() {
 		p.Code, p.Summary, p.Fixes[0].Label = NothingToRun, r.need.String()+" did nothing, which is not a pass", "mend it, then"
 	}
@@ -93,10 +94,17 @@ func (r *Result) lacks(tool, installer string) {
 	}
 }
 
+// again is the command that runs the job once more.
+func (j Job) again() string {
+	if j.Slot == detect.Criterion {
+		return "rein dod check"
+	}
+	return "rein gate --only " + string(j.Slot)
+}
+
 // refuse ends a job without a pass, and says why.
 func (r *Result) refuse(outcome Outcome, code gate.Code, summary, fix string, details ...gate.Detail) {
-	again := "rein gate --only " + string(r.Slot)
 	r.Outcome = outcome
-	r.problem = &gate.Problem{Code: code, Summary: summary, Fixes: []gate.Fix{{Label: fix, Command: again}},
+	r.problem = &gate.Problem{Code: code, Summary: summary, Fixes: []gate.Fix{{Label: fix, Command: r.again()}},
 		Details: append([]gate.Detail{{Label: "command", Text: r.Run}}, details...)}
 }

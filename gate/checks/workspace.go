@@ -55,7 +55,7 @@ func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) error {
 	if err != nil {
 		return err
 	}
-	added, err := watch.Added(caches)
+	added, err := watch.Added(git.Caches)
 	w.dir, w.watch, w.inPlace = repo.WorkTree, watch, len(differing)+len(added) == 0
 	w.touched()
 	return err
@@ -123,7 +123,7 @@ func (w *workspace) changes() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := w.watch.Added(slices.Concat(caches, byproducts))
+	added, err := w.watch.Added(slices.Concat(git.Caches, byproducts))
 	return append(differing, added...), err
 }
 

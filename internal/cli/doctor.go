@@ -89,7 +89,7 @@ func fixOf(err error) string {
 
 func (s *session) examinePolicy(d *diagnoses) *gate.Rules {
 	committed, err := s.gate.Current()
-	draft, draftErr := s.draftRules()
+	draft, draftErr := s.project.DraftRules()
 	switch {
 	case draftErr != nil:
 		d.problem("config", draftErr.Error(), fixOf(draftErr))

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -13,21 +11,23 @@ import (
 	"rein/internal/git"
 )
 
-// readFile reads one of rein's files in the work tree, and returns nil if there
-// is none. A link that leads out of the work tree is an error.
+// readFile reads one of rein's files in the work tree, and returns nil if there is none.
 func (s *session) readFile(name string) ([]byte, error) {
 	if s.repo.WorkTree == "" {
 		return nil, nil
 	}
-	f, err := os.OpenInRoot(s.repo.WorkTree, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
+	return s.project.ReadFile(name)
+}
+
+// pathFromHere names a file of the work tree so that the user can open it.
+func (s *session) pathFromHere(name string) string {
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	path, err := filepath.Rel(here, filepath.Join(s.repo.WorkTree, name))
 	if err != nil {
-		return nil, err
+		return name
 	}
-	defer func() { _ = f.Close() }()
-	return readSettings(f)
+	return path
 }
 
 // readSettings reads just enough for an oversized file to be refused as such.

@@ -14,7 +14,6 @@ import (
 	"rein/gate/checks"
 	"rein/internal/git"
 	"rein/internal/text"
-	"rein/notes"
 )
 
 func (s *session) gateCommand() *cli.Command {
@@ -78,11 +77,7 @@ func (s *session) runGate(ctx *cli.Context) error {
 			Fixes: []gate.Fix{{Label: "check them all", Command: "rein gate --force"}}}}
 	}
 	runner := s.runner(team, ctx.Bool("verbose"))
-	runner.Signer = func() (notes.Signer, string, error) {
-		signer, err := s.user.Automatic()
-		email, _ := s.user.Email()
-		return signer, email, err
-	}
+	runner.Signer = s.project.Signer
 	req.Jobs = plan.Jobs
 	results, err := s.runChecks(runner, req)
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"rein/detect"
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/ci"
@@ -100,7 +101,7 @@ func resultWords(r checks.Result) string {
 		if t.Failed > 0 {
 			words = append(words, fmt.Sprintf("%d failed", t.Failed))
 		}
-	case t == nil && r.Outcome == checks.Pass && r.Slot.RunsTests():
+	case t == nil && r.Outcome == checks.Pass && r.Slot.RunsTests() && r.Slot != detect.Criterion:
 		words = append(words, "tests not counted")
 	}
 	if r.Tests != nil && r.Tests.Skipped > 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/adapter"
 	"rein/gate"
 	"rein/githooks"
 )
@@ -13,17 +14,20 @@ import (
 func (s *session) hookCommand() *cli.Command {
 	return &cli.Command{
 		Name: "hook", Category: "Enforce", ArgsUsage: "NAME [ARGUMENT...]",
-		Usage:       "answer a git hook: pre-commit, commit-msg, pre-push or pre-receive",
-		Description: "Git runs this through the hooks that rein init installs.",
+		Usage:       "answer a hook: git's pre-commit, commit-msg, pre-push or pre-receive, or claude or codex",
+		Description: "Git and the coding agents run this through the hooks that rein init installs.",
 		Action:      func(ctx *cli.Context) error { return s.hook(ctx.Args().First(), ctx.Args().Tail()) },
 	}
 }
 
 func (s *session) hook(name string, args []string) error {
+	if client := adapter.Client(name); client == adapter.Claude || client == adapter.Codex {
+		return exitStatus(adapter.Run(client, s.stdin, s.stdout, s.stderr))
+	}
 	if err := s.open(); err != nil {
 		return err
 	}
-	h := githooks.Hook{Repo: s.repo, Gate: s.gate, User: s.user}
+	h := githooks.Hook{Project: s.project}
 	switch hook := githooks.Name(name); {
 	case hook == githooks.PreCommit:
 		return s.answerCommit(h.PreCommit())
@@ -34,7 +38,7 @@ func (s *session) hook(name string, args []string) error {
 	case hook == githooks.PreReceive:
 		return s.answerPush(h.PreReceive(s.stdin))
 	default:
-		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive")
+		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, claude, codex")
 	}
 }
 
@@ -64,7 +68,7 @@ func (s *session) answerPush(a githooks.PushAnswer, err error) error {
 				}
 			}
 		}
-		_ = s.refuse(what, o.Verdict)
+		_ = s.refuse(what, s.project.ForUser(o.Verdict))
 	}
 	if a.Blocks() {
 		return errNo

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,6 +17,8 @@ import (
 	"rein/gate/checks"
 	"rein/githooks"
 	"rein/internal/git"
+	"rein/internal/identity"
+	"rein/internal/project"
 	"rein/internal/text"
 )
 
@@ -29,7 +32,7 @@ func (s *session) initCommand() *cli.Command {
 			&cli.StringFlag{Name: "profile", Value: string(gate.Standard), Usage: "the new policy's `PROFILE`: lean, standard or strict"},
 			jsonFlag(),
 		},
-		Action: s.inRepo(s.init),
+		Action: s.init,
 	}
 }
 
@@ -61,8 +64,14 @@ func (s *session) init(ctx *cli.Context) error {
 	if err := profile.UnmarshalText([]byte(ctx.String("profile"))); err != nil {
 		return usagef("--profile: %v", err)
 	}
+	if err := s.openOrCreate(); err != nil {
+		return err
+	}
 	if _, err := s.repo.CheckVersion(); err != nil {
 		return err
+	}
+	if s.project.Private {
+		return s.initPrivate(profile)
 	}
 	if bare, _ := s.repo.Config("core.bare"); s.repo.WorkTree == "" && bare == "false" {
 		return usageError("this is git's own folder; run rein init in the work tree")
@@ -92,6 +101,39 @@ func (s *session) init(ctx *cli.Context) error {
 		err = s.adopt(&r)
 	case s.repo.WorkTree != "":
 		s.join(&r, *rules)
+	}
+	if err != nil {
+		return err
+	}
+	return s.printInit(r)
+}
+
+// openOrCreate gives a folder that is in no repository a private store.
+func (s *session) openOrCreate() error {
+	err := s.open()
+	if !errors.Is(err, git.ErrNoRepository) {
+		return err
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	p, err := project.CreateStore(here)
+	if err == nil {
+		s.use(p)
+	}
+	return err
+}
+
+// initPrivate sets up a folder that has no commits to gate, and so no git hooks.
+func (s *session) initPrivate(profile gate.Profile) error {
+	r := initReport{Hooks: githooks.Installation{Where: "none, as this is not a git repository; the records are in " + project.StoreDir}, Listed: true}
+	head, err := s.repo.Resolve("HEAD")
+	if err == nil {
+		r.Written, err = s.writePolicy(profile)
+	}
+	if err == nil && head == "" {
+		err = s.project.Settle("Add rein")
 	}
 	if err != nil {
 		return err
@@ -147,7 +189,7 @@ func (s *session) writePolicy(profile gate.Profile) (written []string, err error
 			return nil, err
 		}
 	}
-	_, err = s.draftRules()
+	_, err = s.project.DraftRules()
 	return written, err
 }
 
@@ -155,6 +197,9 @@ type initialFile struct{ name, content string }
 
 func (s *session) initialFiles(profile gate.Profile) ([]initialFile, error) {
 	email, err := s.user.Email()
+	if errors.Is(err, identity.ErrNoEmail) && s.project.Private {
+		email, err = "owner@localhost", nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -249,8 +294,8 @@ func (s *session) adopt(r *initReport) error {
 		return err
 	}
 	r.Listed = s.user.Member(rules.Team) != nil
-	if agent := s.user.Agent(); agent != "" {
-		r.Next = append(r.Next, gate.Fix{Label: "a person approves it, outside " + agent, Command: "rein review approve " + c.Name})
+	if agent := s.user.Agent(); agent != nil {
+		r.Next = append(r.Next, gate.Fix{Label: "a person approves it, outside " + agent.String(), Command: "rein review approve " + c.Name})
 	} else if err := s.approveOnce(c, rules); err != nil {
 		return err
 	}

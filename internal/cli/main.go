@@ -16,6 +16,9 @@ import (
 	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/identity"
+	"rein/internal/project"
+	"rein/internal/text"
+	"rein/trail/dod"
 )
 
 // The exit codes.
@@ -31,6 +34,11 @@ var errNo = errors.New("refused")
 
 // errCannotTell is the same for exit code 126.
 var errCannotTell = errors.New("cannot tell")
+
+// An exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
 type usageError string
 
@@ -80,7 +88,7 @@ func (s *session) app() *cli.App {
 		Flags:   []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
 		Commands: []*cli.Command{
 			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(),
-			s.doctorCommand(), s.statusCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(),
+			s.doctorCommand(), s.statusCommand(), s.dodCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(),
 			s.verifyCommand(), s.hookCommand(),
 		},
 		Action:         chooseCommand,
@@ -191,6 +199,9 @@ func version() string {
 
 // exit is the one place where an error becomes an exit code.
 func (s *session) exit(err error) int {
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
 	switch {
 	case err == nil:
 		return exitYes
@@ -211,6 +222,9 @@ func (s *session) exit(err error) int {
 		problem.Code = "policy-missing"
 	} else if !isUsage(err) {
 		code, problem.Code = exitCannotTell, "failed"
+		if s.repo != nil && !s.repo.IsWritable() {
+			problem = s.readOnly(err)
+		}
 	}
 	switch {
 	case s.json:
@@ -228,11 +242,23 @@ func (s *session) exit(err error) int {
 	return code
 }
 
+// readOnly says what to allow where git's folder cannot be written.
+func (s *session) readOnly(err error) gate.Problem {
+	p := gate.Problem{Code: "git-read-only", Summary: "this needs to write to " + s.repo.CommonDir + ", which is read-only here",
+		Details: []gate.Detail{{Label: "the error", Text: err.Error()}}}
+	if s.user.Agent().ID() == "codex" {
+		p.Details = append(p.Details, gate.Detail{Label: "in Codex", Text: "run this command again with escalated permissions, outside the sandbox"})
+		p.Fixes = []gate.Fix{{Label: "or have the user start it with", Command: "codex --add-dir " + text.Shell(s.repo.CommonDir)}}
+	}
+	return p
+}
+
 func isUsage(err error) bool {
 	_, usage := errors.AsType[usageError](err)
 	_, revision := errors.AsType[*gate.RevisionError](err)
 	_, unknownTopic := errors.AsType[cli.ExitCoder](err)
-	return usage || revision || unknownTopic || slices.ContainsFunc(
-		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail},
+	_, unknownTask := errors.AsType[dod.Error](err)
+	return usage || unknownTask || revision || unknownTopic || slices.ContainsFunc(
+		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

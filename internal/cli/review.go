@@ -32,7 +32,7 @@ func (s *session) change(ctx *cli.Context) (gate.Change, error) {
 		}
 		return s.gate.Select(ctx.Args().First())
 	}
-	c, err := s.gate.Default(ctx.Bool("all"))
+	c, err := s.gate.Default(ctx.Bool("all") || s.project.Private)
 	if err == nil && len(c.LeftOut) > 0 && !s.json {
 		s.warn("untracked, and left out: " + text.Some(c.LeftOut, 5) + " (--all takes them in)")
 	}

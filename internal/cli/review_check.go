@@ -29,7 +29,7 @@ func (s *session) reviewCheck(ctx *cli.Context) error {
 		me, _ := s.user.Email()
 		c = c.By(me, me)
 	}
-	v, err := s.gate.Check(stage, c)
+	v, err := s.project.Check(stage, c)
 	if err != nil {
 		return err
 	}

@@ -41,8 +41,8 @@ func (s *session) rejectCommand() *cli.Command {
 }
 
 func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
-	if agent := s.user.Agent(); agent != "" {
-		return s.refuseAgent(agent, strings.TrimSpace("rein review "+string(kind)+" "+strings.Join(quoted(ctx.Args().Slice()), " ")))
+	if agent := s.user.Agent(); agent != nil {
+		return s.refuseAgent(agent.String(), strings.TrimSpace("rein review "+string(kind)+" "+strings.Join(quoted(ctx.Args().Slice()), " ")))
 	}
 	reason := strings.TrimSpace(ctx.String("message"))
 	if len(reason) > maxReason {
@@ -95,11 +95,11 @@ func (s *session) refuseAgent(agent, command string) error {
 		Code: gate.AgentSession, Summary: "a hand review is a person's, and this is a session of " + agent,
 		Fixes: []gate.Fix{{Label: "ask a person to run, in a terminal of their own", Command: command}},
 	}
-	if s.json {
-		return errors.Join(errNo, s.printJSON(asJSON(gate.Verdict{Enforced: true, Problems: []gate.Problem{p}})))
+	if what, ok := strings.CutPrefix(command, "rein review approve"); ok {
+		p.Fixes = slices.Insert(p.Fixes, 0, gate.Fix{Label: "get an independent review", Command: "rein review run" + what})
+		p.Fixes[1].Label = "or " + p.Fixes[1].Label
 	}
-	s.printProblem("refused", p)
-	return errNo
+	return s.refuseWith("refused", p)
 }
 
 func (s *session) draft(kind notes.Kind, c gate.Change, key notes.Key) ([]notes.Record, error) {

@@ -8,6 +8,7 @@ import (
 	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/identity"
+	"rein/internal/project"
 )
 
 // A session is one run of rein: its streams and, once opened, its repository.
@@ -16,19 +17,23 @@ type session struct {
 	json                  bool
 	progressShown         bool
 
-	repo *git.Repo
-	gate *gate.Gate
-	user *identity.User
+	project *project.Project
+	repo    *git.Repo
+	gate    *gate.Gate
+	user    *identity.User
 }
 
-func (s *session) open() (err error) {
-	if s.repo, err = git.Open("."); err != nil {
-		return err
+func (s *session) open() error {
+	p, err := project.Here()
+	if err == nil {
+		s.use(p)
 	}
-	s.gate, s.user = gate.New(s.repo), identity.Of(s.repo)
-	s.gate.IsLocal = s.user.Owns
+	return err
+}
+
+func (s *session) use(p *project.Project) {
+	s.project, s.repo, s.gate, s.user = p, p.Repo, p.Gate, p.User
 	s.gate.Reviews().Progress = s.progress("reading records")
-	return nil
 }
 
 func (s *session) close() {
@@ -46,32 +51,4 @@ func (s *session) inRepo(action cli.ActionFunc) cli.ActionFunc {
 		}
 		return action(ctx)
 	}
-}
-
-// rules returns the rules in force or, until any are committed, the work tree's.
-func (s *session) rules() (gate.Rules, error) {
-	rules, err := s.gate.Current()
-	if rules == nil && err == nil {
-		rules, err = s.draftRules()
-	}
-	if rules == nil && err == nil {
-		err = gate.ErrNoPolicy
-	}
-	if err != nil {
-		return gate.Rules{}, err
-	}
-	return *rules, nil
-}
-
-// draftRules reads the work tree's policy, and returns nil if it has none.
-func (s *session) draftRules() (*gate.Rules, error) {
-	policy, err := s.readFile(gate.PolicyFile)
-	if policy == nil || err != nil {
-		return nil, err
-	}
-	signers, err := s.readFile(gate.SignersFile)
-	if err != nil {
-		return nil, err
-	}
-	return gate.ParseRules(policy, signers)
 }

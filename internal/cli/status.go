@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
+	"rein/internal/project"
 	"rein/internal/text"
 )
 
@@ -32,31 +32,28 @@ type statusReport struct {
 	People       int             `json:"people"`
 	Listed       bool            `json:"listed"`
 	MissingHooks []githooks.Name `json:"missing_hooks"`
-	Untracked    []string        `json:"untracked,omitempty"`
-	Uncommitted  *judged         `json:"uncommitted,omitempty"`
-	Branch       *judged         `json:"branch,omitempty"`
-	Next         string          `json:"next,omitempty"`
-}
-
-type judged struct {
-	verdictJSON
-	Change gate.Change `json:"change"`
+	project.Standing
+	Task string `json:"dod,omitempty"` // the title of the active definition of done
+	Next string `json:"next,omitempty"`
 }
 
 func (s *session) status(*cli.Context) error {
 	asked := s.repo.StartStatus()
 	s.gate.Warm()
-	rules, err := s.rules()
+	rules, err := s.project.Rules()
 	if err == nil {
-		_, err = s.draftRules()
+		_, err = s.project.DraftRules()
 	}
 	if err != nil {
 		return err
 	}
 	r := statusReport{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected, People: rules.People(), Require: rules.Checks.Required()}
 	if s.repo.WorkTree != "" {
-		if err := s.judgeWork(&r, asked); err != nil {
+		if r.Standing, err = s.project.Standing(asked, false); err != nil {
 			return err
+		}
+		if task, _ := s.project.Trail(rules).Tasks.Active(); task.Counts() {
+			r.Task = task.Title
 		}
 	}
 	r.Listed, r.MissingHooks = s.user.Member(rules.Team) != nil, githooks.Missing(s.repo)
@@ -67,42 +64,11 @@ func (s *session) status(*cli.Context) error {
 	return nil
 }
 
-func (s *session) judgeWork(r *statusReport, asked func() (git.Status, error)) error {
-	judge := func(stage gate.Stage, c gate.Change, err error) (*judged, error) {
-		var v gate.Verdict
-		if err == nil && !c.Empty() {
-			v, err = s.gate.Check(stage, c)
-		}
-		if p, ok := errors.AsType[*gate.Problem](err); ok {
-			v, err = gate.Verdict{Stage: stage, Enforced: true, Problems: []gate.Problem{*p}}, nil
-		}
-		if errors.Is(err, gate.ErrNoPolicy) {
-			err = nil
-		}
-		if v.Stage == "" || err != nil {
-			return nil, err
-		}
-		return &judged{asJSON(v), c}, nil
-	}
-	c, err := s.gate.Branch()
-	if r.Branch, err = judge(gate.AtMerge, c, err); err != nil {
-		return err
-	}
-	status, err := asked()
-	if r.Untracked = status.Untracked; err != nil || len(status.Unmerged) > 0 {
-		r.Branch, r.Next = nil, "git status"
-		return err
-	}
-	c, err = s.gate.Uncommitted(status, false)
-	r.Uncommitted, err = judge(gate.AtCommit, c, err)
-	return err
-}
-
 func (s *session) next(r statusReport) string {
-	lastFix := func(j *judged) string {
+	lastFix := func(j *project.Judged) string {
 		fixes := j.Problems[0].Fixes
 		inPlace := len(r.Untracked) == 0 && (r.Uncommitted == nil || j.Change.Source == gate.Unstaged)
-		if j.Unmet != nil && j.Reviewed() && inPlace {
+		if j.Problems[0].Code == gate.DoDMissing || j.Unmet != nil && j.Reviewed() && inPlace {
 			return fixes[0].Command
 		}
 		return fixes[len(fixes)-1].Command
@@ -110,8 +76,14 @@ func (s *session) next(r statusReport) string {
 	switch {
 	case len(r.MissingHooks) > 0:
 		return "rein init"
+	case len(r.Unmerged) > 0:
+		return "git status"
 	case r.Uncommitted != nil && !r.Uncommitted.OK:
 		return lastFix(r.Uncommitted)
+	case s.project.Private && r.Task != "":
+		return "rein dod finish"
+	case s.project.Private:
+		return ""
 	case r.Uncommitted != nil && r.Uncommitted.Change.Source == gate.Unstaged:
 		return "git commit -a"
 	case r.Uncommitted != nil:
@@ -123,7 +95,7 @@ func (s *session) next(r statusReport) string {
 	case r.Branch != nil:
 		return "git push"
 	default:
-		return r.Next
+		return ""
 	}
 }
 
@@ -139,7 +111,7 @@ func (s *session) awaitReview(tip gate.ID) string {
 		return "rein sync"
 	}
 	branch, _ := s.repo.SymbolicRef("HEAD")
-	if rules, err := s.rules(); err == nil && branch != "" && !rules.Protects(strings.TrimPrefix(branch, "refs/heads/")) {
+	if rules, err := s.project.Rules(); err == nil && branch != "" && !rules.Protects(strings.TrimPrefix(branch, "refs/heads/")) {
 		return "git push -u origin HEAD"
 	}
 	return "git push origin " + tip.Short() + ":refs/heads/review-" + tip.Short()
@@ -161,6 +133,9 @@ func (s *session) printStatus(r statusReport) {
 	if len(r.MissingHooks) > 0 {
 		t.add("hooks", "not installed: "+join(r.MissingHooks))
 	}
+	if r.Task != "" {
+		t.add("working on", r.Task)
+	}
 	addJudged(&t, "commit", r.Uncommitted)
 	if len(r.Untracked) > 0 {
 		t.add("untracked", text.Some(r.Untracked, 5))
@@ -174,7 +149,7 @@ func (s *session) printStatus(r statusReport) {
 	t.print(s.stdout, "")
 }
 
-func addJudged(t *table, label string, j *judged) {
+func addJudged(t *table, label string, j *project.Judged) {
 	if j == nil {
 		return
 	}

@@ -26,7 +26,7 @@ type syncReport struct {
 }
 
 func (s *session) sync(ctx *cli.Context) error {
-	rules, err := s.rules()
+	rules, err := s.project.Rules()
 	if err != nil {
 		return err
 	}

@@ -210,12 +210,12 @@ func (s *session) saveSigners(lines []string, subject string) error {
 
 // trustList shows the work tree's list, and marks what is not committed yet.
 func (s *session) trustList(*cli.Context) error {
-	rules, err := s.rules()
+	rules, err := s.project.Rules()
 	if err != nil {
 		return err
 	}
 	team := rules.Team
-	if draft, err := s.draftRules(); err != nil {
+	if draft, err := s.project.DraftRules(); err != nil {
 		return err
 	} else if draft != nil {
 		team = draft.Team

@@ -51,7 +51,7 @@ func (s *session) uninstall(*cli.Context) error {
 // withdrawPolicy removes a policy that is uncommitted and exactly as init wrote it.
 func (s *session) withdrawPolicy() error {
 	committed, _ := s.gate.Current()
-	draft, _ := s.draftRules()
+	draft, _ := s.project.DraftRules()
 	if committed != nil || draft == nil || s.user.Member(draft.Team) == nil {
 		return nil
 	}

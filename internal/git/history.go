@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Commit is a commit's place in history and who made it.
@@ -59,6 +60,17 @@ func (r *Repo) revList(input []byte, options ...string) ([]Commit, error) {
 		commits = append(commits, Commit{ID(strings.TrimPrefix(f[0], "\n")), ID(f[1]), splitIDs(f[2]), f[3], f[4], when, f[6]})
 	}
 	return commits, nil
+}
+
+// Summary returns when a commit object was committed, and its subject.
+func (o Object) Summary() (when time.Time, subject string) {
+	header, message, _ := strings.Cut(string(o.Data), "\n\n")
+	_, committer, _ := strings.Cut(header, "\ncommitter ")
+	_, stamp, _ := strings.Cut(committer, "> ")
+	stamp, _, _ = strings.Cut(stamp, " ")
+	seconds, _ := strconv.ParseInt(stamp, 10, 64)
+	subject, _, _ = strings.Cut(message, "\n")
+	return time.Unix(seconds, 0), subject
 }
 
 // IsAncestor reports whether tip holds the commit.

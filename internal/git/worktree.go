@@ -6,6 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
 )
 
 // Errors about the state of the work tree.
@@ -90,3 +93,43 @@ func copyIndex(from, to string) error {
 	_, err = io.Copy(dst, src)
 	return errors.Join(err, dst.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
+
+// Caches are folders that tools fill. Untracked, they count as ignored: they are
+// nobody's work, and no part of a tree that is checked.
+var Caches = []string{
+	"node_modules/", "__pycache__/", ".venv/", "venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/", "cdk.out/", ".task/",
+	"**/target/debug/", "**/target/release/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json", "**/target/.rustdoc_fingerprint.json",
+}
+
+// NotIgnored returns those of the paths that git tracks, or would offer to.
+func NotIgnored(top string, env, paths []string) ([]string, error) {
+	// The prefix keeps a name that starts with a colon from being read as magic.
+	var input []string
+	for _, path := range paths {
+		input = append(input, "./"+path)
+	}
+	out, err := NewCommand(top, env, "check-ignore", "-z", "--stdin").Input(joinNUL(input)).Output()
+	if err != nil && !saidNo(err) {
+		return nil, err
+	}
+	ignored := splitNUL(out)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return slices.Contains(ignored, "./"+path) }), nil
+}
+
+// CommitAll commits the work tree as rein, without the ignored files. It is for
+// a repository of rein's own.
+func (r *Repo) CommitAll(message string, ignore []string) error {
+	untracked, err := r.Untracked(ignore)
+	if err != nil {
+		return err
+	}
+	untracked = slices.DeleteFunc(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
+	if err := r.write("update-index", "--add", "--replace", "-z", "--stdin").Input(joinNUL(untracked)).Run(); err != nil {
+		return err
+	}
+	return r.write("commit", "--quiet", "--all", "--allow-empty", "--no-gpg-sign", "--message", message).
+		With(identity...).With("GIT_AUTHOR_NAME=rein", "GIT_AUTHOR_EMAIL=rein@localhost").Run()
+}
+
+// IsWritable is false where git's folder is read-only, as in some sandboxes.
+func (r *Repo) IsWritable() bool { return syscall.Access(r.CommonDir, 2) == nil }

@@ -29,6 +29,7 @@ type User struct {
 	repo *git.Repo
 	// The user's public keys, each "" if they have none. Asking git costs a process.
 	ownKey, configuredKey func() notes.Key
+	acting                *Agent
 }
 
 // Of returns the user who works in a repository.
@@ -172,26 +173,4 @@ func createOwnKey() error {
 		return err
 	}
 	return renameio.WriteFile(file, pem.EncodeToMemory(block), 0o600)
-}
-
-// agentMarkers are set by coding agents in the shells that they start.
-var agentMarkers = []struct{ variable, agent string }{
-	{"CLAUDECODE", "Claude Code"},
-	{"CLAUDE_CODE_SESSION_ID", "Claude Code"},
-	{"CODEX_THREAD_ID", "Codex"},
-	{"CODEX_SESSION_ID", "Codex"},
-	{"CURSOR_AGENT", "Cursor"},
-	{"GEMINI_CLI", "Gemini CLI"},
-	{"OPENCLAW_SHELL", "OpenClaw"},
-	{"AI_AGENT", "a coding agent"},
-}
-
-// Agent names the coding agent whose session this is, or returns "".
-func (u *User) Agent() string {
-	for _, m := range agentMarkers {
-		if u.repo.Getenv(m.variable) != "" {
-			return m.agent
-		}
-	}
-	return ""
 }

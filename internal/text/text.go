@@ -2,6 +2,7 @@
 package text
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -25,6 +26,20 @@ func Safe(s string) string {
 	}
 	return b.String()
 }
+
+// Cut shortens s to about n bytes, at the end of a character.
+func Cut(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	for n > 0 && !utf8.RuneStart(s[n]) {
+		n--
+	}
+	return s[:n] + "…"
+}
+
+// WithoutBOM drops a byte order mark.
+func WithoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
 
 // Shell quotes s as one word of a POSIX shell, if it needs quoting.
 func Shell(s string) string {

@@ -1,0 +1,122 @@
+// Package session applies rein's gates to a coding agent's session, whichever
+// client runs it. Its methods return what to tell the agent; nothing means go on.
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"rein/gate"
+	"rein/internal/git"
+	"rein/internal/project"
+	"rein/internal/text"
+)
+
+// A Session is one conversation of an agent.
+type Session struct {
+	Agent string // the client's id, such as "codex"
+	ID    string
+	Dir   string // the absolute path of the folder that it works in
+}
+
+// here returns the project that the session works in. The policy is nil where
+// rein is not set up, which switches the gates off.
+func (s Session) here() (project.Place, *gate.Policy, error) {
+	return placeOf(resolve(s.Dir))
+}
+
+func placeOf(path string) (project.Place, *gate.Policy, error) {
+	place, ok := project.Find(path)
+	if !ok {
+		return place, nil, nil
+	}
+	policy, err := place.Policy()
+	return place, policy, err
+}
+
+// resolve follows every link in a path, as a write to it would, even where the
+// file at the end does not exist yet.
+func resolve(path string) string {
+	for range 40 {
+		if real, err := filepath.EvalSymlinks(path); err == nil {
+			return real
+		}
+		dir, name := filepath.Split(strings.TrimRight(path, "/"))
+		if dir == "" || dir == path {
+			break
+		}
+		path = filepath.Join(resolve(dir), name)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + "/" + target
+		}
+		path = target
+	}
+	return filepath.Clean(path)
+}
+
+// Describe writes a problem as plain lines.
+func Describe(lead string, p gate.Problem) string {
+	lines := []string{text.Safe("rein: " + lead + ": " + p.Summary + " (" + string(p.Code) + ")")}
+	for _, d := range p.Details {
+		lines = append(lines, text.Safe("  "+d.Label+": "+d.Text))
+	}
+	for _, f := range p.Fixes {
+		lines = append(lines, text.Safe("  "+f.Label+": "+f.Command))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// A memory is what a session's hooks pass on to one another.
+type memory struct {
+	Started time.Time
+	Head    git.ID // as the session found it, or last recorded it
+	// Recorded is the uncommitted work that is not this session's, or is in the trail.
+	Recorded project.Changes
+	// Noticed is the uncommitted work that the agent need not be told of again.
+	Noticed  project.Changes
+	Reminded string // the task that the agent has been reminded of; "-" for none
+
+	file string
+}
+
+const memoryDir = "agent-sessions"
+
+// recall returns an empty memory for a session that has none.
+func (s Session) recall(place project.Place) (m memory, known bool) {
+	m.file = filepath.Join(place.StateDir(), memoryDir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(s.ID+"\x00"+place.Top))))
+	data, err := os.ReadFile(m.file)
+	return m, err == nil && json.Unmarshal(data, &m) == nil
+}
+
+func (m memory) save() error {
+	data, err := json.Marshal(m)
+	if err == nil {
+		err = os.MkdirAll(filepath.Dir(m.file), 0o777)
+	}
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(m.file, data, 0o600)
+}
+
+// forgetOld removes the memories of sessions that ended long ago.
+func forgetOld(place project.Place) {
+	dir := filepath.Join(place.StateDir(), memoryDir)
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 14*24*time.Hour {
+			_ = os.Remove(filepath.Join(dir, e.Name()))
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package project
+
+import (
+	"slices"
+
+	"rein/gate"
+	"rein/trail/dod"
+)
+
+// Check is the gate's verdict, with what only this worktree and session can add:
+// whether a commit has its definition of done, and commands that an agent may run.
+func (p *Project) Check(stage gate.Stage, c gate.Change) (gate.Verdict, error) {
+	v, err := p.Gate.Check(stage, c)
+	if err == nil && stage == gate.AtCommit && c.Tip == "" && !c.Empty() {
+		err = p.demandTask(&v, c)
+	}
+	return p.ForUser(v), err
+}
+
+// ForUser words a verdict's fixes for whoever is at the keyboard.
+func (p *Project) ForUser(v gate.Verdict) gate.Verdict {
+	if p.User.Agent() == nil {
+		return v
+	}
+	v.Problems = slices.Clone(v.Problems)
+	for i, problem := range v.Problems {
+		v.Problems[i] = problem.ForAgent()
+	}
+	return v
+}
+
+func (p *Project) demandTask(v *gate.Verdict, c gate.Change) error {
+	rules, err := p.Gate.RulesFor(c)
+	if err != nil {
+		return err
+	}
+	files, err := p.Gate.Undefined(c, p.User.Agent() != nil)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	task, err := p.TaskOf(rules, c)
+	if task == nil && err == nil {
+		problem := gate.NeedsDoD("there is no definition of done for this change", files, p.Trail(rules).Tasks.Open())
+		v.Problems = append([]gate.Problem{problem}, v.Problems...)
+	}
+	return err
+}
+
+// TaskOf returns the definition of done that a pending commit belongs to, or nil.
+// A finished one still stands for the files as they were when it was finished.
+func (p *Project) TaskOf(rules gate.Rules, c gate.Change) (*dod.Task, error) {
+	task, err := p.Trail(rules).Tasks.Active()
+	switch {
+	case err != nil || task.Counts():
+		return task, err
+	case task == nil || task.Finished == "":
+		return nil, nil
+	}
+	changes, err := p.Repo.Diff(c.Base, c.Tree)
+	if has, _ := p.Repo.Has(task.Finished); err != nil || !has {
+		return nil, err
+	}
+	source := false
+	for _, change := range changes {
+		if !rules.IsSource(change.Path) {
+			continue
+		}
+		if then, err := p.Repo.VersionAt(task.Finished, change.Path); err != nil || then != change.New {
+			return nil, err
+		}
+		source = true
+	}
+	if !source {
+		return nil, nil
+	}
+	return task, nil
+}

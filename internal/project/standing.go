@@ -1,0 +1,57 @@
+package project
+
+import (
+	"errors"
+
+	"rein/gate"
+	"rein/internal/git"
+)
+
+// A Judged is a change and the verdict on it.
+type Judged struct {
+	OK bool `json:"ok"`
+	gate.Verdict
+	Change gate.Change `json:"change"`
+}
+
+// A Standing is how the work stands with the gate. What there is none of is nil.
+type Standing struct {
+	Untracked   []string `json:"untracked,omitempty"`
+	Unmerged    []string `json:"unmerged,omitempty"`
+	Uncommitted *Judged  `json:"uncommitted,omitempty"` // for a commit
+	Branch      *Judged  `json:"branch,omitempty"`      // for a merge
+}
+
+// Standing judges the branch while git is still finding the uncommitted work.
+// With all, that includes untracked files.
+func (p *Project) Standing(asked func() (git.Status, error), all bool) (s Standing, err error) {
+	c, err := p.Gate.Branch()
+	if s.Branch, err = p.judge(gate.AtMerge, c, err); err != nil {
+		return s, err
+	}
+	status, err := asked()
+	if s.Untracked, s.Unmerged = status.Untracked, status.Unmerged; err != nil || len(s.Unmerged) > 0 {
+		return s, err
+	}
+	c, err = p.Gate.Uncommitted(status, all || p.Private)
+	s.Uncommitted, err = p.judge(gate.AtCommit, c, err)
+	return s, err
+}
+
+// judge turns "cannot tell" into a problem, as it is one more thing in the way.
+func (p *Project) judge(stage gate.Stage, c gate.Change, err error) (*Judged, error) {
+	var v gate.Verdict
+	if err == nil && !c.Empty() {
+		v, err = p.Check(stage, c)
+	}
+	if problem, ok := errors.AsType[*gate.Problem](err); ok {
+		v, err = gate.Verdict{Stage: stage, Enforced: true, Problems: []gate.Problem{*problem}}, nil
+	}
+	if errors.Is(err, gate.ErrNoPolicy) {
+		err = nil
+	}
+	if v.Stage == "" || err != nil {
+		return nil, err
+	}
+	return &Judged{v.OK(), v, c}, nil
+}

@@ -1,0 +1,231 @@
+// Package dod keeps definitions of done: Markdown checklists that say, before the
+// work starts, what will be true when it is finished.
+//
+// It works on files alone and starts no process, so a hook can ask it on every
+// tool call, and an agent can use it where git's folder is read-only.
+package dod
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/config"
+)
+
+// A Criterion is one item of the checklist.
+type Criterion struct {
+	Text string `json:"text"`
+	// Command shows that it is met. Without one, its tick does.
+	Command string `json:"command,omitempty"`
+	Ticked  bool   `json:"ticked"`
+
+	box int // the offset of the character between its brackets
+}
+
+// String writes the criterion on one line.
+func (c Criterion) String() string {
+	line := "- [ ] " + c.Text
+	if c.Command != "" {
+		return line + " (run: " + codeSpan(strings.ReplaceAll(c.Command, "\n", "; ")) + ")"
+	}
+	if c.Ticked {
+		return "- [x] " + c.Text
+	}
+	return line
+}
+
+// A Definition is one file. One without criteria does not count.
+type Definition struct {
+	Name     string      `json:"name"` // the file's, without .md
+	Title    string      `json:"title"`
+	Scope    []string    `json:"scope,omitempty"` // gitignore patterns
+	Criteria []Criterion `json:"criteria"`
+	Text     string      `json:"-"`
+}
+
+// Digest changes with the title, the scope and the criteria, and not with ticks or layout.
+func (d Definition) Digest() string {
+	fields := append([]string{d.Title}, d.Scope...)
+	for _, c := range d.Criteria {
+		fields = append(fields, "", c.Text, c.Command)
+	}
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(fields, "\x00"))))
+}
+
+// Parse reads a definition. The file's name is for errors, and stands in for a
+// missing title.
+func Parse(name, file string, data []byte) (Definition, error) {
+	text, err := config.Text(file, data)
+	if err != nil {
+		return Definition{}, err
+	}
+	p := parser{Definition: Definition{Name: name, Text: text, Criteria: []Criterion{}}, item: -1}
+	offset := 0
+	for line := range strings.Lines(text) {
+		p.read(line, offset)
+		offset += len(line)
+	}
+	for i, c := range p.Criteria {
+		if c.Command == "" {
+			p.Criteria[i].Text, p.Criteria[i].Command = splitCommand(c.Text)
+		}
+	}
+	p.Criteria = slices.DeleteFunc(p.Criteria, func(c Criterion) bool { return c.Text == "" && c.Command == "" })
+	if p.Title == "" {
+		p.Title = name
+	}
+	return p.Definition, nil
+}
+
+type parser struct {
+	Definition
+	fence     string // the marker of the open code block
+	inComment bool
+	inScope   bool
+	item      int // the criterion that an indented line continues, or -1
+}
+
+func (p *parser) read(line string, offset int) {
+	trimmed := strings.TrimSpace(line)
+	if p.skips(trimmed) {
+		return
+	}
+	item, isItem := listItem(trimmed)
+	switch heading := strings.TrimLeft(trimmed, "#"); {
+	case trimmed == "":
+	case heading != trimmed && (heading == "" || heading[0] == ' '):
+		heading = strings.TrimSpace(heading)
+		if p.inScope, p.item = isScope(heading), -1; p.Title == "" && trimmed[:min(2, len(trimmed))] == "# " && !p.inScope {
+			p.Title = heading
+		}
+	case isItem && len(item) >= 3 && item[0] == '[' && item[2] == ']' && strings.ContainsRune(" xX", rune(item[1])) && !strings.HasPrefix(item[3:], "("):
+		p.item = len(p.Criteria)
+		p.Criteria = append(p.Criteria, Criterion{Text: strings.TrimSpace(item[3:]), Ticked: item[1] != ' ', box: offset + strings.Index(line, "[") + 1})
+	case p.item >= 0 && (line[0] == ' ' || line[0] == '\t'):
+		p.extend(&p.Criteria[p.item], item)
+	case isItem && p.inScope:
+		p.Scope = append(p.Scope, unquote(item))
+	default:
+		p.item = -1
+		if label, paths, ok := strings.Cut(item, ":"); ok && isScope(label) {
+			p.inScope = strings.Trim(paths, "* ") == ""
+			for path := range strings.SplitSeq(strings.TrimPrefix(paths, "**"), ",") {
+				if path = unquote(path); path != "" {
+					p.Scope = append(p.Scope, path)
+				}
+			}
+		}
+	}
+}
+
+// skips reports whether the line is in a code block or a comment.
+func (p *parser) skips(line string) bool {
+	switch {
+	case p.fence != "":
+		if strings.HasPrefix(line, p.fence) && strings.Trim(line, p.fence[:1]) == "" {
+			p.fence = ""
+		}
+	case p.inComment || strings.HasPrefix(line, "<!--"):
+		p.inComment = !strings.Contains(line, "-->")
+	case strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`"):
+		p.fence = line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
+	default:
+		return false
+	}
+	return true
+}
+
+// extend takes a line under a criterion: its command, or more of its text.
+func (p *parser) extend(c *Criterion, line string) {
+	label, command, _ := strings.Cut(line, ":")
+	switch command = unquote(strings.TrimPrefix(command, "**")); {
+	case !isCommandLabel(label):
+		c.Text += " " + line
+	case c.Command != "" && command != "":
+		c.Command += "\n" + command
+	case command != "":
+		c.Command = command
+	}
+}
+
+// listItem strips a bullet or a number.
+func listItem(line string) (string, bool) {
+	marker, rest, _ := strings.Cut(strings.NewReplacer("\t", " ", "\u00a0", " ").Replace(line[:min(len(line), 8)])+line[min(len(line), 8):], " ")
+	number := strings.TrimLeft(marker, "0123456789")
+	if marker == "-" || marker == "*" || marker == "+" || number != marker && (number == "." || number == ")") {
+		return strings.TrimSpace(rest), true
+	}
+	return line, false
+}
+
+func plain(label string) string { return strings.ToLower(strings.Trim(label, "*_:.( \t0123456789")) }
+
+func isScope(label string) bool {
+	return slices.Contains([]string{"scope", "in scope", "paths"}, plain(label))
+}
+
+func isCommandLabel(label string) bool {
+	return slices.Contains([]string{"run", "command", "check", "verify", "verification"}, plain(label))
+}
+
+// unquote takes the code out of a code span, and drops any remark after it.
+func unquote(s string) string {
+	s = strings.TrimSpace(s)
+	ticks := s[:len(s)-len(strings.TrimLeft(s, "`"))]
+	if code, _, closed := strings.Cut(s[len(ticks):], ticks); ticks != "" && closed {
+		return strings.TrimSpace(code)
+	}
+	return s
+}
+
+// splitCommand separates "TEXT :: COMMAND", and "TEXT (run: `COMMAND`)".
+func splitCommand(line string) (text, command string) {
+	if text, command, ok := strings.Cut(line, " :: "); ok {
+		return strings.TrimSpace(text), unquote(command)
+	}
+	if before, code, ok := strings.Cut(line, ": `"); ok && strings.HasSuffix(strings.TrimRight(line, ")."), "`") {
+		start := strings.LastIndexAny(before, " (") + 1
+		if isCommandLabel(before[start:]) {
+			return strings.TrimRight(before[:start], " (—–-,;"), unquote("`" + code)
+		}
+	}
+	return line, ""
+}
+
+// Format writes a definition. Each criterion is "TEXT" or "TEXT :: COMMAND".
+func Format(title string, scope, criteria []string) string {
+	oneLine := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	var b strings.Builder
+	b.WriteString("# " + oneLine(title) + "\n")
+	if len(scope) > 0 {
+		b.WriteString("\n## Scope\n\n")
+	}
+	for _, path := range scope {
+		b.WriteString("- " + codeSpan(oneLine(path)) + "\n")
+	}
+	b.WriteString("\n## Done when\n\n")
+	for _, line := range criteria {
+		text, command := splitCommand(line)
+		b.WriteString("- [ ] " + oneLine(text) + "\n")
+		for part := range strings.Lines(command) {
+			b.WriteString("  - run: " + codeSpan(strings.TrimSpace(part)) + "\n")
+		}
+	}
+	if len(criteria) == 0 {
+		b.WriteString("<!-- List at least one criterion, as in:\n- [ ] The total includes tax\n  - run: `go test ./cart`\n-->\n")
+	}
+	return b.String()
+}
+
+func codeSpan(code string) string {
+	ticks := "`"
+	for strings.Contains(code, ticks) {
+		ticks += "`"
+	}
+	if ticks != "`" {
+		code = " " + code + " "
+	}
+	return ticks + code + ticks
+}

@@ -1,0 +1,104 @@
+// Package files is the trail's folder in a work tree. Git ignores all of it, and
+// no link in it, or on the way to it, leads out of the work tree.
+package files
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// State is the subfolder for what is not meant to be read.
+const State = ".state"
+
+// MaxSize is the largest file that Read returns.
+const MaxSize = 64 << 20
+
+// A Dir is the trail's folder. It is made when something is first written.
+type Dir struct {
+	Top  string // the work tree
+	Name string // the folder's path in it
+}
+
+// Path returns a file's path from the top of the work tree.
+func (d Dir) Path(name string) string { return path.Join(d.Name, name) }
+
+// Read returns a file's content.
+func (d Dir) Read(name string) ([]byte, error) {
+	f, err := os.OpenInRoot(d.Top, d.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	if info, err := f.Stat(); err == nil && info.Size() > MaxSize {
+		return nil, &fs.PathError{Op: "read", Path: d.Path(name), Err: errors.New("the file is larger than the limit of 64 MiB")}
+	}
+	return io.ReadAll(f)
+}
+
+// List returns the sorted names of a subfolder's files that have the suffix,
+// without it. A missing folder is empty.
+func (d Dir) List(folder, suffix string) ([]string, error) {
+	f, err := os.OpenInRoot(d.Top, d.Path(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	all, err := f.Readdirnames(-1)
+	var names []string
+	for _, name := range all {
+		if stem, ok := strings.CutSuffix(name, suffix); ok && name[0] != '.' {
+			names = append(names, stem)
+		}
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+// Write replaces a file, all at once.
+func (d Dir) Write(name string, data []byte) error {
+	return d.change(name, func(root *os.Root, file string) error {
+		return renameio.WriteFile(file, data, 0o666, renameio.WithRoot(root))
+	})
+}
+
+// Create writes a file that must not exist yet.
+func (d Dir) Create(name string, data []byte) error {
+	return d.change(name, func(root *os.Root, file string) error {
+		f, err := root.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		if err != nil {
+			return err
+		}
+		_, err = f.Write(data)
+		return errors.Join(err, f.Close())
+	})
+}
+
+// Remove deletes a file.
+func (d Dir) Remove(name string) error { return d.change(name, (*os.Root).Remove) }
+
+func (d Dir) change(name string, do func(root *os.Root, file string) error) error {
+	root, err := os.OpenRoot(d.Top)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	if err := root.MkdirAll(path.Dir(d.Path(name)), 0o777); err != nil {
+		return err
+	}
+	if _, err := root.Stat(d.Path(".gitignore")); err != nil {
+		if err := root.WriteFile(d.Path(".gitignore"), []byte("*\n"), 0o666); err != nil {
+			return err
+		}
+	}
+	return do(root, d.Path(name))
+}
