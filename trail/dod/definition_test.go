@@ -1,0 +1,65 @@
+package dod
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"unicode"
+	"unicode/utf8"
+)
+
+func TestCriteria(t *testing.T) {
+	type c = Criterion
+	for text, want := range map[string][]c{
+		"- [ ] a\n- [X] b":                        {{Text: "a"}, {Text: "b", Ticked: true}},
+		"-\t[ ] a\n*\u00a0[x] b\n10) [ ] c":       {{Text: "a"}, {Text: "b", Ticked: true}, {Text: "c"}},
+		"- [ ] a\n  - [ ] nested":                 {{Text: "a"}, {Text: "nested"}},
+		"- [ ] see: the docs\n  and more":         {{Text: "see: the docs and more"}},
+		"- [ ] Add `foo`":                         {{Text: "Add `foo`"}},
+		"- [ ] std::vector works :: make t":       {{Text: "std::vector works", Command: "make t"}},
+		"- [ ] a — run: `x | y`":                  {{Text: "a", Command: "x | y"}},
+		"- [ ] a\n\n  - **Run:** `x`\n  - run: y": {{Text: "a", Command: "x\ny"}},
+		"- [ ] a\n  run: `` echo `date` ``":       {{Text: "a", Command: "echo `date`"}},
+		"- [ ] a\n  ```sh\n  make t\n  ```":       {{Text: "a"}},
+		"- [x](http://link) a\n- [] b\n- [ ]":     {},
+		"<!--\n- [ ] a\n-->\n~~~\n- [ ] b\n~~~":   {},
+	} {
+		d, err := Parse("name", "file", []byte(text))
+		for i := range d.Criteria {
+			d.Criteria[i].box = 0
+		}
+		if err != nil || !reflect.DeepEqual(d.Criteria, want) {
+			t.Errorf("%q: got %+v, %v; want %+v", text, d.Criteria, err, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add("# T\n\n## Scope\n- a/\n\n- [ ] a (run: `b`)\n  - run: c\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		d, err := Parse("name", "file", []byte(text))
+		if err != nil {
+			return
+		}
+		for _, c := range d.Criteria {
+			if box := d.Text[c.box-1 : c.box+2]; !strings.Contains("[ ][x][X]", box) && box != "[\t]" && !strings.Contains(box, "\xc2") {
+				t.Errorf("a tick would land in %q", box)
+			}
+		}
+	})
+}
+
+// What Format writes, Parse reads back: no title or command can add a criterion.
+func FuzzFormat(f *testing.F) {
+	f.Add("Title\n- [x] smuggled", "grep `a` b")
+	f.Fuzz(func(t *testing.T, title, command string) {
+		command = strings.TrimSpace(command)
+		if command == "" || command[0] == '`' || !utf8.ValidString(title+command) || strings.ContainsFunc(command, unicode.IsControl) || strings.Contains(title, "\x00") {
+			return
+		}
+		d, err := Parse("name", "file", []byte(Format(title, nil, []string{"It works :: " + command})))
+		if err != nil || len(d.Criteria) != 1 || d.Criteria[0].Command != command || d.Criteria[0].Ticked {
+			t.Errorf("got %+v, %v", d.Criteria, err)
+		}
+	})
+}
