@@ -61,6 +61,10 @@ func Parse(name, file string, data []byte) (Definition, error) {
 	if err != nil {
 		return Definition{}, err
 	}
+	// Pasted from a terminal, a coloured line would silently not be a criterion.
+	if before, _, coloured := strings.Cut(text, "\x1b"); coloured {
+		return Definition{}, &config.Error{File: file, Line: strings.Count(before, "\n") + 1, Message: "the line holds terminal colour codes; remove them"}
+	}
 	p := parser{Definition: Definition{Name: name, Text: text, Criteria: []Criterion{}}, item: -1}
 	offset := 0
 	for line := range strings.Lines(text) {

@@ -54,7 +54,7 @@ func FuzzFormat(f *testing.F) {
 	f.Add("Title\n- [x] smuggled", "grep `a` b")
 	f.Fuzz(func(t *testing.T, title, command string) {
 		command = strings.TrimSpace(command)
-		if command == "" || command[0] == '`' || !utf8.ValidString(title+command) || strings.ContainsFunc(command, unicode.IsControl) || strings.Contains(title, "\x00") {
+		if command == "" || command[0] == '`' || !utf8.ValidString(title+command) || strings.ContainsFunc(command, unicode.IsControl) || strings.ContainsAny(title, "\x00\x1b") {
 			return
 		}
 		d, err := Parse("name", "file", []byte(Format(title, nil, []string{"It works :: " + command})))
