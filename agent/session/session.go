@@ -45,8 +45,8 @@ func placeOf(path string) (project.Place, *gate.Policy, error) {
 // file at the end does not exist yet.
 func resolve(path string) string {
 	for range 40 {
-		if real, err := filepath.EvalSymlinks(path); err == nil {
-			return real
+		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+			return resolved
 		}
 		dir, name := filepath.Split(strings.TrimRight(path, "/"))
 		if dir == "" || dir == path {

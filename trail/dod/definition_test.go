@@ -42,7 +42,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, c := range d.Criteria {
-			if box := d.Text[c.box-1 : c.box+2]; !strings.Contains("[ ][x][X]", box) && box != "[\t]" && !strings.Contains(box, "\xc2") {
+			if box := d.Text[c.box-1 : c.box+2]; box != "[ ]" && !strings.EqualFold(box, "[x]") && box != "[\t]" && !strings.Contains(box, "\xc2") {
 				t.Errorf("a tick would land in %q", box)
 			}
 		}
