@@ -50,6 +50,7 @@ func (s *session) doctor(*cli.Context) error {
 	rules := s.examinePolicy(&d)
 	s.examineHooks(&d)
 	if s.repo.WorkTree != "" {
+		s.examineClients(&d)
 		s.examineKey(&d, rules)
 		if rules != nil {
 			s.examineRecords(&d, *rules)
@@ -124,6 +125,22 @@ func (s *session) examineHooks(d *diagnoses) {
 		d.problem("hooks", "the rein binary that they name is gone", "rein init")
 	default:
 		d.fine("hooks", "active")
+	}
+}
+
+func (s *session) examineClients(d *diagnoses) {
+	wanted, err := s.wantedClients("")
+	if err != nil {
+		d.problem("agents", err.Error(), "git config --unset "+agentsSetting)
+	}
+	for _, c := range wanted {
+		problems := s.examineClient(c)
+		for _, p := range problems {
+			d.problem(string(c.ID), p.Text, p.Fix)
+		}
+		if len(problems) == 0 {
+			d.fine(string(c.ID), "hooks in "+c.File)
+		}
 	}
 }
 

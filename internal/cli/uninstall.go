@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -30,13 +31,22 @@ func (s *session) uninstall(*cli.Context) error {
 			return err
 		}
 	}
+	settings, complete, err := s.disconnect()
+	if done.Edited = append(done.Edited, settings...); err != nil {
+		return err
+	}
 	if err := s.withdrawPolicy(); err != nil {
 		return err
 	}
-	if s.json {
-		return s.printJSON(done)
+	var answer error
+	outcome := "rein's hooks are removed."
+	if !complete {
+		answer, outcome = errNo, "rein's hooks are removed, but for what was left alone."
 	}
-	s.say("rein's hooks are removed.")
+	if s.json {
+		return errors.Join(answer, s.printJSON(done))
+	}
+	s.say(outcome)
 	var t table
 	for _, file := range done.Edited {
 		t.add("restored", file)
@@ -45,7 +55,7 @@ func (s *session) uninstall(*cli.Context) error {
 		t.add("kept", gate.Dir+"/ and the records, which others may rely on")
 	}
 	t.print(s.stdout, "  ")
-	return nil
+	return answer
 }
 
 // withdrawPolicy removes a policy that is uncommitted and exactly as init wrote it.
