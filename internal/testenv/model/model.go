@@ -1,0 +1,181 @@
+// Package model is a scripted language model for tests. It serves the streaming
+// forms of Anthropic's Messages API and OpenAI's Responses API on loopback, and
+// the test decides each answer.
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A Request is what a client sent, in the terms that the two APIs share.
+type Request struct {
+	Text    string   // the instructions, messages and tool results, in order
+	Results []string // the result of each tool call so far
+	Tools   []string // the names of the tools on offer
+	Body    []byte   // as it was sent
+}
+
+// A Reply is one message of the model: a tool call if Tool is set, or else Text.
+type Reply struct {
+	Text string
+	Tool string
+	// Input is the call's arguments as JSON, or the text of a Freeform call.
+	Input string
+	// Freeform marks a call that takes plain text, which only Responses has.
+	Freeform bool
+}
+
+// Say returns a reply that ends the model's turn.
+func Say(text string) Reply { return Reply{Text: text} }
+
+// Call returns a reply that calls a tool. It panics if JSON cannot hold the input.
+func Call[T any](tool string, input T) Reply { return Reply{Tool: tool, Input: encode(input)} }
+
+// A Script decides the replies. It may block, and must be safe for concurrent use.
+type Script func(Request) Reply
+
+// InOrder returns a script that gives the replies in turn, and then says "done".
+func InOrder(replies ...Reply) Script {
+	queue := make(chan Reply, len(replies))
+	for _, r := range replies {
+		queue <- r
+	}
+	close(queue)
+	return func(Request) Reply {
+		if r, ok := <-queue; ok {
+			return r
+		}
+		return Say("done")
+	}
+}
+
+// A Server plays a script to whichever client calls it.
+type Server struct {
+	URL string // the base, without /v1
+
+	http     *httptest.Server
+	mu       sync.Mutex
+	script   Script
+	requests []Request
+	served   int
+}
+
+// Start returns a running server with an empty script.
+func Start() *Server {
+	s := &Server{script: InOrder()}
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/messages", s.handler(readMessages, streamMessage))
+	mux.Handle("POST /v1/responses", s.handler(readResponses, streamResponse))
+	s.http = httptest.NewServer(mux)
+	s.URL = s.http.URL
+	return s
+}
+
+// Close stops the server. It waits for calls of the script to return.
+func (s *Server) Close() { s.http.Close() }
+
+// Play replaces the script, and forgets the requests so far.
+func (s *Server) Play(script Script) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script, s.requests = script, nil
+}
+
+// Requests returns the requests that the script has been given.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}
+
+// answer returns a reply, and an id that no other reply has.
+func (s *Server) answer(r Request) (id string, reply Reply) {
+	s.mu.Lock()
+	s.served++
+	id, script := fmt.Sprintf("%04d", s.served), s.script
+	if len(r.Tools) == 0 {
+		// A client's side request, such as for a title, must not use up a reply.
+		script = InOrder()
+	} else {
+		s.requests = append(s.requests, r)
+	}
+	s.mu.Unlock()
+	return id, script(r)
+}
+
+func (s *Server) handler(read func([]byte) (Request, error), stream func(w io.Writer, id string, r Reply)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		body, err := io.ReadAll(r.Body)
+		if err == nil {
+			request, err = read(body)
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		request.Body = body
+		id, reply := s.answer(request)
+		w.Header().Set("Content-Type", "text/event-stream")
+		stream(w, id, reply)
+	}
+}
+
+// send writes one event. Its fields are the members of a JSON object, each after a comma.
+func send(w io.Writer, kind, fields string) {
+	_, _ = fmt.Fprintf(w, "event: %s\ndata: {\"type\":%s%s}\n\n", kind, encode(kind), fields)
+}
+
+func encode[T any](v T) string {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
+}
+
+type tool struct{ Name, Type string }
+
+func names(tools []tool) (all []string) {
+	for _, t := range tools {
+		if t.Name == "" {
+			t.Name = t.Type
+		}
+		all = append(all, t.Name)
+	}
+	return all
+}
+
+// A block is a part of a message. A tool's result holds blocks of its own.
+type block struct {
+	Type, Text string
+	Content    content
+}
+
+// content is a list of blocks, which both APIs may shorten to a string.
+type content []block
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		*c = content{{}}
+		return json.Unmarshal(data, &(*c)[0].Text)
+	}
+	return json.Unmarshal(data, (*[]block)(c))
+}
+
+func (c content) String() string {
+	var parts []string
+	for _, b := range c {
+		if text := b.Text + b.Content.String(); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, "\n")
+}
