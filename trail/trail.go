@@ -63,6 +63,8 @@ func (t *Trail) Flush() error {
 	if err != nil || len(names) == 0 || !t.Repo.IsWritable() {
 		return err
 	}
+	var records []notes.Record
+	var taken []string
 	for _, name := range names {
 		file := outbox + "/" + name + ".json"
 		// Only an entry is taken from the file: it must not get anything else signed.
@@ -70,17 +72,27 @@ func (t *Trail) Flush() error {
 		if data, err := t.Files.Read(file); err != nil || json.Unmarshal(data, &waiting) != nil || waiting.Text == nil {
 			continue
 		}
-		if err := t.append(notes.Record{Kind: notes.Log, Time: waiting.Time, Text: waiting.Text}); err != nil {
-			return err
-		}
+		records, taken = append(records, notes.Record{Kind: notes.Log, Time: waiting.Time, Text: waiting.Text}), append(taken, file)
+	}
+	if len(records) == 0 {
+		return nil
+	}
+	if err := t.append(records...); err != nil {
+		return err
+	}
+	for _, file := range taken {
 		_ = t.Files.Remove(file) // another flush may have, and the record is the same
 	}
 	return nil
 }
 
-// append attaches an entry to HEAD's tree.
-func (t *Trail) append(r notes.Record) error {
+// append attaches entries to HEAD's tree.
+func (t *Trail) append(records ...notes.Record) error {
 	head, err := t.Repo.Resolve("HEAD")
+	if err != nil {
+		return err
+	}
+	tree, err := t.Repo.TreeOf(head)
 	if err != nil {
 		return err
 	}
@@ -88,15 +100,14 @@ func (t *Trail) append(r notes.Record) error {
 	if err != nil {
 		return err
 	}
-	r.By = email
-	if r.Tree, err = t.Repo.TreeOf(head); err != nil {
-		return err
+	signed := make([]notes.Signed, len(records))
+	for i, r := range records {
+		r.By, r.Tree = email, tree
+		if signed[i], err = notes.Sign(r, signer, notes.Auto); err != nil {
+			return err
+		}
 	}
-	signed, err := notes.Sign(r, signer, notes.Auto)
-	if err != nil {
-		return err
-	}
-	return t.Store.Append(signed)
+	return t.Store.Append(signed...)
 }
 
 // RecordTask records a definition of done, if it has changed since it last was.

@@ -10,8 +10,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/google/renameio/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // State is the subfolder for what is not meant to be read.
@@ -40,6 +43,29 @@ func (d Dir) Read(name string) ([]byte, error) {
 		return nil, &fs.PathError{Op: "read", Path: d.Path(name), Err: errors.New("the file is larger than the limit of 64 MiB")}
 	}
 	return io.ReadAll(f)
+}
+
+// ReadText returns a file's text without a byte order mark, decoded as that says.
+// A missing file is empty.
+func (d Dir) ReadText(name string) (string, error) {
+	data, err := d.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return string(data), err
+}
+
+// Stat describes a file, or the link that it is.
+func (d Dir) Stat(name string) (fs.FileInfo, error) {
+	root, err := os.OpenRoot(d.Top)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	return root.Lstat(d.Path(name))
 }
 
 // List returns the sorted names of a subfolder's files that have the suffix,
@@ -81,6 +107,29 @@ func (d Dir) Create(name string, data []byte) error {
 		_, err = f.Write(data)
 		return errors.Join(err, f.Close())
 	})
+}
+
+// Cache writes a file that can be made again, so a crash may leave it damaged.
+func (d Dir) Cache(name string, data []byte) error {
+	return d.change(name, func(root *os.Root, file string) error { return root.WriteFile(file, data, 0o666) })
+}
+
+// Move renames a file.
+func (d Dir) Move(from, to string) error {
+	return d.change(to, func(root *os.Root, file string) error { return root.Rename(d.Path(from), file) })
+}
+
+// Lock waits until no other process holds the folder. The lock ends with unlock,
+// or with the process.
+func (d Dir) Lock() (unlock func(), err error) {
+	var f *os.File
+	err = d.change(State+"/lock", func(root *os.Root, file string) (err error) {
+		if f, err = root.OpenFile(file, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
+			return err
+		}
+		return syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
+	})
+	return func() { _ = f.Close() }, err
 }
 
 // Remove deletes a file.
