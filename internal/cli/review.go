@@ -16,7 +16,7 @@ func (s *session) reviewCommand() *cli.Command {
 		Name: "review", Category: "Every day", Usage: "read, approve or reject a change",
 		Description: "With no argument, these commands take the staged change; if nothing is staged,\n" +
 			"what git commit -a would take; with nothing changed, this branch since the protected one.",
-		Subcommands: []*cli.Command{s.diffCommand(), s.approveCommand(), s.rejectCommand(), s.checkCommand(), s.listCommand()},
+		Subcommands: []*cli.Command{s.diffCommand(), s.approveCommand(), s.rejectCommand(), s.reviewRunCommand(), s.checkCommand(), s.listCommand()},
 	}
 }
 

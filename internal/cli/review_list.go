@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/review"
 	"rein/gate"
 	"rein/internal/text"
 	"rein/notes"
@@ -40,6 +41,13 @@ func (s *session) reviewList(ctx *cli.Context) error {
 		t = append(t, []string{l.Time.Local().Format("2006-01-02 15:04"), string(l.Kind), l.Base.Short() + " -> " + l.Tree.Short(), l.Signer, remarks(l)})
 	}
 	t.print(s.stdout, "")
+	for _, l := range listings {
+		if report := review.ReportOf(s.repo.StateDir(), l.Entry); len(report.Findings) > 0 {
+			s.say("")
+			s.say("Findings of " + modelName(*l.Model) + " on " + l.Base.Short() + " -> " + l.Tree.Short() + ":")
+			s.printFindings(report)
+		}
+	}
 	return nil
 }
 
@@ -64,6 +72,9 @@ func remarks(l gate.Listing) string {
 		all = append(all, text.Count(len(l.Files), "file"))
 		if !l.ByHand() {
 			all = append(all, "automatic")
+		}
+		if l.Model != nil {
+			all = append(all, "by "+modelName(*l.Model), text.Count(l.Model.Blocking+l.Model.Other, "finding"))
 		}
 		if !l.Listed {
 			all = append(all, "key not listed")
@@ -92,10 +103,14 @@ func (s *session) printListingsJSON(listings []gate.Listing) error {
 		ByHand     bool        `json:"by_hand"`
 		Listed     bool        `json:"listed"`
 		Superseded bool        `json:"superseded"`
+
+		Model    *notes.Model     `json:"model,omitempty"`
+		Findings []review.Finding `json:"findings,omitempty"`
 	}
 	all := make([]listingJSON, len(listings))
 	for i, l := range listings {
-		all[i] = listingJSON{l.ID(), l.State, l.On, l.Kind, l.Base, l.Signer, l.Key.Fingerprint(), l.Time, l.Reason, l.ByHand(), l.Listed, l.Superseded}
+		all[i] = listingJSON{l.ID(), l.State, l.On, l.Kind, l.Base, l.Signer, l.Key.Fingerprint(), l.Time, l.Reason, l.ByHand(), l.Listed, l.Superseded,
+			l.Model, review.ReportOf(s.repo.StateDir(), l.Entry).Findings}
 	}
 	return s.printJSON(all)
 }

@@ -1,0 +1,168 @@
+package review
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"rein/gate"
+	"rein/internal/git"
+)
+
+const (
+	partSize    = 128 << 10 // of the diff that one reviewer gets
+	maxMaterial = 2 << 20
+	maxRead     = 16 << 20 // of a file that is read whole to count its lines
+)
+
+// A material is a difference as a reviewer reads it.
+type material struct {
+	diff  string
+	paths []string
+	lines map[string]int // the greater length of each file's two versions, at least 1
+}
+
+// A capped keeps the start of what is written to it, and then fails.
+type capped struct {
+	data  []byte
+	limit int
+	full  bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	n := min(len(p), c.limit-len(c.data))
+	if c.data = append(c.data, p[:n]...); n < len(p) {
+		c.full = true
+		return n, errTooLarge
+	}
+	return n, nil
+}
+
+var errTooLarge = errors.New("too large")
+
+// readMaterial returns errTooLarge, and all but the diff, for one past the limit.
+func readMaterial(repo *git.Repo, p gate.Patch) (material, error) {
+	changes, err := repo.Diff(p.From, p.To)
+	if err != nil {
+		return material{}, err
+	}
+	m, out := material{lines: map[string]int{}}, capped{limit: maxMaterial}
+	var texts []string
+	for _, c := range changes {
+		if len(p.Paths) > 0 && !slices.Contains(p.Paths, c.Path) {
+			continue
+		}
+		before, err := measure(repo, c.Old)
+		after, err2 := measure(repo, c.New)
+		if err := errors.Join(err, err2); err != nil {
+			return m, err
+		}
+		m.paths, m.lines[c.Path] = append(m.paths, c.Path), max(before.lines, after.lines, 1)
+		if after.binary || before.binary && c.New == "" {
+			_, _ = fmt.Fprintf(&out, "%s%q\nBinary file, not shown: %s before, %s after\n", fileHeader, c.Path, before, after)
+		} else {
+			texts = append(texts, c.Path)
+		}
+	}
+	if err = repo.WritePatch(&out, p.From, p.To, texts); out.full {
+		return m, errTooLarge
+	}
+	m.diff = strings.ReplaceAll(strings.ToValidUTF8(string(out.data), "\ufffd"), "\x00", "\u2400")
+	return m, err
+}
+
+// A shape is what one version of a file is like.
+type shape struct {
+	exists, binary bool
+	size           int64
+	lines          int
+}
+
+func (s shape) String() string {
+	if !s.exists {
+		return "absent"
+	}
+	return fmt.Sprintf("%d bytes", s.size)
+}
+
+func measure(repo *git.Repo, v git.Version) (shape, error) {
+	if !v.IsBlob() {
+		return shape{}, nil
+	}
+	o, err := repo.Stat(string(v.ID()))
+	if err != nil {
+		return shape{}, err
+	}
+	if o.Size <= maxRead {
+		o, err = repo.Read(string(o.ID))
+		return shape{true, isBinary(o.Data), o.Size, bytes.Count(o.Data, []byte("\n")) + 1}, err
+	}
+	head := capped{limit: 64 << 10}
+	if err := repo.WriteBlob(&head, o.ID); !head.full {
+		return shape{}, err
+	}
+	return shape{true, isBinary(head.data), o.Size, math.MaxInt}, nil
+}
+
+// isBinary goes by content alone, and a stray NUL is not enough: either an
+// attribute or a NUL in a comment would otherwise hide source from the reviewer.
+func isBinary(data []byte) bool {
+	odd := bytes.Count(data, []byte{0})
+	if odd == 0 {
+		return false
+	}
+	odd += len(data) - len(bytes.ToValidUTF8(data, nil))
+	return odd > 1 && odd*20 > len(data)
+}
+
+const fileHeader = "diff --git "
+
+// split cuts a diff into parts of about the size, between files where it can. A
+// file that goes on in the next part has its name and line number repeated.
+func split(diff string, size int) []string {
+	var parts []string
+	var part strings.Builder
+	flush := func() {
+		parts = append(parts, part.String())
+		part.Reset()
+	}
+	for diff != "" {
+		end := strings.Index(diff, "\n"+fileHeader) + 1
+		if end == 0 {
+			end = len(diff)
+		}
+		file := diff[:end]
+		if diff = diff[end:]; part.Len() > 0 && part.Len()+len(file) > size && len(file) <= size {
+			flush()
+		}
+		header, _, _ := strings.Cut(file, "\n")
+		number := 0
+		for line := range strings.Lines(file) {
+			if strings.HasPrefix(line, "@@ ") {
+				_, after, _ := strings.Cut(line, " +")
+				_, _ = fmt.Sscanf(after, "%d", &number)
+			}
+			for rest := line; rest != ""; {
+				n := min(len(rest), size)
+				for n < len(rest) && !utf8.RuneStart(rest[n]) {
+					n++
+				}
+				if part.Len() > 0 && part.Len()+n > size {
+					flush()
+					fmt.Fprintf(&part, "%s\n@@ continued at line %d @@\n", header, number)
+				}
+				part.WriteString(rest[:n])
+				rest = rest[n:]
+			}
+			if line[0] == '+' || line[0] == ' ' {
+				number++
+			}
+		}
+	}
+	flush()
+	return parts
+}

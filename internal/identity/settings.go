@@ -1,0 +1,90 @@
+package identity
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/gate"
+	"rein/internal/config"
+)
+
+// Settings are the user's own. No repository can change them.
+type Settings struct {
+	Reviewer Reviewer `toml:"reviewer"`
+}
+
+// Reviewer says who reviews for rein review run.
+type Reviewer struct {
+	Use         ReviewerName  `toml:"use"` // "" takes the first that can run
+	Command     string        `toml:"command"`
+	CodexModel  string        `toml:"codex_model"`
+	ClaudeModel string        `toml:"claude_model"`
+	Stall       gate.Duration `toml:"stall"`
+	Timeout     gate.Duration `toml:"timeout"`
+}
+
+// A ReviewerName is a kind of model reviewer.
+type ReviewerName string
+
+// The reviewers.
+const (
+	Codex   ReviewerName = "codex"
+	Claude  ReviewerName = "claude"
+	Command ReviewerName = "command"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (n *ReviewerName) UnmarshalText(text []byte) error {
+	return config.OneOf(n, text, Codex, Claude, Command)
+}
+
+// SettingsFile is where the user's settings are kept.
+func SettingsFile() (string, error) {
+	dir, err := Dir()
+	return filepath.Join(dir, "config.toml"), err
+}
+
+// ReadSettings returns the user's settings, or the defaults if they have none.
+func ReadSettings() (Settings, error) {
+	s := Settings{Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)}}
+	file, err := SettingsFile()
+	if err != nil {
+		return s, err
+	}
+	f, err := os.Open(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return s, nil
+	} else if err != nil {
+		return s, err
+	}
+	defer func() { _ = f.Close() }()
+	data, err := io.ReadAll(io.LimitReader(f, config.MaxSize+1))
+	if err != nil {
+		return s, err
+	}
+	err = config.Decode(file, data, &s)
+	return s, err
+}
+
+// OutsideSession drops the variables that tie a program to a coding agent's
+// session. Logins and provider settings stay.
+func OutsideSession(env []string) []string {
+	prefixes := []string{
+		"CLAUDE_CODE_SESSION_", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_PID=", "CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=",
+		"CLAUDE_PLUGIN_", "PLUGIN_ROOT=", "PLUGIN_DATA=", "CODEX_TOOL_CALL_ID=", "CODEX_VERSION=", "CODEX_CI=", "CODEX_SANDBOX",
+	}
+	for _, a := range agents {
+		for _, marker := range a.markers {
+			prefixes = append(prefixes, marker+"=")
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
+	})
+}
