@@ -13,18 +13,18 @@ import (
 // A cursor is how far the records have been read.
 type cursor struct {
 	Notes notes.ID `json:"notes"`
-	// Trusted holds every key met so far, and whether its entries were shown.
-	Trusted map[notes.Key]bool `json:"trusted"`
+	Keys  []metKey `json:"keys"`
+}
+
+// A metKey has signed some entry before the cursor.
+type metKey struct {
+	Key   []byte `json:"key"` // as a JSON string, its bytes would not survive
+	Shown bool   `json:"shown"`
 }
 
 // outdated reports whether a key has been listed or removed since its entries were read.
 func (t *Trail) outdated(c cursor) bool {
-	for key, was := range c.Trusted {
-		if t.Trusts(key) != was {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Keys, func(k metKey) bool { return t.Trusts(notes.Key(k.Key)) != k.Shown })
 }
 
 // advance returns the entries to show that lie past the cursor, oldest first.
@@ -33,17 +33,20 @@ func (t *Trail) advance(c *cursor) ([]*notes.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Notes = next; c.Trusted == nil {
-		c.Trusted = map[notes.Key]bool{}
+	c.Notes = next
+	shown := map[notes.Key]bool{}
+	for _, k := range c.Keys {
+		shown[notes.Key(k.Key)] = k.Shown
 	}
 	entries = slices.DeleteFunc(entries, func(e *notes.Entry) bool {
 		if e.State != notes.Valid || e.Kind != notes.Log {
 			return true
 		}
-		if _, met := c.Trusted[e.Key]; !met {
-			c.Trusted[e.Key] = t.Trusts(e.Key)
+		if _, met := shown[e.Key]; !met {
+			shown[e.Key] = t.Trusts(e.Key)
+			c.Keys = append(c.Keys, metKey{[]byte(e.Key), shown[e.Key]})
 		}
-		return !c.Trusted[e.Key]
+		return !shown[e.Key]
 	})
 	slices.SortFunc(entries, func(a, b *notes.Entry) int { return cmp.Or(a.Time.Compare(b.Time), bytes.Compare(a.Line, b.Line)) })
 	return entries, nil

@@ -44,10 +44,10 @@ func remedies() []remedy {
 		{"correctness", "trace the change through empty, boundary and failing inputs, and check every caller of what changed"},
 		{"security", "follow each outside input to where it is used, check who may do each new action, and look for secrets in code and logs"},
 		{"tests", "check that each changed behaviour has a test that fails without the change"},
-		{"scope", "compare the diff with the definition of done, and look for anything missing or not asked for"},
+		{"requirements", "compare the diff with the definition of done, and look for anything missing or not asked for"},
 		{"performance", "look for work, queries and memory that grow faster than the input"},
-		{"design", "look for logic that the project already has, and for a smaller way to the same behaviour"},
-		{"docs", "check that the docs, help and comments describe the changed behaviour"},
+		{"maintainability", "look for logic that the project already has, and for a smaller way to the same behaviour"},
+		{"compatibility", "check that existing callers, stored data and settings still work"},
 	} {
 		c := cause{true, f.category}
 		all = append(all, remedy{c, repeats, "Before you ask for a review, " + f.duty + ".", false},

@@ -63,6 +63,7 @@ func rows() []row {
 		all = append(all, dailyRows(s.name, s.of(1))...)
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
+	all = append(all, trailRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)
 	for _, files := range []int{1000, 5} {
