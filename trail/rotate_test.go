@@ -109,10 +109,10 @@ func TestWhereADayBelongs(t *testing.T) {
 		"2026-12-28": "daily/2026-12-28.md", "2026-12-27": "weekly/2026-W52.md", "2024-12-30": "weekly/2025-W01.md",
 	} {
 		dir := files.Dir{Top: t.TempDir(), Name: "trail"}
-		must(t, dir.Cache("inbox/"+date+".md", []byte("\xff\xfeh\x00i\x00")))
+		must(t, dir.Cache("inbox/"+date+".md", []byte("\xff\xfeh\x00\r\x00i\x00\r\x00\n\x00")))
 		_, err := rotate(dir, now)
 		must(t, err)
-		if views := viewsOf(t, dir); len(views) != 1 || !strings.HasSuffix(views[want], "hi") {
+		if views := viewsOf(t, dir); len(views) != 1 || !strings.HasSuffix(views[want], "h\ni\n") {
 			t.Errorf("%s: got %q, want it in %s", date, views, want)
 		}
 	}

@@ -45,8 +45,8 @@ func (d Dir) Read(name string) ([]byte, error) {
 	return io.ReadAll(f)
 }
 
-// ReadText returns a file's text without a byte order mark, decoded as that says.
-// A missing file is empty.
+// ReadText returns a file's text, decoded as its byte order mark says, with every
+// line ending in LF. A missing file is empty.
 func (d Dir) ReadText(name string) (string, error) {
 	data, err := d.Read(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -55,7 +55,7 @@ func (d Dir) ReadText(name string) (string, error) {
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
-	return string(data), err
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), err
 }
 
 // Stat describes a file, or the link that it is.
