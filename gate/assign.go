@@ -133,15 +133,24 @@ func (j *judge) lastRejected(s span) *notes.Entry {
 
 // TaskNames returns the definitions of done that the commits were made under.
 func (g *Gate) TaskNames(commits []git.Commit) ([]string, error) {
-	f := newFacts(g.repo, g.Runs(), commits)
-	f.preload(false)
+	trees := make([]ID, len(commits))
+	for i, c := range commits {
+		trees[i] = c.Tree
+	}
+	if err := g.Runs().Load(trees...); err != nil {
+		return nil, err
+	}
 	var names []string
-	for _, c := range commits {
-		for _, e := range f.note(c.Tree) {
+	for _, tree := range trees {
+		entries, err := g.Runs().Read(tree)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
 			if e.State == notes.Valid && e.Kind == notes.Link && !slices.Contains(names, e.Task.Name) {
 				names = append(names, e.Task.Name)
 			}
 		}
 	}
-	return names, f.err
+	return names, nil
 }

@@ -136,6 +136,7 @@ func (r *Runner) judge(ctx context.Context, tree git.ID, label string, b brief) 
 			return Outcome{}, err
 		}
 		if err != nil {
+			r.Say("the rejection stands, but the rest is unread: " + err.Error())
 			o.Whole = false
 			break
 		}

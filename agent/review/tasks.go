@@ -29,17 +29,13 @@ func (r *Runner) Tasks(rules gate.Rules, c gate.Change, step gate.Step) ([]*dod.
 	names, err := p.Gate.TaskNames(slices.DeleteFunc(c.Committed(), func(commit git.Commit) bool {
 		return step.Commit != "" && commit.ID != step.Commit
 	}))
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	known, err := folder.Names()
 	var tasks []*dod.Task
 	for _, name := range names {
-		if slices.Contains(known, name) {
-			task, err := folder.Load(name)
-			if err != nil {
-				return nil, err
-			}
+		task, err := folder.Load(name)
+		if err != nil {
+			return nil, err
+		}
+		if task != nil {
 			tasks = append(tasks, task)
 		}
 	}
