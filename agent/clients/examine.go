@@ -71,6 +71,9 @@ type codexConfig struct {
 }
 
 func (c Client) examineCodex(d document, tops ...string) []Problem {
+	if strings.HasPrefix(d.text, bom) {
+		return []Problem{{"Codex ignores all of " + c.File + " for its byte order mark", "save it as UTF-8 without a BOM"}}
+	}
 	for _, member := range d.root.items {
 		if member.name != "hooks" && member.name != "description" {
 			return []Problem{{fmt.Sprintf("Codex ignores all of %s for its key %q", c.File, member.name), "remove that key"}}
