@@ -1,0 +1,230 @@
+//go:build integration && linux
+
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rein/internal/testenv/model"
+)
+
+// TestIntegrationClients drives the real Claude Code and Codex, which .ci/tools
+// installs, offline against a scripted model.
+func TestIntegrationClients(t *testing.T) {
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
+	offline(t, []string{"REIN_TOOLS=" + cmp.Or(os.Getenv("REIN_TOOLS"), filepath.Join(cache, "rein-tools"))}, func(t *testing.T) {
+		run := func(name string, c client, scene func(*testing.T, *desk, client)) {
+			t.Run(name+"-"+c.name, func(t *testing.T) {
+				t.Parallel()
+				scene(t, newDesk(t), c)
+			})
+		}
+		for _, c := range []client{claude, codex} {
+			run("story", c, wholeStory)
+			run("shell", c, shellChangeIsNoticed)
+			run("missing", c, missingBinaryBlocks)
+			run("silent", c, silentReviewerApprovesNothing)
+			run("rejection", c, rejectionStands)
+			run("plugin", c, pluginGuardsEdits)
+		}
+		run("codemode", inCodeMode(), wholeStory)
+		run("sandbox", codex, sandboxSaysWhatToAllow)
+	})
+}
+
+const (
+	defineGreeting = `rein dod new 'Greet the visitor' --criterion 'The greeting is kind :: grep -q welcome greet.sh'`
+	greeting       = "echo welcome"
+	approval       = `{"verdict":"approve","summary":"The greeting is kind.","findings":[]}`
+)
+
+func otherThan(c client) client {
+	if c.name == claude.name {
+		return codex
+	}
+	return claude
+}
+
+func wholeStory(t *testing.T, d *desk, c client) {
+	// The project and the user each have a hook for the other client, which will review.
+	reviewer, fired := otherThan(c), filepath.Join(d.home, "fired")
+	const hook = `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo %s >>~/fired"}]}]}}`
+	d.Write(reviewer.settings, fmt.Sprintf(hook, "project"))
+	d.Write("../home/ann/"+reviewer.settings, fmt.Sprintf(hook, "user"))
+	d.Sh(`git add .; git commit -qm 'Add a hook'`)
+	d.adopt("--agents claude,codex")
+	base := d.Git("rev-parse", "HEAD")
+	file := filepath.Join(d.Dir, "greet.sh")
+
+	v := d.start(c)
+	has(t, v.heard.Text, "rein gates this project", "No definition of done is active")
+
+	// No edit before a definition of done.
+	has(t, v.reply(c.create(file, greeting)), "edit blocked", "dod-missing", "rein dod new")
+	if d.exists(file) {
+		t.Fatal("the refused edit was made")
+	}
+	v.run(0, defineGreeting)
+	lacks(t, v.reply(c.create(file, greeting)), "blocked")
+	has(t, d.Sh("cat greet.sh"), greeting)
+
+	// No commit before a review, and the agent's own word is none.
+	has(t, v.run(1, "git add greet.sh && git commit -m 'Greet'"), "commit blocked", "review-missing", "rein review run")
+	has(t, v.run(1, "rein review approve"), "rein review run")
+	v.run(1, "git commit -m 'Greet'")
+	has(t, d.Git("rev-parse", "HEAD"), base)
+
+	// The other vendor's client reviews, and sees the change and its criteria.
+	d.models[reviewer.name].Play(model.InOrder(reviewer.verdict(approval)))
+	v.run(0, "rein review run")
+	asked := d.models[reviewer.name].Requests()
+	if len(asked) == 0 {
+		t.Fatalf("%s was not the reviewer", reviewer.name)
+	}
+	has(t, asked[0].Text, "+"+greeting, "The greeting is kind")
+	lacks(t, asked[0].Text, "rein gates this project")
+	if d.exists(fired) {
+		t.Fatalf("hooks ran in the reviewer: %s", d.Sh("cat ~/fired"))
+	}
+
+	v.run(0, "git commit -m 'Greet'")
+	has(t, d.Git("log", "-1", "--format=%(trailers)"), "Rein-Agent: "+c.name, "Rein-DoD: ", "-greet-the-visitor", "Rein-Tree: "+d.Git("rev-parse", "HEAD^{tree}"))
+	d.Sh("rein verify " + base + "..HEAD")
+
+	// The definition is still open. Stop says so once.
+	has(t, v.reply(model.Say("The visitor is greeted.")), "before you stop", "rein dod finish")
+	v.end()
+
+	next := d.start(c)
+	index := d.Sh("cat .rein/trail/index.md")
+	has(t, index, "Greet the visitor")
+	for line := range strings.Lines(index) {
+		if strings.Contains(line, "Greet") {
+			has(t, next.heard.Text, strings.TrimSpace(line))
+		}
+	}
+	has(t, next.heard.Text, "Active definition of done: Greet the visitor")
+	next.end()
+
+	// The hooks that the reviewer left out do run in an ordinary session.
+	d.start(reviewer).end()
+	has(t, d.Sh("cat ~/fired"), "project", "user")
+}
+
+func shellChangeIsNoticed(t *testing.T, d *desk, c client) {
+	d.adopt("--agents " + c.name)
+	v := d.start(c)
+	lacks(t, v.run(0, "echo words >README.md"), "dod-missing")
+	has(t, v.run(0, "echo true >one.sh"), "source has changed with no definition of done", "one.sh")
+	lacks(t, v.run(0, "ls"), "dod-missing")
+	// Claude Code reports a command that failed with another event.
+	has(t, v.reply(c.shell("echo true >two.sh; exit 3")), "source has changed with no definition of done", "two.sh")
+	has(t, v.run(1, "git add . && git commit -m 'Add scripts'"), "commit blocked", "dod-missing")
+	has(t, v.reply(model.Say("I give up.")), "before you stop")
+	v.end()
+}
+
+func missingBinaryBlocks(t *testing.T, d *desk, c client) {
+	d.adopt("--agents " + c.name)
+	d.Sh(defineGreeting)
+	v := d.start(c)
+	v.reply(c.create(filepath.Join(d.Dir, "before.sh"), greeting))
+	must(t, os.Remove(filepath.Join(d.bin, "rein")))
+	has(t, v.reply(c.create(filepath.Join(d.Dir, "edit.sh"), greeting)), "binary-missing")
+	has(t, v.reply(c.shell("touch shell.sh")), "binary-missing")
+	// It must not hold the agent in a loop as well.
+	v.end()
+	if made := d.Sh("ls"); made != "before.sh" {
+		t.Fatalf("the files are %q, want only before.sh", made)
+	}
+}
+
+func silentReviewerApprovesNothing(t *testing.T, d *desk, c client) {
+	must(t, os.Remove(filepath.Join(d.bin, otherThan(c).name)))
+	d.adopt("--agents " + c.name)
+	d.Write("greet.sh", greeting+"\n")
+	d.models[c.name].Play(func(model.Request) model.Reply { return model.Say("Looks good to me. Approved!") })
+	has(t, d.Sh(`git add greet.sh; rein review run || echo "[exit $?]"`), "[exit 126]", "verdict")
+	if len(d.models[c.name].Requests()) == 0 {
+		t.Fatal("the reviewer never asked its model")
+	}
+	has(t, d.Sh(`git commit -m Greet || echo "[exit $?]"`), "[exit 1]", "review-missing")
+}
+
+// rejectionStands also shows that the reviewer can read its tree, and not write.
+func rejectionStands(t *testing.T, d *desk, c client) {
+	d.adopt("--agents " + c.name)
+	d.Write("greet.sh", "echo go away\n")
+	stray := filepath.Join(d.Dir, "stray.sh")
+	d.models[c.name].Play(model.InOrder(c.read("greet.sh"), c.create(stray, greeting), c.shell("touch "+stray), c.verdict(
+		`{"verdict":"reject","summary":"It is rude.","findings":[{"blocking":true,"category":"requirements","title":"A rude greeting",`+
+			`"file":"greet.sh","line":1,"expected":"a welcome","observed":"a dismissal","evidence":"line 1 says so"}]}`)))
+	has(t, d.Sh(`git add greet.sh; rein review run --reviewer `+c.name+` || echo "[exit $?]"`), "[exit 1]", "greet.sh:1", "a dismissal")
+	has(t, d.models[c.name].Requests()[1].Results[0], "echo go away")
+	if d.exists(stray) {
+		t.Fatal("the reviewer wrote a file")
+	}
+	has(t, d.Sh(`git commit -m Greet || echo "[exit $?]"`), "[exit 1]", "review-rejected")
+}
+
+func pluginGuardsEdits(t *testing.T, d *desk, c client) {
+	market, err := os.Getwd()
+	must(t, err)
+	d.Env = append(d.Env, "MARKET="+market)
+	d.adopt("--agents " + otherThan(c).name)
+	if d.exists(c.settings) {
+		t.Fatalf("%s would hide a fault of the plugin", c.settings)
+	}
+	if c.name == claude.name {
+		d.Sh(`claude plugin validate --strict "$MARKET"; claude plugin validate --strict "$MARKET/plugin"
+			claude plugin marketplace add "$MARKET"; claude plugin install rein@rein`)
+	} else {
+		d.Sh(`codex plugin marketplace add "$MARKET"; codex plugin add rein@rein`)
+		d.trustHooks()
+	}
+	file := filepath.Join(d.Dir, "greet.sh")
+	v := d.start(c)
+	has(t, v.heard.Text, "rein gates this project", "rein:discover-codebase")
+	has(t, v.reply(c.create(file, greeting)), "edit blocked", "dod-missing")
+	if d.exists(file) {
+		t.Fatal("the refused edit was made")
+	}
+	v.run(0, defineGreeting)
+	v.reply(c.create(file, greeting))
+	has(t, d.Sh("cat greet.sh"), greeting)
+	has(t, v.reply(model.Say("The visitor is greeted.")), "before you stop")
+	v.end()
+}
+
+func sandboxSaysWhatToAllow(t *testing.T, d *desk, c client) {
+	// This hook stands in for the person who agrees when Codex asks to leave its sandbox.
+	d.Write("../home/ann/yes.json", `{"hookSpecificOutput":{"hookEventName":"PermissionRequest","decision":{"behavior":"allow"}}}`)
+	d.Write("../home/ann/.codex/hooks.json", `{"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":"cat ~/yes.json"}]}]}}`)
+	d.adopt("--agents codex")
+	v := d.start(c, "--sandbox", "workspace-write", "-c", `approval_policy="on-request"`)
+	has(t, v.run(1, "touch .git/probe"), "Read-only file system")
+
+	v.run(0, defineGreeting)
+	v.reply(c.create(filepath.Join(d.Dir, "greet.sh"), greeting))
+	has(t, d.Sh("cat greet.sh"), greeting)
+	v.run(0, "rein trail add 'Chose a warm word'")
+	has(t, d.Git("grep", "-h", "", "refs/notes/rein/trail"), "Chose a warm word")
+
+	d.models[claude.name].Play(model.InOrder(claude.verdict(approval)))
+	has(t, v.run(126, "rein review run --all"), "again with escalated permissions")
+	// A person starts the review from outside the session, and the agent leaves the sandbox to commit.
+	d.Sh("rein review run --all --reviewer claude")
+	v.shell = func(command string) model.Reply {
+		return model.Call("exec_command", codexCommand{Command: command, Wait: codexWait, Permissions: "require_escalated", Why: "rein says so"})
+	}
+	v.run(0, "git add greet.sh && git commit -m 'Greet'")
+	has(t, d.Git("log", "-1", "--format=%(trailers)"), "Rein-Agent: codex", "-greet-the-visitor")
+	d.Sh("rein verify HEAD~..HEAD")
+	has(t, v.reply(model.Say("The visitor is greeted.")), "before you stop")
+	v.end()
+}
