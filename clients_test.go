@@ -217,11 +217,10 @@ func sandboxSaysWhatToAllow(t *testing.T, d *desk, c client) {
 
 	d.models[claude.name].Play(model.InOrder(claude.verdict(approval)))
 	has(t, v.run(126, "rein review run --all"), "again with escalated permissions")
-	// A person starts the review from outside the session, and the agent leaves the sandbox to commit.
-	d.Sh("rein review run --all --reviewer claude")
 	v.shell = func(command string) model.Reply {
 		return model.Call("exec_command", codexCommand{Command: command, Wait: codexWait, Permissions: "require_escalated", Why: "rein says so"})
 	}
+	v.run(0, "rein review run --all")
 	v.run(0, "git add greet.sh && git commit -m 'Greet'")
 	has(t, d.Git("log", "-1", "--format=%(trailers)"), "Rein-Agent: codex", "-greet-the-visitor")
 	d.Sh("rein verify HEAD~..HEAD")

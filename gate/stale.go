@@ -110,10 +110,14 @@ func (j *judge) compare(c *earlier, s span, files []git.Change) {
 		c.onSpan = c.Tree
 	default:
 		merged := j.replay(git.ThreeWay{Base: c.base, Ours: s.from, Theirs: c.Tree})[0]
-		c.onSpan, c.conflicted = merged.Tree, !merged.Clean
+		// A conflict that left no markers, and was kept as it fell, shows in no diff from the replay.
+		unmarked := func(path string) bool { return j.versionAt(merged.Tree, path) == j.versionAt(s.to, path) }
+		if !slices.ContainsFunc(merged.Conflicts, unmarked) {
+			c.onSpan, c.conflicted = merged.Tree, !merged.Clean
+		}
 	}
 	if c.onSpan == s.to {
-		c.onSpan = "" // a conflict that left no markers
+		c.onSpan = ""
 	}
 	if c.onSpan != "" {
 		c.differs = paths(j.diff(c.onSpan, s.to))

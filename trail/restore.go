@@ -11,8 +11,8 @@ import (
 
 const restoredFile = files.State + "/restored.json"
 
-// Restore writes the file of each definition of done that the records hold and the
-// folder lacks, as it last stood. It reads only what is new since its last call.
+// Restore writes the file of each definition of done that the records hold, as it
+// last stood. It reads only what is new since its last call.
 func (t *Trail) Restore() error { return t.restore(false) }
 
 func (t *Trail) restore(afresh bool) error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +27,8 @@ const (
 
 // Ready returns the problem that would keep any reviewer from starting.
 func (r *Runner) Ready() error {
-	if r.Project.Repo.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "" {
+	// Codex leaves the variable set in a command that it runs outside its sandbox.
+	if r.Project.Repo.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "" && !socketsOpen() {
 		return &gate.Problem{Code: NoNetwork, Summary: "a reviewer needs the network, and Codex's sandbox has none",
 			Details: []gate.Detail{{Label: "in Codex", Text: "run this command again with escalated permissions, outside the sandbox"}}}
 	}
@@ -43,6 +45,11 @@ func (r *Runner) Ready() error {
 		p.Summary = "the chosen reviewer, " + string(r.Settings.Use) + ", is not installed or not set"
 	}
 	return p
+}
+
+func socketsOpen() bool {
+	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	return err == nil && socket.Close() == nil
 }
 
 // ask gets a verdict on one part from the first reviewer that can run. That one

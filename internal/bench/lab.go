@@ -27,10 +27,10 @@ func newLab(root string) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{root: root, bin: filepath.Join(root, "bin"), projects: map[shape]*project{}}
-	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", filepath.Join(l.bin, "rein"), "rein")
+	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", l.bin+"/", "rein", "rein/internal/bench/empty")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("cannot build rein: %w\n%s", err, out)
+		return nil, fmt.Errorf("cannot build the programs: %w\n%s", err, out)
 	}
 	for _, name := range append([]string{"git"}, peers...) {
 		if path, err := exec.LookPath(name); err == nil {

@@ -93,6 +93,14 @@ func (l *lab) time(p *project, c contender) (cost, error) {
 	}
 	defer func() { _ = log.Close() }()
 	cmd.Stdout, cmd.Stderr = log, log
+	if c.stdin != "" {
+		in, err := os.Open(filepath.Join(p.clone, c.stdin))
+		if err != nil {
+			return cost{}, err
+		}
+		defer func() { _ = in.Close() }()
+		cmd.Stdin = in
+	}
 	start := time.Now()
 	err = cmd.Run()
 	wall, state := time.Since(start), cmd.ProcessState

@@ -21,6 +21,7 @@ type contender struct {
 	before  string // a script that runs in the clone before each turn, untimed
 	dir     string // relative to the clone
 	command string // split at spaces; no shell runs it
+	stdin   string // a file, relative to the clone
 	exit    int
 	says    string
 }
@@ -63,6 +64,7 @@ func rows() []row {
 		all = append(all, dailyRows(s.name, s.of(1))...)
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
+	all = append(all, toolCallRows()...)
 	all = append(all, trailRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)

@@ -5,11 +5,8 @@ import (
 	"time"
 )
 
-// withEvent runs a command with a SessionStart event on its standard input.
 const withEvent = `
 printf '{"session_id":"one","cwd":"%s","hook_event_name":"SessionStart"}' "$PWD" >../event
-with=$(dirname "$(command -v rein)")/with-event
-printf '#!/bin/sh\nexec "$@" <../event\n' >"$with"; chmod +x "$with"
 `
 
 // fillTrail records 14 entries and 1.4 definitions a day, on a new tree each week.
@@ -42,8 +39,8 @@ func trailRows() []row {
 			// A shape of its own keeps the trail from other rows.
 			name: "session start, a year of trail, " + state.name, shape: shape{1000, 100 + i, 1}, rounds: 15,
 			setUp: "days='" + strings.Join(days, " ") + "'" + withEvent + fillTrail,
-			rein:  contender{before: state.before, command: "with-event rein hook claude", says: "Latest work:"},
-			peer:  contender{name: "git status", command: "with-event git status"},
+			rein:  contender{before: state.before, command: "rein hook claude", stdin: "../event", says: "Latest work:"},
+			peer:  contender{name: "git status", command: "git status"},
 		})
 	}
 	return all

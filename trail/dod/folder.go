@@ -232,9 +232,11 @@ func (f Folder) Finish(t *Task, tree git.ID, now time.Time) error {
 	return f.save(t)
 }
 
+func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }
+
 // MarkRecorded calls record unless the trail holds the task as it stands.
 func (f Folder) MarkRecorded(t *Task, record func() error) error {
-	state := fmt.Sprintf("%.16x %s", sha256.Sum256([]byte(t.Text)), t.Status())
+	state := digest(t.Text) + " " + t.Status()
 	if t.Recorded == state {
 		return nil
 	}
@@ -245,13 +247,18 @@ func (f Folder) MarkRecorded(t *Task, record func() error) error {
 	return f.save(t)
 }
 
-// Restore writes a definition from the trail's records, unless its file is there.
-// It is not taken up: it may be another worktree's, or a colleague's.
+// Restore writes a definition from the trail's records. It is not taken up: it may
+// be another worktree's, or a colleague's. One that was taken up or edited here
+// stays as it is.
 func (f Folder) Restore(name, text string, finished git.ID) error {
-	if t, err := f.Load(name); t != nil || err != nil || name != path.Base(name) || name == "" {
+	old, err := f.Load(name)
+	if err != nil || name != path.Base(name) || name == "" {
 		return nil
 	}
-	t := &Task{Definition: Definition{Name: name, Text: text}, Progress: Progress{Finished: finished}}
+	if old != nil && (!old.Started.IsZero() || old.Restored != digest(old.Text) || old.Text == text && old.Finished == finished) {
+		return nil
+	}
+	t := &Task{Definition: Definition{Name: name, Text: text}, Progress: Progress{Finished: finished, Restored: digest(text)}}
 	if err := f.save(t); err != nil {
 		return err
 	}

@@ -26,6 +26,8 @@ type Progress struct {
 	Ended    time.Time `json:"ended,omitzero"`
 	// Recorded is the digest and status that the trail's records have last seen.
 	Recorded string `json:"recorded,omitempty"`
+	// Restored is the digest of the text as it came from those records.
+	Restored string `json:"restored,omitempty"`
 }
 
 // Counts reports whether the task lets work go on.
