@@ -142,15 +142,27 @@ func (g *Gate) TaskNames(commits []git.Commit) ([]string, error) {
 	}
 	var names []string
 	for _, tree := range trees {
-		entries, err := g.Runs().Read(tree)
+		tasks, err := g.Linked(tree)
 		if err != nil {
 			return nil, err
 		}
-		for _, e := range entries {
-			if e.State == notes.Valid && e.Kind == notes.Link && !slices.Contains(names, e.Task.Name) {
-				names = append(names, e.Task.Name)
+		for _, task := range tasks {
+			if !slices.Contains(names, task.Name) {
+				names = append(names, task.Name)
 			}
 		}
 	}
 	return names, nil
+}
+
+// Linked returns the definitions of done that a tree was committed under.
+func (g *Gate) Linked(tree ID) ([]*notes.Task, error) {
+	entries, err := g.Runs().Read(tree)
+	var tasks []*notes.Task
+	for _, e := range entries {
+		if e.State == notes.Valid && e.Kind == notes.Link {
+			tasks = append(tasks, e.Task)
+		}
+	}
+	return tasks, err
 }

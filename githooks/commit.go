@@ -79,7 +79,13 @@ func (h Hook) noteSetbacks(v gate.Verdict) {
 func (h Hook) link(rules gate.Rules, c gate.Change) ([]string, error) {
 	trailers := []string{gate.TreeTrailer + ": " + string(c.Tree)}
 	if c.Empty() {
-		return trailers, nil
+		tasks, err := h.Gate.Linked(c.Tree)
+		for _, task := range tasks[max(0, len(tasks)-1):] {
+			if trailers = append(trailers, "Rein-DoD: "+text.Safe(task.Name)); task.Agent != "" {
+				trailers = append(trailers, "Rein-Agent: "+text.Safe(task.Agent))
+			}
+		}
+		return trailers, err
 	}
 	agent := h.User.Agent().ID()
 	if agent != "" {

@@ -108,7 +108,17 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 			return reply{}, err
 		}
 	}
-	end, stopped := r.run(ctx, dir, v.args(schemaFile), prompt)
+	// A pipe would raise SIGPIPE here if the reviewer left some of the prompt unread.
+	promptFile := filepath.Join(temp, "prompt")
+	if err := os.WriteFile(promptFile, []byte(prompt), 0o600); err != nil {
+		return reply{}, err
+	}
+	input, err := os.Open(promptFile)
+	if err != nil {
+		return reply{}, err
+	}
+	defer func() { _ = input.Close() }()
+	end, stopped := r.run(ctx, dir, v.args(schemaFile), input)
 	if stopped != nil {
 		return reply{spoke: true, err: stopped}, nil
 	}

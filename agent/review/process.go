@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -32,7 +33,7 @@ func (l *listener) Write(p []byte) (int, error) {
 
 // run gives a program the prompt, and leaves none of its processes behind. An
 // error means that it had to be stopped.
-func (r *Runner) run(ctx context.Context, dir string, args []string, prompt string) (ending, error) {
+func (r *Runner) run(ctx context.Context, dir string, args []string, prompt *os.File) (ending, error) {
 	stall, total := time.Duration(r.Settings.Stall), time.Duration(r.Settings.Timeout)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -48,7 +49,7 @@ func (r *Runner) run(ctx context.Context, dir string, args []string, prompt stri
 	stdout, stderr := listener{capped{limit: maxOutput}, heard}, listener{capped{limit: maxOutput}, heard}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env = dir, r.environment(dir)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(prompt), &stdout, &stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = prompt, &stdout, &stderr
 	// In a session of its own it has no terminal, so a prompt fails rather than waits.
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 2*time.Second
 	// Clients start commands in groups of their own, and need the chance to end them.

@@ -21,7 +21,7 @@ func (s Session) AfterShell() (notice string, err error) {
 	if err != nil {
 		return "", err
 	}
-	watching := task.Counts() && !task.Begun || !task.Counts() && policy.DoD.BeforeEdit
+	watching := task.Counts() && !task.Begun || !task.Counts() && policy.DoD.BeforeEdit && !place.IsMerging()
 	if !watching && !trail.Waiting(place.TrailFiles(*policy)) {
 		if task.Counts() {
 			err = tasks.Observe(task, true)

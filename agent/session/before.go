@@ -60,10 +60,13 @@ func (s Session) beforeEditIn(place project.Place, files []string) (string, erro
 	case task.Counts():
 		return "", tasks.Observe(task, true)
 	}
-	if files, err = place.NotIgnored(files); err != nil || len(files) == 0 {
+	if files, err = place.NotIgnored(files); err != nil || len(files) == 0 || place.IsMerging() {
 		return "", err
 	}
 	p := gate.NeedsDoD("there is no definition of done for this work", files, tasks.Open())
+	for _, why := range tasks.Unusable() {
+		p.Details = append(p.Details, gate.Detail{Label: "does not count", Text: why})
+	}
 	switch {
 	case task != nil && task.Finished == "":
 		p.Summary = "the definition of done has no criteria"

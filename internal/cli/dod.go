@@ -121,6 +121,9 @@ func (s *session) findTask(c trailContext) (*dod.Task, error) {
 
 func (s *session) takeUp(c trailContext, task, earlier *dod.Task) error {
 	// Swapping the definition under unfinished work is a way of weakening it.
+	if earlier == nil {
+		earlier = s.project.TaskLeftBehind(c.rules)
+	}
 	if earlier.Counts() && earlier.Begun && earlier.Name != task.Name {
 		changed, err := s.project.Changed(s.repo.StartStatus())
 		if err != nil {

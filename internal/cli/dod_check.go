@@ -78,14 +78,10 @@ func (s *session) checkTask(c trailContext, finish bool) error {
 	return s.printCriteria(r, task)
 }
 
-func (s *session) checkCriteria(c trailContext, task *dod.Task) (r criteriaReport, err error) {
-	subject, err := s.gateSubject(false, "")
-	if err != nil {
-		return r, err
-	}
+func (s *session) runCriteria(subject gateSubject, task *dod.Task, force bool) ([]checks.Result, error) {
 	policy, team, err := s.gateRules(subject, "")
 	if err != nil {
-		return r, err
+		return nil, err
 	}
 	var commands []string
 	for _, criterion := range task.Criteria {
@@ -95,8 +91,16 @@ func (s *session) checkCriteria(c trailContext, task *dod.Task) (r criteriaRepor
 	}
 	runner := s.runner(team, false)
 	runner.Signer = s.project.Signer
-	results, err := s.runChecks(runner, checks.Request{Tree: subject.tree, Commit: subject.commit, InPlace: true,
-		Checks: policy.Checks, Jobs: checks.CriteriaJobs(policy.Checks, task.File, commands), Stage: gate.AtCommit, Force: c.Bool("force")})
+	return s.runChecks(runner, checks.Request{Tree: subject.tree, Commit: subject.commit, InPlace: true,
+		Checks: policy.Checks, Jobs: checks.CriteriaJobs(policy.Checks, task.File, commands), Stage: gate.AtCommit, Force: force})
+}
+
+func (s *session) checkCriteria(c trailContext, task *dod.Task) (r criteriaReport, err error) {
+	subject, err := s.gateSubject(false, "")
+	if err != nil {
+		return r, err
+	}
+	results, err := s.runCriteria(subject, task, c.Bool("force"))
 	if err != nil {
 		return r, err
 	}

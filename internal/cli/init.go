@@ -98,6 +98,9 @@ func (s *session) init(ctx *cli.Context) error {
 	if s.project.Private {
 		return s.initPrivate(o)
 	}
+	if err := s.project.AdoptStore(); err != nil {
+		return err
+	}
 	if bare, _ := s.repo.Config("core.bare"); s.repo.WorkTree == "" && bare == "false" {
 		return usageError("this is git's own folder; run rein init in the work tree")
 	}

@@ -18,6 +18,7 @@ import (
 	"rein/internal/config"
 	"rein/internal/identity"
 	"rein/notes"
+	"rein/trail/dod"
 )
 
 func (s *session) reviewRunCommand() *cli.Command {
@@ -87,10 +88,14 @@ func (s *session) reviewSteps(runner *review.Runner, rules gate.Rules, steps []g
 		return err
 	}
 	jobs := make([]review.Job, len(steps))
+	var pending []*dod.Task
 	for i, step := range steps {
 		tasks, err := runner.Tasks(rules, *run.Change, step)
 		if err != nil {
 			return err
+		}
+		if run.Change.Tip == "" && step.Commit == "" {
+			pending = tasks
 		}
 		if jobs[i], err = runner.Prepare(step, rules, tasks); err != nil {
 			return err
@@ -104,10 +109,22 @@ func (s *session) reviewSteps(runner *review.Runner, rules gate.Rules, steps []g
 		run.Verdict, run.Problems = "", report.Problems
 		return nil
 	}
+	// An unmet criterion is for the reviewer to weigh: the change may be one step towards it.
+	for _, task := range pending {
+		head, err := s.repo.Resolve("HEAD")
+		if err != nil {
+			return err
+		}
+		results, err := s.runCriteria(gateSubject{tree: run.Change.Tree, commit: head}, task, false)
+		if err != nil {
+			return err
+		}
+		run.Checks = append(run.Checks, results...)
+	}
 	ctx, stop := untilInterrupted()
 	defer stop()
 	for _, job := range jobs {
-		o, err := runner.Review(ctx, job, report.Results)
+		o, err := runner.Review(ctx, job, run.Checks)
 		if err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func (r *modelRun) standsRejected(stateDir string, e *notes.Entry) {
 	case e.State == notes.Damaged:
 		p.Code, p.Summary = gate.RecordDamaged, "a damaged record may be a rejection of this change, so it needs a person's approval"
 	case e.Model != nil:
-		p.Summary = "a model rejected this same change; fix it, or ask a person to overrule that"
+		p.Summary = "a model rejected this same change; fix it and stage the fix, or ask a person to overrule that"
 		r.Reviews = []review.Outcome{{Verdict: notes.Reject, Model: *e.Model, Report: review.ReportOf(stateDir, e)}}
 	case e.Reason != "":
 		p.Details = []gate.Detail{{Label: "reason", Text: e.Reason}}

@@ -2,8 +2,10 @@ package project
 
 import (
 	"slices"
+	"strings"
 
 	"rein/gate"
+	"rein/internal/git"
 	"rein/trail/dod"
 )
 
@@ -44,6 +46,18 @@ func (p *Project) demandTask(v *gate.Verdict, c gate.Change) error {
 		v.Problems = append([]gate.Problem{problem}, v.Problems...)
 	}
 	return err
+}
+
+// TaskLeftBehind returns the definition of the branch that this one was just made
+// from, whose uncommitted work came along, or nil.
+func (p *Project) TaskLeftBehind(rules gate.Rules) *dod.Task {
+	out, _ := git.NewCommand(p.Top, p.env(), "rev-parse", "HEAD", "@{-1}", "--abbrev-ref", "@{-1}").Line()
+	words := strings.Fields(out)
+	if len(words) != 3 || words[0] != words[1] {
+		return nil
+	}
+	task, _ := dod.In(p.TrailFiles(rules.Policy), words[2]).Chosen()
+	return task
 }
 
 // TaskOf returns the definition of done that a pending commit belongs to, or nil.

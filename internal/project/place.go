@@ -92,8 +92,17 @@ func (p Place) Policy() (*gate.Policy, error) {
 		return nil, err
 	}
 	policy, err := gate.ParsePolicy(data)
-	return &policy, err
+	if err != nil {
+		return &policy, err
+	}
+	if err := p.TrailFiles(policy).CheckOwn(); err != nil {
+		return &policy, &gate.ConfigError{File: gate.PolicyFile, Message: err.Error()}
+	}
+	return &policy, nil
 }
+
+// IsMerging reports whether a merge waits for its commit.
+func (p Place) IsMerging() bool { return exists(filepath.Join(p.GitDir, "MERGE_HEAD")) }
 
 // Branch returns the branch that is checked out or being rebased, or "HEAD".
 func (p Place) Branch() string {

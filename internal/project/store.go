@@ -38,6 +38,21 @@ func CreateStore(top string) (*Project, error) {
 	return place.Open()
 }
 
+// AdoptStore carries the trail over from the private store of a folder that has
+// since become a repository, unless the repository has one of its own.
+func (p *Project) AdoptStore() error {
+	store := filepath.Join(p.Top, StoreDir)
+	if p.Private || !exists(filepath.Join(store, "HEAD")) {
+		return nil
+	}
+	const ref = "refs/notes/rein/trail"
+	if own, err := p.Repo.Resolve(ref); own != "" || err != nil {
+		return err
+	}
+	// As a pattern, it is no error that the store has none.
+	return git.NewCommand(p.Top, p.env(), "fetch", "--quiet", "--no-write-fetch-head", store, ref+"*:"+ref+"*").Run()
+}
+
 // Settle takes the files as they are for the start of the next change. With no
 // commits of the user's to do that, a private store needs it after init and after
 // each finished task.

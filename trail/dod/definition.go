@@ -68,7 +68,9 @@ func Parse(name, file string, data []byte) (Definition, error) {
 	p := parser{Definition: Definition{Name: name, Text: text, Criteria: []Criterion{}}, item: -1}
 	offset := 0
 	for line := range strings.Lines(text) {
-		p.read(line, offset)
+		if p.read(line, offset); p.boxless {
+			return Definition{}, &config.Error{File: file, Line: strings.Count(text[:offset], "\n") + 1, Message: `a checkbox needs a space in it, as in "- [ ] …"`}
+		}
 		offset += len(line)
 	}
 	for i, c := range p.Criteria {
@@ -89,14 +91,23 @@ type parser struct {
 	inComment bool
 	inScope   bool
 	item      int // the criterion that an indented line continues, or -1
+	// awaiting is set after "run:" alone on its line, and during the code block that follows.
+	awaiting bool
+	boxless  bool // the last line was an item that starts with []
 }
 
 func (p *parser) read(line string, offset int) {
-	trimmed := strings.TrimSpace(line)
+	trimmed, fenced := strings.TrimSpace(line), p.fence != ""
 	if p.skips(trimmed) {
+		if p.awaiting = p.awaiting && p.fence != ""; p.awaiting && fenced {
+			p.Criteria[p.item].addCommand(trimmed)
+		}
 		return
 	}
-	item, isItem := listItem(trimmed)
+	p.awaiting = p.awaiting && trimmed == ""
+	item, isItem := listItem(strings.TrimLeft(trimmed, "> "))
+	label, rest, labelled := strings.Cut(item, ":")
+	p.boxless = isItem && strings.HasPrefix(item, "[] ")
 	switch heading := strings.TrimLeft(trimmed, "#"); {
 	case trimmed == "":
 	case heading != trimmed && (heading == "" || heading[0] == ' '):
@@ -107,15 +118,19 @@ func (p *parser) read(line string, offset int) {
 	case isItem && len(item) >= 3 && item[0] == '[' && item[2] == ']' && strings.ContainsRune(" xX", rune(item[1])) && !strings.HasPrefix(item[3:], "("):
 		p.item = len(p.Criteria)
 		p.Criteria = append(p.Criteria, Criterion{Text: strings.TrimSpace(item[3:]), Ticked: item[1] != ' ', box: offset + strings.Index(line, "[") + 1})
-	case p.item >= 0 && (line[0] == ' ' || line[0] == '\t'):
-		p.extend(&p.Criteria[p.item], item)
+	case p.item >= 0 && labelled && isCommandLabel(label) && (isIndented(line) || isItem && strings.Contains(rest, "`")):
+		command := unquote(strings.TrimPrefix(rest, "**"))
+		p.Criteria[p.item].addCommand(command)
+		p.awaiting = command == ""
+	case p.item >= 0 && isIndented(line):
+		p.Criteria[p.item].Text += " " + item
 	case isItem && p.inScope:
 		p.Scope = append(p.Scope, unquote(item))
 	default:
 		p.item = -1
-		if label, paths, ok := strings.Cut(item, ":"); ok && isScope(label) {
-			p.inScope = strings.Trim(paths, "* ") == ""
-			for path := range strings.SplitSeq(strings.TrimPrefix(paths, "**"), ",") {
+		if labelled && isScope(label) {
+			p.inScope = strings.Trim(rest, "* ") == ""
+			for path := range strings.SplitSeq(strings.TrimPrefix(rest, "**"), ",") {
 				if path = unquote(path); path != "" {
 					p.Scope = append(p.Scope, path)
 				}
@@ -141,21 +156,15 @@ func (p *parser) skips(line string) bool {
 	return true
 }
 
-// extend takes a line under a criterion: its command, or more of its text.
-func (p *parser) extend(c *Criterion, line string) {
-	label, command, _ := strings.Cut(line, ":")
-	switch command = unquote(strings.TrimPrefix(command, "**")); {
-	case !isCommandLabel(label):
-		c.Text += " " + line
-	case c.Command != "" && command != "":
-		c.Command += "\n" + command
-	case command != "":
-		c.Command = command
-	}
-}
+func isIndented(line string) bool { return line[0] == ' ' || line[0] == '\t' }
+
+func (c *Criterion) addCommand(line string) { c.Command = strings.TrimSpace(c.Command + "\n" + line) }
 
 // listItem strips a bullet or a number.
 func listItem(line string) (string, bool) {
+	if strings.HasPrefix(line, "-[") {
+		return line[1:], true
+	}
 	marker, rest, _ := strings.Cut(strings.NewReplacer("\t", " ", "\u00a0", " ").Replace(line[:min(len(line), 8)])+line[min(len(line), 8):], " ")
 	number := strings.TrimLeft(marker, "0123456789")
 	if marker == "-" || marker == "*" || marker == "+" || number != marker && (number == "." || number == ")") {

@@ -11,18 +11,20 @@ import (
 func TestCriteria(t *testing.T) {
 	type c = Criterion
 	for text, want := range map[string][]c{
-		"- [ ] a\n- [X] b":                        {{Text: "a"}, {Text: "b", Ticked: true}},
-		"-\t[ ] a\n*\u00a0[x] b\n10) [ ] c":       {{Text: "a"}, {Text: "b", Ticked: true}, {Text: "c"}},
-		"- [ ] a\n  - [ ] nested":                 {{Text: "a"}, {Text: "nested"}},
-		"- [ ] see: the docs\n  and more":         {{Text: "see: the docs and more"}},
-		"- [ ] Add `foo`":                         {{Text: "Add `foo`"}},
-		"- [ ] std::vector works :: make t":       {{Text: "std::vector works", Command: "make t"}},
-		"- [ ] a — run: `x | y`":                  {{Text: "a", Command: "x | y"}},
-		"- [ ] a\n\n  - **Run:** `x`\n  - run: y": {{Text: "a", Command: "x\ny"}},
-		"- [ ] a\n  run: `` echo `date` ``":       {{Text: "a", Command: "echo `date`"}},
-		"- [ ] a\n  ```sh\n  make t\n  ```":       {{Text: "a"}},
-		"- [x](http://link) a\n- [] b\n- [ ]":     {},
-		"<!--\n- [ ] a\n-->\n~~~\n- [ ] b\n~~~":   {},
+		"- [ ] a\n- [X] b":                                                   {{Text: "a"}, {Text: "b", Ticked: true}},
+		"-\t[ ] a\n*\u00a0[x] b\n10) [ ] c":                                  {{Text: "a"}, {Text: "b", Ticked: true}, {Text: "c"}},
+		"- [ ] a\n  - [ ] nested":                                            {{Text: "a"}, {Text: "nested"}},
+		"- [ ] see: the docs\n  and more":                                    {{Text: "see: the docs and more"}},
+		"- [ ] Add `foo`":                                                    {{Text: "Add `foo`"}},
+		"- [ ] std::vector works :: make t":                                  {{Text: "std::vector works", Command: "make t"}},
+		"- [ ] a — run: `x | y`":                                             {{Text: "a", Command: "x | y"}},
+		"- [ ] a\n\n  - **Run:** `x`\n  - run: y":                            {{Text: "a", Command: "x\ny"}},
+		"- [ ] a\n  run: `` echo `date` ``":                                  {{Text: "a", Command: "echo `date`"}},
+		"- [ ] a\n  ```sh\n  make t\n  ```":                                  {{Text: "a"}},
+		"- [x](http://link) a\n- [ ]":                                        {},
+		"- [x] a\n- run: `x`\n-[ ] b\n> - [ ] c":                             {{Text: "a", Command: "x", Ticked: true}, {Text: "b"}, {Text: "c"}},
+		"- [ ] a\n  - run:\n\n    ```sh\n    x\n    y\n    ```\n```\nz\n```": {{Text: "a", Command: "x\ny"}},
+		"<!--\n- [ ] a\n-->\n~~~\n- [ ] b\n~~~":                              {},
 	} {
 		d, err := Parse("name", "file", []byte(text))
 		for i := range d.Criteria {
@@ -31,6 +33,12 @@ func TestCriteria(t *testing.T) {
 		if err != nil || !reflect.DeepEqual(d.Criteria, want) {
 			t.Errorf("%q: got %+v, %v; want %+v", text, d.Criteria, err, want)
 		}
+	}
+}
+
+func TestCheckboxWithoutSpace(t *testing.T) {
+	if _, err := Parse("name", "file", []byte("- [x] a\n- [] b\n")); err == nil || !strings.Contains(err.Error(), "2") {
+		t.Errorf("got %v; want an error about line 2", err)
 	}
 }
 

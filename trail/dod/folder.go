@@ -83,11 +83,7 @@ func (f Folder) Names() ([]string, error) {
 // criteria, or nil. Where it has none that is open, a definition that was written
 // by hand and never taken up becomes it, provided that there is only one.
 func (f Folder) Active() (*Task, error) {
-	name, err := f.files.Read(f.pointerFile())
-	if unlessAbsent(err) != nil {
-		return nil, err
-	}
-	t, err := f.Load(string(name))
+	t, err := f.Chosen()
 	if t.Counts() || err != nil {
 		return t, err
 	}
@@ -96,6 +92,15 @@ func (f Folder) Active() (*Task, error) {
 		return t, err
 	}
 	return fresh[0], f.Use(fresh[0])
+}
+
+// Chosen returns the definition that the branch last took up, or nil.
+func (f Folder) Chosen() (*Task, error) {
+	name, err := f.files.Read(f.pointerFile())
+	if unlessAbsent(err) != nil {
+		return nil, err
+	}
+	return f.Load(string(name))
 }
 
 func (f Folder) neverUsed() ([]*Task, error) {
@@ -124,6 +129,24 @@ func (f Folder) Open() []string {
 		t, _ := f.Load(name)
 		return !t.Counts()
 	})
+}
+
+// Unusable says why each of a few hand-written files is no definition.
+func (f Folder) Unusable() (reasons []string) {
+	names, _ := f.files.List("dod", "")
+	used, _ := f.files.List(files.State+"/dod", ".json")
+	for _, file := range names {
+		name, isMarkdown := strings.CutSuffix(file, ".md")
+		if _, known := slices.BinarySearch(used, name); known || len(reasons) == 3 {
+			continue
+		}
+		if t, _ := f.Load(name); !isMarkdown {
+			reasons = append(reasons, f.files.Path("dod/"+file)+", as its name does not end in .md")
+		} else if t != nil && len(t.Criteria) == 0 {
+			reasons = append(reasons, t.File+`, as it has no "- [ ] …" line`)
+		}
+	}
+	return reasons
 }
 
 // Find returns the definition that has this name, file or title, or else the

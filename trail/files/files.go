@@ -4,6 +4,7 @@ package files
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -135,19 +136,38 @@ func (d Dir) Lock() (unlock func(), err error) {
 // Remove deletes a file.
 func (d Dir) Remove(name string) error { return d.change(name, (*os.Root).Remove) }
 
+// CheckOwn fails if the folder is someone else's: it holds files, and rein has not
+// made git ignore it. The trail would hide and rewrite them.
+func (d Dir) CheckOwn() error {
+	if strings.HasPrefix(d.Name, ".rein/") {
+		return nil
+	}
+	if ignore, _ := d.ReadText(".gitignore"); strings.TrimSpace(ignore) == "*" {
+		return nil
+	}
+	names, err := d.List(".", "")
+	if names = slices.DeleteFunc(names, func(name string) bool { return name == "dod" }); len(names) > 0 {
+		return fmt.Errorf("trail.dir: %s holds %s, which the trail would hide from git; name a new folder", d.Name, names[0])
+	}
+	return err
+}
+
 func (d Dir) change(name string, do func(root *os.Root, file string) error) error {
+	if err := d.CheckOwn(); err != nil {
+		return err
+	}
 	root, err := os.OpenRoot(d.Top)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	if err := root.MkdirAll(path.Dir(d.Path(name)), 0o777); err != nil {
-		return err
-	}
 	if _, err := root.Stat(d.Path(".gitignore")); err != nil {
-		if err := root.WriteFile(d.Path(".gitignore"), []byte("*\n"), 0o666); err != nil {
+		if err := errors.Join(root.MkdirAll(d.Name, 0o777), root.WriteFile(d.Path(".gitignore"), []byte("*\n"), 0o666)); err != nil {
 			return err
 		}
+	}
+	if err := root.MkdirAll(path.Dir(d.Path(name)), 0o777); err != nil {
+		return err
 	}
 	return do(root, d.Path(name))
 }
