@@ -69,6 +69,7 @@ type Policy struct {
 	Trail     Trail    `toml:"trail"`
 	Commit    Message  `toml:"commit"`
 	Sync      Sync     `toml:"sync"`
+	Guard     Guard    `toml:"guard"`
 }
 
 // Review is the policy's [review] section.
@@ -124,6 +125,9 @@ func ParsePolicy(data []byte) (Policy, error) {
 		err = config.Fault(PolicyFile, data, "sync.remotes", fmt.Sprintf(`%q is not the name of a remote, such as "origin"`, p.Sync.Remotes[i]))
 	}
 	if setting, message := p.Checks.fault(); err == nil && setting != "" {
+		err = config.Fault(PolicyFile, data, setting, message)
+	}
+	if setting, message := p.Guard.Fault(); err == nil && setting != "" {
 		err = config.Fault(PolicyFile, data, setting, message)
 	}
 	if message := p.Trail.fault(); err == nil && message != "" {

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"rein/agent/session"
+	"rein/gate"
 	"rein/internal/text"
 )
 
@@ -55,10 +56,10 @@ type answer struct {
 }
 
 type specific struct {
-	Event    string `json:"hookEventName"`
-	Decision string `json:"permissionDecision,omitempty"`
-	Reason   string `json:"permissionDecisionReason,omitempty"`
-	Context  string `json:"additionalContext,omitempty"`
+	Event    string      `json:"hookEventName"`
+	Decision gate.Action `json:"permissionDecision,omitempty"`
+	Reason   string      `json:"permissionDecisionReason,omitempty"`
+	Context  string      `json:"additionalContext,omitempty"`
 }
 
 // Run answers one event, and returns the exit code.
@@ -68,7 +69,7 @@ func Run(client Client, stdin io.Reader, stdout, stderr io.Writer) int {
 		if err := e.read(stdin); err != nil {
 			return answer{}, err
 		}
-		return e.answer(session.Session{Agent: string(client), ID: e.Session, Dir: e.Dir})
+		return e.answer(session.Session{Agent: string(client), ID: e.Session, Dir: e.Dir, CanAsk: client == Claude})
 	})
 	if err == nil {
 		err = a.write(stdout)
@@ -128,8 +129,9 @@ func (e *event) answer(s session.Session) (a answer, err error) {
 	case "SessionStart":
 		a.plain, err = s.Start()
 	case preToolUse:
-		if words, err = e.before(s); words != "" {
-			a.Specific = &specific{Event: e.Name, Decision: "deny", Reason: words}
+		var r session.Ruling
+		if r, err = e.before(s); r.Words != "" {
+			a.Specific = &specific{Event: e.Name, Decision: r.Action, Reason: r.Words}
 		}
 	case "PostToolUse", "PostToolUseFailure":
 		if !e.isEdit() {

@@ -2,12 +2,15 @@ package adapter
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"rein/agent/session"
+	"rein/gate/guard"
 )
 
 const (
@@ -19,35 +22,60 @@ func (e *event) isEdit() bool {
 	return slices.Contains([]string{"Edit", "Write", "MultiEdit", "NotebookEdit", patchTool}, e.Tool)
 }
 
-func (e *event) before(s session.Session) (refusal string, err error) {
-	if e.Tool == "" {
-		return "", errors.New("the event has no tool_name")
+func (e *event) before(s session.Session) (session.Ruling, error) {
+	call, err := e.call()
+	if err != nil {
+		return session.Ruling{}, err
 	}
-	if !e.isEdit() && e.Tool != shellTool {
-		return "", nil
+	return s.Before(call)
+}
+
+// call says what the tool is about to do.
+func (e *event) call() (guard.Call, error) {
+	call := guard.Call{Dir: e.Dir}
+	if e.Tool == "" {
+		return call, errors.New("the event has no tool_name")
+	}
+	if !e.isEdit() && !slices.Contains([]string{shellTool, "Read", "Grep"}, e.Tool) {
+		call.Tool, call.Input = e.Tool, string(e.Input)
+		return call, nil
 	}
 	var input struct {
 		Command  *string `json:"command"`
 		File     string  `json:"file_path"`
 		Notebook string  `json:"notebook_path"`
+		Path     string  `json:"path"`
+		Glob     string  `json:"glob"`
+		Mode     string  `json:"output_mode"`
 	}
 	if err := decode(e.Input, &input); err != nil {
-		return "", fmt.Errorf("the input of %s is not valid: %w", e.Tool, err)
+		return call, fmt.Errorf("the input of %s is not valid: %w", e.Tool, err)
 	}
-	var files []string
 	switch file := cmp.Or(input.File, input.Notebook); {
 	case e.Tool == shellTool && input.Command != nil:
-		return s.BeforeShell(*input.Command)
+		call.Command = *input.Command
+		return call, nil
+	case e.Tool == "Read":
+		call.Reads = []string{file}
+		return call, nil
+	case e.Tool == "Grep":
+		if input.Mode != "count" && input.Mode != "files_with_matches" {
+			call.Reads = []string{filepath.Join(cmp.Or(input.Path, "."), input.Glob)}
+		}
+		return call, nil
 	case e.Tool == patchTool && input.Command != nil:
-		files = PatchedFiles(*input.Command)
+		call.Writes, call.Input = PatchedFiles(*input.Command), digest(e.Input)
 	case e.Tool != shellTool && e.Tool != patchTool && file != "":
-		files = []string{file}
+		call.Writes, call.Input = []string{file}, digest(e.Input)
 	}
-	if len(files) == 0 {
-		return "", fmt.Errorf("the input of %s does not say what it acts on", e.Tool)
+	if len(call.Writes) == 0 {
+		return call, fmt.Errorf("the input of %s does not say what it acts on", e.Tool)
 	}
-	return s.BeforeEdit(files)
+	return call, nil
 }
+
+// digest stands for an edit's content, so that an approval fits no other edit.
+func digest(input []byte) string { return fmt.Sprintf("%x", sha256.Sum256(input)) }
 
 // PatchedFiles lists the files that a Codex patch adds, changes, deletes or moves.
 // Codex allows space around a header, so a line of context that looks like one

@@ -10,10 +10,10 @@ import (
 	"rein/trail"
 )
 
-// BeforeEdit returns why the files may not be written, or "". Each is judged in
+// beforeEdit returns why the files may not be written, or "". Each is judged in
 // the work tree that holds it, which need not be the session's. Unless it is about
 // to refuse, it starts no process.
-func (s Session) BeforeEdit(paths []string) (refusal string, err error) {
+func (s Session) beforeEdit(paths []string) (refusal string, err error) {
 	byPlace := map[project.Place][]string{}
 	var places []project.Place
 	for _, path := range paths {
@@ -89,9 +89,9 @@ func (s Session) refuse(place project.Place, policy gate.Policy, lead string, p 
 	return Describe(lead, p)
 }
 
-// BeforeShell returns why a shell command may not run, or "". Only a policy that
+// beforeShell returns why a shell command may not run, or "". Only a policy that
 // wants a review before any test run refuses one.
-func (s Session) BeforeShell(command string) (refusal string, err error) {
+func (s Session) beforeShell(command string) (refusal string, err error) {
 	place, policy, err := s.here()
 	if _, broken := errors.AsType[*gate.ConfigError](err); broken {
 		return "", nil // the shell is how it gets mended, and no commit passes meanwhile

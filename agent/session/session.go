@@ -24,6 +24,8 @@ type Session struct {
 	Agent string // the client's id, such as "codex"
 	ID    string
 	Dir   string // the absolute path of the folder that it works in
+	// CanAsk is set where the client can put a call to a person by itself.
+	CanAsk bool
 }
 
 // here returns the project that the session works in. The policy is nil where
@@ -81,6 +83,8 @@ func Describe(lead string, p gate.Problem) string {
 type memory struct {
 	Started time.Time
 	Head    git.ID // as the session found it, or last recorded it
+	// Found is the uncommitted work that was there when it started.
+	Found project.Changes
 	// Recorded is the uncommitted work that is not this session's, or is in the trail.
 	Recorded project.Changes
 	// Noticed is the uncommitted work that the agent need not be told of again.

@@ -19,7 +19,7 @@ const (
 	gateShare  = 2000
 )
 
-const notSetUp = "rein is not set up in this folder, so its gates are off. A person can turn them on with: rein init"
+const notSetUp = "rein is not set up in this folder, so its gates are off and only its guard is on. A person can turn them on with: rein init"
 
 // Start returns what the agent should know first: the gate's state, the active
 // definition of done, and the trail's index.
@@ -62,7 +62,7 @@ func (s Session) Start() (string, error) {
 		// A resumed or compacted session goes on from where it was.
 		m, known := s.recall(place)
 		if status, _ := asked(); !known {
-			m.Started, m.Head, m.Recorded, m.Noticed = time.Now(), status.Head, changed, changed
+			m.Started, m.Head, m.Found, m.Recorded, m.Noticed = time.Now(), status.Head, changed, changed, changed
 			saved <- m.save()
 		}
 		close(saved)

@@ -16,7 +16,8 @@ import (
 
 // Settings are the user's own. No repository can change them.
 type Settings struct {
-	Reviewer Reviewer `toml:"reviewer"`
+	Reviewer Reviewer   `toml:"reviewer"`
+	Guard    gate.Guard `toml:"guard"`
 }
 
 // Reviewer says who reviews for rein review run.
@@ -52,7 +53,7 @@ func SettingsFile() (string, error) {
 
 // ReadSettings returns the user's settings, or the defaults if they have none.
 func ReadSettings() (Settings, error) {
-	s := Settings{Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)}}
+	s := Settings{Reviewer: Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)}}
 	file, err := SettingsFile()
 	if err != nil {
 		return s, err
@@ -69,6 +70,9 @@ func ReadSettings() (Settings, error) {
 		return s, err
 	}
 	err = config.Decode(file, data, &s)
+	if setting, message := s.Guard.Fault(); err == nil && setting != "" {
+		err = config.Fault(file, data, setting, message)
+	}
 	return s, err
 }
 

@@ -1,0 +1,125 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rein/gate"
+	"rein/gate/guard"
+	"rein/gate/guard/ledger"
+	"rein/internal/identity"
+	"rein/internal/text"
+)
+
+// A Ruling stops a tool call, or puts it to a person. Its zero value lets the call go on.
+type Ruling struct {
+	Action gate.Action
+	Words  string
+}
+
+// Before judges a tool call by the process gates and the guard. The gates come
+// first, so that no person is asked, and no approval spent, on a call that they refuse.
+func (s Session) Before(call guard.Call) (Ruling, error) {
+	var refusal string
+	var err error
+	if call.Command != "" && len(call.Command) <= guard.MaxCommand {
+		refusal, err = s.beforeShell(call.Command)
+	} else if len(call.Writes) > 0 {
+		refusal, err = s.beforeEdit(call.Writes)
+	}
+	if refusal != "" || err != nil {
+		return Ruling{gate.Deny, refusal}, err
+	}
+	v := s.Guard().Judge(call)
+	if v.Rule == "" {
+		return Ruling{}, nil
+	}
+	var o ledger.Outcome
+	l, err := Ledger()
+	if err == nil {
+		o, err = l.Settle(ledger.Case{Agent: s.Agent, Session: s.ID, Call: call, Verdict: v, CanAsk: s.CanAsk}, time.Now())
+	}
+	if v.Action == gate.Allow || o.Approved {
+		return Ruling{}, nil
+	}
+	return s.ruling(v, o, err), nil
+}
+
+// Ledger returns the user's ledger, which lies where the guard protects it.
+func Ledger() (ledger.Ledger, error) {
+	dir, err := identity.Dir()
+	return ledger.Ledger{Dir: filepath.Join(dir, "guard")}, err
+}
+
+// Guard returns the guard as the user and the session's project have set it.
+func (s Session) Guard() guard.Guard {
+	g := guard.Guard{Env: os.Environ(), IsOwn: s.isOwn}
+	user, userErr := identity.ReadSettings()
+	place, policy, projectErr := s.here()
+	if userErr == nil {
+		g.Settings.User = user.Guard
+		file, _ := identity.SettingsFile()
+		userErr = knownRules(file, user.Guard)
+	}
+	if policy != nil && projectErr == nil {
+		g.Settings.Project, projectErr = policy.Guard, knownRules(gate.PolicyFile, policy.Guard)
+		if l, err := Ledger(); err == nil && !policy.Guard.IsZero() {
+			g.Settings.Accepted = l.Accepted(place.StateDir(), policy.Guard)
+		}
+	}
+	if err := errors.Join(userErr, projectErr); err != nil {
+		g.Settings.Fault = err.Error()
+	}
+	return g
+}
+
+func knownRules(file string, section gate.Guard) error {
+	if id := guard.UnknownRule(section); id != "" {
+		return fmt.Errorf("%s: guard.actions names %q, which is no rule or pack; see: rein guard rules", file, id)
+	}
+	return nil
+}
+
+// isOwn reports whether a file has appeared since the session started.
+func (s Session) isOwn(path string) bool {
+	place, _, _ := s.here()
+	file, inside := strings.CutPrefix(path, place.Top+"/")
+	if place.Top == "" || !inside {
+		return false
+	}
+	m, known := s.recall(place)
+	info, err := os.Lstat(path)
+	_, found := m.Found[file]
+	// A file's time comes from a coarser clock than the session's.
+	return known && !m.Started.IsZero() && !found && err == nil && info.ModTime().After(m.Started.Add(-time.Second))
+}
+
+func (s Session) ruling(v guard.Verdict, o ledger.Outcome, unfiled error) Ruling {
+	asks := v.Action == gate.Ask && s.CanAsk && !o.Refused
+	p := gate.Problem{Code: gate.Code(v.Rule), Summary: v.Summary}
+	if len(v.Files) > 0 {
+		p.Details = append(p.Details, gate.Detail{Label: "files", Text: text.Some(v.Files, 10)})
+	}
+	var reasons []string
+	for _, r := range v.Reasons {
+		reasons = append(reasons, r.Text)
+	}
+	p.Details = append(p.Details, gate.Detail{Label: "severity",
+		Text: fmt.Sprintf("%s; irreversibility %d of 100: %s", v.Severity, v.Irreversibility, strings.Join(reasons, "; "))})
+	p.Fixes = []gate.Fix{{Label: "safer", Command: v.Alternative}}
+	switch {
+	case asks:
+		return Ruling{gate.Ask, Describe("confirm this call", p)}
+	case o.Refused:
+		p.Details = append(p.Details, gate.Detail{Label: "answer", Text: "a person has refused this call; do not work round it"})
+	case o.Request != "":
+		p.Fixes = append(p.Fixes, gate.Fix{Label: "or ask the user to run this, then repeat the same call", Command: "rein guard approve " + o.Request})
+	case unfiled != nil:
+		p.Details = append(p.Details, gate.Detail{Label: "no request could be filed", Text: unfiled.Error()})
+	}
+	return Ruling{gate.Deny, Describe("call blocked", p)}
+}

@@ -1,0 +1,349 @@
+package guard
+
+import (
+	"encoding/base64"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/gate"
+)
+
+// A command is a program and its arguments.
+type command struct {
+	name  string
+	args  []value
+	stdin value
+}
+
+func isFlag(text string) bool { return len(text) > 1 && text[0] == '-' }
+
+// has reports whether one of the flags is given. "-f" also matches in "-rf", and
+// "--force" with a value.
+func (c command) has(flags string) bool {
+	for _, arg := range c.args {
+		name, setting, _ := strings.Cut(arg.text, "=")
+		switch {
+		case arg.text == "--":
+			return false
+		case !isFlag(name) || setting == "false" || setting == "none":
+		case oneOf(flags, name):
+			return true
+		case name[1] != '-' && len(name) < 8 && slices.ContainsFunc([]byte(name[1:]), func(b byte) bool { return oneOf(flags, "-"+string(b)) }):
+			return true
+		}
+	}
+	return false
+}
+
+// parse separates flags from operands. valued lists the flags that take a value;
+// the result holds the flags without theirs.
+func (c command) parse(valued string) (flags command, operands []value) {
+	flags.name = c.name
+	for i := 0; i < len(c.args); i++ {
+		switch arg := c.args[i]; {
+		case arg.text == "--":
+			return flags, append(operands, c.args[i+1:]...)
+		case !isFlag(arg.text):
+			operands = append(operands, arg)
+		default:
+			flag, next := cutValue(arg.text, valued)
+			if flags.args = append(flags.args, arg.with(flag)); next {
+				i++
+			}
+		}
+	}
+	return flags, operands
+}
+
+// cutValue drops a value that is joined to a short flag, and reports whether the
+// value is the next word instead.
+func cutValue(flag, valued string) (string, bool) {
+	if oneOf(valued, flag) {
+		return flag, true
+	}
+	for i := 1; i < len(flag) && flag[1] != '-' && flag[i] != '='; i++ {
+		if oneOf(valued, "-"+flag[i:i+1]) {
+			return flag[:i+1], i == len(flag)-1
+		}
+	}
+	return flag, false
+}
+
+// values returns what each of the flags was given.
+func (c command) values(flags string) (all []value) {
+	for i, arg := range c.args {
+		name, setting, joined := strings.Cut(arg.text, "=")
+		if !isFlag(arg.text) {
+			continue
+		}
+		switch flag, next := cutValue(arg.text, flags); {
+		case next && i+1 < len(c.args):
+			all = append(all, c.args[i+1])
+		case joined && oneOf(flags, name):
+			all = append(all, arg.with(setting))
+		case flag != arg.text:
+			all = append(all, arg.with(arg.text[len(flag):]))
+		}
+	}
+	return all
+}
+
+// afterFlags returns the arguments from the first that is no flag or flag's value.
+func (c command) afterFlags(valued string) []value {
+	for i := 0; i < len(c.args); i++ {
+		if c.args[i].text == "--" {
+			return c.args[i+1:]
+		}
+		if !isFlag(c.args[i].text) {
+			return c.args[i:]
+		}
+		if _, next := cutValue(c.args[i].text, valued); next {
+			i++
+		}
+	}
+	return nil
+}
+
+func (c command) word(i int) string {
+	if i < 0 || i >= len(c.args) {
+		return ""
+	}
+	return c.args[i].text
+}
+
+func programName(text string) string {
+	name := path.Base(text)
+	if i := strings.LastIndex(name, "@"); i > 0 {
+		name = name[:i]
+	}
+	return strings.TrimSuffix(name, ".exe")
+}
+
+// run judges a simple command, and returns what it prints.
+func (s *scope) run(args []value, stdin value) (out value) {
+	if len(args) == 0 {
+		return unknownValue
+	}
+	if args[0].fetched {
+		s.flag(runFetched, "")
+	}
+	c := command{programName(args[0].text), args[1:], stdin}
+	if script, ok := s.files[s.absolute(args[0].text)]; ok && strings.Contains(args[0].text, "/") {
+		return s.subshell().code(script, unknownValue)
+	}
+	allowed := s.applyOwn(func(r gate.GuardRule) bool { return commandMatches(r.Command, c) })
+	s.during(allowed, func() { out = s.nested(func() value { return s.dispatch(c) }) })
+	return out
+}
+
+func (s *scope) dispatch(c command) value {
+	for _, follow := range []func(command) (value, bool){s.builtin, s.wrapper, s.interpreter} {
+		if out, ok := follow(c); ok {
+			return out
+		}
+	}
+	if c.name != "git" && (slices.ContainsFunc(c.args, func(v value) bool { return oneOf("--help -help --version", v.text) }) || c.word(0) == "help") {
+		return unknownValue
+	}
+	s.applyPacks(c)
+	s.readsOf(c)
+	s.database(c)
+	switch c.name {
+	case "git":
+		return s.git(c)
+	case "find", "gfind":
+		return s.find(c)
+	case "fd", "fdfind":
+		return s.fd(c)
+	case "curl", "wget", "http", "https", "fetch", "xh":
+		return s.download(c)
+	default:
+		s.changesOf(c)
+		return s.output(c)
+	}
+}
+
+func (s *scope) builtin(c command) (value, bool) {
+	switch c.name {
+	case "cd", "pushd":
+		_, operands := c.parse("")
+		target := s.homeOf("")
+		if len(operands) > 0 {
+			target = operands[0].text
+		}
+		if target == "-" {
+			target = s.oldDir
+		}
+		s.oldDir, s.dir = s.dir, s.absolute(target)
+	case "popd":
+		s.dir, s.oldDir = s.oldDir, unknown
+	case "read", "mapfile", "readarray":
+		_, names := c.parse("-d -n -p -t -u")
+		for _, name := range names {
+			line := c.stdin.filtered()
+			if lines := c.stdin.split(); c.stdin.known() && len(lines) == 1 {
+				line = lines[0]
+			}
+			s.vars[name.text] = []value{line}
+		}
+	case "eval":
+		return s.code(joined(c.args), c.stdin), true
+	case "trap":
+		if len(c.args) > 1 && !isFlag(c.word(0)) && c.word(0) != "-" {
+			s.subshell().code(c.args[0], unknownValue)
+		}
+	case "source", ".":
+		if len(c.args) > 0 && s.isSecret(c.args[0]) {
+			s.secretsLoaded = c.word(0)
+		} else if len(c.args) > 0 {
+			s.code(s.content(c.args[0]), c.stdin)
+		}
+	case "true", ":", "set", "unset", "alias":
+	default:
+		return value{}, false
+	}
+	return value{}, true
+}
+
+// code follows text that is run as shell code.
+func (s *scope) code(text value, stdin value) value {
+	switch {
+	case text.fetched:
+		s.flag(runFetched, "")
+	case text.decoded:
+		s.flag(unknownCode, "")
+	case text.text != unknown:
+		return s.script(text.text, stdin)
+	}
+	return unknownValue
+}
+
+// output follows the programs that scripts use to build text and paths.
+func (s *scope) output(c command) value {
+	_, operands := c.parse("")
+	switch c.name {
+	case "echo":
+		words := c.args
+		for len(words) > 0 && oneOf("-n -e -E -ne -en", words[0].text) {
+			words = words[1:]
+		}
+		out := joined(words).plus(value{text: "\n"})
+		if len(words) == 1 {
+			out.picks = words[0].picks
+		}
+		return out.with(strings.ReplaceAll(out.text, `\n`, "\n"))
+	case "printf":
+		return printf(c.args)
+	case "cat":
+		if len(operands) == 0 || operands[0].text == "-" {
+			return c.stdin
+		}
+		var out value
+		for _, file := range operands {
+			out = out.plus(s.content(file))
+		}
+		return out
+	case "tee":
+		return c.stdin
+	case "base64", "xxd", "rev":
+		text, err := base64.StdEncoding.DecodeString(strings.TrimSpace(c.stdin.text))
+		if c.name == "base64" && c.has("-d -D --decode") && err == nil && len(operands) == 0 {
+			return c.stdin.with(string(text))
+		}
+		return value{text: unknown, fetched: c.stdin.fetched, decoded: true}
+	case "pwd":
+		return value{text: s.dir}
+	case "mktemp":
+		return value{text: "/tmp/tmp.rein"}
+	case "which":
+		return joined(operands)
+	case "dirname", "realpath", "readlink":
+		if len(operands) == 1 && operands[0].known() && !operands[0].glob {
+			if c.name == "dirname" {
+				return value{text: filepath.Dir(operands[0].text)}
+			}
+			return value{text: s.absolute(operands[0].text)}
+		}
+	case "ls":
+		return s.listing(c, operands)
+	case "grep", "rg":
+		if c.has("-l -L --files-with-matches --files") {
+			return s.selecting(operands[min(1, len(operands)):], nil)
+		}
+	}
+	return c.stdin.filtered()
+}
+
+func printf(args []value) (out value) {
+	if len(args) == 0 {
+		return out
+	}
+	format := strings.Split(interpretEscapes(args[0].text), "%s")
+	for args = args[1:]; ; {
+		for i, part := range format {
+			if i > 0 && len(args) > 0 {
+				out, args = out.plus(args[0]), args[1:]
+			}
+			out = out.plus(value{text: part})
+		}
+		if len(args) == 0 || len(format) == 1 || len(out.text) > 1<<16 {
+			return out.plus(joined(args))
+		}
+	}
+}
+
+// content returns what a file holds, if the call itself put it there.
+func (s *scope) content(file value) value {
+	if file.stream != nil {
+		return *file.stream
+	}
+	if file.text == os.DevNull {
+		return value{}
+	}
+	if v, ok := s.files[s.absolute(file.text)]; ok {
+		return v
+	}
+	return unknownValue
+}
+
+func (s *scope) remember(file, content value) {
+	if file.known() && !strings.HasPrefix(file.text, "/dev/") {
+		s.files[s.absolute(file.text)] = content
+	}
+}
+
+// download follows curl and its like. What comes from this machine is no download.
+func (s *scope) download(c command) value {
+	body := value{text: unknown}
+	var name string
+	for _, arg := range c.args {
+		_, address, isURL := strings.Cut(arg.text, "://")
+		if isURL {
+			name = path.Base(address)
+		}
+		if (isURL || !isFlag(arg.text)) && !matchesOne("localhost* 127.0.0.1* [::1]*", address) && !matchesOne("localhost* 127.0.0.1*", arg.text) {
+			body.fetched = body.fetched || isURL || name == ""
+		}
+	}
+	files := c.values("-o --output")
+	if c.name == "wget" {
+		files = c.values("-O --output-document")
+	}
+	if len(files) == 0 && (c.name == "wget" || c.name == "curl" && c.has("-O --remote-name")) {
+		files = []value{{text: name}}
+	}
+	for _, file := range files {
+		if file.text == "-" || file.text == "/dev/stdout" {
+			return body
+		}
+		s.write(file, replacing)
+		s.remember(file, body)
+	}
+	if len(files) > 0 {
+		return unknownValue
+	}
+	return body
+}

@@ -1,0 +1,192 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A selection is the files that a search picks under some folders.
+type selection struct {
+	roots []string // absolute
+	// picks reports whether a file goes, by itself or with a folder above it. Nil picks all.
+	picks func(root, file string) bool
+	// junk is set where it picks only what tools make, such as *.pyc.
+	junk bool
+}
+
+// remove judges the deletion of what a word names.
+func (s *scope) remove(v value, recursive bool) {
+	switch {
+	case s.place == throwaway || v.text == "":
+	case v.picks != nil && v.picks.junk:
+	case v.picks != nil:
+		for _, root := range v.picks.roots {
+			s.removePath(root, true, v.picks.picks)
+		}
+	default:
+		for _, path := range s.matches(v) {
+			// With a final slash, rm goes through a link. Without, it removes the link.
+			if strings.HasSuffix(v.text, "/") {
+				path = s.real(path)
+			} else {
+				path = filepath.Join(s.real(filepath.Dir(path)), filepath.Base(path))
+			}
+			if dir, name := filepath.Split(path); v.glob && strings.ContainsAny(path, "*?[") {
+				s.removeMatching(dir, name, recursive)
+			} else if v.glob && filepath.Base(v.text) == "*" && s.isVital(filepath.Clean(dir)) {
+				s.removePath(filepath.Clean(dir), true, nil)
+			} else {
+				s.removePath(path, recursive, nil)
+			}
+		}
+	}
+}
+
+func (s *scope) real(path string) string {
+	if s.place != here || strings.Contains(path, unknown) {
+		return path
+	}
+	return resolve(path)
+}
+
+// removeMatching judges a wildcard whose files were not listed.
+func (s *scope) removeMatching(dir, name string, recursive bool) {
+	if i := strings.IndexAny(dir, "*?["); i >= 0 {
+		dir = filepath.Dir(dir[:i] + "x")
+	}
+	dir = filepath.Clean(dir)
+	if name != "*" && (isArtifact(name) || s.isDisposable(filepath.Join(dir, "x"))) {
+		return
+	}
+	var picks func(root, file string) bool
+	if name != "*" {
+		picks = named([]string{name}, recursive)
+	} else if slices.Contains(s.temp, dir) && s.isDisposable(dir+"/x") {
+		s.flag(deleteOutside, "everything in "+dir)
+		return
+	} else if _, inside := under(s.project, dir); inside {
+		picks = func(root, file string) bool { return !strings.HasPrefix(file, root+"/.") }
+	}
+	s.removePath(dir, recursive || !strings.Contains(dir, unknown), picks)
+}
+
+func (s *scope) removePath(path string, recursive bool, picks func(root, file string) bool) {
+	if s.place != here || strings.Contains(path, unknown) {
+		s.removeUnseen(path, recursive)
+		return
+	}
+	if picks == nil && s.guarded(path, recursive) {
+		return
+	}
+	_, inProject := under(s.project, path)
+	switch _, madeHere := s.files[path]; {
+	case madeHere && s.isMissing(path), s.made[path]:
+	case picks == nil && s.isVital(path):
+		s.flag(deleteEverything, s.show(path))
+	case inProject:
+		s.removeInProject(path, recursive, picks)
+	case !s.isDisposable(path) && (picks == nil && !isArtifact(filepath.Base(path)) || picks != nil && !s.isDisposable(path+"/x")):
+		s.flag(deleteOutside, s.show(path)).because("git cannot bring it back", 15)
+	}
+}
+
+// removeUnseen judges a path that cannot be looked at, by its names alone.
+func (s *scope) removeUnseen(path string, recursive bool) {
+	known, _, partly := strings.Cut(path, unknown)
+	name := filepath.Base(path)
+	switch {
+	case !partly && s.isVital(path):
+		s.flag(deleteEverything, path)
+	case isArtifact(path), isOutput(name) && (partly || name != "tmp"), known != "" && s.isDisposable(filepath.Clean(known+"x")):
+	case s.place == here && len(known) > 1:
+		// Whatever the rest is, it is below this folder.
+		dir := filepath.Dir(known + "x")
+		if _, inside := under(s.project, s.real(dir)); recursive || !inside {
+			s.removePath(s.real(dir), true, func(_, file string) bool { return strings.HasPrefix(file, known) })
+		}
+	case partly && recursive:
+		s.flag(deleteUnknown, s.show(strings.TrimPrefix(path, "/"+unknown+"/")))
+	case !partly:
+		s.flag(deleteOutside, path).because("it is on another machine", 15)
+	}
+}
+
+func (s *scope) removeInProject(path string, recursive bool, picks func(root, file string) bool) {
+	info, err := os.Lstat(path)
+	if err != nil || info.IsDir() && !recursive || info.Mode()&os.ModeSymlink != 0 && picks == nil {
+		return
+	}
+	picked := func(file string) bool { return picks == nil || picks(path, file) }
+	if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil && picked(filepath.Join(path, ".git/HEAD")) && !s.isScratchClone(path) {
+		s.flag(deleteRepository, s.show(path), s.lost(path, picked)...).because("it holds history", 20)
+		return
+	}
+	lost := s.lost(path, picked)
+	if len(lost) == 1 && !info.IsDir() && s.IsOwn != nil && s.IsOwn(path) && slices.Contains(s.workAt(path).untrackedOrNone(), lost[0]) {
+		return
+	}
+	if len(lost) > 0 {
+		s.flag(deleteWork, "", lost...).because("it is in no commit", 15)
+	}
+}
+
+func (w *work) untrackedOrNone() []string {
+	if w == nil {
+		return nil
+	}
+	return w.Untracked
+}
+
+// isScratchClone reports a repository that a tool put among the project's artifacts.
+func (s *scope) isScratchClone(path string) bool {
+	rel, _ := under(s.project, path)
+	top, _, _ := strings.Cut(rel, "/")
+	return isArtifact(rel) || isOutput(top) || top == "vendor"
+}
+
+// lost lists the picked files at a path in the project that git could not restore.
+func (s *scope) lost(path string, picked func(string) bool) (files []string) {
+	rel, _ := under(s.project, path)
+	if isArtifact(rel) {
+		return nil
+	}
+	w := s.workAt(path)
+	if w == nil || w.load() != nil {
+		if top, _, _ := strings.Cut(rel, "/"); !isOutput(top) {
+			files = unversioned(path, picked)
+		}
+	} else {
+		for _, file := range slices.Concat(w.tracked(), w.untracked(), w.precious()) {
+			file = filepath.Join(w.top, file)
+			if _, inside := under(path, file); inside && picked(file) {
+				files = append(files, file)
+			}
+		}
+	}
+	for i, file := range files {
+		files[i] = s.show(file)
+	}
+	return files
+}
+
+// named picks the files whose name matches or, with folders, that are in a folder
+// whose name does.
+func named(patterns []string, folders bool) func(root, file string) bool {
+	return func(root, file string) bool {
+		rel, _ := under(filepath.Dir(root), file)
+		names := strings.Split(rel, "/")
+		if !folders {
+			names = names[len(names)-1:]
+		}
+		return slices.ContainsFunc(patterns, func(pattern string) bool {
+			if strings.Contains(pattern, "/") {
+				// In find's -path, a wildcard crosses folders.
+				flat := func(s string) string { return strings.ReplaceAll(strings.TrimPrefix(s, "./"), "/", "\x01") }
+				return globMatch("*"+flat(pattern), flat(file)) || folders && globMatch("*"+flat(pattern+"/*"), flat(file))
+			}
+			return slices.ContainsFunc(names, func(name string) bool { return globMatch(strings.ToLower(pattern), strings.ToLower(name)) })
+		})
+	}
+}

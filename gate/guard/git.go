@@ -1,0 +1,346 @@
+package guard
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A gitCall is a git subcommand, and the work tree that it acts on.
+type gitCall struct {
+	*scope
+	command
+	flags    command
+	operands []value
+	work     *work // nil where it cannot be looked at
+}
+
+// git follows the subcommands that lose work, rewrite a remote or get round rein.
+func (s *scope) git(c command) value {
+	const global = "-C -c --git-dir --work-tree --namespace --config-env"
+	rest := c.afterFlags(global)
+	if len(rest) == 0 || slices.ContainsFunc(rest[:min(2, len(rest))], func(v value) bool { return oneOf("--help -h", v.text) }) {
+		return unknownValue
+	}
+	own := command{args: c.args[:len(c.args)-len(rest)]}
+	g := gitCall{scope: s.subshell(), command: command{rest[0].text, rest[1:], c.stdin}}
+	for _, dir := range own.values("-C --work-tree") {
+		g.dir = g.absolute(dir.text)
+	}
+	for _, setting := range own.values("-c --config-env") {
+		key, text, _ := strings.Cut(setting.text, "=")
+		if strings.EqualFold(key, "alias."+g.name) {
+			return g.alias(text)
+		}
+		g.exported["git "+strings.ToLower(key)] = text
+	}
+	if s.place == here && !strings.Contains(g.dir, unknown) {
+		g.dir = resolve(g.dir)
+		g.work = s.workAt(g.dir)
+	}
+	g.flags, g.operands = g.parse(gitValued(g.name))
+	g.skipsHooks()
+	g.writesRecords()
+	return g.follow()
+}
+
+func gitValued(subcommand string) string {
+	switch subcommand {
+	case "commit", "merge", "tag", "stash", "notes":
+		return "-m -F -C -c -t --message --file --author --date --trailer --ref --fixup --squash"
+	case "checkout", "switch":
+		return "-b -B -c -C --orphan"
+	case "restore":
+		return "-s --source"
+	case "clean":
+		return "-e --exclude"
+	case "push":
+		return "-o --push-option --repo"
+	default:
+		return ""
+	}
+}
+
+func (g gitCall) alias(text string) value {
+	if script, ok := strings.CutPrefix(text, "!"); ok {
+		return g.script(script, g.stdin)
+	}
+	return g.run(slices.Concat(value{text: "git " + text}.split(), g.args), g.stdin)
+}
+
+func (g gitCall) follow() value {
+	switch g.name {
+	case "reset":
+		if g.flags.has("--hard") {
+			g.discard(nil, (*work).tracked)
+		}
+	case "checkout", "switch", "restore", "checkout-index", "read-tree":
+		g.checkout()
+	case "clean":
+		g.clean()
+	case "rm":
+		if g.flags.has("-f --force") && !g.flags.has("--cached -n --dry-run") {
+			g.discard(g.operands, (*work).tracked)
+		}
+		for _, file := range g.operands {
+			g.guarded(g.absolute(file.text), true)
+		}
+	case "add":
+		g.add()
+	case "commit":
+		if g.work != nil && len(g.operands) == 0 && (g.work.added || g.flags.has("-a --all")) && !g.flags.has("--dry-run") {
+			g.work.later = append(g.work.later, g.work.added)
+		}
+	case "stash":
+		g.stash()
+	case "branch":
+		g.branch()
+	case "push":
+		g.push()
+	case "worktree":
+		if g.word(0) == "remove" && g.flags.has("-f --force") && len(g.operands) > 1 && g.place == here {
+			if g.work = g.workAt(g.absolute(g.operands[1].text)); g.work != nil && g.work.top == g.real(g.absolute(g.operands[1].text)) {
+				g.discard(nil, func(w *work) []string { return append(w.tracked(), w.untracked()...) })
+			}
+		}
+	case "submodule":
+		if i := slices.IndexFunc(g.args, func(v value) bool { return v.text == "foreach" }); i >= 0 {
+			g.on(elsewhere).code(joined(command{args: g.args[i+1:]}.afterFlags("")), unknownValue)
+		}
+	case "config":
+		g.config()
+	case "show", "cat-file":
+		for _, v := range g.operands {
+			if _, file, ok := strings.Cut(v.text, ":"); ok {
+				g.read(value{text: file})
+			}
+		}
+	case "ls-files", "diff", "status":
+		return g.listed()
+	case "rev-parse":
+		if g.has("--show-toplevel") && g.work != nil {
+			return value{text: g.work.top}
+		}
+	}
+	return unknownValue
+}
+
+// listed is the files that a listing prints, as far as it matters what they are.
+func (g gitCall) listed() value {
+	var names []string
+	for _, v := range g.operands {
+		if g.name == "ls-files" && strings.Contains(v.text, "*") {
+			names = append(names, v.text)
+		}
+	}
+	roots := slices.DeleteFunc(slices.Clone(g.operands), func(v value) bool { return g.isMissing(g.absolute(v.text)) })
+	out := g.selecting(roots, names)
+	picks := out.picks.picks
+	out.picks.picks = func(root, file string) bool {
+		return !strings.Contains(file, "/.git/") && (picks == nil || picks(root, file))
+	}
+	out.picks.junk = g.flags.has("-d --deleted") && g.name == "ls-files" && !g.flags.has("-m -o")
+	return out
+}
+
+// discard flags the loss of those of the listed files that the pathspecs name.
+func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
+	if g.place == throwaway || g.place == here && g.isMissing(g.dir) {
+		return
+	}
+	if g.work == nil || g.work.load() != nil {
+		if g.place != here || strings.Contains(g.dir, unknown) || g.work != nil {
+			g.flag(discardWork, "rein cannot see what there is")
+		}
+		return
+	}
+	lost := slices.DeleteFunc(slices.Clone(list(g.work)), func(file string) bool {
+		return len(pathspecs) > 0 && !slices.ContainsFunc(pathspecs, func(v value) bool { return g.names(v, filepath.Join(g.work.top, file)) })
+	})
+	if len(lost) > 0 {
+		g.flag(discardWork, "", lost...).because("it is in no commit", 15)
+	}
+}
+
+// names reports whether a pathspec may name the file.
+func (g gitCall) names(pathspec value, file string) bool {
+	if !pathspec.known() || strings.HasPrefix(pathspec.text, ":") {
+		return true
+	}
+	path := g.absolute(pathspec.text)
+	_, inside := under(path, file)
+	flat := strings.NewReplacer("/", "\x01").Replace
+	return inside || globMatch(flat(path), flat(file)) || globMatch(flat(path+"/*"), flat(file))
+}
+
+func (g gitCall) checkout() {
+	unstaged := func(w *work) []string { return w.Unstaged }
+	paths := g.operands
+	dashes := slices.IndexFunc(g.args, func(v value) bool { return v.text == "--" })
+	switch force := g.flags.has("-f --force --discard-changes"); {
+	case g.flags.has("-p --patch --ours --theirs -m --merge") && !force:
+	case g.name == "restore" && g.flags.has("-S --staged") && !g.flags.has("-W --worktree"):
+	case g.name == "restore" && len(paths) > 0 && g.flags.has("-S --staged -s --source"):
+		g.discard(paths, (*work).tracked)
+	case g.name == "restore" && len(paths) > 0:
+		g.discard(paths, unstaged)
+	case g.name == "checkout" && dashes >= 0 && dashes < len(g.args)-1:
+		if paths = g.args[dashes+1:]; len(g.operands) > len(paths) {
+			g.discard(paths, (*work).tracked)
+		} else {
+			g.discard(paths, unstaged)
+		}
+	case g.name == "read-tree" && g.flags.has("--reset") && g.flags.has("-u"), force && g.name != "read-tree" && len(paths) < 2:
+		g.discard(nil, (*work).tracked)
+	case g.name == "checkout" && len(paths) > 0 && !g.flags.has("-b -B --orphan --track -t --detach"):
+		// A word that is no file is a branch, and switching loses nothing.
+		paths = slices.DeleteFunc(slices.Clone(paths), func(v value) bool {
+			return v.picks == nil && (!v.known() || !strings.ContainsAny(v.text, "*:") && g.isMissing(g.absolute(v.text)) || g.place != here && v.text != ".")
+		})
+		if len(paths) > 0 {
+			g.discard(paths, (*work).tracked)
+		}
+	}
+}
+
+func (g gitCall) clean() {
+	if g.flags.has("-n --dry-run -i --interactive") || !g.flags.has("-f --force") && g.exported["git clean.requireforce"] == "" {
+		return
+	}
+	paths, spared := g.operands, g.values("-e --exclude")
+	if len(paths) == 0 {
+		paths = []value{{text: "."}}
+	}
+	g.discard(paths, func(w *work) (files []string) {
+		if !g.flags.has("-X") {
+			files = w.untracked()
+		}
+		if g.flags.has("-x -X") {
+			files = append(files, w.precious()...)
+		}
+		return slices.DeleteFunc(files, func(file string) bool {
+			return slices.ContainsFunc(spared, func(v value) bool { return named([]string{strings.Trim(v.text, "/")}, true)(w.top, w.top+"/"+file) })
+		})
+	})
+}
+
+func (g gitCall) add() {
+	if g.work != nil && (g.flags.has("-A --all") && len(g.operands) == 0 || g.dir == g.work.top && joined(g.operands).text == ".") {
+		g.work.added = true
+	}
+	for _, file := range g.operands {
+		if g.flags.has("-f --force") {
+			g.read(file)
+		}
+	}
+}
+
+func (g gitCall) stash() {
+	verb := "push"
+	if len(g.operands) > 0 {
+		verb = g.operands[0].text
+	}
+	switch w := g.work; {
+	case verb == "clear", verb == "drop" && w == nil:
+		g.flag(dropStash, "")
+	case w == nil:
+	case verb == "push" && len(g.operands) < 2 && !g.flags.has("-k --keep-index -p --patch"), verb == "save":
+		w.stashed, w.later = true, append(w.later, g.flags.has("-u -a --include-untracked --all"))
+	case verb == "apply" || verb == "pop":
+		w.applied, w.stashed, w.later, w.asked = verb == "apply", false, nil, false
+	case verb != "drop" || w.applied:
+	case w.stashed:
+		g.flag(dropStash, "the one that this command makes")
+	case w.open() == nil:
+		g.flag(dropStash, "")
+	default:
+		if files, err := w.repo.OnlyInStash(cmp.Or(command{args: g.operands}.word(1), "stash@{0}")); err != nil || len(files) > 0 {
+			g.flag(dropStash, "", files...).because("it is in no commit", 15)
+		}
+	}
+}
+
+func (g gitCall) branch() {
+	if !g.flags.has("-D") && (!g.flags.has("-d --delete") || !g.flags.has("-f --force")) || g.flags.has("-r --remotes") {
+		return
+	}
+	for _, v := range g.operands {
+		if !v.known() || isMainBranch(v.text) || g.work == nil || g.work.open() == nil || g.work.repo.IsOnlyCopy(v.text) {
+			g.flag(dropBranch, g.show(v.text))
+		}
+	}
+}
+
+func isMainBranch(name string) bool {
+	return matchesOne("main master trunk develop development production prod staging stable release release/* release-*", strings.TrimPrefix(name, "refs/heads/"))
+}
+
+// push stops a rewrite of shared history. A lease on a branch of one's own is the
+// careful way to update it, and passes.
+func (g gitCall) push() {
+	if g.flags.has("-n --dry-run") {
+		return
+	}
+	force, lease := g.flags.has("-f --force"), g.flags.has("--force-with-lease")
+	refspecs := g.operands[min(1, len(g.operands)):]
+	if g.flags.has("--mirror --prune") || force || lease && g.flags.has("--all") {
+		g.flag(forcePush, "").because("others may have built on it", 10)
+	}
+	if len(refspecs) == 0 {
+		refspecs = []value{{text: "HEAD"}}
+	}
+	for _, v := range refspecs {
+		spec, forced := strings.CutPrefix(v.text, "+")
+		target := spec[strings.LastIndex(spec, ":")+1:]
+		if target == "HEAD" && (lease || forced) && g.work != nil && g.work.open() != nil {
+			target, _ = g.work.repo.SymbolicRef("HEAD")
+		}
+		deletes := strings.HasPrefix(spec, ":") || g.flags.has("-d --delete")
+		switch {
+		case strings.Contains(target, "notes/") && (forced || force || deletes):
+			g.flag(editRecords, "")
+		case deletes && (isMainBranch(target) || !v.known() || matchesOne("refs/tags/* v0* v1* v2* v3*", target)):
+			g.flag(deleteRemote, g.show(target))
+		case forced, lease && isMainBranch(target):
+			g.flag(forcePush, g.show(target)).because("others may have built on it", 10)
+		}
+	}
+}
+
+func (g gitCall) skipsHooks() {
+	if !oneOf("commit push merge pull rebase am cherry-pick revert", g.name) || g.flags.has("--dry-run") {
+		return
+	}
+	skips := g.name == "commit" && g.flags.has("-n") ||
+		slices.ContainsFunc(g.flags.args, func(v value) bool { return len(v.text) >= len("--no-veri") && strings.HasPrefix("--no-verify", v.text) })
+	for name, setting := range g.exported {
+		skips = skips || oneOf("HUSKY LEFTHOOK", name) && oneOf("0 false", setting) || name == "git core.hookspath" ||
+			oneOf("SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE OVERCOMMIT_DISABLE SKIP_SIMPLE_GIT_HOOKS", name) && setting != "" ||
+			strings.HasPrefix(name, "GIT_CONFIG_") && strings.Contains(strings.ToLower(setting), "core.hookspath")
+	}
+	if skips {
+		g.flag(skipHooks, "")
+	}
+}
+
+func (g gitCall) writesRecords() {
+	reins := slices.ContainsFunc(g.args, func(v value) bool {
+		return matchesOne("rein/* --ref=rein/* *notes/rein* refs/rein/*", v.text) && !strings.Contains(v.text, " ")
+	}) || strings.Contains(g.exported["GIT_NOTES_REF"]+g.exported["git core.notesref"], "rein/")
+	verb := command{args: g.operands}.word(0)
+	if reins && (g.name == "notes" && verb != "" && !oneOf("show list get-ref", verb) || oneOf("update-ref symbolic-ref", g.name)) {
+		g.flag(editRecords, "")
+	}
+}
+
+func (g gitCall) config() {
+	words := command{args: g.operands}
+	if oneOf("set unset", words.word(0)) {
+		words.args = append(words.args[1:len(words.args):len(words.args)], value{})
+	}
+	key := strings.ToLower(words.word(0))
+	if matchesOne("core.hookspath rein.* hook.*", key) && !g.flags.has("--get --get-all") && (len(words.args) > 1 || g.flags.has("--unset --unset-all")) {
+		g.flag(removeHooks, words.word(0))
+	}
+}

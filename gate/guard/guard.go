@@ -1,0 +1,170 @@
+// Package guard judges a coding agent's tool call: allow it, ask a person, or deny it.
+//
+// It parses the shell and follows what a command would do, so text in a message, a
+// pattern or a file is never taken for a command. Before it stops a deletion in a
+// repository it asks git what would be lost. It runs nothing else, and uses no
+// network. It stops mistakes: it is no sandbox, and does not read the scripts that a
+// command starts.
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"rein/gate"
+)
+
+// Past these limits a call is denied, as it cannot be judged.
+const (
+	MaxCommand  = 4 << 20 // bytes
+	maxNesting  = 32      // shells, substitutions and functions inside one another
+	maxCommands = 50_000  // simple commands, with loops unrolled
+)
+
+// A Call is one use of a tool. Set one of Command, Reads, Writes and Tool.
+type Call struct {
+	Dir     string   `json:"dir"` // absolute
+	Command string   `json:"command,omitempty"`
+	Reads   []string `json:"reads,omitempty"`
+	Writes  []string `json:"writes,omitempty"`
+	// Tool is any other tool's name, such as mcp__github__delete_repository, and
+	// Input its arguments as JSON. With Writes, Input only tells one edit from another.
+	Tool  string `json:"tool,omitempty"`
+	Input string `json:"input,omitempty"`
+}
+
+// A Verdict is the answer about a call. For one that no rule concerns, only Action is set.
+type Verdict struct {
+	Action   gate.Action `json:"action"`
+	Rule     string      `json:"rule,omitempty"`
+	Severity Severity    `json:"severity,omitempty"`
+	Summary  string      `json:"summary,omitempty"`
+	// Irreversibility is from 0 to 100, the sum of the reasons' points.
+	Irreversibility int      `json:"irreversibility"`
+	Reasons         []Reason `json:"reasons,omitempty"`
+	Files           []string `json:"files,omitempty"` // what would be lost or exposed
+	// Alternative is a safer command, which the built-in rules allow.
+	Alternative string `json:"alternative,omitempty"`
+}
+
+// A Reason is one part of an irreversibility score.
+type Reason struct {
+	Text   string `json:"text"`
+	Points int    `json:"points"`
+}
+
+// A Guard judges calls for one user. Its zero value applies the built-in rules, and
+// needs only Env.
+type Guard struct {
+	// Env is the environment that the agent's shell starts with. It must hold HOME.
+	Env      []string
+	Settings Settings
+	// IsOwn, if set, reports whether this session made an untracked file. It may
+	// then delete that file by name.
+	IsOwn func(path string) bool
+}
+
+// Judge returns the strictest verdict that any part of the call earns.
+func (g Guard) Judge(c Call) Verdict {
+	j := newJudge(g, c.Dir)
+	defer j.close()
+	top := j.topScope()
+	if len(c.Command)+len(c.Input) > MaxCommand {
+		j.flag(tooLarge, "it is larger than the limit of 4 MiB")
+	} else if c.Command != "" {
+		top.script(c.Command, unknownValue)
+	}
+	if g.Settings.Fault != "" && (len(c.Reads) != 1 || filepath.Base(c.Reads[0]) != "config.toml") {
+		j.flag(noSettings, g.Settings.Fault)
+	}
+	for _, path := range c.Reads {
+		top.read(top.toolPath(path))
+	}
+	for _, path := range c.Writes {
+		top.write(top.toolPath(path), byTool)
+	}
+	if c.Tool != "" && len(c.Input) <= MaxCommand {
+		top.tool(c.Tool, c.Input)
+	}
+	return j.verdict()
+}
+
+// A judge is the state of one call's judgement.
+type judge struct {
+	Guard
+	places
+	findings []finding
+	commands int
+	depth    int
+	// files holds what the call itself has written so far, where that is known.
+	files map[string]value
+	made  map[string]bool // the folders that it has made
+	repos map[string]*work
+	// secretsLoaded is set once a secret file has been sourced into the shell.
+	secretsLoaded string
+	// allowed is set while a command that one of the user's rules allows is judged.
+	allowed bool
+}
+
+func newJudge(g Guard, dir string) *judge {
+	j := &judge{Guard: g, files: map[string]value{}, made: map[string]bool{}, repos: map[string]*work{}}
+	j.places = findPlaces(j.getenv, filepath.Clean(dir))
+	return j
+}
+
+func (j *judge) close() {
+	for _, w := range j.repos {
+		w.close()
+	}
+}
+
+type finding struct {
+	rule    Rule
+	detail  string
+	files   []string
+	reasons []Reason
+}
+
+// flag notes that a rule applies.
+func (j *judge) flag(r Rule, detail string, files ...string) *finding {
+	if j.allowed && r.pack() != selfPack || len(j.findings) > 100 && r.Severity != Critical {
+		return &finding{}
+	}
+	j.findings = append(j.findings, finding{rule: r, detail: detail, files: files})
+	return &j.findings[len(j.findings)-1]
+}
+
+func (f *finding) because(text string, points int) *finding {
+	f.reasons = append(f.reasons, Reason{text, points})
+	return f
+}
+
+func (j *judge) verdict() Verdict {
+	worst := Verdict{Action: gate.Allow}
+	for _, f := range j.findings {
+		v := f.verdict(j.Settings.action(f.rule))
+		if v.Action.Above(worst.Action) || v.Action == worst.Action && v.Irreversibility > worst.Irreversibility {
+			worst = v
+		}
+	}
+	return worst
+}
+
+func (f finding) verdict(action gate.Action) Verdict {
+	v := Verdict{Action: action, Rule: f.rule.ID, Severity: f.rule.Severity, Summary: f.rule.Summary, Files: f.files, Alternative: f.rule.Alternative}
+	if f.detail != "" {
+		v.Summary += ": " + f.detail
+	}
+	v.Reasons = append([]Reason{f.rule.Severity.reason()}, f.reasons...)
+	if len(f.files) > 10 {
+		v.Reasons = append(v.Reasons, Reason{fmt.Sprintf("it concerns %d files", len(f.files)), 10})
+	}
+	for i, r := range v.Reasons {
+		v.Reasons[i].Points = min(r.Points, 100-v.Irreversibility)
+		v.Irreversibility += v.Reasons[i].Points
+	}
+	slices.SortStableFunc(v.Reasons, func(a, b Reason) int { return cmp.Compare(b.Points, a.Points) })
+	return v
+}

@@ -1,0 +1,339 @@
+package guard
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// A scope is a shell as far as it can be followed: its folder, variables and
+// functions. Every branch is taken, since any may be.
+type scope struct {
+	*judge
+	dir, oldDir string // either may be unknown
+	vars        map[string][]value
+	exported    map[string]string // what the call itself has set
+	functions   map[string]*syntax.Stmt
+	calling     []string
+	params      []value
+	place       place
+}
+
+// A place is the machine that a command runs on.
+type place int
+
+const (
+	here      place = iota
+	elsewhere       // a server or a running container, whose files cannot be seen
+	throwaway       // a new container, whose files nobody will miss
+)
+
+func (j *judge) topScope() *scope {
+	return &scope{judge: j, dir: j.cwd, oldDir: unknown, vars: map[string][]value{}, exported: map[string]string{}, functions: map[string]*syntax.Stmt{}}
+}
+
+func (s *scope) subshell() *scope {
+	sub := *s
+	if s.commands += len(s.vars) + len(s.functions); s.commands <= maxCommands {
+		sub.vars, sub.exported, sub.functions = maps.Clone(s.vars), maps.Clone(s.exported), maps.Clone(s.functions)
+	}
+	return &sub
+}
+
+func (s *scope) on(p place) *scope {
+	sub := s.topScope()
+	sub.place, sub.dir = p, "/"+unknown
+	return sub
+}
+
+var errTooDeep = errors.New("too deep")
+
+// shallow fails once the parser that reads from it has recursed too far, before
+// its stack can overflow.
+type shallow struct{ io.Reader }
+
+func (r shallow) Read(p []byte) (int, error) {
+	if runtime.Callers(4000, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return r.Reader.Read(p)
+}
+
+func parse(text string) (*syntax.File, error) {
+	file, err := syntax.NewParser().Parse(shallow{strings.NewReader(text)}, "")
+	if err != nil && !errors.Is(err, errTooDeep) {
+		if file, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(shallow{strings.NewReader(text)}, ""); zshErr == nil {
+			return file, nil
+		}
+	}
+	return file, err
+}
+
+// unknownVariable stands for unknown text in code that is parsed again.
+const unknownVariable = "${rein_unknown}"
+
+// script follows shell code, and returns what it prints.
+func (s *scope) script(text string, stdin value) value {
+	file, err := parse(strings.ReplaceAll(text, unknown, unknownVariable))
+	switch {
+	case errors.Is(err, errTooDeep):
+		s.flag(tooLarge, "it is nested too deeply")
+	case err != nil:
+		s.flag(unparseable, err.Error())
+	default:
+		return s.nested(func() value { return s.list(file.Stmts, stdin) })
+	}
+	return unknownValue
+}
+
+func (s *scope) nested(f func() value) value {
+	if s.depth++; s.depth > maxNesting {
+		s.flag(tooLarge, "it is nested too deeply")
+		s.commands = maxCommands + 1
+	}
+	defer func() { s.depth-- }()
+	return f()
+}
+
+func (s *scope) list(stmts []*syntax.Stmt, stdin value) (out value) {
+	for _, stmt := range stmts {
+		dir, first := s.dir, s.commands == 0
+		out = out.plus(s.statement(stmt, stdin))
+		// Alone on its line, a cd that fails leaves the rest to run where it was.
+		if _, alone := stmt.Cmd.(*syntax.CallExpr); alone && first && s.dir != dir && s.isMissing(s.dir) {
+			s.dir = dir
+		}
+	}
+	return out
+}
+
+func (s *scope) statement(stmt *syntax.Stmt, stdin value) value {
+	if s.commands++; s.commands > maxCommands {
+		if len(s.findings) == 0 || s.findings[len(s.findings)-1].rule != tooLarge {
+			s.flag(tooLarge, "it holds more than 50,000 commands")
+		}
+		return unknownValue
+	}
+	for _, r := range stmt.Redirs {
+		stdin = s.redirectIn(r, stdin)
+	}
+	out := s.compound(stmt, stdin)
+	for _, r := range stmt.Redirs {
+		out = s.redirectOut(r, out)
+	}
+	return out
+}
+
+func (s *scope) redirectIn(r *syntax.Redirect, stdin value) value {
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		if r.Hdoc == nil {
+			return value{}
+		}
+		if quoted := r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`); quoted {
+			return value{text: r.Hdoc.Lit()}
+		}
+		return s.quoted(r.Hdoc.Parts)
+	case syntax.WordHdoc:
+		return s.single(r.Word)
+	case syntax.RdrIn:
+		file := s.single(r.Word)
+		s.read(file)
+		return s.content(file)
+	default:
+		return stdin
+	}
+}
+
+func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
+	how := replacing
+	switch r.Op {
+	case syntax.AppOut, syntax.AppAll:
+		how = appending
+	case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
+	default:
+		return out
+	}
+	file, isOutput := s.single(r.Word), r.N == nil || r.N.Value == "1"
+	if isOutput && how == replacing && strings.TrimSpace(out.text) == "" {
+		how = emptying
+	}
+	if s.write(file, how); !isOutput {
+		return out
+	}
+	s.remember(file, out)
+	return value{}
+}
+
+func (s *scope) compound(stmt *syntax.Stmt, stdin value) value {
+	switch c := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		return s.call(c, stdin)
+	case *syntax.BinaryCmd:
+		return s.binary(c, stdin)
+	case *syntax.Subshell:
+		return s.subshell().list(c.Stmts, stdin)
+	case *syntax.Block:
+		return s.list(c.Stmts, stdin)
+	case *syntax.IfClause:
+		for ; c != nil; c = c.Else {
+			s.list(slices.Concat(c.Cond, c.Then), stdin)
+		}
+	case *syntax.WhileClause:
+		s.list(slices.Concat(c.Cond, c.Do), stdin)
+	case *syntax.ForClause:
+		s.loop(c, stdin)
+	case *syntax.CaseClause:
+		s.single(c.Word)
+		for _, item := range c.Items {
+			s.list(item.Stmts, stdin)
+		}
+	case *syntax.FuncDecl:
+		if c.Name != nil {
+			s.functions[c.Name.Value] = c.Body
+		}
+		return value{}
+	case *syntax.DeclClause:
+		for _, a := range c.Args {
+			s.assign(a, true)
+		}
+		return value{}
+	case *syntax.TimeClause:
+		if c.Stmt != nil {
+			return s.statement(c.Stmt, stdin)
+		}
+	case *syntax.CoprocClause:
+		s.statement(c.Stmt, stdin)
+	case nil:
+		return value{}
+	default:
+		s.substitutions(c)
+	}
+	return unknownValue
+}
+
+// binary unrolls a chain, which the parser nests as deep as it is long.
+func (s *scope) binary(c *syntax.BinaryCmd, stdin value) (out value) {
+	isPipe := func(c *syntax.BinaryCmd) bool { return c.Op == syntax.Pipe || c.Op == syntax.PipeAll }
+	stmts := []*syntax.Stmt{c.Y}
+	for {
+		left, ok := c.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || isPipe(left) != isPipe(c) || len(c.X.Redirs) > 0 {
+			break
+		}
+		c, stmts = left, append(stmts, left.Y)
+	}
+	for _, stmt := range slices.Backward(append(stmts, c.X)) {
+		if isPipe(c) {
+			stdin = s.subshell().statement(stmt, stdin)
+			out = stdin
+		} else {
+			out = out.plus(s.statement(stmt, stdin))
+		}
+	}
+	return out
+}
+
+func (s *scope) loop(c *syntax.ForClause, stdin value) {
+	iter, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		s.list(c.Do, stdin)
+		return
+	}
+	items := s.fields(iter.Items)
+	if len(items) == 0 || len(items) > 200 {
+		items = []value{unknownValue}
+	}
+	for _, item := range items {
+		s.vars[iter.Name.Value] = []value{item}
+		s.list(c.Do, stdin)
+	}
+}
+
+// substitutions follows the commands inside something that is not otherwise followed.
+func (s *scope) substitutions(node syntax.Node) {
+	syntax.Walk(node, func(n syntax.Node) bool {
+		sub, ok := n.(*syntax.CmdSubst)
+		if ok {
+			s.substitute(sub.Stmts)
+		}
+		return !ok
+	})
+}
+
+func (s *scope) substitute(stmts []*syntax.Stmt) value {
+	out := s.nested(func() value { return s.subshell().list(stmts, unknownValue) })
+	out.text = strings.TrimRight(out.text, "\n")
+	return out
+}
+
+func (s *scope) assign(a *syntax.Assign, export bool) {
+	var values []value
+	switch {
+	case a.Name == nil || a.Naked:
+		return
+	case a.Array != nil:
+		for _, e := range a.Array.Elems {
+			if e.Value != nil {
+				values = append(values, s.fields([]*syntax.Word{e.Value})...)
+			}
+		}
+	case a.Value != nil:
+		values = []value{s.single(a.Value)}
+	default:
+		values = []value{{}}
+	}
+	if a.Append {
+		values = []value{unknownValue}
+	}
+	if s.vars[a.Name.Value] = values; export && len(values) == 1 {
+		s.exported[a.Name.Value] = values[0].text
+	}
+}
+
+func (s *scope) call(c *syntax.CallExpr, stdin value) value {
+	args := s.fields(c.Args)
+	if len(c.Args) > 0 && len(c.Assigns) > 0 {
+		s = s.subshell()
+	}
+	for _, a := range c.Assigns {
+		s.assign(a, len(c.Args) > 0)
+	}
+	if len(args) == 0 {
+		return value{}
+	}
+	if body := s.functions[args[0].text]; body != nil {
+		return s.function(args, body, stdin)
+	}
+	return s.run(args, stdin)
+}
+
+func (s *scope) function(args []value, body *syntax.Stmt, stdin value) value {
+	if slices.Contains(s.calling, args[0].text) {
+		if callsItselfInPipe(args[0].text, body) {
+			s.flag(forkBomb, "")
+		}
+		return s.run(args, stdin) // a wrapper that calls the program of its name
+	}
+	defer func(calling []string, params []value) { s.calling, s.params = calling, params }(s.calling, s.params)
+	s.calling, s.params = append(slices.Clip(s.calling), args[0].text), args[1:]
+	return s.nested(func() value { return s.statement(body, stdin) })
+}
+
+func callsItselfInPipe(name string, body *syntax.Stmt) bool {
+	isSelf := func(stmt *syntax.Stmt) bool {
+		call, ok := stmt.Cmd.(*syntax.CallExpr)
+		return ok && len(call.Args) == 1 && call.Args[0].Lit() == name
+	}
+	for node := range syntax.Preorder(body) {
+		if pipe, ok := node.(*syntax.BinaryCmd); ok && isSelf(pipe.X) && isSelf(pipe.Y) {
+			return true
+		}
+	}
+	return false
+}
