@@ -144,7 +144,7 @@ func (f *finding) because(text string, points int) *finding {
 func (j *judge) verdict() Verdict {
 	worst := Verdict{Action: gate.Allow}
 	for _, f := range j.findings {
-		v := f.verdict(j.Settings.action(f.rule))
+		v := f.verdict(j.Settings.Action(f.rule))
 		if v.Action.Above(worst.Action) || v.Action == worst.Action && v.Irreversibility > worst.Irreversibility {
 			worst = v
 		}

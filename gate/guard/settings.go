@@ -46,10 +46,11 @@ func (s Settings) Loosens() bool {
 	with, without := s, s
 	with.Accepted, without.Accepted = true, false
 	return slices.ContainsFunc(s.Project.Rules, func(r gate.GuardRule) bool { return r.Action == gate.Allow }) ||
-		slices.ContainsFunc(Rules(), func(r Rule) bool { return with.action(r) != without.action(r) })
+		slices.ContainsFunc(Rules(), func(r Rule) bool { return with.Action(r) != without.Action(r) })
 }
 
-func (s Settings) action(r Rule) gate.Action {
+// Action returns what becomes of a call that a rule applies to.
+func (s Settings) Action(r Rule) gate.Action {
 	user := cmp.Or(actionIn(s.User, r), byPreset("standard", r))
 	if project := actionIn(s.Project, r); project != "" && (s.Accepted || project.Above(user)) {
 		return project

@@ -31,7 +31,7 @@ const maxText = 2 * MaxCommand
 func (v value) plus(w value) value {
 	switch {
 	case v.text == "" && v.picks == nil:
-		w.fetched = w.fetched || v.fetched
+		w.fetched, w.glob = w.fetched || v.fetched, w.glob || v.glob
 		return w
 	case w.text == "":
 		return v
