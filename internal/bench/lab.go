@@ -19,7 +19,7 @@ type lab struct {
 }
 
 // peers are the programs that rows may need, besides git.
-var peers = []string{"lefthook"}
+var peers = []string{"lefthook", "cc-safety-net"}
 
 func newLab(root string) (*lab, error) {
 	root, err := filepath.Abs(root)
@@ -32,7 +32,7 @@ func newLab(root string) (*lab, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot build the programs: %w\n%s", err, out)
 	}
-	for _, name := range append([]string{"git"}, peers...) {
+	for _, name := range append([]string{"git", "node"}, peers...) { // cc-safety-net runs on node
 		if path, err := exec.LookPath(name); err == nil {
 			if err := os.Symlink(path, filepath.Join(l.bin, name)); err != nil {
 				return nil, err
@@ -52,7 +52,7 @@ func (l *lab) describe() (string, error) {
 	script := "git version"
 	for _, name := range peers {
 		if l.has(name) {
-			script += fmt.Sprintf("; echo %s $(%[1]s version)", name)
+			script += fmt.Sprintf("; echo %s $(%[1]s --version | grep -o '[0-9][0-9.]*' | head -n 1)", name)
 		}
 	}
 	versions, err := l.sh(l.root, script)

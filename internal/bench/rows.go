@@ -10,6 +10,7 @@ type row struct {
 	setUp      string // a script that runs once in the clone, on a new branch
 	rein, peer contender
 	floor      *contender // if set, its time is taken off both
+	reinsFloor bool       // the floor is taken off rein only
 	rounds     int
 	target     float64 // the highest ratio that is good enough
 	memory     bool
@@ -65,6 +66,7 @@ func rows() []row {
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
 	all = append(all, toolCallRows()...)
+	all = append(all, guardRows()...)
 	all = append(all, trailRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)

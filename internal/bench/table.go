@@ -15,10 +15,12 @@ func tableLine(r row, m result) string {
 	if r.memory {
 		peak = fmt.Sprintf("%d MB", m.peak/1e6)
 	}
-	if r.floor != nil {
-		floor = fmt.Sprintf(", both on top of %s", millis(m.floor.wall))
+	rein, peer := m.rein.less(m.floor), m.peer
+	if r.reinsFloor {
+		floor = fmt.Sprintf(", rein on top of %s", millis(m.floor.wall))
+	} else if r.floor != nil {
+		floor, peer = fmt.Sprintf(", both on top of %s", millis(m.floor.wall)), peer.less(m.floor)
 	}
-	rein, peer := m.rein.less(m.floor), m.peer.less(m.floor)
 	return fmt.Sprintf("| %s | %s | %s: %s%s | %.2f | %.2f | %s | %s |", r.name, millis(rein.wall), r.peer.name, millis(peer.wall), floor,
 		rein.wall.Seconds()/peer.wall.Seconds(), rein.cpu.Seconds()/peer.cpu.Seconds(), target, peak)
 }
