@@ -88,7 +88,7 @@ func (s *session) app() *cli.App {
 		Flags:   []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
 		Commands: []*cli.Command{
 			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(),
-			s.doctorCommand(), s.statusCommand(), s.dodCommand(), s.trailCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(),
+			s.doctorCommand(), s.statusCommand(), s.dodCommand(), s.trailCommand(), s.reviewCommand(), s.gateCommand(), s.guardCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(),
 			s.verifyCommand(), s.hookCommand(),
 		},
 		Action:         chooseCommand,

@@ -1,9 +1,20 @@
 // Package ledger keeps the guard's state for one user: the calls that wait for a
 // person, their answers, the projects whose rules they have accepted, and a log.
+// Any number of processes may use one ledger at once. What it stores of a call
+// has its secrets redacted.
 package ledger
 
 import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
 
 	"rein/gate"
 	"rein/gate/guard"
@@ -30,7 +41,55 @@ type Outcome struct {
 }
 
 // Settle logs a case, and uses up an approval of exactly that call or files a request for one.
-func (l Ledger) Settle(c Case, now time.Time) (Outcome, error) { return Outcome{}, nil }
+// The outcome holds even with an error, which may be the log's alone.
+func (l Ledger) Settle(c Case, now time.Time) (o Outcome, err error) {
+	entry := Entry{Time: now, Record: c.record(maxLogged)}
+	err = l.locked(func() (err error) {
+		o, err = l.settle(c, now)
+		entry.Event, entry.Request = c.event(o), o.Request
+		if o.Approved || o.Refused {
+			entry.Request = c.digest()[:idLength]
+		}
+		return errors.Join(err, l.log(entry))
+	})
+	return o, err
+}
 
 // Accepted reports whether the user has accepted a project's section as it is.
-func (l Ledger) Accepted(project string, section gate.Guard) bool { return false }
+func (l Ledger) Accepted(project string, section gate.Guard) bool {
+	data, err := os.ReadFile(l.acceptance(project))
+	return err == nil && string(data) == guard.Digest(section)
+}
+
+// Accept lets a project's section loosen the guard, in place of any accepted before.
+func (l Ledger) Accept(project string, section gate.Guard) error {
+	return write(l.acceptance(project), []byte(guard.Digest(section)))
+}
+
+func (l Ledger) acceptance(project string) string {
+	return filepath.Join(l.Dir, "accepted", fmt.Sprintf("%.16x", sha256.Sum256([]byte(project))))
+}
+
+// lockWait is short, as a client lets a call through when its hook takes too long.
+const lockWait = 5 * time.Second
+
+func (l Ledger) locked(f func() error) error {
+	if err := os.MkdirAll(l.Dir, 0o700); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	lock := flock.New(filepath.Join(l.Dir, "lock"), flock.SetPermissions(0o600))
+	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	}
+	defer func() { _ = lock.Unlock() }()
+	return f()
+}
+
+func write(file string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(filepath.Dir(file)))
+}

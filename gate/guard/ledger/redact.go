@@ -1,0 +1,60 @@
+package ledger
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+const redacted = "[redacted]"
+
+const (
+	secretName = `(?:key|token|secret|passw(?:or)?d|passphrase|credentials?|_pwd|_pass)(?:[_-][\w-]*)?`
+	// A shell word, whose quotes may be escaped for JSON.
+	word = `((?:\\"(?:[^"\\]|\\[^"])*\\"|"(?:[^"\\]|\\.)*"|'[^']*'|\\[^"n]|[^\s"'\\;&|<>])+|["'][^\s"']+)`
+)
+
+// The one group of each pattern is the secret.
+var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
+	for _, pattern := range []string{
+		`-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:[\w\s+/=\\:,.]|-\w)+)`,
+		`://[^\s/:@"']*:([^\s/"']+)@`,
+		`(?i)authorization\\?["']?[ \t]*[:=][ \t]*\\?["']?(?:(?:bearer|basic|token|digest|bot)[ \t]+)?([^\s"'\\;&|]+)`,
+		`(?i)\bbearer[ \t]+([\w.~+/=-]+)`,
+		`(?i)` + secretName + `"\s*:\s*"((?:[^"\\]|\\.)+)`,
+		`(?i)` + secretName + `\\"\s*:\s*\\"((?:[^"\\]|\\[^"])+)`,
+		`(?i)` + secretName + `"\s*:\s*(\d+)`,
+		`(?i)` + secretName + `'\s*:\s*'([^']+)`,
+		`(?i)(?:api-?key|-token|-secret|password|cookie):[ \t]*([^\s"'\\;&|]+)`,
+		`(?i)` + secretName + `=` + word,
+		`(?i)--[\w-]*(?:password|passwd|passphrase|token|secret|api-key|access-key)[ \t]+` + word,
+		`(?i)\b(?:identified by|password)[ \t]+'([^']+)`,
+		`\b(?:mysql|mariadb)[^\n;&|]*?[ \t]-p` + word,
+		`\b(?:sshpass|docker login)\b[^\n;&|]*?[ \t]-p[ \t]*` + word,
+		`\bredis-cli\b[^\n;&|]*?[ \t]-a[ \t]+` + word,
+		`\bcurl\b[^\n;&|]*?[ \t](?:-u|--user)[ \t=]*["']?[^\s:]*:([^\s"';&|]+)`,
+		`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_(?:live|test)_|npm_|hf_|pypi-|AIza)[\w-]{20,})`,
+		`\b((?:AKIA|ASIA)[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`,
+	} {
+		all = append(all, regexp.MustCompile(pattern))
+	}
+	return all
+})
+
+// redact hides the secrets that it can tell by their name or shape. It leaves a
+// command substitution, which a person must see to judge the call.
+func redact(s string) string {
+	for _, secret := range secrets() {
+		var b strings.Builder
+		done := 0
+		for _, m := range secret.FindAllStringSubmatchIndex(s, -1) {
+			if value := s[m[2]:m[3]]; value[0] != '\'' && (strings.Contains(value, "$(") || strings.Contains(value, "`")) {
+				continue
+			}
+			b.WriteString(s[done:m[2]] + redacted)
+			done = m[3]
+		}
+		s = b.String() + s[done:]
+	}
+	return s
+}
