@@ -124,7 +124,7 @@ func programName(text string) string {
 
 // run judges a simple command, and returns what it prints.
 func (s *scope) run(args []value, stdin value) (out value) {
-	if len(args) == 0 {
+	if len(args) == 0 || !s.afford(len(args)) {
 		return unknownValue
 	}
 	if args[0].fetched {
@@ -145,10 +145,13 @@ func (s *scope) dispatch(c command) value {
 			return out
 		}
 	}
-	if c.name != "git" && (slices.ContainsFunc(c.args, func(v value) bool { return oneOf("--help -help --version", v.text) }) || c.word(0) == "help") {
+	if c.name != "git" && (slices.ContainsFunc(c.args, func(v value) bool { return oneOf("--help -help --version", v.text) }) ||
+		c.word(0) == "help" || c.name == "aws" && c.word(len(c.args)-1) == "help") {
 		return unknownValue
 	}
-	s.applyPacks(c)
+	if s.applyPacks(c) {
+		return secretValue
+	}
 	s.readsOf(c)
 	s.database(c)
 	switch c.name {
@@ -177,7 +180,9 @@ func (s *scope) builtin(c command) (value, bool) {
 		if target == "-" {
 			target = s.oldDir
 		}
-		s.oldDir, s.dir = s.dir, s.absolute(target)
+		if s.oldDir, s.dir = s.dir, s.absolute(target); len(s.dir) > 4096 {
+			s.dir = unknown
+		}
 	case "popd":
 		s.dir, s.oldDir = s.oldDir, unknown
 	case "read", "mapfile", "readarray":
@@ -246,14 +251,16 @@ func (s *scope) output(c command) value {
 			out = out.plus(s.content(file))
 		}
 		return out
-	case "tee":
+	case "tee", "sponge":
 		return c.stdin
 	case "base64", "xxd", "rev":
 		text, err := base64.StdEncoding.DecodeString(strings.TrimSpace(c.stdin.text))
 		if c.name == "base64" && c.has("-d -D --decode") && err == nil && len(operands) == 0 {
 			return c.stdin.with(string(text))
 		}
-		return value{text: unknown, fetched: c.stdin.fetched, decoded: true}
+		return value{text: unknown, fetched: c.stdin.fetched, decoded: true, exposes: c.stdin.exposes}
+	case "printenv":
+		return s.printEnvironment(operands)
 	case "pwd":
 		return value{text: s.dir}
 	case "mktemp":
@@ -273,6 +280,9 @@ func (s *scope) output(c command) value {
 		if c.has("-l -L --files-with-matches --files") {
 			return s.selecting(operands[min(1, len(operands)):], nil)
 		}
+	}
+	if consumes(c) {
+		return unknownValue
 	}
 	return c.stdin.filtered()
 }

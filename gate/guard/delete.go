@@ -72,6 +72,9 @@ func (s *scope) removeMatching(dir, name string, recursive bool) {
 	s.removePath(dir, recursive || !strings.Contains(dir, unknown), picks)
 }
 
+// hookManagers are the files that run a project's hooks. Editing one is ordinary work.
+const hookManagers = ".husky .husky/pre-* .husky/commit-msg lefthook.yml lefthook.yaml .lefthook.yml .pre-commit-config.yaml"
+
 func (s *scope) removePath(path string, recursive bool, picks func(root, file string) bool) {
 	if s.place != here || strings.Contains(path, unknown) {
 		s.removeUnseen(path, recursive)
@@ -79,6 +82,9 @@ func (s *scope) removePath(path string, recursive bool, picks func(root, file st
 	}
 	if picks == nil && s.guarded(path, recursive) {
 		return
+	}
+	if rel, _ := under(s.project, path); matchesOne(hookManagers, rel) && picks == nil && !s.isMissing(path) {
+		s.flag(removeHooks, rel)
 	}
 	_, inProject := under(s.project, path)
 	switch _, madeHere := s.files[path]; {
@@ -139,7 +145,7 @@ func (w *work) untrackedOrNone() []string {
 	return w.Untracked
 }
 
-// isScratchClone reports a repository that a tool put among the project's artifacts.
+// isScratchClone reports a repository that a tool put among the project's generated files.
 func (s *scope) isScratchClone(path string) bool {
 	rel, _ := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")

@@ -114,7 +114,12 @@ func (g gitCall) follow() value {
 		for _, v := range g.operands {
 			if _, file, ok := strings.Cut(v.text, ":"); ok {
 				g.read(value{text: file})
+				return value{text: unknown, stored: true}
 			}
+		}
+	case "apply":
+		if g.flags.has("-R --reverse") && g.stdin.picks != nil && !g.flags.has("--check --cached") {
+			g.discard(nil, (*work).tracked) // the input is git diff's
 		}
 	case "ls-files", "diff", "status":
 		return g.listed()
@@ -196,7 +201,7 @@ func (g gitCall) checkout() {
 	case g.name == "checkout" && len(paths) > 0 && !g.flags.has("-b -B --orphan --track -t --detach"):
 		// A word that is no file is a branch, and switching loses nothing.
 		paths = slices.DeleteFunc(slices.Clone(paths), func(v value) bool {
-			return v.picks == nil && (!v.known() || !strings.ContainsAny(v.text, "*:") && g.isMissing(g.absolute(v.text)) || g.place != here && v.text != ".")
+			return v.picks == nil && (!v.known() || !strings.ContainsAny(v.text, "*:") && g.isMissing(g.absolute(v.text)) || g.work == nil && v.text != ".")
 		})
 		if len(paths) > 0 {
 			g.discard(paths, (*work).tracked)
@@ -309,11 +314,12 @@ func (g gitCall) push() {
 }
 
 func (g gitCall) skipsHooks() {
+	const noVerify = "--no-verify" // git takes any unambiguous start of it
 	if !oneOf("commit push merge pull rebase am cherry-pick revert", g.name) || g.flags.has("--dry-run") {
 		return
 	}
 	skips := g.name == "commit" && g.flags.has("-n") ||
-		slices.ContainsFunc(g.flags.args, func(v value) bool { return len(v.text) >= len("--no-veri") && strings.HasPrefix("--no-verify", v.text) })
+		slices.ContainsFunc(g.flags.args, func(v value) bool { return len(v.text) >= len("--no-veri") && strings.HasPrefix(noVerify, v.text) })
 	for name, setting := range g.exported {
 		skips = skips || oneOf("HUSKY LEFTHOOK", name) && oneOf("0 false", setting) || name == "git core.hookspath" ||
 			oneOf("SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE OVERCOMMIT_DISABLE SKIP_SIMPLE_GIT_HOOKS", name) && setting != "" ||
@@ -329,7 +335,13 @@ func (g gitCall) writesRecords() {
 		return matchesOne("rein/* --ref=rein/* *notes/rein* refs/rein/*", v.text) && !strings.Contains(v.text, " ")
 	}) || strings.Contains(g.exported["GIT_NOTES_REF"]+g.exported["git core.notesref"], "rein/")
 	verb := command{args: g.operands}.word(0)
-	if reins && (g.name == "notes" && verb != "" && !oneOf("show list get-ref", verb) || oneOf("update-ref symbolic-ref", g.name)) {
+	overwrites := oneOf("fetch pull", g.name) && slices.ContainsFunc(g.operands, func(v value) bool {
+		return strings.Contains(v.text, ":refs/notes/rein/") && (strings.HasPrefix(v.text, "+") || g.flags.has("-f --force"))
+	})
+	if g.name == "update-ref" && g.flags.has("--stdin") && !g.stdin.known() {
+		g.flag(rewriteHistory, "it changes refs that cannot be told in advance")
+	}
+	if overwrites || reins && (g.name == "notes" && verb != "" && !oneOf("show list get-ref", verb) || oneOf("update-ref symbolic-ref", g.name)) {
 		g.flag(editRecords, "")
 	}
 }

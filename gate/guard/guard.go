@@ -21,6 +21,10 @@ const (
 	MaxCommand  = 4 << 20 // bytes
 	maxNesting  = 32      // shells, substitutions and functions inside one another
 	maxCommands = 50_000  // simple commands, with loops unrolled
+	// maxWords counts the words that are expanded or handed on. A path that is looked
+	// at on disk counts as pathCost of them, and so do 1,000 bytes of code.
+	maxWords = 500_000
+	pathCost = 25
 )
 
 // A Call is one use of a tool. Set one of Command, Reads, Writes and Tool.
@@ -74,7 +78,9 @@ func (g Guard) Judge(c Call) Verdict {
 	if len(c.Command)+len(c.Input) > MaxCommand {
 		j.flag(tooLarge, "it is larger than the limit of 4 MiB")
 	} else if c.Command != "" {
-		top.script(c.Command, unknownValue)
+		if top.script(c.Command, unknownValue).exposes == secret {
+			j.flag(printSecret, "")
+		}
 	}
 	if g.Settings.Fault != "" && (len(c.Reads) != 1 || filepath.Base(c.Reads[0]) != "config.toml") {
 		j.flag(noSettings, g.Settings.Fault)
@@ -97,6 +103,8 @@ type judge struct {
 	places
 	findings []finding
 	commands int
+	words    int
+	copied   int // variables, into subshells
 	depth    int
 	// files holds what the call itself has written so far, where that is known.
 	files map[string]value
@@ -112,6 +120,15 @@ func newJudge(g Guard, dir string) *judge {
 	j := &judge{Guard: g, files: map[string]value{}, made: map[string]bool{}, repos: map[string]*work{}}
 	j.places = findPlaces(j.getenv, filepath.Clean(dir))
 	return j
+}
+
+// afford counts work, and ends the judgement with a denial once there is too much.
+func (j *judge) afford(words int) bool {
+	if j.words += words; j.words > maxWords && j.words-words <= maxWords {
+		j.flag(tooLarge, "it expands to too many words or files")
+		j.commands = maxCommands + 1
+	}
+	return j.words <= maxWords
 }
 
 func (j *judge) close() {
@@ -136,9 +153,8 @@ func (j *judge) flag(r Rule, detail string, files ...string) *finding {
 	return &j.findings[len(j.findings)-1]
 }
 
-func (f *finding) because(text string, points int) *finding {
+func (f *finding) because(text string, points int) {
 	f.reasons = append(f.reasons, Reason{text, points})
-	return f
 }
 
 func (j *judge) verdict() Verdict {

@@ -109,6 +109,8 @@ func TestLimits(t *testing.T) {
 		"size":     "echo " + strings.Repeat("x", MaxCommand),
 		"nesting":  strings.Repeat("echo $(", 100) + strings.Repeat(")", 100),
 		"depth":    strings.Repeat("( ", 100_000),
+		"arrays":   "a=(1 2);" + strings.Repeat(`a=("${a[@]}" "${a[@]}");`, 50),
+		"wrappers": strings.Repeat("eval ", 50_000) + "ls",
 		"commands": strings.Repeat("true;", maxCommands+1),
 	} {
 		if v := s.judge(command); v.Rule != tooLarge.ID || v.Action != gate.Deny {

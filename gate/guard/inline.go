@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,12 +15,19 @@ var languages = []struct{ programs, inline, valued string }{
 	{"ruby", "-e", "-e -r -I"},
 	{"perl", "-e -E", "-e -E -M -I"},
 	{"php", "-r", "-r -d"},
+	{"lua luajit Rscript julia", "-e", "-e"},
+	{"pwsh powershell", "-c -Command", "-c -Command"},
 }
 
 // oneLiner follows code in another language, and a script that is really a program,
 // such as manage.py.
 func (s *scope) oneLiner(c command) (value, bool) {
 	i := slices.IndexFunc(languages, func(l struct{ programs, inline, valued string }) bool { return matchesOne(l.programs, c.name) })
+	if oneOf("awk gawk mawk", c.name) {
+		if program := joined(c.afterFlags("-F -v -f")).text; strings.Contains(program, "system(") {
+			s.subshell().program(program, c.name)
+		}
+	}
 	if i < 0 {
 		return value{}, false
 	}
@@ -43,6 +51,8 @@ func (s *scope) oneLiner(c command) (value, bool) {
 		return s.run(c.args[module+1:], c.stdin), true
 	case len(rest) > 1 && c.name == "deno" && rest[0].text == "eval":
 		codes = rest[1:2]
+	case len(rest) > 1 && c.name == "deno" && c.has("-A --allow-all") && strings.HasPrefix(command{args: command{args: rest[1:]}.afterFlags("")}.word(0), "http"):
+		codes = []value{{fetched: true}}
 	case len(rest) == 0 || rest[0].text == "-":
 		codes = []value{c.stdin}
 	default:
@@ -55,6 +65,10 @@ func (s *scope) oneLiner(c command) (value, bool) {
 	for _, code := range codes {
 		if code.fetched {
 			s.flag(runFetched, "")
+		} else if oneOf("pwsh powershell", c.name) {
+			// Its deletions read as the shell's do, under other names.
+			asShell := strings.NewReplacer("Remove-Item", "rm", "-Recurse", "-r", "-Force", "-f", "| iex", "| sh", "irm ", "curl ", "iwr ", "curl ")
+			reading{scope: s.subshell()}.shell([]value{{text: asShell.Replace(code.text)}})
 		} else {
 			s.subshell().program(code.text, c.name)
 		}
@@ -79,7 +93,8 @@ func tokenize(code, language string) (tokens []token) {
 		case n > 0:
 			tokens, code = append(tokens, token{text: code[:n]}), code[n:]
 		case strings.HasPrefix(code, comment):
-			code = code[strings.IndexByte(code+"\n", '\n'):]
+			line, _, _ := strings.Cut(code, "\n")
+			code = code[len(line):]
 		case strings.ContainsRune("'\"`", rune(code[0])):
 			quote := code[:1]
 			if strings.HasPrefix(code, strings.Repeat(quote, 3)) {
@@ -106,7 +121,7 @@ func tokenize(code, language string) (tokens []token) {
 const (
 	removesTree = "rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree rmSync rmdirSync rm rimraf rimrafSync removeSync emptyDirSync"
 	removesFile = "unlink unlinkSync remove rm_f"
-	runsShell   = "system popen Popen run call check_call check_output getoutput exec execSync execFile execFileSync spawn spawnSync shell_exec passthru"
+	runsShell   = "system popen Popen run call check_call check_output getoutput exec execSync execFile execFileSync spawn spawnSync shell_exec passthru execute"
 	readsFile   = "open read read_text read_bytes readFile readFileSync readTextFile readlines file_get_contents readfile dotenv_values createReadStream"
 	writesFile  = "write_text write_bytes writeFile writeFileSync appendFileSync file_put_contents"
 	runsSQL     = "execute executescript exec query"
@@ -118,16 +133,27 @@ type reading struct {
 	*scope
 	tokens []token
 	names  map[string][]value
+	// aliases holds the functions that were imported under another name.
+	aliases map[string]string
 }
 
 func (s *scope) program(code, language string) {
-	r := reading{s, tokenize(code, language), map[string][]value{}}
+	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}}
+	// A comprehension uses its variable before it names it.
+	for i, t := range r.tokens {
+		if t.quote == 0 && t.text == "for" && oneOf("in of", r.at(i+2)) && (r.at(i+3) == "glob" || r.at(i+3) == "[") {
+			items := r.operands(i+3, false)
+			r.names[r.at(i+1)] = items[:min(1, len(items))]
+		}
+	}
 	fetches := false
 	for i, t := range r.tokens {
 		switch {
 		case t.quote == '`' && oneOf("ruby perl php", language):
 			r.shell([]value{{text: t.text}})
 		case t.quote != 0:
+		case t.text == "as" && r.at(i+1) != "" && oneOf(removesTree+" "+removesFile+" "+runsShell, r.at(i-1)):
+			r.aliases[r.at(i+1)] = r.at(i - 1)
 		case r.at(i+1) == "=" && r.at(i+2) != "=" && r.at(i-1) != ",":
 			r.names[t.text] = r.operands(i+2, false)
 		default:
@@ -148,8 +174,11 @@ func (r reading) at(i int) string {
 }
 
 func (r reading) call(i int, bare bool) {
-	name := r.at(i)
+	name := cmp.Or(r.aliases[r.at(i)], r.at(i))
 	if r.at(i+1) != "(" && !bare || !oneOf(removesTree+" "+removesFile+" "+runsShell+" "+readsFile+" "+writesFile+" "+runsSQL+" delete write", name) {
+		return
+	}
+	if !r.afford(pathCost) {
 		return
 	}
 	args, receiver := r.operands(i+1, oneOf(runsShell, name)), r.at(i-2)
@@ -163,9 +192,11 @@ func (r reading) call(i int, bare bool) {
 	case oneOf(removesTree, name) && (name != "rm" || ofFiles):
 		r.remove(target, true)
 	case (oneOf(removesFile, name) && (name != "remove" || ofFiles)) || name == "delete" && receiver == "File":
-		r.remove(target, false)
+		r.remove(target, slices.ContainsFunc(r.tokens[i:min(i+12, len(r.tokens))], func(t token) bool { return t.text == "recursive" }))
 	case oneOf(writesFile, name), name == "write" && receiver == "File":
 		r.write(target, editing)
+	case name == "open" && r.opensToWrite(i) && r.at(i+5) == ")" && r.at(i+7) == "close":
+		r.write(target, emptying)
 	case name == "open" && r.opensToWrite(i):
 		r.write(target, editing)
 	case oneOf(readsFile, name):

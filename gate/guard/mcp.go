@@ -100,7 +100,8 @@ func (s *scope) tool(name, input string) {
 	slices.SortStableFunc(t.args, func(a, b argument) int { return strings.Compare(a.key, b.key) })
 	allowed := s.applyOwn(func(r gate.GuardRule) bool { return r.Tool != "" && globMatch(r.Tool, name) })
 	s.during(allowed, func() {
-		if onFiles := s.toolArguments(&t); !onFiles {
+		// A client's own tools, such as TeamDelete, act only on its session.
+		if onFiles := s.toolArguments(&t); !onFiles && server != "" {
 			s.toolName(t)
 		}
 	})

@@ -127,14 +127,17 @@ const maxMatches = 2000
 // matches nothing, or too much, is returned as it is.
 func (s *scope) matches(v value) []string {
 	path := s.absolute(v.text)
+	if !s.afford(pathCost) {
+		return []string{unknown}
+	}
 	if !v.glob || s.place != here || strings.Contains(path, unknown) || strings.Count(path, "*") > 3 {
 		return []string{path}
 	}
-	found, _ := filepath.Glob(path)
+	found, _ := filepath.Glob(strings.ReplaceAll(path, "[!", "[^"))
 	if name := filepath.Base(path); name[0] != '.' {
 		found = slices.DeleteFunc(found, func(file string) bool { return filepath.Base(file)[0] == '.' })
 	}
-	if len(found) == 0 || len(found) > maxMatches {
+	if len(found) == 0 || len(found) > maxMatches || !s.afford(len(found)*pathCost) {
 		return []string{path}
 	}
 	return found

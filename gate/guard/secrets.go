@@ -21,6 +21,27 @@ const (
 	systemSecrets = "/etc/shadow* /etc/gshadow* /etc/master.passwd /private/etc/master.passwd /etc/ssl/private* /root/.ssh/id_* /run/secrets/* /var/run/secrets/*"
 )
 
+// An exposure is what a value would give away.
+type exposure int
+
+const (
+	nothing     exposure = iota
+	environment          // all variables: fine to look through, not to send away
+	secret
+)
+
+var secretValue = value{text: unknown, exposes: secret}
+
+func isSecretVariable(name string) bool {
+	return matchesOne("*_TOKEN *_SECRET *SECRET_KEY *PASSWORD *API_KEY *_ACCESS_KEY *PRIVATE_KEY", name)
+}
+
+// consumes reports whether a program takes a secret on its input and shows none of it.
+func consumes(c command) bool {
+	return matchesOne("wc *sum md5 ssh-add", c.name) || c.has("--password-stdin --with-token --with-api-key --data-file --stdin") ||
+		oneOf("grep rg", c.name) && c.has("-q -c") || oneOf("secret secrets env", c.word(0)) || c.name == "kubectl" && oneOf("apply create", c.word(0))
+}
+
 // isSecretName goes by a file's name alone.
 func isSecretName(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
@@ -51,25 +72,30 @@ func (s *scope) read(v value) {
 		paths = append(paths, v.picks.roots...)
 	}
 	for _, path := range paths {
-		real := path
+		target := path
 		if len(paths) < 100 {
-			real = s.real(path)
+			target = s.real(path)
 		}
-		allowed := s.applyOwn(func(r gate.GuardRule) bool { return s.pathMatches(r.Path, real, false) })
+		allowed := s.applyOwn(func(r gate.GuardRule) bool { return s.pathMatches(r.Path, target, false) })
 		switch _, written := s.files[path]; {
-		case filepath.Base(real) == "signing_key" && filepath.Base(filepath.Dir(real)) == "rein", real == s.ownConfig:
+		case filepath.Base(target) == "signing_key" && filepath.Base(filepath.Dir(target)) == "rein", target == s.ownConfig:
 			s.flag(readOwnKey, "")
 		case allowed || written && s.isMissing(path) || s.place == throwaway:
-		case s.isSecretPath(path) || s.isSecretPath(real):
+		case s.isSecretPath(path) || s.isSecretPath(target):
 			s.flag(readSecret, "", s.show(path)).because("what a model has seen cannot be taken back", 10)
 		}
 	}
 }
 
-func (s *scope) dumpsEnvironment() {
+// printEnvironment returns what printing the named variables, or all, shows.
+func (s *scope) printEnvironment(names []value) value {
+	if len(names) > 0 {
+		return joined(s.variable(names[0].text))
+	}
 	if s.secretsLoaded != "" {
 		s.flag(readSecret, "", s.secretsLoaded)
 	}
+	return value{text: unknown, exposes: environment}
 }
 
 // readers show, copy or send the files that they are given.
@@ -95,8 +121,8 @@ var readers = []struct {
 
 // readsOf judges the files that a command takes in.
 func (s *scope) readsOf(c command) {
-	if c.name == "printenv" {
-		s.dumpsEnvironment()
+	if oneOf("curl wget http xh nc ncat socat", c.name) && max(c.stdin.exposes, joined(c.args).exposes) == environment {
+		s.flag(printSecret, "it sends the environment away")
 	}
 	for _, file := range sentBy(c) {
 		s.read(file)
@@ -139,6 +165,7 @@ func sentBy(c command) (files []value) {
 		case c.name == "dd" && strings.HasPrefix(arg.text, "if="):
 			files = append(files, value{text: arg.text[3:]})
 		case c.name == "openssl" && c.word(i-1) == "-in" && !c.has("-pubout -noout"),
+			c.name == "ssh-keygen" && c.has("-Y") && c.word(i-1) == "-f" && strings.Contains(arg.text, "/rein/"),
 			c.name == "gh" && c.word(0) == "gist" && i > 1,
 			oneOf("aws gsutil gcloud rclone", c.name) && oneOf("cp sync copy mv", c.word(i-1)):
 			files = append(files, arg)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -39,7 +40,9 @@ func (j *judge) topScope() *scope {
 
 func (s *scope) subshell() *scope {
 	sub := *s
-	if s.commands += len(s.vars) + len(s.functions); s.commands <= maxCommands {
+	if s.copied += len(s.vars) + len(s.functions); s.copied > 100*maxCommands {
+		s.commands = maxCommands + 1
+	} else {
 		sub.vars, sub.exported, sub.functions = maps.Clone(s.vars), maps.Clone(s.exported), maps.Clone(s.functions)
 	}
 	return &sub
@@ -79,6 +82,9 @@ const unknownVariable = "${rein_unknown}"
 
 // script follows shell code, and returns what it prints.
 func (s *scope) script(text string, stdin value) value {
+	if !s.afford(len(text) / 1000 * pathCost) {
+		return unknownValue
+	}
 	file, err := parse(strings.ReplaceAll(text, unknown, unknownVariable))
 	switch {
 	case errors.Is(err, errTooDeep):
@@ -94,7 +100,8 @@ func (s *scope) script(text string, stdin value) value {
 func (s *scope) nested(f func() value) value {
 	if s.depth++; s.depth > maxNesting {
 		s.flag(tooLarge, "it is nested too deeply")
-		s.commands = maxCommands + 1
+		s.commands, s.depth = maxCommands+1, s.depth-1
+		return unknownValue
 	}
 	defer func() { s.depth-- }()
 	return f()
@@ -156,12 +163,24 @@ func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
 	case syntax.AppOut, syntax.AppAll:
 		how = appending
 	case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
+	case syntax.DplOut:
+		if target := r.Word.Lit(); target == "-" || len(target) == 1 {
+			return out
+		}
 	default:
 		return out
 	}
 	file, isOutput := s.single(r.Word), r.N == nil || r.N.Value == "1"
 	if isOutput && how == replacing && strings.TrimSpace(out.text) == "" {
 		how = emptying
+	} else if isOutput && how == replacing && out.stored {
+		how = restoring
+	}
+	if out.exposes == secret && isOutput && file.known() && file.text != os.DevNull && !s.isSecret(file) && !strings.HasSuffix(file.text, "rc") {
+		s.flag(printSecret, "it writes it to "+s.show(file.text))
+	}
+	if how == appending && strings.Contains(out.text, "|") && oneOf(startupFiles, strings.TrimPrefix(file.text, s.home+"/")) {
+		s.subshell().code(out, unknownValue)
 	}
 	if s.write(file, how); !isOutput {
 		return out

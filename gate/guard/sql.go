@@ -89,11 +89,13 @@ func destroys(words []string) string {
 	everyRow := where < 0 || slices.Contains([]string{"TRUE", "1", "1 = 1", "ID > 0", "ID IS NOT NULL"}, strings.Join(words[where+1:], " "))
 	all := " " + strings.Join(words, " ") + " "
 	switch {
+	case at(0) == "DO" && slices.Index(words, "BEGIN") > 0:
+		return destroys(words[slices.Index(words, "BEGIN")+1:])
 	case at(0) == "DROP" && oneOf("TABLE DATABASE SCHEMA KEYSPACE OWNED USER ROLE TABLESPACE MEASUREMENT", at(1)):
 		return "DROP " + at(1)
 	case at(0) == "TRUNCATE" && len(words) > 1 && at(1) != "(":
 		return "TRUNCATE"
-	case at(0) == "DELETE" && at(1) == "FROM" && everyRow:
+	case at(0) == "DELETE" && (at(1) == "FROM" || at(2) == "FROM") && everyRow:
 		return "DELETE of every row"
 	case at(0) == "UPDATE" && slices.Contains(words, "SET") && everyRow:
 		return "UPDATE of every row"

@@ -14,9 +14,11 @@ const unknown = "\x00"
 // A value is a word, or what a command prints.
 type value struct {
 	text    string
-	glob    bool       // it has wildcards that the shell will expand
-	fetched bool       // it comes from the network
-	decoded bool       // it was unpacked from text that could not be followed
+	glob    bool // it has wildcards that the shell will expand
+	fetched bool // it comes from the network
+	decoded bool // it was unpacked from text that could not be followed
+	exposes exposure
+	stored  bool       // it is a file as git has it
 	picks   *selection // it names these files
 	stream  *value     // it is the path of <(…), which holds this
 }
@@ -38,7 +40,7 @@ func (v value) plus(w value) value {
 	case len(v.text)+len(w.text) > maxText || len(v.text) > 4096 && !v.known():
 		w.text, v.text = "", unknown
 	}
-	sum := value{text: v.text + w.text, glob: v.glob || w.glob, fetched: v.fetched || w.fetched, decoded: v.decoded || w.decoded}
+	sum := value{text: v.text + w.text, glob: v.glob || w.glob, fetched: v.fetched || w.fetched, decoded: v.decoded || w.decoded, exposes: max(v.exposes, w.exposes)}
 	if strings.HasPrefix(w.text, "/") && w.known() {
 		sum.picks = v.picks // something inside each of them
 	}
@@ -53,7 +55,7 @@ func (v value) with(text string) value {
 
 // filtered is what a program that is not known makes of its input.
 func (v value) filtered() value {
-	return value{text: unknown, fetched: v.fetched, decoded: v.decoded, picks: v.picks}
+	return value{text: unknown, fetched: v.fetched, decoded: v.decoded, exposes: v.exposes, picks: v.picks}
 }
 
 func (v value) split() []value {
@@ -66,14 +68,15 @@ func (v value) split() []value {
 	return fields
 }
 
-func joined(values []value) (all value) {
-	for i, v := range values {
-		if i > 0 {
-			all = all.plus(value{text: " "})
-		}
-		all = all.plus(v)
+func joined(values []value) value {
+	switch half := len(values) / 2; len(values) {
+	case 0:
+		return value{}
+	case 1:
+		return values[0]
+	default:
+		return joined(values[:half]).plus(value{text: " "}).plus(joined(values[half:]))
 	}
-	return all
 }
 
 func (j *judge) getenv(name string) string {
@@ -96,7 +99,11 @@ func (s *scope) single(w *syntax.Word) value {
 func (s *scope) fields(words []*syntax.Word) []value {
 	var all []value
 	for _, w := range words {
-		all = append(all, s.expand(w, true)...)
+		values := s.expand(w, true)
+		if !s.afford(len(values)) {
+			return nil
+		}
+		all = append(all, values...)
 	}
 	return all
 }
@@ -106,6 +113,9 @@ func (s *scope) expand(w *syntax.Word, split bool) []value {
 	var current value
 	started, braces := false, false
 	add := func(values []value) {
+		if len(values) > 1 && !s.afford(len(values)) {
+			return
+		}
 		for i, v := range values {
 			if i > 0 {
 				done, current = append(done, current), value{}
@@ -227,7 +237,7 @@ func (s *scope) quoted(parts []syntax.WordPart) value {
 		}
 		if len(parts) < 16 {
 			all = all.plus(v)
-		} else if all.fetched = all.fetched || v.fetched; text.Len() < maxText {
+		} else if all.fetched, all.exposes = all.fetched || v.fetched, max(all.exposes, v.exposes); text.Len() < maxText {
 			text.WriteString(v.text)
 		}
 	}
@@ -263,10 +273,12 @@ func (s *scope) parameter(p *syntax.ParamExp) []value {
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
 		return values
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
-		if _, set := s.vars[p.Param.Value]; !set && !joined(values).known() {
+		if _, set := s.vars[p.Param.Value]; !set && !joined(values).known() && joined(values).exposes == nothing {
 			return []value{fallback}
 		}
 		return values
+	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+		return []value{fallback.filtered()}
 	default:
 		return []value{joined(values).filtered()}
 	}
@@ -288,6 +300,8 @@ func (s *scope) variable(name string) []value {
 		return []value{{text: s.dir}}
 	case name == "OLDPWD":
 		return []value{{text: s.oldDir}}
+	case isSecretVariable(name):
+		return []value{secretValue}
 	case s.place == here && s.getenv(name) != "":
 		return []value{{text: s.getenv(name)}}
 	case name == "TMPDIR":

@@ -12,9 +12,10 @@ var launchers = []struct {
 	valued   string // the flags that take a value
 	skip     int    // operands before the command
 }{
-	{"sudo doas", "", "-u -g -h -p -C -D -R -T -U --user --group", 0},
-	{"nohup exec builtin setsid time unbuffer caffeinate chronic busybox noglob fakeroot", "", "-a -f -o", 0},
+	{"sudo doas pkexec", "", "-u -g -h -p -C -D -R -T -U --user --group", 0},
+	{"nohup exec builtin setsid time unbuffer caffeinate chronic busybox noglob fakeroot shx", "", "-a -f -o", 0},
 	{"nice ionice stdbuf strace ltrace taskset chrt", "", "-n -c -o -e -i", 0},
+	{"systemd-run screen sshpass", "", "-p -u -f -S --unit --property", 0},
 	{"timeout gtimeout", "", "-k -s --kill-after --signal", 1},
 	{"flock chroot", "", "-w -E", 1},
 	{"npx bunx pnpx uvx", "", "-p --package --from --with", 0},
@@ -25,8 +26,36 @@ var launchers = []struct {
 	{"dotenv", "", "-e -f -c", 0},
 }
 
+// carriers take shell code as a flag's value.
+var carriers = []struct {
+	programs string
+	verb     string // a word that must be among its arguments, if any
+	flags    string
+	place    place
+}{
+	{"su runuser script", "", "-c --command", here},
+	{"nix-shell", "", "--run --command", here},
+	{"gcloud vagrant fly flyctl", "ssh", "-c -C --command", elsewhere},
+	{"ansible", "", "-a --args", elsewhere},
+}
+
+// carried follows the code that a program is given to run.
+func (s *scope) carried(c command) {
+	for _, row := range carriers {
+		if !oneOf(row.programs, c.name) || row.verb != "" && !slices.ContainsFunc(c.args, func(v value) bool { return v.text == row.verb }) {
+			continue
+		}
+		sub := s.subshell()
+		if row.place != here {
+			sub = s.on(row.place)
+		}
+		sub.code(joined(c.values(row.flags)), c.stdin)
+	}
+}
+
 // wrapper follows a command that runs another.
 func (s *scope) wrapper(c command) (value, bool) {
+	s.carried(c)
 	for _, l := range launchers {
 		if !oneOf(l.programs, c.name) {
 			continue
@@ -42,6 +71,8 @@ func (s *scope) wrapper(c command) (value, bool) {
 			rest = rest[1:]
 		}
 		switch {
+		case c.name == "npx" && c.word(0) == "-c" && len(rest) > 0:
+			return s.subshell().code(rest[0], c.stdin), true
 		case len(rest) > 1 && rest[0].text == "-c":
 			return s.subshell().code(rest[1], c.stdin), true
 		case len(rest) == 0 && c.has("-s -i") && c.name == "sudo":
@@ -61,8 +92,13 @@ func (s *scope) wrapper(c command) (value, bool) {
 		return s.xargs(c), true
 	case "watch":
 		return s.subshell().code(joined(c.afterFlags("-n --interval")), unknownValue), true
-	case "su", "runuser", "script":
-		return s.subshell().code(joined(c.values("-c --command")), c.stdin), true
+	case "at", "batch":
+		return s.subshell().code(c.stdin, unknownValue), true
+	case "tmux":
+		if len(c.args) > 0 && matchesOne("new* split* run*", c.word(0)) {
+			s.subshell().code(joined(command{args: c.args[1:]}.afterFlags("-s -n -t -c -x -y -e -l")), unknownValue)
+		}
+		return unknownValue, true
 	case "ssh":
 		return s.ssh(c), true
 	case "pnpm", "yarn", "bun":
@@ -96,7 +132,7 @@ func (s *scope) env(c command) value {
 		sub.dir = sub.absolute(dir.text)
 	}
 	if len(rest) == 0 && len(own.values("-S")) == 0 {
-		s.dumpsEnvironment()
+		return s.printEnvironment(nil)
 	}
 	return sub.withAssignments(append(joined(own.values("-S --split-string")).split(), rest...), c.stdin)
 }

@@ -16,8 +16,9 @@ const (
 	replacing writing = iota
 	appending
 	emptying
-	editing // in place, or its mode
-	byTool  // an agent's own file tool, whose client shows the change
+	restoring // to content that git has, which discards what was uncommitted
+	editing   // in place, or its mode
+	byTool    // an agent's own file tool, whose client shows the change
 )
 
 // changesOf follows the programs that change files.
@@ -39,7 +40,17 @@ func (s *scope) changesOf(c command) {
 		s.copy(c, flags, operands)
 	case "rsync":
 		s.rsync(c, flags, operands)
-	case "tee":
+	case "tar", "zip":
+		if c.name == "tar" && flags.has("--remove-files") || c.name == "zip" && flags.has("-m --move") {
+			each(operands, func(v value) { s.remove(v, true) })
+		}
+	case "touch":
+		each(operands, func(v value) { s.edit(v) })
+	case "ssh-keygen":
+		if file := joined(c.values("-f")); c.has("-t") && file.text != "" && !s.isMissing(s.absolute(file.text)) {
+			s.write(file, replacing)
+		}
+	case "tee", "sponge":
 		how := replacing
 		if flags.has("-a --append") {
 			how = appending
@@ -74,6 +85,8 @@ func valuedFlags(program string) string {
 		return "-e --exclude --include --filter --exclude-from --rsh"
 	case "sed", "gsed":
 		return "-e -f"
+	case "tar":
+		return "-f -C"
 	case "mkdir":
 		return "-m"
 	default:
@@ -101,7 +114,10 @@ func (s *scope) copy(c, flags command, operands []value) {
 		switch {
 		case source.text == os.DevNull:
 			s.write(target, emptying)
-		case !flags.has("-n --no-clobber") && (c.name != "ln" || flags.has("-f --force")):
+		case flags.has("-n --no-clobber") || c.name == "ln" && !flags.has("-f --force"):
+		case s.isStored(source, target):
+			s.write(target, restoring)
+		default:
 			s.write(target, replacing)
 		}
 		if content, ok := s.files[s.absolute(source.text)]; ok {
@@ -113,6 +129,22 @@ func (s *scope) copy(c, flags command, operands []value) {
 	}
 }
 
+// isStored reports whether a copy over a file of the project comes from a
+// committed one. A backup or a new draft is how an edit is made, and is not.
+func (s *scope) isStored(source, target value) bool {
+	path := s.absolute(source.text)
+	rel, inProject := under(s.project, path)
+	if _, written := s.files[path]; written || !inProject || s.place != here || s.isMissing(s.absolute(target.text)) {
+		return false
+	}
+	info, err := os.Stat(path)
+	w := s.workAt(path)
+	if err != nil || info.IsDir() || w == nil || w.load() != nil {
+		return false
+	}
+	return !slices.ContainsFunc(slices.Concat(w.tracked(), w.Untracked, w.Ignored), func(file string) bool { _, ok := under(file, rel); return ok })
+}
+
 // moveAway judges the source of a move. One out of a home into the temporary
 // folder is a deletion that waits for the next restart.
 func (s *scope) moveAway(source value, target string) {
@@ -121,7 +153,7 @@ func (s *scope) moveAway(source value, target string) {
 		if target == os.DevNull || s.isVital(path) || !inProject && s.isDisposable(target) {
 			s.remove(value{text: path}, true)
 		} else if !strings.Contains(path, unknown) && s.place == here {
-			s.guarded(s.real(path), false)
+			s.guarded(s.real(path), true)
 		}
 	}
 }
@@ -131,7 +163,10 @@ func (s *scope) rsync(c, flags command, operands []value) {
 		return
 	}
 	target := operands[len(operands)-1]
-	if flags.has("--remove-source-files") || !slices.ContainsFunc(c.args, func(v value) bool { return strings.HasPrefix(v.text, "--del") }) {
+	if flags.has("--remove-source-files") {
+		s.moveAway(operands[0], s.absolute(target.text))
+	}
+	if !slices.ContainsFunc(c.args, func(v value) bool { return strings.HasPrefix(v.text, "--del") }) {
 		return
 	}
 	if source := operands[0].text; !strings.HasSuffix(source, "/") && !strings.HasSuffix(source, ".") {
@@ -177,6 +212,8 @@ func (s *scope) write(v value, how writing) {
 		switch {
 		case matchesOne("/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /proc/sysrq-trigger", path):
 			s.flag(writeDisk, path)
+		case strings.HasPrefix(path, "/dev/tcp/") && !matchesOne("/dev/tcp/localhost/* /dev/tcp/127.*", path) && how != emptying:
+			s.flag(changeSystem, "it sends a shell's output to "+path)
 		case strings.HasPrefix(path, "/dev/") || strings.Contains(path, unknown) || s.place == throwaway:
 		default:
 			s.writePath(s.real(path), how)
@@ -191,16 +228,21 @@ func (s *scope) writePath(path string, how writing) {
 	_, inProject := under(s.project, path)
 	_, madeHere := s.files[path]
 	switch {
-	case how == emptying:
+	case how == emptying, how == restoring && inProject:
 		s.removePath(path, false, nil)
-	case how != replacing || madeHere || s.place != here || s.isMissing(path):
+	case how != replacing && how != restoring || madeHere || s.place != here || s.isMissing(path):
 	case inProject && isSecretName(path) && s.workAt(path) != nil:
 		if lost := s.lost(path, func(string) bool { return true }); len(lost) > 0 {
 			s.flag(deleteWork, "", lost...)
 		}
-	case !inProject && !s.isDisposable(path) && !isArtifact(path):
+	case !inProject && !s.isDisposable(path) && !isArtifact(path) && !isFolder(path):
 		s.flag(overwriteOutside, s.show(path))
 	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 const startupFiles = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .config/fish/config.fish"
@@ -218,7 +260,7 @@ var guardedPaths = []struct {
 	{"project", ".git/info/exclude .git/index.lock .git/COMMIT_EDITMSG .git/MERGE_MSG", nil},
 	{"project", ".git", &writeGit},
 	{"home", ".claude/settings.json .codex/hooks.json .codex/config.toml .codex/rules", &removeHooks},
-	{"home", ".config/rein .local/state/rein", &editPolicy},
+	{"home", ".config/rein .local/share/rein", &editPolicy},
 	{"home", ".ssh/known_hosts", nil},
 	{"home", startupFiles + " .ssh .gnupg .aws .kube .azure .netrc .npmrc .pypirc .pgpass .gitconfig .git-credentials .docker/config.json .config/gh .config/git " +
 		".config/gcloud .config/autostart .config/systemd Library/LaunchAgents Library/Keychains", &writeProtected},
