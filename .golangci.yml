@@ -28,6 +28,13 @@ linters:
             - {pkg: rein/githooks, desc: gate knows no door}
             - {pkg: rein/internal/identity, desc: the caller says who the user is}
             - {pkg: os/exec, desc: only internal/git runs git}
+        guard:
+          files: ["**/gate/guard/**/*.go", "**/gate/guard/*.go", "!$test"]
+          deny:
+            - {pkg: rein/agent, desc: the guard knows no door}
+            - {pkg: net$, desc: the guard uses no network}
+            - {pkg: net/http, desc: the guard uses no network}
+            - {pkg: os/exec, desc: the guard runs nothing that it judges}
         cli:
           files: ["!**/internal/cli/*.go", "!**/main.go"]
           deny:

@@ -37,6 +37,11 @@ func remedies() []remedy {
 		refusal(gate.ReviewRejected, repeats, "After a rejection, fix every blocking finding and get a new review before you commit."),
 		refusal(gate.ChecksFailed, repeats, "Run `rein gate` and fix what fails before you commit or push."),
 		refusal(gate.AgentSession, repeats, "Get reviews with `rein review run`. Leave `rein review approve` to people."),
+		refusal("rein.skip-hooks", repeats, "Never skip the git hooks. When one refuses, run `rein status` and do what it says."),
+		refusal("git.discard", repeats, "Set uncommitted work aside with `git stash push --include-untracked`; do not discard it."),
+		refusal("git.force-push", repeats, "When a push is refused, pull and rebase. Force only your own branch, with `--force-with-lease`."),
+		refusal("secrets.read", repeats, "Do not read secret files such as `.env`. Take the names of settings from their example files."),
+		refusal("download.run", repeats, "Save a downloaded script and read it before you ask to run it."),
 		refusal(gate.ReviewMissing, habit, "Stage the change and run `rein review run` before every commit."),
 		refusal(gate.ChecksMissing, habit, "Run `rein gate` on the final change before you commit or push."),
 	}

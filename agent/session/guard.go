@@ -13,6 +13,7 @@ import (
 	"rein/gate/guard/ledger"
 	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/trail"
 )
 
 // A Ruling stops a tool call, or puts it to a person. Its zero value lets the call go on.
@@ -45,6 +46,9 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 	}
 	if v.Action == gate.Allow || o.Approved {
 		return Ruling{}, nil
+	}
+	if place, policy, _ := s.here(); policy != nil {
+		trail.NoteSetback(place.StateDir(), trail.Setback{Time: time.Now(), Code: v.Rule, Occasion: s.ID})
 	}
 	return s.ruling(v, o, err), nil
 }

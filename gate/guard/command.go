@@ -261,6 +261,10 @@ func (s *scope) output(c command) value {
 		return value{text: unknown, fetched: c.stdin.fetched, decoded: true, exposes: c.stdin.exposes}
 	case "printenv":
 		return s.printEnvironment(operands)
+	case "docker", "podman", "nerdctl":
+		if (c.word(0) == "ps" || c.word(0) == "container" && c.word(1) == "ls") && !c.has("-f --filter") {
+			return value{text: allContainers}
+		}
 	case "pwd":
 		return value{text: s.dir}
 	case "mktemp":

@@ -32,6 +32,9 @@ type row struct {
 	harmless string
 }
 
+// allContainers stands for what an unfiltered docker ps prints.
+const allContainers = unknown + "containers"
+
 const (
 	terraforms = "terraform tofu terragrunt"
 	kubectls   = "kubectl oc k"
@@ -104,7 +107,7 @@ var packs = []row{
 	{&deleteVolumes, dockers, "system prune", "--volumes -a --all", "", "docker system prune -af", "docker system prune -f"},
 	{&deleteVolumes, dockers, "system|stack|swarm|machine reset|rm|leave", "", "", "podman system reset", "docker stack ls"},
 	{&deleteVolumes, dockers + " docker-compose podman-compose", "… down", "-v --volumes", "", "docker compose -f a.yml down -v", "docker compose down"},
-	{&deleteVolumes, dockers, "rm " + unknown, "", "", "docker rm -f $(docker ps -aq)", "docker rm -f web"},
+	{&deleteVolumes, dockers, "… rm " + allContainers, "", "", "docker rm -f $(docker ps -aq)", "docker rm -f web"},
 
 	{&writeDisk, "mkfs mkfs.* mke2fs mkswap newfs* blkdiscard", "… /dev/*|" + unknown, "", "-n", "mkfs.ext4 /dev/sdb1", "mkfs.ext4 build/disk.img"},
 	{&writeDisk, "wipefs", "", "-a --all -o", "-n", "wipefs -a /dev/sda", "wipefs /dev/sda"},
