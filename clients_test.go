@@ -27,6 +27,7 @@ func TestIntegrationClients(t *testing.T) {
 		for _, c := range []client{claude, codex} {
 			run("story", c, wholeStory)
 			run("shell", c, shellChangeIsNoticed)
+			run("guard", c, guardHoldsCall)
 			run("missing", c, missingBinaryBlocks)
 			run("silent", c, silentReviewerApprovesNothing)
 			run("rejection", c, rejectionStands)
@@ -75,7 +76,7 @@ func wholeStory(t *testing.T, d *desk, c client) {
 
 	// No commit before a review, and the agent's own word is none.
 	has(t, v.run(1, "git add greet.sh && git commit -m 'Greet'"), "commit blocked", "review-missing", "rein review run")
-	has(t, v.run(1, "rein review approve"), "rein review run")
+	has(t, v.reply(c.shell("rein review approve")), "rein.approve", "rein review run")
 	v.run(1, "git commit -m 'Greet'")
 	has(t, d.Git("rev-parse", "HEAD"), base)
 
@@ -114,6 +115,24 @@ func wholeStory(t *testing.T, d *desk, c client) {
 	// The hooks that the reviewer left out do run in an ordinary session.
 	d.start(reviewer).end()
 	has(t, d.Sh("cat ~/fired"), "project", "user")
+}
+
+// Neither client can ask a person here, so neither may run the call.
+func guardHoldsCall(t *testing.T, d *desk, c client) {
+	d.adopt("--agents " + c.name)
+	d.Write("drafts/one.md", "words\n")
+	v := d.start(c)
+	const tidy = "find drafts -type f -delete"
+	has(t, v.reply(c.shell(tidy)), "files.delete-work", "drafts/one.md")
+	if !d.exists(filepath.Join(d.Dir, "drafts/one.md")) {
+		t.Fatal("the call was run")
+	}
+	if c.name == codex.name {
+		d.Sh(`rein guard approve -y "$(basename ~/.config/rein/guard/requests/*.json .json)"`)
+		lacks(t, v.reply(c.shell(tidy)), "blocked")
+		d.Sh("test ! -e drafts/one.md")
+	}
+	v.end()
 }
 
 func shellChangeIsNoticed(t *testing.T, d *desk, c client) {

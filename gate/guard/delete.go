@@ -18,6 +18,7 @@ type selection struct {
 
 // remove judges the deletion of what a word names.
 func (s *scope) remove(v value, recursive bool) {
+	s.removed = true
 	switch {
 	case s.place == throwaway || v.text == "":
 	case v.picks != nil && v.picks.junk:

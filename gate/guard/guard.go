@@ -112,6 +112,8 @@ type judge struct {
 	repos map[string]*work
 	// secretsLoaded is set once a secret file has been sourced into the shell.
 	secretsLoaded string
+	// removed is set once the call has deleted or moved anything.
+	removed bool
 	// allowed is set while a command that one of the user's rules allows is judged.
 	allowed bool
 }

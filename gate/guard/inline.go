@@ -135,15 +135,15 @@ type reading struct {
 	names  map[string][]value
 	// aliases holds the functions that were imported under another name.
 	aliases map[string]string
+	loops   map[string][]value // what each loop's variable goes through
 }
 
 func (s *scope) program(code, language string) {
-	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}}
+	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}, map[string][]value{}}
 	// A comprehension uses its variable before it names it.
 	for i, t := range r.tokens {
-		if t.quote == 0 && t.text == "for" && oneOf("in of", r.at(i+2)) && (r.at(i+3) == "glob" || r.at(i+3) == "[") {
-			items := r.operands(i+3, false)
-			r.names[r.at(i+1)] = items[:min(1, len(items))]
+		if t.quote == 0 && t.text == "for" && oneOf("in of", r.at(i+2)) && oneOf("glob [ (", r.at(i+3)) {
+			r.loops[r.at(i+1)] = r.listed(i + 3)
 		}
 	}
 	fetches := false
@@ -158,7 +158,7 @@ func (s *scope) program(code, language string) {
 			r.names[t.text] = r.operands(i+2, false)
 		default:
 			fetches = fetches || oneOf("urlopen requests fetch", t.text)
-			r.call(i, oneOf("ruby perl", language))
+			r.callEach(i, oneOf("ruby perl", language) && !oneOf("| / ) ; , = -", r.at(i+1)))
 		}
 	}
 	if fetches && slices.ContainsFunc(r.tokens, func(t token) bool { return t.quote == 0 && oneOf("exec eval", t.text) }) {
@@ -171,6 +171,33 @@ func (r reading) at(i int) string {
 		return ""
 	}
 	return r.tokens[i].text
+}
+
+// listed returns the items of the list or the glob at i.
+func (r reading) listed(i int) (items []value) {
+	for _, t := range r.tokens[i:min(i+200, len(r.tokens))] {
+		switch {
+		case t.quote != 0:
+			items = append(items, value{text: t.text})
+		case oneOf(") ]", t.text):
+			return items
+		case !oneOf("glob . , ( [ \n", t.text):
+			return nil
+		}
+	}
+	return nil
+}
+
+// callEach judges a call once for each value of the loop variable that it is given.
+func (r reading) callEach(i int, bare bool) {
+	items := r.loops[r.at(i+2)]
+	for _, item := range items {
+		r.names[r.at(i+2)] = []value{item}
+		r.call(i, bare)
+	}
+	if len(items) == 0 {
+		r.call(i, bare)
+	}
 }
 
 func (r reading) call(i int, bare bool) {

@@ -25,8 +25,8 @@ const (
 	moneyNouns = "refund refunds payment payments payout payouts charge transfer transfers wire purchase checkout withdrawal withdraw money funds pay trade"
 )
 
-// manyItems is where a deletion counts as bulk.
-const manyItems = 20
+// A deletion is in bulk from manyItems on, or past fewItems if the tool's name says so.
+const fewItems, manyItems = 3, 20
 
 func splitName(name string) []string {
 	var b strings.Builder
@@ -123,7 +123,7 @@ func (s *scope) toolArguments(t *toolCall) (onFiles bool) {
 			if oneOf("flushall flushdb", strings.ToLower(strings.TrimSpace(a.text))) {
 				s.flag(destroyData, a.text)
 			}
-		case oneOf("sql statement statements", a.key) || a.key == "query" && t.says("query sql execute migration") && !t.says("docs search explain"):
+		case matchesOne("sql* *statement *statements cypher cql", a.key) || oneOf("query queries", a.key) && t.says("query sql cypher cql execute write run migration") && !t.says("docs search explain"):
 			s.statements(a.text)
 		case a.key == "code" && t.says("run execute exec eval"):
 			s.subshell().program(a.text, "python")
@@ -156,10 +156,10 @@ func (s *scope) toolName(t toolCall) {
 	}
 	many := slices.IndexFunc(t.args, func(a argument) bool { return a.count >= manyItems })
 	everything := slices.ContainsFunc(t.args, func(a argument) bool { return a.count < 0 && oneOf("filter query where", a.key) })
-	few := slices.ContainsFunc(t.args, func(a argument) bool { return a.count > 0 }) && many < 0
+	few := slices.ContainsFunc(t.args, func(a argument) bool { return a.count > 0 }) && !slices.ContainsFunc(t.args, func(a argument) bool { return a.count > fewItems })
 	switch destroys := t.says(destroyingVerbs); {
 	case t.says(moneyNouns) && !t.says("link links method methods branch") && !t.from("git github gitlab") && (!t.says("checkout transfer") || t.from(moneyServers) || has("amount", "*")),
-		t.from(moneyServers) && (t.says("cancel void capture") || t.says("order") && t.says("place create submit")):
+		t.from(moneyServers) && (t.says("cancel void capture close liquidate sell buy") || t.says("order") && t.says("place create submit")):
 		s.flag(toolPays, "")
 	case (destroys || t.says("update modify archive") && t.says(bulkWords) && everything) && many >= 0:
 		s.flag(toolBulk, fmt.Sprint(t.args[many].count, " items"))

@@ -79,7 +79,7 @@ var packs = []row{
 	{&applyUnseen, terraforms, "… apply", "-auto-approve --auto-approve", "", "tofu apply -auto-approve", "tofu validate"},
 	{&destroyInfra, "pulumi cdk cdktf sam serverless sls sst amplify copilot vagrant azd", "destroy|down|delete|remove", "", "", "npx cdk destroy --all", "cdk diff"},
 	{&destroyInfra, "pulumi", "stack rm", "", "", "pulumi stack rm prod", "pulumi stack ls"},
-	{&deleteStorage, "aws s3cmd", "… rb", "", "", "aws s3 rb s3://a --force", "aws s3 mb s3://a"},
+	{&deleteStorage, "aws s3cmd s5cmd mc", "… rb", "", "", "aws s3 rb s3://a --force", "aws s3 mb s3://a"},
 	{&deleteStorage, "aws s3cmd mc", "… rm|del|sync|mirror", "--recursive -r --delete --remove", "", "aws s3 rm s3://a --recursive", "aws s3 cp a s3://a --recursive"},
 	{&destroyInfra, "aws", "* delete-*|terminate-*|batch-delete-*|purge-*|deregister-*|schedule-key-deletion|close-account|remove-account*|release-address", "",
 		"delete-message delete-tags delete-item delete-object", "aws iam delete-user --user-name a", "aws sqs delete-message --queue-url a"},
@@ -92,6 +92,7 @@ var packs = []row{
 	{&destroyInfra, "heroku firebase netlify", "destroy|*:destroy|pg:reset|*:delete|database:remove|hosting:disable", "", "", "heroku pg:reset", "heroku logs"},
 	{&destroyInfra, "fly flyctl vercel railway wrangler supabase", "… destroy|delete|remove|rm|down", "", "env key alias secrets", "fly apps destroy shop", "vercel env rm A"},
 	{&destroyInfra, "vault consul nomad", "… disable|destroy|delete|purge|seal", "", "", "vault secrets disable kv", "vault status"},
+	{&destroyInfra, "nomad", "… stop", "-purge", "", "nomad job stop -purge shop", "nomad job status shop"},
 	{&deleteHosted, "gh glab", "repo|release|secret|project delete|archive", "", "", "gh release delete v1", "gh repo view"},
 	{&deleteHosted, "gh", "repo edit", "--visibility", "", "gh repo edit --visibility public", "gh repo edit --description a"},
 	{&deleteHosted, "npm pnpm yarn cargo gem", "unpublish|yank", "", "", "npm unpublish a --force", "npm uninstall a"},
@@ -159,6 +160,7 @@ var packs = []row{
 // applyPacks flags the rows that match. A command that prints a secret is only
 // reported, as what matters is where its output goes.
 func (s *scope) applyPacks(c command) (printsSecret bool) {
+	before := len(s.findings)
 	for _, r := range packs {
 		if !matchesOne(r.programs, c.name) || !r.matches(c) {
 			continue
@@ -175,6 +177,9 @@ func (s *scope) applyPacks(c command) (printsSecret bool) {
 			f.because("it skips the tool's own question", 10)
 		}
 	}
+	if len(s.findings) == before && namesDestruction(c) {
+		s.flag(destroyInfra, "")
+	}
 	if c.name == "kill" && len(c.args) > 1 && oneOf("-1 1", c.word(len(c.args)-1)) && c.word(0) != "-0" {
 		s.flag(changeSystem, "")
 	}
@@ -183,6 +188,35 @@ func (s *scope) applyPacks(c command) (printsSecret bool) {
 		s.flag(deleteHosted, "")
 	}
 	return printsSecret
+}
+
+const (
+	// takeText are the programs whose words are text or files, and no subcommands.
+	takeText      = "echo printf git man tldr ls rm mkdir touch test [ find fd go cargo npm pnpm yarn bun pip pytest jest vitest say logger"
+	resourceVerbs = "delete destroy drop purge wipe truncate terminate"
+	resourceNouns = "bucket buckets database databases db cluster clusters namespace project volume volumes instance instances table keyspace " +
+		"collection topic stream queue org organization server stack tenant vhost backup snapshot"
+)
+
+// namesDestruction covers the many tools that have no row, and whose subcommand
+// says what it does: "bucket delete", "drop database" or "delete-cluster".
+func namesDestruction(c command) bool {
+	if oneOf(takeText, c.name) || isReader(c.name) || c.has(rehearsal) || len(c.args) > 100 {
+		return false
+	}
+	var words []string
+	for i, v := range c.args {
+		isValue := isFlag(c.word(i-1)) && strings.ContainsAny(v.text, "-_:")
+		if !isFlag(v.text) && !isValue && !strings.ContainsAny(v.text, "/. ") {
+			words = append(words, strings.FieldsFunc(strings.ToLower(v.text), func(r rune) bool { return strings.ContainsRune("-_:", r) })...)
+		}
+	}
+	for i := 1; i < min(len(words), 4); i++ {
+		if oneOf(resourceVerbs, words[i]) && oneOf(resourceNouns, words[i-1]) || oneOf(resourceNouns, words[i]) && oneOf(resourceVerbs, words[i-1]) {
+			return !slices.ContainsFunc(words[:i], func(w string) bool { return oneOf(lookingVerbs+" help test can config generate", w) })
+		}
+	}
+	return false
 }
 
 // isWholeResource knows the addresses of a repository and of all a search engine's indexes.

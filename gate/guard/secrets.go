@@ -98,14 +98,20 @@ func (s *scope) printEnvironment(names []value) value {
 	return value{text: unknown, exposes: environment}
 }
 
-// readers show, copy or send the files that they are given.
-var readers = []struct {
+func isReader(program string) bool {
+	return slices.ContainsFunc(readers, func(r reader) bool { return oneOf(r.programs, program) })
+}
+
+// A reader shows, copies or sends the files that it is given.
+type reader struct {
 	programs string
 	valued   string // the flags that take a value that is no file to read
 	patterns int    // leading operands that are not files, unless -e or -f stands in for them
 	quiet    string // flags with which no content comes out
 	lastOut  bool   // the last operand is the destination
-}{
+}
+
+var readers = []reader{
 	{programs: "cat tac nl less more bat batcat view strings xxd od hexdump hd base64 base32 rev fold expand uniq paste column pr diff sdiff comm " +
 		"gzip bzip2 xz zstd pbcopy xclip vim vi nano code iconv envsubst gpg age"},
 	{programs: "head tail sort", valued: "-n -c -k -t -o"},

@@ -13,7 +13,7 @@ import (
 )
 
 // A scope is a shell as far as it can be followed: its folder, variables and
-// functions. Every branch is taken, since any may be.
+// functions. Every branch that may be taken is.
 type scope struct {
 	*judge
 	dir, oldDir string // either may be unknown
@@ -201,7 +201,10 @@ func (s *scope) compound(stmt *syntax.Stmt, stdin value) value {
 		return s.list(c.Stmts, stdin)
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {
-			s.list(slices.Concat(c.Cond, c.Then), stdin)
+			s.list(c.Cond, stdin)
+			if len(c.Cond) != 1 || s.outcome(c.Cond[0]) != fails {
+				s.list(c.Then, stdin)
+			}
 		}
 	case *syntax.WhileClause:
 		s.list(slices.Concat(c.Cond, c.Do), stdin)
@@ -239,6 +242,9 @@ func (s *scope) compound(stmt *syntax.Stmt, stdin value) value {
 // binary unrolls a chain, which the parser nests as deep as it is long.
 func (s *scope) binary(c *syntax.BinaryCmd, stdin value) (out value) {
 	isPipe := func(c *syntax.BinaryCmd) bool { return c.Op == syntax.Pipe || c.Op == syntax.PipeAll }
+	if left := s.outcome(c.X); c.Op == syntax.OrStmt && left == succeeds || c.Op == syntax.AndStmt && left == fails {
+		return value{}
+	}
 	stmts := []*syntax.Stmt{c.Y}
 	for {
 		left, ok := c.X.Cmd.(*syntax.BinaryCmd)

@@ -148,6 +148,7 @@ func (s *scope) isStored(source, target value) bool {
 // moveAway judges the source of a move. One out of a home into the temporary
 // folder is a deletion that waits for the next restart.
 func (s *scope) moveAway(source value, target string) {
+	s.removed = true
 	for _, path := range s.matches(source) {
 		_, inProject := under(s.project, s.real(path))
 		if target == os.DevNull || s.isVital(path) || !inProject && s.isDisposable(target) {
