@@ -40,7 +40,10 @@ func (s Session) beforeEdit(paths []string) (refusal string, err error) {
 }
 
 func (s Session) beforeEditIn(place project.Place, files []string) (string, error) {
-	policy, err := place.Policy()
+	own, policy, err := s.here()
+	if own != place {
+		policy, err = place.Policy()
+	}
 	if _, broken := errors.AsType[*gate.ConfigError](err); broken && len(files) == 1 && files[0] == gate.PolicyFile {
 		return "", nil // the edit that mends it
 	}

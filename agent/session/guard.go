@@ -25,8 +25,9 @@ type Ruling struct {
 // Before judges a tool call by the process gates and the guard. The gates come
 // first, so that no person is asked, and no approval spent, on a call that they refuse.
 func (s Session) Before(call guard.Call) (Ruling, error) {
+	place, policy, err := s.here()
+	s.found, err = &whereabouts{place, policy, err}, nil
 	var refusal string
-	var err error
 	if call.Command != "" && len(call.Command) <= guard.MaxCommand {
 		refusal, err = s.beforeShell(call.Command)
 	} else if len(call.Writes) > 0 {
@@ -47,7 +48,7 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 	if v.Action == gate.Allow || o.Approved {
 		return Ruling{}, nil
 	}
-	if place, policy, _ := s.here(); policy != nil {
+	if policy != nil {
 		trail.NoteSetback(place.StateDir(), trail.Setback{Time: time.Now(), Code: v.Rule, Occasion: s.ID})
 	}
 	return s.ruling(v, o, err), nil

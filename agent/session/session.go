@@ -26,11 +26,22 @@ type Session struct {
 	Dir   string // the absolute path of the folder that it works in
 	// CanAsk is set where the client can put a call to a person by itself.
 	CanAsk bool
+
+	found *whereabouts // here's answer, while one call is judged
+}
+
+type whereabouts struct {
+	place  project.Place
+	policy *gate.Policy
+	err    error
 }
 
 // here returns the project that the session works in. The policy is nil where
 // rein is not set up, which switches the gates off.
 func (s Session) here() (project.Place, *gate.Policy, error) {
+	if s.found != nil {
+		return s.found.place, s.found.policy, s.found.err
+	}
 	return placeOf(resolve(s.Dir))
 }
 

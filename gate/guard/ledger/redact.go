@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -41,9 +42,17 @@ var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
 	return all
 })
 
+// hints spare most calls the cost of compiling those. No pattern matches a text without one.
+const hints = "key token secret pass credential _pwd :// authorization bearer cookie identified mysql mariadb login redis-cli curl " +
+	"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox sk- k_live_ k_test_ npm_ hf_ pypi- aiza akia asia eyj"
+
 // redact hides the secrets that it can tell by their name or shape. It leaves a
 // command substitution, which a person must see to judge the call.
 func redact(s string) string {
+	lower := strings.ToLower(s)
+	if !slices.ContainsFunc(strings.Fields(hints), func(hint string) bool { return strings.Contains(lower, hint) }) {
+		return s
+	}
 	for _, secret := range secrets() {
 		var b strings.Builder
 		done := 0
