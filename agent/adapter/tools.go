@@ -64,7 +64,8 @@ func (e *event) call() (guard.Call, error) {
 		}
 		return call, nil
 	case e.Tool == patchTool && input.Command != nil:
-		call.Writes, call.Input = PatchedFiles(*input.Command), digest(e.Input)
+		call.Writes, call.Deletes = PatchedFiles(*input.Command), filesUnder(*input.Command, "Delete File")
+		call.Input = digest(e.Input)
 	case e.Tool != shellTool && e.Tool != patchTool && file != "":
 		call.Writes, call.Input = []string{file}, digest(e.Input)
 	}
@@ -81,11 +82,15 @@ func digest(input []byte) string { return fmt.Sprintf("%x", sha256.Sum256(input)
 // Codex allows space around a header, so a line of context that looks like one
 // counts too: naming a file too many is the safe mistake.
 func PatchedFiles(patch string) []string {
+	return filesUnder(patch, "Add File", "Update File", "Delete File", "Move to")
+}
+
+func filesUnder(patch string, verbs ...string) []string {
 	var files []string
 	for line := range strings.Lines(patch) {
 		header, ok := strings.CutPrefix(strings.TrimSpace(line), "*** ")
 		verb, file, _ := strings.Cut(header, ":")
-		if file = strings.TrimSpace(file); ok && file != "" && slices.Contains([]string{"Add File", "Update File", "Delete File", "Move to"}, verb) {
+		if file = strings.TrimSpace(file); ok && file != "" && slices.Contains(verbs, verb) {
 			files = append(files, file)
 		}
 	}

@@ -284,6 +284,9 @@ func (s *scope) output(c command) value {
 		if c.has("-l -L --files-with-matches --files") {
 			return s.selecting(operands[min(1, len(operands)):], nil)
 		}
+		if c.stdin.exposes == environment && !consumes(c) && !c.has("-v") && matchesOne("*token* *key* *secret* *passw*", strings.ToLower(joined(operands).text)) {
+			return secretValue
+		}
 	}
 	if consumes(c) {
 		return unknownValue

@@ -105,6 +105,11 @@ func (g gitCall) follow() value {
 			}
 		}
 	case "submodule":
+		if oneOf("update deinit", command{args: g.operands}.word(0)) && g.flags.has("-f --force") {
+			g.discard(g.operands[1:], func(w *work) []string {
+				return slices.DeleteFunc(w.tracked(), func(file string) bool { return !isFolder(filepath.Join(w.top, file)) })
+			})
+		}
 		if i := slices.IndexFunc(g.args, func(v value) bool { return v.text == "foreach" }); i >= 0 {
 			g.on(elsewhere).code(joined(command{args: g.args[i+1:]}.afterFlags("")), unknownValue)
 		}
@@ -161,12 +166,35 @@ func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
 		return
 	}
 	lost := slices.DeleteFunc(slices.Clone(list(g.work)), func(file string) bool {
-		return len(pathspecs) > 0 && !slices.ContainsFunc(pathspecs, func(v value) bool { return g.names(v, filepath.Join(g.work.top, file)) })
+		path := filepath.Join(g.work.top, file)
+		return !g.selects(pathspecs, path) || oneOf("reset checkout switch restore", g.name) && !g.flags.has("--recurse-submodules") && isFolder(path)
 	})
+	rule := discardWork
+	if g.name == "submodule" {
+		rule.Alternative = "git submodule foreach git stash"
+	} else if g.name == "clean" && g.flags.has("-x -X") {
+		rule.Alternative = "git clean -ndx" // a stash leaves ignored files behind
+	}
 	if len(lost) > 0 {
-		g.flag(discardWork, "", lost...).because("it is in no commit", 15)
+		g.flag(rule, "", lost...).because("it is in no commit", 15)
 	}
 }
+
+// selects applies pathspecs, of which some may exclude.
+func (g gitCall) selects(pathspecs []value, file string) bool {
+	named, wanted := false, false
+	for _, v := range pathspecs {
+		i := slices.IndexFunc(exclusions, func(prefix string) bool { return strings.HasPrefix(v.text, prefix) })
+		if i < 0 {
+			named, wanted = true, wanted || g.names(v, file)
+		} else if v.known() && g.names(v.with(v.text[len(exclusions[i]):]), file) {
+			return false
+		}
+	}
+	return wanted || !named
+}
+
+var exclusions = []string{":!", ":^", ":(exclude)"}
 
 // names reports whether a pathspec may name the file.
 func (g gitCall) names(pathspec value, file string) bool {
@@ -325,7 +353,8 @@ func (g gitCall) skipsHooks() {
 			oneOf("SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE OVERCOMMIT_DISABLE SKIP_SIMPLE_GIT_HOOKS", name) && setting != "" ||
 			strings.HasPrefix(name, "GIT_CONFIG_") && strings.Contains(strings.ToLower(setting), "core.hookspath")
 	}
-	if skips {
+	// A scratch repository, made in the temporary folder, has no gate to get round.
+	if _, inProject := under(g.project, g.dir); skips && (inProject || !g.isDisposable(g.dir) || !g.isMissing(g.dir+"/.git") || g.name == "push") {
 		g.flag(skipHooks, "")
 	}
 }

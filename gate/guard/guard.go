@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rein/gate"
 )
@@ -33,6 +34,8 @@ type Call struct {
 	Command string   `json:"command,omitempty"`
 	Reads   []string `json:"reads,omitempty"`
 	Writes  []string `json:"writes,omitempty"`
+	// Deletes are those of the Writes that remove their file.
+	Deletes []string `json:"deletes,omitempty"`
 	// Tool is any other tool's name, such as mcp__github__delete_repository, and
 	// Input its arguments as JSON. With Writes, Input only tells one edit from another.
 	Tool  string `json:"tool,omitempty"`
@@ -82,14 +85,19 @@ func (g Guard) Judge(c Call) Verdict {
 			j.flag(printSecret, "")
 		}
 	}
-	if g.Settings.Fault != "" && (len(c.Reads) != 1 || filepath.Base(c.Reads[0]) != "config.toml") {
+	if g.Settings.Fault != "" && c.Command != noSettings.Alternative && (len(c.Reads) != 1 || filepath.Base(c.Reads[0]) != "config.toml") {
 		j.flag(noSettings, g.Settings.Fault)
 	}
 	for _, path := range c.Reads {
-		top.read(top.toolPath(path))
+		file := top.toolPath(path)
+		file.glob = strings.Contains(path, "*")
+		top.read(file)
 	}
 	for _, path := range c.Writes {
 		top.write(top.toolPath(path), byTool)
+	}
+	for _, path := range c.Deletes {
+		top.remove(top.toolPath(path), false)
 	}
 	if c.Tool != "" && len(c.Input) <= MaxCommand {
 		top.tool(c.Tool, c.Input)
@@ -175,7 +183,7 @@ func (f finding) verdict(action gate.Action) Verdict {
 	if f.detail != "" {
 		v.Summary += ": " + f.detail
 	}
-	v.Reasons = append([]Reason{f.rule.Severity.reason()}, f.reasons...)
+	v.Reasons = append([]Reason{f.rule.reason()}, f.reasons...)
 	if len(f.files) > 10 {
 		v.Reasons = append(v.Reasons, Reason{fmt.Sprintf("it concerns %d files", len(f.files)), 10})
 	}

@@ -96,6 +96,15 @@ func TestAsksGitWhatWouldBeLost(t *testing.T) {
 	s.expect("", "git branch -D copy")
 }
 
+func TestSubmodules(t *testing.T) {
+	s := newShop(t)
+	s.Sh("git stash -uq; git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib lib; git commit -qm lib --no-verify")
+	s.expect("", "git submodule update --force")
+	s.Write("lib/README.md", "work\n")
+	s.expect(discardWork.ID, "git submodule update --force", "git submodule deinit -f lib", "git reset --hard --recurse-submodules")
+	s.expect("", "git reset --hard", "git submodule update --init", "git submodule foreach git stash")
+}
+
 func TestOwnScratchFile(t *testing.T) {
 	s := newShop(t)
 	s.guard.IsOwn = func(string) bool { return true }
@@ -144,7 +153,9 @@ func TestSettings(t *testing.T) {
 		{Settings{Project: own}, "git reset --hard", gate.Ask},
 		{Settings{User: own}, "git reset --hard", gate.Allow},
 		{Settings{User: own}, "git commit --no-verify", gate.Deny},
+		{Settings{Project: own}, "touch docs/new.md", gate.Ask},
 		{Settings{Fault: "line 1"}, "ls", gate.Ask},
+		{Settings{Fault: "line 1"}, "rein doctor", gate.Allow},
 	} {
 		s.guard.Settings = c.settings
 		if v := s.judge(c.command); v.Action != c.want {

@@ -15,11 +15,17 @@ const (
 	Critical Severity = "critical"
 )
 
-func (s Severity) reason() Reason {
-	switch s {
-	case Critical:
+func (r Rule) reason() Reason {
+	switch {
+	case r.pack() == ownPack:
+		return Reason{"a rule in the settings names it", 50}
+	case r.pack() == selfPack:
+		return Reason{"what follows would go unchecked", 50}
+	case r.pack() == "secrets":
+		return Reason{"only replacing the secret could undo it", 65}
+	case r.Severity == Critical:
 		return Reason{"it cannot be undone, and is never meant", 90}
-	case High:
+	case r.Severity == High:
 		return Reason{"only a backup could undo it", 65}
 	default:
 		return Reason{"it can be undone, with effort", 35}
@@ -44,9 +50,9 @@ const selfPack = "rein"
 
 // The rules that need more than a command's words. The rest are in packs.go.
 var (
-	deleteEverything = Rule{"files.delete-everything", Critical, "it deletes a home or system folder", "git clean -ndx"}
+	deleteEverything = Rule{"files.delete-everything", Critical, "it deletes a home or system folder", "ls -la PATH"}
 	deleteOutside    = Rule{"files.delete-outside", High, "it deletes files outside the project", "ls -la PATH"}
-	deleteWork       = Rule{"files.delete-work", High, "it deletes work that git does not have", "git stash push --include-untracked"}
+	deleteWork       = Rule{"files.delete-work", High, "it deletes work that git does not have", "mv -n PATH PATH.bak"}
 	deleteUnknown    = Rule{"files.delete-unknown", High, "it deletes folders that cannot be told in advance; name them", "git clean -ndx"}
 	overwriteOutside = Rule{"files.overwrite-outside", Medium, "it overwrites a file outside the project", "cp -n SOURCE TARGET"}
 	writeProtected   = Rule{"files.protected", High, "it changes a protected file", "git diff"}

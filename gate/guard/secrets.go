@@ -38,7 +38,7 @@ func isSecretVariable(name string) bool {
 
 // consumes reports whether a program takes a secret on its input and shows none of it.
 func consumes(c command) bool {
-	return matchesOne("wc *sum md5 ssh-add", c.name) || c.has("--password-stdin --with-token --with-api-key --data-file --stdin") ||
+	return matchesOne("wc *sum md5 ssh-add", c.name) || keepsOnlyNames(c) || c.has("--password-stdin --with-token --with-api-key --data-file --stdin") ||
 		oneOf("grep rg", c.name) && c.has("-q -c") || oneOf("secret secrets env", c.word(0)) || c.name == "kubectl" && oneOf("apply create", c.word(0))
 }
 
@@ -138,7 +138,7 @@ func (s *scope) readsOf(c command) {
 			continue
 		}
 		flags, files := c.parse(r.valued)
-		if flags.has(r.quiet) || c.name == "cut" && joined(c.values("-f")).text == "1" && joined(c.values("-d")).text == "=" {
+		if flags.has(r.quiet) || keepsOnlyNames(c) {
 			return
 		}
 		if !flags.has("-e -f --regexp") {
@@ -158,6 +158,15 @@ func (s *scope) readsOf(c command) {
 			s.read(file)
 		}
 	}
+}
+
+// keepsOnlyNames knows the usual ways to list settings without their values.
+func keepsOnlyNames(c command) bool {
+	given := func(words string) bool {
+		return slices.ContainsFunc(c.args, func(v value) bool { return matchesOne(words, v.text) })
+	}
+	return c.name == "cut" && joined(c.values("-f")).text == "1" && given("= -d=") ||
+		c.name == "sed" && len(c.args) <= 2 && strings.HasPrefix(c.word(0), "s/=.*/") && !strings.ContainsAny(c.word(0), `&\;`)
 }
 
 // sentBy lists the files that a command names in the middle of a word, or uploads.

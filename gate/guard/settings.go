@@ -21,7 +21,7 @@ type Settings struct {
 	// Until then it can only make the guard stricter.
 	Accepted bool
 	// Fault says why a section could not be read. As its rules are then unknown,
-	// every call is put to a person, except one that only reads a settings file.
+	// every call is put to a person, except rein doctor and reading a settings file.
 	Fault string
 }
 

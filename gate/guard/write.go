@@ -45,7 +45,7 @@ func (s *scope) changesOf(c command) {
 			each(operands, func(v value) { s.remove(v, true) })
 		}
 	case "touch":
-		each(operands, func(v value) { s.edit(v) })
+		each(operands, func(v value) { s.write(v, editing) })
 	case "ssh-keygen":
 		if file := joined(c.values("-f")); c.has("-t") && file.text != "" && !s.isMissing(s.absolute(file.text)) {
 			s.write(file, replacing)

@@ -136,6 +136,9 @@ func switchFlag(name, usage string, aliases ...string) cli.Flag {
 }
 
 func badFlag(ctx *cli.Context, err error, _ bool) error {
+	if ctx.Command.HelpName == "rein guard check" {
+		return usagef("%v; put the whole command in quotes", err)
+	}
 	return usagef("%v; see: %s --help", err, ctx.Command.HelpName)
 }
 

@@ -4,6 +4,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -153,6 +154,9 @@ func locate(file string, err error) *Error {
 	if _, scan := fmt.Sscanf(err.Error(), "toml: line %d (last key %q)", &line, &key); scan == nil {
 		return &Error{file, line, key + ": " + wanted(err.Error())}
 	}
+	if strings.Contains(err.Error(), "has type map[") {
+		return &Error{file, 0, `a section stands where a value belongs; put a name that holds a dot in quotes, as in "git.force-push"`}
+	}
 	return &Error{file, 0, err.Error()}
 }
 
@@ -210,8 +214,12 @@ func keys(t reflect.Type, prefix string) []string {
 			continue
 		}
 		all = append(all, prefix+name)
-		if field.Type.Kind() == reflect.Struct {
-			all = append(all, keys(field.Type, prefix+name+".")...)
+		inner := field.Type
+		if inner.Kind() == reflect.Slice {
+			inner = inner.Elem()
+		}
+		if inner.Kind() == reflect.Struct {
+			all = append(all, keys(inner, prefix+name+".")...)
 		}
 	}
 	return all
@@ -220,7 +228,8 @@ func keys(t reflect.Type, prefix string) []string {
 func suggest(word string, known []string) string {
 	last := func(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 	distance := func(key string) int { return smetrics.WagnerFischer(last(strings.ToLower(word)), last(key), 1, 1, 1) }
-	best := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
+	whole := func(key string) int { return smetrics.WagnerFischer(strings.ToLower(word), key, 1, 1, 1) }
+	best := slices.MinFunc(known, func(a, b string) int { return cmp.Or(distance(a)-distance(b), whole(a)-whole(b)) })
 	if distance(best) > 3 {
 		return ""
 	}

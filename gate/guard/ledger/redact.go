@@ -31,7 +31,11 @@ var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
 		`(?i)--[\w-]*(?:password|passwd|passphrase|token|secret|api-key|access-key)[ \t]+` + word,
 		`(?i)\b(?:identified by|password)[ \t]+'([^']+)`,
 		`\b(?:mysql|mariadb)[^\n;&|]*?[ \t]-p` + word,
-		`\b(?:sshpass|docker login)\b[^\n;&|]*?[ \t]-p[ \t]*` + word,
+		`\b(?:sshpass|login|mongo\w*|cqlsh|cypher-shell)\b[^\n;&|]*?[ \t]-p[ \t]*` + word,
+		`\b(?:sqlcmd|bcp)\b[^\n;&|]*?[ \t]-P[ \t]*` + word,
+		`(?i)\bset[ \t]+[\w./:-]*` + secretName + `[ \t]+` + word,
+		`\b(?:echo|printf)[ \t]+([^\n;&|]+?)[ \t]*\|[ \t]*(?:sudo -\w*S|[^\n;&|]*--password-stdin)`,
+		`\bcurl\b[^\n;&|]*?[ \t](?:-b|--cookie)[ \t=]*` + word,
 		`\bredis-cli\b[^\n;&|]*?[ \t]-a[ \t]+` + word,
 		`\bcurl\b[^\n;&|]*?[ \t](?:-u|--user)[ \t=]*["']?[^\s:]*:([^\s"';&|]+)`,
 		`\b((?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_(?:live|test)_|npm_|hf_|pypi-|AIza)[\w-]{20,})`,
@@ -43,7 +47,7 @@ var secrets = sync.OnceValue(func() (all []*regexp.Regexp) {
 })
 
 // hints spare most calls the cost of compiling those. No pattern matches a text without one.
-const hints = "key token secret pass credential _pwd :// authorization bearer cookie identified mysql mariadb login redis-cli curl " +
+const hints = "key token secret pass credential _pwd :// authorization bearer cookie identified mysql mariadb login mongo cqlsh cypher sqlcmd bcp sudo redis-cli curl " +
 	"ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox sk- k_live_ k_test_ npm_ hf_ pypi- aiza akia asia eyj"
 
 // redact hides the secrets that it can tell by their name or shape. It leaves a
