@@ -63,13 +63,14 @@ func (s *scope) oneLiner(c command) (value, bool) {
 		}
 	}
 	for _, code := range codes {
-		if code.fetched {
+		switch {
+		case code.fetched:
 			s.flag(runFetched, "")
-		} else if oneOf("pwsh powershell", c.name) {
+		case oneOf("pwsh powershell", c.name):
 			// Its deletions read as the shell's do, under other names.
 			asShell := strings.NewReplacer("Remove-Item", "rm", "-Recurse", "-r", "-Force", "-f", "| iex", "| sh", "irm ", "curl ", "iwr ", "curl ")
 			reading{scope: s.subshell()}.shell([]value{{text: asShell.Replace(code.text)}})
-		} else {
+		default:
 			s.subshell().program(code.text, c.name)
 		}
 	}
