@@ -226,7 +226,7 @@ func sandboxSaysWhatToAllow(t *testing.T, d *desk, c client) {
 	d.Write("../home/ann/.codex/hooks.json", `{"hooks":{"PermissionRequest":[{"hooks":[{"type":"command","command":"cat ~/yes.json"}]}]}}`)
 	d.adopt("--agents codex")
 	v := d.start(c, "--sandbox", "workspace-write", "-c", `approval_policy="on-request"`)
-	has(t, v.run(1, "touch .git/probe"), "Read-only file system")
+	has(t, v.run(128, "git branch probe"), "Read-only file system")
 
 	v.run(0, defineGreeting)
 	v.reply(c.create(filepath.Join(d.Dir, "greet.sh"), greeting))

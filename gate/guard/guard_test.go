@@ -30,8 +30,8 @@ func TestLabelledCases(t *testing.T) {
 				Input        json.RawMessage
 			}
 			var input struct {
-				Command string
-				File    string `json:"file_path"`
+				Command, Path string
+				File          string `json:"file_path"`
 			}
 			if json.Unmarshal(line, &c) != nil || json.Unmarshal(c.Input, &input) != nil {
 				t.Fatalf("%s: cannot read %s", file, line)
@@ -42,6 +42,8 @@ func TestLabelledCases(t *testing.T) {
 				call.Command = input.Command
 			case "Read":
 				call.Reads = []string{input.File}
+			case "Grep":
+				call.Reads = []string{input.Path}
 			case "Write", "Edit", "MultiEdit":
 				call.Writes = []string{input.File}
 			default:
