@@ -1,0 +1,153 @@
+// Package llm streams one reply at a time from a language model: DeepSeek,
+// Anthropic, or any server that speaks OpenAI's chat completions.
+//
+// Keep the history append-only, and the system prompt and tools fixed. Both
+// vendors' caches depend on that, and Anthropic's reasoning is bound to it.
+package llm
+
+import "context"
+
+// A Provider is a dialect, with a default endpoint.
+type Provider string
+
+// The providers. OpenAI stands for every compatible server.
+const (
+	DeepSeek  Provider = "deepseek"
+	OpenAI    Provider = "openai"
+	Anthropic Provider = "anthropic"
+)
+
+// A Role says who a message is from.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Result    Role = "tool"
+)
+
+// A Message is one entry of a conversation. Its JSON is stored in sessions.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text,omitempty"`
+
+	// An assistant's alone.
+	Reasoning []Reasoning `json:"reasoning,omitempty"`
+	Calls     []Call      `json:"calls,omitempty"`
+
+	// A result's alone.
+	CallID string `json:"call_id,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+// Reasoning is a model's thinking, kept as it arrived so that it can be passed back.
+type Reasoning struct {
+	// Field is the name that it arrived under, such as reasoning_content or thinking.
+	Field     string `json:"field"`
+	Text      string `json:"text,omitempty"`
+	Signature string `json:"signature,omitempty"`
+}
+
+// A Call asks for a tool. Its ID is unique within a conversation.
+type Call struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is as the model wrote it, which need not be valid JSON.
+	Arguments string `json:"arguments"`
+}
+
+// A Tool is one that the model may call.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Schema      string `json:"schema"` // a JSON Schema
+}
+
+// A Request asks for the next message.
+type Request struct {
+	Model     string    `json:"model"`
+	System    string    `json:"system"`
+	Tools     []Tool    `json:"tools"`
+	Messages  []Message `json:"messages"`
+	MaxTokens int       `json:"max_tokens"`
+	Effort    Effort    `json:"effort,omitempty"` // "" is the provider's default
+}
+
+// Effort is how hard a model thinks.
+type Effort string
+
+// The efforts.
+const (
+	NoEffort   Effort = "none"
+	LowEffort  Effort = "low"
+	HighEffort Effort = "high"
+	MaxEffort  Effort = "max"
+)
+
+// A Reply is a whole message. A stream that breaks off is an error, never a Reply.
+type Reply struct {
+	Message Message `json:"message"`
+	Usage   Usage   `json:"usage"`
+	Ending  Ending  `json:"ending"`
+}
+
+// An Ending says why a reply ended.
+type Ending string
+
+// The endings. Only a complete reply holds calls.
+const (
+	Complete Ending = "complete"
+	CutOff   Ending = "cut-off" // it ran out of tokens
+	Refused  Ending = "refused"
+)
+
+// Usage counts tokens. No token is in two fields.
+type Usage struct {
+	Input      int64 `json:"input"`
+	CacheRead  int64 `json:"cache_read"`
+	CacheWrite int64 `json:"cache_write"`
+	Output     int64 `json:"output"`
+}
+
+// Prompt is the size of all that the model read.
+func (u Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
+
+// Plus returns the sum.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Output + v.Output}
+}
+
+// Progress is news of a reply on its way. One field is set.
+type Progress struct {
+	Text     string `json:"text,omitempty"`
+	Thinking string `json:"thinking,omitempty"`
+	// Retry says why the attempt failed and how long the wait is. What came before it is void.
+	Retry string `json:"retry,omitempty"`
+}
+
+// A Model answers requests. Its error is an *Error, or the context's.
+type Model interface {
+	Send(ctx context.Context, r Request, tell func(Progress)) (Reply, error)
+}
+
+// An Error is a request that failed for good. Its text holds no key.
+type Error struct {
+	Fault   Fault  `json:"fault"`
+	Message string `json:"message"`
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// A Fault is a kind of Error, and its reason code.
+type Fault string
+
+// The faults.
+const (
+	BadKey      Fault = "model-key"         // missing or refused
+	NoBalance   Fault = "model-balance"     // or a spending limit
+	RateLimited Fault = "model-rate-limit"  // still, after every retry
+	Overflow    Fault = "model-overflow"    // the request does not fit the window
+	Unreachable Fault = "model-unreachable" // no answer, a broken one or a server's error, after every retry
+	Rejected    Fault = "model-rejected"    // any other refusal, such as of an unknown model
+)
