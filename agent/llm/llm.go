@@ -35,6 +35,8 @@ type Message struct {
 	// An assistant's alone.
 	Reasoning []Reasoning `json:"reasoning,omitempty"`
 	Calls     []Call      `json:"calls,omitempty"`
+	// Layout is set only if the parts did not arrive as reasoning, one text, then calls.
+	Layout []Part `json:"layout,omitempty"`
 
 	// A result's alone.
 	CallID string `json:"call_id,omitempty"`
@@ -48,6 +50,22 @@ type Reasoning struct {
 	Text      string `json:"text,omitempty"`
 	Signature string `json:"signature,omitempty"`
 }
+
+// A Part stands for a message's next reasoning, its next call, or the next Bytes of its text.
+type Part struct {
+	Kind  PartKind `json:"kind"`
+	Bytes int      `json:"bytes,omitempty"`
+}
+
+// A PartKind says what a Part stands for.
+type PartKind string
+
+// The kinds of Part.
+const (
+	ReasoningPart PartKind = "reasoning"
+	TextPart      PartKind = "text"
+	CallPart      PartKind = "call"
+)
 
 // A Call asks for a tool. Its ID is unique within a conversation.
 type Call struct {

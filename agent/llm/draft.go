@@ -1,0 +1,130 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+	"strings"
+)
+
+// The names under which reasoning arrives.
+const (
+	reasoningContentField = "reasoning_content"
+	reasoningField        = "reasoning"
+	thinkingField         = "thinking"
+	redactedField         = "redacted_thinking" // its data is kept as the signature
+)
+
+// A draft is a reply on its way.
+type draft struct {
+	tell   func(Progress)
+	pieces []*piece
+	size   int
+	usage  Usage
+	ending Ending
+}
+
+// A piece is a text, a reasoning or a call.
+type piece struct {
+	kind      PartKind
+	id, name  string // a call's; name is also a reasoning's field
+	body      []byte
+	signature []byte
+}
+
+func (d *draft) tooLarge() bool { return d.size > maxReply || len(d.pieces) > maxParts }
+
+func (d *draft) begin(kind PartKind, id, name string) *piece {
+	p := &piece{kind: kind, id: id, name: name}
+	d.pieces = append(d.pieces, p)
+	d.size += len(id) + len(name)
+	return p
+}
+
+func (d *draft) write(p *piece, text string) {
+	p.body = append(p.body, text...)
+	d.size += len(text)
+	switch {
+	case text == "":
+	case p.kind == TextPart:
+		d.tell(Progress{Text: text})
+	case p.kind == ReasoningPart:
+		d.tell(Progress{Thinking: text})
+	}
+}
+
+func (d *draft) sign(p *piece, signature string) {
+	p.signature = append(p.signature, signature...)
+	d.size += len(signature)
+}
+
+// reply returns the finished message, whose calls have ids that the history does not.
+func (d *draft) reply(history []Message) Reply {
+	m := Message{Role: Assistant}
+	var text strings.Builder
+	for _, p := range d.pieces {
+		part := Part{Kind: p.kind}
+		switch {
+		case p.kind == ReasoningPart:
+			m.Reasoning = append(m.Reasoning, Reasoning{p.name, string(p.body), string(p.signature)})
+		case p.kind == TextPart && len(p.body) > 0:
+			part.Bytes, _ = text.Write(p.body)
+		case p.kind == CallPart && d.ending == Complete:
+			// No API takes back a call without a name.
+			m.Calls = append(m.Calls, Call{p.id, cmp.Or(p.name, "unnamed"), cmp.Or(string(p.body), "{}")})
+		default:
+			continue
+		}
+		m.Layout = append(m.Layout, part)
+	}
+	m.Text = text.String()
+	if slices.Equal(m.Layout, m.plainLayout()) {
+		m.Layout = nil
+	}
+	makeUnique(m.Calls, history)
+	return Reply{m, d.usage, d.ending}
+}
+
+func makeUnique(calls []Call, history []Message) {
+	taken := map[string]bool{"": true}
+	for _, m := range history {
+		for _, c := range m.Calls {
+			taken[c.ID] = true
+		}
+	}
+	for i := range calls {
+		if taken[calls[i].ID] {
+			calls[i].ID = "call_" + rand.Text()
+		}
+		taken[calls[i].ID] = true
+	}
+}
+
+func (m Message) plainLayout() []Part {
+	parts := slices.Repeat([]Part{{Kind: ReasoningPart}}, len(m.Reasoning))
+	if m.Text != "" {
+		parts = append(parts, Part{TextPart, len(m.Text)})
+	}
+	return append(parts, slices.Repeat([]Part{{Kind: CallPart}}, len(m.Calls))...)
+}
+
+// layout returns the order of the parts: as they arrived, unless the message has been edited since.
+func (m Message) layout() []Part {
+	var reasoning, text, calls int
+	for _, p := range m.Layout {
+		switch {
+		case p.Kind == ReasoningPart:
+			reasoning++
+		case p.Kind == CallPart:
+			calls++
+		case p.Kind == TextPart && p.Bytes >= 0 && p.Bytes <= len(m.Text):
+			text += p.Bytes
+		default:
+			return m.plainLayout()
+		}
+	}
+	if reasoning != len(m.Reasoning) || text != len(m.Text) || calls != len(m.Calls) {
+		return m.plainLayout()
+	}
+	return m.Layout
+}

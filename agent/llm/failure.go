@@ -1,0 +1,183 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/tls"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	maxErrorBody = 64 << 10
+	maxQuote     = 600 // characters
+)
+
+// A failure is what went wrong with one attempt.
+type failure struct {
+	fault     Fault
+	summary   string // in rein's words
+	detail    string // in another's, so it must pass through quote
+	transient bool
+	wait      time.Duration // as the server asked
+	reasoning bool          // the server does not take the reasoning passed back
+}
+
+func (f *failure) String() string {
+	if f.detail == "" {
+		return f.summary
+	}
+	return f.summary + " (" + f.detail + ")"
+}
+
+// A complaint is the JSON of an error that followed a status of 200.
+type complaint string
+
+func (c complaint) Error() string { return string(c) }
+
+// broken explains an error in sending the request or in reading the reply.
+func (x *exchange) broken(err error) *failure {
+	if c, ok := errors.AsType[complaint](err); ok {
+		_, status := readComplaint([]byte(c))
+		return x.refusal(status, nil, []byte(c))
+	}
+	if e, ok := errors.AsType[*url.Error](err); ok {
+		err = e.Err // without the URL
+	}
+	f := &failure{fault: Unreachable, summary: "cannot reach " + x.to.Host, detail: err.Error()}
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	dns, _ := errors.AsType[*net.DNSError](err)
+	switch {
+	case errors.Is(err, errTooLarge):
+		f.fault, f.summary = Rejected, "the reply from "+x.to.Host+" is too large"
+	case x.trace.Status != 0:
+		f.transient, f.summary = true, "no whole reply came from "+x.to.Host
+	case errors.Is(err, syscall.ECONNREFUSED) && isLoopback(x.to):
+		f.summary, f.detail = "nothing answers at "+x.to.Host+": is the model's server running?", ""
+	case untrusted, errors.Is(err, http.ErrSchemeMismatch), dns != nil && dns.IsNotFound:
+	default:
+		f.transient = true
+	}
+	return f
+}
+
+// refusal explains an error that the server reported.
+func (x *exchange) refusal(status int, header http.Header, body []byte) *failure {
+	text, _ := readComplaint(body)
+	lower := strings.ToLower(string(body))
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(lower, p) })
+	}
+	f := &failure{fault: Rejected, detail: strings.TrimSuffix(fmt.Sprintf("%d: %s", status, text), ": "), wait: retryAfter(header)}
+	host, variable := x.to.Host, x.provider.Defaults().KeyVariable
+	switch {
+	case status/100 == 3:
+		f.summary, f.detail = x.address()+" redirects, which rein does not follow: set the base URL to the new address", header.Get("Location")
+	case status == http.StatusPaymentRequired,
+		says("insufficient_quota", "insufficient balance", "credit balance is too low", "enforced_spend_limit_reached", "specified api usage limits"):
+		f.fault, f.summary = NoBalance, "the account at "+host+" has no balance left, or has reached its spending limit: add credit or raise the limit"
+	case x.key == "" && (status == http.StatusUnauthorized || status == http.StatusForbidden):
+		f.fault, f.summary = BadKey, host+" needs an API key, and none was sent: set "+variable
+	case status == http.StatusUnauthorized:
+		f.fault, f.summary = BadKey, host+" refused the API key: check "+variable+", or the stored key"
+	case status == http.StatusTooManyRequests:
+		f.fault, f.transient, f.summary = RateLimited, true, host+" is limiting the rate of requests"
+	case status == http.StatusRequestEntityTooLarge,
+		says("maximum context length", "context_length_exceeded", "prompt is too long", "exceed context limit", "exceeds the available context size", "exceeds the context window"):
+		f.fault, f.summary = Overflow, "the conversation does not fit the model's window"
+	case status == http.StatusNotFound:
+		f.summary = x.address() + " has no such model or path: check the model's name and the base URL"
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500 && status != http.StatusNotImplemented:
+		f.fault, f.transient, f.summary = Unreachable, true, host+" failed to answer"
+	default:
+		f.summary = host + " refused the request"
+		f.reasoning = x.provider == Anthropic && says("thinking") && says("block") ||
+			x.provider == OpenAI && says("reasoning") && !says("reasoning_effort", "passed back")
+	}
+	if header.Get("X-Should-Retry") == "false" {
+		f.transient = false
+	}
+	return f
+}
+
+// readComplaint returns an error's text, and the status that it stands for.
+func readComplaint(body []byte) (text string, status int) {
+	var c struct {
+		Error   jsontext.Value `json:"error"`
+		Message string         `json:"message"`
+		Type    string         `json:"type"`
+		Code    jsontext.Value `json:"code"`
+	}
+	text, status = string(body), http.StatusInternalServerError
+	for range 2 { // the fields are at the top, or under "error"
+		c.Error = nil
+		if decode(body, &text) == nil || decode(body, &c) != nil {
+			break
+		}
+		text, body = cmp.Or(c.Message, text), c.Error
+		if !present(body) {
+			break
+		}
+	}
+	if code, _ := strconv.Atoi(strings.Trim(string(c.Code), `"`)); code >= 400 && code < 600 {
+		return text, code
+	}
+	switch c.Type {
+	case "invalid_request_error", "permission_error", "not_found_error":
+		status = http.StatusBadRequest
+	case "authentication_error":
+		status = http.StatusUnauthorized
+	case "billing_error":
+		status = http.StatusPaymentRequired
+	case "rate_limit_error":
+		status = http.StatusTooManyRequests
+	}
+	return text, status
+}
+
+func retryAfter(header http.Header) time.Duration {
+	text := header.Get("Retry-After")
+	if wait, err := time.ParseDuration(text + "s"); err == nil {
+		return wait
+	}
+	if at, err := http.ParseTime(text); err == nil {
+		return time.Until(at)
+	}
+	return 0
+}
+
+// address is the endpoint without its password or query.
+func (x *exchange) address() string { return x.to.Scheme + "://" + x.to.Host + x.to.EscapedPath() }
+
+// quote makes outside text fit to show and store: one short line with no secret and no control character.
+func (x *exchange) quote(text string) string {
+	secrets := []string{x.key, x.to.RawQuery}
+	if user := x.to.User; user != nil {
+		password, _ := user.Password()
+		secrets = append(secrets, user.String(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, s := range secrets {
+		if s != "" {
+			pairs = append(pairs, s, "[hidden]", url.QueryEscape(s), "[hidden]", strings.ReplaceAll(s, "/", `\/`), "[hidden]")
+		}
+	}
+	text = strings.NewReplacer(pairs...).Replace(text)
+	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
+	if len(line) > maxQuote {
+		return string(line[:maxQuote]) + "…"
+	}
+	return string(line)
+}
