@@ -2,18 +2,20 @@ package model
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 )
 
 // readMessages reads a request to Anthropic's Messages API.
 func readMessages(body []byte) (Request, error) {
 	var sent struct {
+		Model    string
 		System   content
 		Messages []struct{ Content content }
 		Tools    []tool
 	}
 	err := json.Unmarshal(body, &sent)
-	r, all := Request{Tools: names(sent.Tools)}, sent.System
+	r, all := Request{Model: sent.Model, Tools: names(sent.Tools)}, sent.System
 	for _, m := range sent.Messages {
 		all = append(all, m.Content...)
 	}
@@ -26,16 +28,35 @@ func readMessages(body []byte) (Request, error) {
 	return r, err
 }
 
-func streamMessage(w io.Writer, id string, r Reply) {
-	start, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(r.Text)+`}`, "end_turn"
-	if r.Tool != "" {
-		start = `{"type":"tool_use","id":"toolu_` + id + `","name":` + encode(r.Tool) + `,"input":{}}`
-		delta, stop = `{"type":"input_json_delta","partial_json":`+encode(r.Input)+`}`, "tool_use"
+func streamMessage(w io.Writer, id string, to Request, r Reply) {
+	send(w, "message_start", fmt.Sprintf(`,"message":{"id":"msg_%s","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":%d,"output_tokens":0}}`, id, to.Tokens()))
+	index := 0
+	sendBlock := func(start string, deltas ...string) {
+		at := fmt.Sprintf(`,"index":%d`, index)
+		index++
+		send(w, "content_block_start", at+`,"content_block":`+start)
+		for _, delta := range deltas {
+			send(w, "content_block_delta", at+`,"delta":`+delta)
+		}
+		send(w, "content_block_stop", at)
 	}
-	send(w, "message_start", `,"message":{"id":"msg_`+id+`","type":"message","role":"assistant","model":"scripted","content":[],"usage":{"input_tokens":10,"output_tokens":0}}`)
-	send(w, "content_block_start", `,"index":0,"content_block":`+start)
-	send(w, "content_block_delta", `,"index":0,"delta":`+delta)
-	send(w, "content_block_stop", `,"index":0`)
-	send(w, "message_delta", `,"delta":{"stop_reason":"`+stop+`"},"usage":{"output_tokens":5}`)
+	if r.Reasoning != "" {
+		sendBlock(`{"type":"thinking","thinking":"","signature":""}`,
+			`{"type":"thinking_delta","thinking":`+encode(r.Reasoning)+`}`,
+			`{"type":"signature_delta","signature":"`+signatureFor(to, r.Reasoning)+`"}`)
+	}
+	if r.Text != "" || len(r.calls()) == 0 {
+		sendBlock(`{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(r.Text)+`}`)
+	}
+	stop := "end_turn"
+	for i, c := range r.calls() {
+		stop = "tool_use"
+		sendBlock(fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s_%d","name":%s,"input":{}}`, id, i, encode(c.Tool)),
+			`{"type":"input_json_delta","partial_json":`+encode(c.Input)+`}`)
+	}
+	if r.CutOff {
+		stop = "max_tokens"
+	}
+	send(w, "message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, r.tokens()))
 	send(w, "message_stop", "")
 }

@@ -1,9 +1,11 @@
 // Package model is a scripted language model for tests. It serves the streaming
-// forms of Anthropic's Messages API and OpenAI's Responses API on loopback, and
-// the test decides each answer.
+// forms of Anthropic's Messages API, chat completions and OpenAI's Responses API
+// on loopback, and the test decides each answer. It takes any request until
+// Enforce makes it as strict as the real services.
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,15 +16,22 @@ import (
 	"sync"
 )
 
-// A Request is what a client sent, in the terms that the two APIs share.
+// A Request is what a client sent, in the terms that the APIs share.
 type Request struct {
 	Text    string   // the instructions, messages and tool results, in order
 	Results []string // the result of each tool call so far
 	Tools   []string // the names of the tools on offer
 	Body    []byte   // as it was sent
+	Key     string   // from either header
+	Model   string
 }
 
-// A Reply is one message of the model: a tool call if Tool is set, or else Text.
+// Tokens is the size of the prompt, as the server counts it.
+func (r Request) Tokens() int { return tokens(len(r.Body)) }
+
+func tokens(bytes int) int { return (bytes + 3) / 4 }
+
+// A Reply is one message of the model: Text, a tool call if Tool is set, or both.
 type Reply struct {
 	Text string
 	Tool string
@@ -30,6 +39,38 @@ type Reply struct {
 	Input string
 	// Freeform marks a call that takes plain text, which only Responses has.
 	Freeform bool
+
+	// Responses has none of these.
+	Reasoning string
+	More      []Reply // further calls in the same message
+	CutOff    bool    // the reply ran out of tokens
+
+	// Status, if set, makes the reply an HTTP error whose message is Text.
+	Status int
+}
+
+// Together returns one reply that makes all the calls.
+func Together(first Reply, more ...Reply) Reply {
+	first.More = more
+	return first
+}
+
+// Fail returns a reply that is an HTTP error.
+func Fail(status int, message string) Reply { return Reply{Status: status, Text: message} }
+
+func (r Reply) calls() []Reply {
+	if r.Tool == "" {
+		return r.More
+	}
+	return append([]Reply{r}, r.More...)
+}
+
+func (r Reply) tokens() int {
+	size := len(r.Text) + len(r.Reasoning)
+	for _, c := range r.calls() {
+		size += len(c.Tool) + len(c.Input)
+	}
+	return tokens(size)
 }
 
 // Say returns a reply that ends the model's turn.
@@ -65,14 +106,19 @@ type Server struct {
 	script   Script
 	requests []Request
 	served   int
+	rules    *Rules
+	refusals []string
 }
 
 // Start returns a running server with an empty script.
 func Start() *Server {
 	s := &Server{script: InOrder()}
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/messages", s.handler(readMessages, streamMessage))
-	mux.Handle("POST /v1/responses", s.handler(readResponses, streamResponse))
+	chat := s.handler(api{readChat, checkChat, streamChat})
+	mux.Handle("POST /chat/completions", chat)
+	mux.Handle("POST /v1/chat/completions", chat)
+	mux.Handle("POST /v1/messages", s.handler(api{readMessages, checkMessages, streamMessage}))
+	mux.Handle("POST /v1/responses", s.handler(api{readResponses, checkKey, streamResponse}))
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s
@@ -85,7 +131,7 @@ func (s *Server) Close() { s.http.Close() }
 func (s *Server) Play(script Script) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.script, s.requests = script, nil
+	s.script, s.requests, s.refusals = script, nil, nil
 }
 
 // Requests returns the requests that the script has been given.
@@ -100,7 +146,7 @@ func (s *Server) answer(r Request) (id string, reply Reply) {
 	s.mu.Lock()
 	s.served++
 	id, script := fmt.Sprintf("%04d", s.served), s.script
-	if len(r.Tools) == 0 {
+	if len(r.Tools) == 0 && s.rules == nil {
 		// A client's side request, such as for a title, must not use up a reply.
 		script = InOrder()
 	} else {
@@ -110,21 +156,37 @@ func (s *Server) answer(r Request) (id string, reply Reply) {
 	return id, script(r)
 }
 
-func (s *Server) handler(read func([]byte) (Request, error), stream func(w io.Writer, id string, r Reply)) http.HandlerFunc {
+// An api is one wire format.
+type api struct {
+	read   func(body []byte) (Request, error)
+	check  func(Rules, http.Header, Request) *refusal
+	stream func(w io.Writer, id string, to Request, r Reply)
+}
+
+func (s *Server) handler(a api) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var request Request
 		body, err := io.ReadAll(r.Body)
 		if err == nil {
-			request, err = read(body)
+			request, err = a.read(body)
 		}
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		request.Body = body
+		request.Key = cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		if no := s.judge(a, r.Header, request); no != nil {
+			no.write(w)
+			return
+		}
 		id, reply := s.answer(request)
+		if reply.Status != 0 {
+			refusal{reply.Status, reply.Text}.write(w)
+			return
+		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		stream(w, id, reply)
+		a.stream(w, id, request, reply)
 	}
 }
 
@@ -141,14 +203,14 @@ func encode[T any](v T) string {
 	return string(data)
 }
 
-type tool struct{ Name, Type string }
+type tool struct {
+	Name, Type string
+	Function   struct{ Name string }
+}
 
 func names(tools []tool) (all []string) {
 	for _, t := range tools {
-		if t.Name == "" {
-			t.Name = t.Type
-		}
-		all = append(all, t.Name)
+		all = append(all, cmp.Or(t.Name, t.Function.Name, t.Type))
 	}
 	return all
 }
@@ -159,7 +221,7 @@ type block struct {
 	Content    content
 }
 
-// content is a list of blocks, which both APIs may shorten to a string.
+// content is a list of blocks, which each API may shorten to a string.
 type content []block
 
 func (c *content) UnmarshalJSON(data []byte) error {

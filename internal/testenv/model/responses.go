@@ -9,6 +9,7 @@ import (
 // readResponses reads a request to OpenAI's Responses API.
 func readResponses(body []byte) (Request, error) {
 	var sent struct {
+		Model        string
 		Instructions content
 		Input        []struct {
 			Type            string
@@ -18,7 +19,7 @@ func readResponses(body []byte) (Request, error) {
 		Tools []tool
 	}
 	err := json.Unmarshal(body, &sent)
-	r, all := Request{Tools: names(sent.Tools)}, sent.Instructions
+	r, all := Request{Model: sent.Model, Tools: names(sent.Tools)}, sent.Instructions
 	for _, item := range sent.Input {
 		all = append(append(all, item.Content...), item.Output...)
 		r.Tools = append(r.Tools, names(item.Tools)...)
@@ -30,7 +31,7 @@ func readResponses(body []byte) (Request, error) {
 	return r, err
 }
 
-func streamResponse(w io.Writer, id string, r Reply) {
+func streamResponse(w io.Writer, id string, _ Request, r Reply) {
 	call := `"call_id":"call_` + id + `","name":` + encode(r.Tool)
 	item := `{"type":"function_call",` + call + `,"arguments":` + encode(r.Input) + `}`
 	switch {
