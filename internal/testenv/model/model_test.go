@@ -10,6 +10,8 @@ import (
 )
 
 var samples = map[string]string{
+	"/chat/completions": `{"tools":[{"function":{"name":"run"}}],"messages":[{"content":"rules"},{"content":"task"},
+		{"content":null},{"role":"tool","content":"output"}]}`,
 	"/v1/messages": `{"system":"rules","tools":[{"name":"run"}],"messages":[{"content":"task"},
 		{"content":[{"type":"tool_use"}]},{"content":[{"type":"tool_result","content":[{"text":"output"}]}]}]}`,
 	"/v1/responses": `{"instructions":"rules","tools":[{"name":"run"}],"input":[{"content":[{"text":"task"}]},
@@ -28,14 +30,14 @@ func post(t *testing.T, url, body string) (status int, stream string) {
 		t.Fatal(err)
 	}
 	for line := range strings.Lines(string(data)) {
-		if event, ok := strings.CutPrefix(line, "data: "); ok && !json.Valid([]byte(event)) {
+		if event, ok := strings.CutPrefix(line, "data: "); ok && event != "[DONE]\n" && !json.Valid([]byte(event)) {
 			t.Errorf("an event is not JSON: %s", event)
 		}
 	}
 	return response.StatusCode, string(data)
 }
 
-func TestBothAPIsPlayTheSameScript(t *testing.T) {
+func TestAllAPIsPlayTheSameScript(t *testing.T) {
 	s := Start()
 	defer s.Close()
 	for path, body := range samples {
@@ -56,12 +58,31 @@ func TestBothAPIsPlayTheSameScript(t *testing.T) {
 	}
 }
 
+func TestRulesThatAGoodClientNeverMeets(t *testing.T) {
+	s := Start()
+	defer s.Close()
+	s.Enforce(Rules{Chat: LlamaCPP})
+	for _, row := range []struct {
+		path, body, want string
+		status           int
+	}{
+		{"/v1/messages", `{}`, "anthropic-version", 400},
+		{"/v1/chat/completions", `{"messages":[{"role":"developer"}]}`, "unknown variant", 400},
+		{"/v1/chat/completions", `{"messages":[{"role":"user"},{"role":"user"}]}`, "alternate", 500},
+		{"/v1/chat/completions", `{"messages":[{"role":"assistant","tool_calls":[{"function":{"arguments":"{"}}]}]}`, "arguments", 500},
+	} {
+		if status, text := post(t, s.URL+row.path, row.body); status != row.status || !strings.Contains(text, row.want) {
+			t.Errorf("%s gave %d: %s", row.body, status, text)
+		}
+	}
+}
+
 func FuzzResultsArePartOfTheText(f *testing.F) {
 	for _, body := range samples {
 		f.Add([]byte(body))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		for _, read := range []func([]byte) (Request, error){readMessages, readResponses} {
+		for _, read := range []func([]byte) (Request, error){readChat, readMessages, readResponses} {
 			r, _ := read(body)
 			for _, result := range r.Results {
 				if !strings.Contains(r.Text, result) {
