@@ -43,7 +43,8 @@ func startSession(l launch) (*session, error) {
 	}
 	cmd := exec.Command("bash", "--noprofile", "--norc", "-c", oneLine(l.script), "bash")
 	cmd.Dir, cmd.Env, cmd.Stdin = l.dir, l.env, stdin
-	cmd.ExtraFiles = []*os.File{watched, l.reports}
+	// The nil entries close what rein itself inherited, up to descriptor 10, which loopScript needs free.
+	cmd.ExtraFiles = []*os.File{watched, l.reports, 7: nil}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if l.output != nil {
 		cmd.Stdout, cmd.Stderr = l.output, l.output
