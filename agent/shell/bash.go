@@ -18,9 +18,10 @@ const (
 
 // A report is what bash says when a command is over.
 type report struct {
-	last       bool // bash is ending
-	exit       int
-	dir, state string
+	last  bool // bash is ending
+	exit  int
+	dir   string
+	state state
 }
 
 // A bash is a session whose leader runs loopScript.
@@ -29,7 +30,7 @@ type bash struct {
 	reports chan report // closed when there will be no more
 }
 
-func startBash(dir string, env []string, state string) (*bash, error) {
+func startBash(dir string, env []string, from state) (*bash, error) {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func startBash(dir string, env []string, state string) (*bash, error) {
 		<-s.exited
 		_ = r.SetReadDeadline(time.Now().Add(lastWords))
 	}()
-	go b.send(state)
+	go b.send(from.script())
 	select {
 	case rep, ok := <-b.reports:
 		if ok && !rep.last {
@@ -65,7 +66,7 @@ func (b *bash) read(pipe *os.File) {
 	defer func() { _ = pipe.Close() }()
 	r := bufio.NewReaderSize(pipe, 32<<10)
 	for {
-		var fields [4]string
+		var fields [6]string
 		for i := range fields {
 			field, err := r.ReadString(0)
 			if err != nil {
@@ -75,10 +76,10 @@ func (b *bash) read(pipe *os.File) {
 		}
 		// A signal in the middle of a report starts another inside it.
 		exit, err := strconv.Atoi(fields[1])
-		if err != nil || strings.HasSuffix(fields[3], "last") || fields[3] == "0" {
+		if err != nil || fields[5] != "end" {
 			return
 		}
-		b.reports <- report{last: fields[0] != "more", exit: exit, dir: strings.TrimSuffix(fields[2], "\n"), state: fields[3]}
+		b.reports <- report{last: fields[0] != "more", exit: exit, dir: strings.TrimSuffix(fields[2], "\n"), state: state{fields[3], fields[4]}}
 	}
 }
 

@@ -40,7 +40,7 @@ func (s *Shell) Start(command string, detach bool) (Job, error) {
 		_ = os.Remove(log.Name())
 		return Job{}, fmt.Errorf("start bash: %w", err)
 	}
-	job.send(s.state, s.Dir(), command)
+	job.send(s.state.script(), s.Dir(), command)
 	_ = job.input.Close()
 	if !detach {
 		s.track(job)

@@ -20,9 +20,9 @@ type output struct {
 	path   string
 	fd     int
 	reader *os.File // owns fd
-	writer int      // keeps the pipe from ending before bash has opened it
 	filter *filter
 	paused chan struct{}
+	buf    [16 << 10]byte
 }
 
 func openOutput(f *filter) (*output, error) {
@@ -38,14 +38,27 @@ func openOutput(f *filter) (*output, error) {
 		return nil, errors.Join(err, os.Remove(path))
 	}
 	o.reader = os.NewFile(uintptr(o.fd), path)
-	if o.writer, err = unix.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0); err != nil {
+	conn, err := o.reader.SyscallConn()
+	if err != nil {
 		return nil, errors.Join(err, o.reader.Close(), os.Remove(path))
 	}
 	go func() {
 		defer close(o.paused)
-		_, _ = io.Copy(f, o.reader)
+		// The pipe reads as ended until bash opens it, so only interrupt ends this loop.
+		for conn.Read(func(uintptr) bool { n, _ := o.take(); return n > 0 }) == nil {
+			continue
+		}
 	}()
 	return o, nil
+}
+
+// take passes on some of what the pipe holds, without waiting.
+func (o *output) take() (int, error) {
+	n, err := unix.Read(o.fd, o.buf[:])
+	if n > 0 {
+		_, _ = o.filter.Write(o.buf[:n])
+	}
+	return n, err
 }
 
 func (o *output) interrupt() { _ = o.reader.SetReadDeadline(time.Now()) }
@@ -56,11 +69,9 @@ func (o *output) finish() (open bool) {
 	o.interrupt()
 	<-o.paused
 	_ = os.Remove(o.path)
-	_ = unix.Close(o.writer)
 	defer o.filter.flush()
-	var buf [4096]byte
 	for total := 0; total <= maxPipe; {
-		n, err := unix.Read(o.fd, buf[:])
+		n, err := o.take()
 		if n == 0 {
 			_ = o.reader.Close()
 			return false
@@ -68,7 +79,6 @@ func (o *output) finish() (open bool) {
 		if err != nil {
 			break
 		}
-		_, _ = o.filter.Write(buf[:n])
 		total += n
 	}
 	_ = o.reader.SetReadDeadline(time.Time{})

@@ -34,7 +34,8 @@ builtin echo "[exit code: $?]"`
 // loopScript runs commands, and reports on descriptor 202 before each.
 //
 // Bash has no way to ask for close-on-exec, but sets it on the copy (10) that
-// it saves of a redirected descriptor, and on copies of that copy.
+// it saves of a redirected descriptor, and on copies of that copy. Before
+// version 4, declare -p prints attributes only for variables that it is given.
 const loopScript = `{ exec 202>&10; } 4>&-;
 exec 4>&-;
 __rein_report() {
@@ -42,24 +43,18 @@ __rein_report() {
 	builtin printf '%s\0' "$1" "$2";
 	builtin pwd;
 	builtin printf '\0';
-	builtin declare -p IFS;
-	builtin local IFS=' ' __rein_name;
-	for __rein_name in ${!B*} ${!D*} ${!E*} ${!F*} ${!G*} ${!H*} ${!I*} ${!L*} ${!P*} ${!R*} ${!S*} ${!U*} ${!_*}; do
-		case $__rein_name in
-		BASH|BASH_*|BASHOPTS|BASHPID|DIRSTACK|EPOCHREALTIME|EPOCHSECONDS|EUID|FUNCNAME|GROUPS|HISTCMD|IFS|LINENO|PIPESTATUS|PPID|PWD|RANDOM|SECONDS|SHELLOPTS|SRANDOM|UID|_|__rein_*) ;;
-		*) builtin declare -p "$__rein_name";;
-		esac;
-	done;
-	builtin declare -p ${!A*} ${!C*} ${!J*} ${!K*} ${!M*} ${!N*} ${!O*} ${!Q*} ${!T*} ${!V*} ${!W*} ${!X*} ${!Y*} ${!Z*}
-		${!a*} ${!b*} ${!c*} ${!d*} ${!e*} ${!f*} ${!g*} ${!h*} ${!i*} ${!j*} ${!k*} ${!l*} ${!m*}
-		${!n*} ${!o*} ${!p*} ${!q*} ${!r*} ${!s*} ${!t*} ${!u*} ${!v*} ${!w*} ${!x*} ${!y*} ${!z*} __rein_none;
+	builtin unset __rein_command;
+	if ((BASH_VERSINFO[0] > 3)); then builtin declare -p; else
+		(builtin declare -p IFS; IFS=$'\n'; builtin declare -p $(builtin compgen -v -X IFS));
+	fi;
+	builtin printf '\0';
 	builtin echo 'shopt -s extglob';
 	builtin declare -f;
 	builtin alias -p;
 	builtin umask -p;
 	builtin shopt -p dotglob expand_aliases extglob globstar nocaseglob nullglob;
 	builtin shopt -po noclobber noglob pipefail;
-	builtin printf '\0';
+	builtin printf '\0end\0';
 } >&202;
 __rein_next() {
 	__rein_report more $?;

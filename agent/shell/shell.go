@@ -51,7 +51,7 @@ type Shell struct {
 
 	mu       sync.Mutex
 	bash     *bash      // nil until needed
-	state    string     // a script that restores the last report; "" before the first
+	state    state      // as last reported
 	sessions []*session // everything that Close must end
 }
 
@@ -217,7 +217,7 @@ func (s *Shell) revive() error {
 	}
 	b, err := startBash(s.Dir(), s.environ(), s.state)
 	if err != nil {
-		s.state = ""
+		s.state = state{}
 		return fmt.Errorf("start bash: %w", err)
 	}
 	s.bash = b
@@ -235,7 +235,7 @@ func (s *Shell) retire() {
 }
 
 func (s *Shell) remember(rep report) {
-	if rep.state != "" {
+	if rep.state != (state{}) {
 		s.state = rep.state
 	}
 	if filepath.IsAbs(rep.dir) {
@@ -251,7 +251,7 @@ func (s *Shell) track(added *session) {
 // environ is the environment of a new bash. It is empty once there is state to
 // restore, so that a variable that was unset stays so.
 func (s *Shell) environ() []string {
-	if s.state != "" {
+	if s.state != (state{}) {
 		return []string{}
 	}
 	env := slices.DeleteFunc(slices.Clone(s.opts.Env), func(v string) bool {

@@ -9,7 +9,10 @@ import (
 	"time"
 )
 
-const hangGuard = 15 * time.Second
+const (
+	hangGuard   = 15 * time.Second
+	syntaxError = 2 // but 1 before bash 5
+)
 
 func options(dir string) Options {
 	return Options{
@@ -115,7 +118,7 @@ func TestStateSurvives(t *testing.T) {
 		{"set -xv", 0, "1"}, {"set -x; exit", 0, "1"}, {"set -C; set -f; set -a", 0, "1"},
 		{"exec >file 2>&1 </dev/zero", 0, "1"}, {"exec 3>a 4>b 9>c 10>d", 0, "1"},
 		{"PATH=/nowhere; IFS=a", 0, "1"}, {"PATH=/nowhere; IFS=a; exit", 0, "1"},
-		{"\necho 'open", 2, "1"}, {"\necho $(open", 2, "1"}, {"cat <<E\nopen", 0, "1"},
+		{"\necho 'open", syntaxError, "1"}, {"\necho $(open", syntaxError, "1"}, {"cat <<E\nopen", 0, "1"},
 		{"break", 0, "1"}, {"continue", 0, "1"}, {"readonly r=1; exit", 0, "1"},
 		{"read() { :; }; printf() { :; }; cd() { :; }; exit", 0, "1"},
 		{"trap 'echo bye' EXIT; exit 5", 5, ""},
@@ -123,7 +126,7 @@ func TestStateSurvives(t *testing.T) {
 		t.Run(c.command, func(t *testing.T) {
 			s := newShell(t)
 			run(t, s, setState)
-			if r := run(t, s, "fresh=1; "+c.command); r.Exit != c.exit || strings.Contains(r.Output, "declare") {
+			if r := run(t, s, "fresh=1; "+c.command); r.Exit != c.exit && (c.exit != syntaxError || r.Exit != 1) || strings.Contains(r.Output, "declare") {
 				t.Errorf("want exit code %d, got %s", c.exit, r)
 			}
 			expect(t, s, "false; "+showState, wantState+c.fresh)
@@ -150,7 +153,7 @@ func TestTimeoutKeepsState(t *testing.T) {
 func TestInterruptionKeepsOutputAndState(t *testing.T) {
 	t.Parallel()
 	s := newShell(t)
-	r := interrupt(t, s, "v=1; printf 'ready\\nhalf'; sleep 60")
+	r := interrupt(t, s, "v=1; env printf 'ready\\nhalf'; sleep 60")
 	if !strings.HasPrefix(r.Output, "ready\nhalf") || !strings.Contains(r.String(), "interrupted") {
 		t.Errorf("got %s", r)
 	}
