@@ -87,6 +87,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		{"x", Input{Command: "create", FileText: new("")}, "already exists"},
 		{"x", Input{Command: "undo_edit"}, "unknown command"},
 		{"x\x00", look(), "binary"},
+		{"x\ry\r", look(), "CR alone"},
 		{"\xff\xfex\x00", swap("x", "y"), "UTF-16"},
 		{"x\n", look(2, 3), "ends at line 1"},
 		{"x\n", look(0, 1), "view_range must"},

@@ -90,6 +90,8 @@ func openText(t tree, path string) (*textFile, error) {
 		err = fmt.Errorf("%s is in UTF-16 or UTF-32; read or convert it with iconv", path)
 	case bytes.IndexByte(start, 0) >= 0:
 		err = fmt.Errorf("%s is a binary file", path)
+	case bytes.IndexByte(start, '\n') < 0 && bytes.Count(start, []byte("\r")) > 1:
+		err = fmt.Errorf("%s ends its lines with CR alone; read or convert it with tr '\\r' '\\n'", path)
 	default:
 		if bytes.HasPrefix(start, []byte(bom)) {
 			f.bom = bom
