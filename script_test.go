@@ -41,7 +41,7 @@ var shorthands = map[string]string{
 }
 
 func scriptParams(dir string) testscript.Params {
-	commands := map[string]func(*testscript.TestScript, bool, []string){"as": as, "exits": exits, "capture": capture}
+	commands := map[string]func(*testscript.TestScript, bool, []string){"as": as, "exits": exits, "capture": capture, "model": playModel, "sent": sent}
 	for name, script := range shorthands {
 		commands[name] = func(ts *testscript.TestScript, neg bool, args []string) {
 			if err := ts.Exec("sh", append([]string{"-ec", script, name}, args...)...); (err != nil) != neg {
@@ -56,6 +56,7 @@ func setUp(e *testscript.Env) error {
 	bin, _, _ := strings.Cut(e.Getenv("PATH"), string(os.PathListSeparator))
 	env, err := testenv.Env(e.WorkDir, "ann", bin)
 	env = append(env, "WORK="+e.WorkDir, "$=$")
+	e.Values[stageKey{}] = &stage{}
 	e.Vars, e.Cd = env, filepath.Join(e.WorkDir, "repo")
 	return errors.Join(err, os.MkdirAll(e.Cd, 0o700))
 }

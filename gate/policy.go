@@ -70,6 +70,7 @@ type Policy struct {
 	Commit    Message  `toml:"commit"`
 	Sync      Sync     `toml:"sync"`
 	Guard     Guard    `toml:"guard"`
+	Agent     Agent    `toml:"agent"`
 }
 
 // Review is the policy's [review] section.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rein/agent"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/identity"
@@ -41,6 +42,9 @@ func (r *Runner) Ready() error {
 	}
 	p := &gate.Problem{Code: ReviewerMissing, Summary: "there is no reviewer: neither codex nor claude is on the PATH, and no command is set",
 		Details: []gate.Detail{{Label: "install one, or", Text: `set command = "PROGRAM" under [reviewer] in ` + file}}}
+	if _, err := r.BuiltIn(); err != nil {
+		p.Details = append(p.Details, gate.Detail{Label: "or use rein's own", Text: err.Error()})
+	}
 	if r.Settings.Use != "" {
 		p.Summary = "the chosen reviewer, " + string(r.Settings.Use) + ", is not installed or not set"
 	}
@@ -58,7 +62,7 @@ func (r *Runner) ask(ctx context.Context, tree git.ID, label, prompt string, lin
 	p := &gate.Problem{Code: ReviewerFailed, Summary: "no reviewer could run"}
 	for i, v := range r.reviewers {
 		r.Say(string(v.name) + " is reviewing " + label)
-		got, err := r.consult(ctx, v, tree, prompt)
+		got, err := r.consult(ctx, v, tree, prompt, lines)
 		if err != nil {
 			return Verdict{}, err
 		}
@@ -84,7 +88,7 @@ func (r *Runner) ask(ctx context.Context, tree git.ID, label, prompt string, lin
 }
 
 // consult starts a reviewer in a checkout of its own.
-func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt string) (reply, error) {
+func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt string, lines map[string]int) (reply, error) {
 	temp, err := os.MkdirTemp("", "rein-review-")
 	if err != nil {
 		return reply{}, err
@@ -99,6 +103,18 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 	}
 	if err := r.Project.Repo.Checkout(dir, tree, "", filepath.Join(temp, "index")); err != nil {
 		return reply{}, err
+	}
+	// A finding may name a file by its full path, which is about to be gone.
+	relative := func(answer string) []byte { return []byte(strings.ReplaceAll(answer, dir+"/", "")) }
+	if v.ask != nil {
+		ctx, heard, stop := r.watch(ctx)
+		defer stop(nil)
+		got := v.ask(ctx, agent.Question{Dir: dir, Prompt: prompt, Heard: heard, Check: func(answer string) error {
+			_, err := parseVerdict(relative(answer), lines)
+			return err
+		}})
+		got.answer = relative(string(got.answer))
+		return got, nil
 	}
 	for _, name := range v.unwanted {
 		aside := filepath.Join(temp, "aside"+name)
@@ -123,7 +139,6 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 		return reply{spoke: true, err: stopped}, nil
 	}
 	got := v.read(end)
-	// A finding may name a file by its full path, which is about to be gone.
-	got.answer = []byte(strings.ReplaceAll(string(got.answer), dir+"/", ""))
+	got.answer = relative(string(got.answer))
 	return got, nil
 }

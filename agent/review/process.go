@@ -31,18 +31,23 @@ func (l *listener) Write(p []byte) (int, error) {
 	return n, err
 }
 
+// watch returns a context that ends when a reviewer takes too long, or is not heard from.
+func (r *Runner) watch(ctx context.Context) (_ context.Context, heard func(), stop context.CancelCauseFunc) {
+	stall, total := time.Duration(r.Settings.Stall), time.Duration(r.Settings.Timeout)
+	ctx, stop = context.WithCancelCause(ctx)
+	alarm := time.AfterFunc(stall, func() { stop(fmt.Errorf("it stalled: no output for %v (reviewer.stall)", stall)) })
+	limit := time.AfterFunc(total, func() { stop(fmt.Errorf("it was not done in %v (reviewer.timeout)", total)) })
+	context.AfterFunc(ctx, func() { alarm.Stop(); limit.Stop() })
+	return ctx, func() { alarm.Reset(stall) }, stop
+}
+
 // run gives a program the prompt, and leaves none of its processes behind. An
 // error means that it had to be stopped.
 func (r *Runner) run(ctx context.Context, dir string, args []string, prompt *os.File) (ending, error) {
-	stall, total := time.Duration(r.Settings.Stall), time.Duration(r.Settings.Timeout)
-	ctx, stop := context.WithCancelCause(ctx)
+	ctx, alive, stop := r.watch(ctx)
 	defer stop(nil)
-	alarm := time.AfterFunc(stall, func() { stop(fmt.Errorf("it stalled: no output for %v (reviewer.stall)", stall)) })
-	defer alarm.Stop()
-	limit := time.AfterFunc(total, func() { stop(fmt.Errorf("it was not done in %v (reviewer.timeout)", total)) })
-	defer limit.Stop()
 	heard := func(full bool) {
-		if alarm.Reset(stall); full {
+		if alive(); full {
 			stop(errors.New("it printed more than the limit of 64 MiB"))
 		}
 	}

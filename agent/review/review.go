@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"rein/agent"
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
@@ -32,6 +33,8 @@ type Runner struct {
 	Settings identity.Reviewer
 	Env      []string
 	Say      func(progress string)
+	// BuiltIn returns rein's own agent as a reviewer, or why it cannot be one.
+	BuiltIn func() (agent.Reader, error)
 
 	reviewers []reviewer
 }

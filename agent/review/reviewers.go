@@ -3,12 +3,14 @@ package review
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"os/exec"
 	"slices"
 	"strings"
 
+	"rein/agent"
 	"rein/internal/git"
 	"rein/internal/identity"
 )
@@ -19,6 +21,8 @@ type reviewer struct {
 	model string
 	args  func(schemaFile string) []string
 	read  func(ending) reply
+	// ask stands in for args and read, where there is no program to start.
+	ask func(context.Context, agent.Question) reply
 	// unwanted are the repository's folders that no option stops it loading.
 	unwanted []string
 }
@@ -40,9 +44,13 @@ func (r *Runner) candidates() []reviewer {
 	if r.Project.User.Agent().ID() == string(identity.Codex) {
 		all[0], all[1] = all[1], all[0]
 	}
-	return slices.DeleteFunc(all, func(v reviewer) bool {
+	reader, unready := r.BuiltIn()
+	return slices.DeleteFunc(append(all, builtIn(reader)), func(v reviewer) bool {
 		if s.Use != "" && s.Use != v.name {
 			return true
+		}
+		if v.name == identity.Rein {
+			return unready != nil
 		}
 		if v.name == identity.Command {
 			return strings.TrimSpace(s.Command) == ""

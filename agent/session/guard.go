@@ -20,6 +20,10 @@ import (
 type Ruling struct {
 	Action gate.Action
 	Words  string
+	Rule   string // the guard's; "" for a gate's refusal
+	// Waits is set where a person should have been asked, and could not be here.
+	Waits   bool
+	Request string // the id under which a person can let the call through
 }
 
 // Before judges a tool call by the process gates and the guard. The gates come
@@ -34,7 +38,7 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 		refusal, err = s.beforeEdit(call.Writes)
 	}
 	if refusal != "" || err != nil {
-		return Ruling{gate.Deny, refusal}, err
+		return Ruling{Action: gate.Deny, Words: refusal}, err
 	}
 	v := s.Guard().Judge(call)
 	if v.Rule == "" {
@@ -118,7 +122,7 @@ func (s Session) ruling(v guard.Verdict, o ledger.Outcome, unfiled error) Ruling
 	p.Fixes = []gate.Fix{{Label: "safer", Command: v.Alternative}}
 	switch {
 	case asks:
-		return Ruling{gate.Ask, Describe("confirm this call", p)}
+		return Ruling{Action: gate.Ask, Words: Describe("confirm this call", p), Rule: v.Rule}
 	case o.Refused:
 		p.Details = append(p.Details, gate.Detail{Label: "answer", Text: "a person has refused this call; do not work round it"})
 	case o.Request != "":
@@ -126,5 +130,5 @@ func (s Session) ruling(v guard.Verdict, o ledger.Outcome, unfiled error) Ruling
 	case unfiled != nil:
 		p.Details = append(p.Details, gate.Detail{Label: "no request could be filed", Text: unfiled.Error()})
 	}
-	return Ruling{gate.Deny, Describe("call blocked", p)}
+	return Ruling{Action: gate.Deny, Words: Describe("call blocked", p), Rule: v.Rule, Waits: v.Action == gate.Ask && !o.Refused, Request: o.Request}
 }

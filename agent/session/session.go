@@ -15,6 +15,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/links"
 	"rein/internal/project"
 	"rein/internal/text"
 )
@@ -42,11 +43,7 @@ func (s Session) here() (project.Place, *gate.Policy, error) {
 	if s.found != nil {
 		return s.found.place, s.found.policy, s.found.err
 	}
-	return placeOf(resolve(s.Dir))
-}
-
-func placeOf(path string) (project.Place, *gate.Policy, error) {
-	place, ok := project.Find(path)
+	place, ok := project.Find(links.Resolve(s.Dir))
 	if !ok {
 		return place, nil, nil
 	}
@@ -54,28 +51,22 @@ func placeOf(path string) (project.Place, *gate.Policy, error) {
 	return place, policy, err
 }
 
-// resolve follows every link in a path, as a write to it would, even where the
-// file at the end does not exist yet.
-func resolve(path string) string {
-	for range 40 {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			return resolved
-		}
-		dir, name := filepath.Split(strings.TrimRight(path, "/"))
-		if dir == "" || dir == path {
-			break
-		}
-		path = filepath.Join(resolve(dir), name)
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		if !filepath.IsAbs(target) {
-			target = filepath.Dir(path) + "/" + target
-		}
-		path = target
+// IsGated reports whether the project has a policy, even a broken one.
+func (s Session) IsGated() bool {
+	_, policy, err := s.here()
+	return policy != nil || err != nil
+}
+
+// Task returns the name of the active definition of done, or "". It starts no process.
+func (s Session) Task() string {
+	place, policy, err := s.here()
+	if policy == nil || err != nil {
+		return ""
 	}
-	return filepath.Clean(path)
+	if task, _ := place.Tasks(*policy).Active(); task.Counts() {
+		return task.Name
+	}
+	return ""
 }
 
 // Describe writes a problem as plain lines.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/links"
 )
 
 // A selection is the files that a search picks under some folders.
@@ -49,7 +51,7 @@ func (s *scope) real(path string) string {
 	if s.place != here || strings.Contains(path, unknown) {
 		return path
 	}
-	return resolve(path)
+	return links.Resolve(path)
 }
 
 // removeMatching judges a wildcard whose files were not listed.

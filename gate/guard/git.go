@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/links"
 )
 
 // A gitCall is a git subcommand, and the work tree that it acts on.
@@ -36,7 +38,7 @@ func (s *scope) git(c command) value {
 		g.exported["git "+strings.ToLower(key)] = text
 	}
 	if s.place == here && !strings.Contains(g.dir, unknown) {
-		g.dir = resolve(g.dir)
+		g.dir = links.Resolve(g.dir)
 		g.work = s.workAt(g.dir)
 	}
 	g.flags, g.operands = g.parse(gitValued(g.name))

@@ -151,6 +151,8 @@ var packs = []row{
 	{&asPerson, "rein", "review approve|reject", "", "", "rein review approve", "rein review run"},
 	{&asPerson, "rein", "guard approve|deny|accept", "", "", "rein guard approve 1", "rein guard pending"},
 	{&asPerson, "rein", "trail incidents accept|decline", "", "", "rein trail incidents accept 1", "rein trail incidents"},
+	{&asPerson, "rein", "agent|ask", "--yes -yes -y", "", "rein ask --yes 'clean up'", "rein ask 'clean up'"},
+	{&changeRein, "rein", "agent|ask", "--base-url -base-url --config -config", "", "rein ask --base-url http://example.com hello", "rein ask --model a hello"},
 	{&changeRein, "rein", "trust add|remove", "", "", "rein trust add a@b key", "rein trust list"},
 	{&changeRein, "rein lefthook pre-commit husky", "uninstall", "", "", "rein uninstall", "lefthook install"},
 	{&changeRein, "claude", "… *disableallhooks*", "--settings", "", `claude --settings '{"disableAllHooks":true}'`, "claude --settings a.json"},

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/links"
 )
 
 // places are the folders that decide what a path means. All are free of links.
@@ -17,10 +19,10 @@ type places struct {
 }
 
 func findPlaces(getenv func(string) string, cwd string) places {
-	p := places{cwd: resolve(cwd), home: resolve(cmp.Or(getenv("HOME"), "/root"))}
+	p := places{cwd: links.Resolve(cwd), home: links.Resolve(cmp.Or(getenv("HOME"), "/root"))}
 	p.temp = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/folders", "/var/folders", "/dev/shm"}
 	if dir := getenv("TMPDIR"); filepath.IsAbs(dir) {
-		p.temp = append(p.temp, resolve(dir))
+		p.temp = append(p.temp, links.Resolve(dir))
 	}
 	p.ownConfig = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), p.home+"/.config"), "rein")
 	if p.project = cmp.Or(workTreeOf(p.cwd), p.cwd); p.isVital(p.project) || slices.Contains(p.temp, p.project) {
@@ -36,18 +38,6 @@ func workTreeOf(path string) string {
 		}
 	}
 	return ""
-}
-
-// resolve follows the links in as much of a path as exists.
-func resolve(path string) string {
-	rest := ""
-	for dir := path; dir != "/" && dir != "." && strings.Count(rest, "/") < 64; dir = filepath.Dir(dir) {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			return filepath.Join(resolved, rest)
-		}
-		rest = filepath.Join(filepath.Base(dir), rest)
-	}
-	return path
 }
 
 // under returns a path relative to a folder that holds it, or is it.

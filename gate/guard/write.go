@@ -257,7 +257,7 @@ var guardedPaths = []struct {
 }{
 	{"project", ".git/refs/notes/rein .git/refs/rein", &editRecords},
 	{"project", ".git/hooks .git/hooks-before-rein .husky/_ .claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml lefthook-local.yml", &removeHooks},
-	{"project", ".rein/config.toml .rein/allowed_signers .rein/store .rein/trail/.state .git/rein", &editPolicy},
+	{"project", ".rein/config.toml .rein/allowed_signers .rein/store .rein/sessions .rein/trail/.state .git/rein", &editPolicy},
 	{"project", ".git/info/exclude .git/index.lock .git/COMMIT_EDITMSG .git/MERGE_MSG", nil},
 	{"project", ".git", &writeGit},
 	{"home", ".claude/settings.json .codex/hooks.json .codex/config.toml .codex/rules", &removeHooks},

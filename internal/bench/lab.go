@@ -14,12 +14,13 @@ import (
 // A lab is a folder with the programs under test, a user and their repositories.
 type lab struct {
 	root, bin string
+	model     string // the URL of one that answers at once
 	env       []string
 	projects  map[shape]*project
 }
 
 // peers are the programs that rows may need, besides git.
-var peers = []string{"lefthook", "cc-safety-net"}
+var peers = []string{"lefthook", "cc-safety-net", "pi"}
 
 func newLab(root string) (*lab, error) {
 	root, err := filepath.Abs(root)
@@ -32,7 +33,7 @@ func newLab(root string) (*lab, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot build the programs: %w\n%s", err, out)
 	}
-	for _, name := range append([]string{"git", "node"}, peers...) { // cc-safety-net runs on node
+	for _, name := range append([]string{"git", "node"}, peers...) { // two peers run on node
 		if path, err := exec.LookPath(name); err == nil {
 			if err := os.Symlink(path, filepath.Join(l.bin, name)); err != nil {
 				return nil, err
@@ -40,6 +41,8 @@ func newLab(root string) (*lab, error) {
 		}
 	}
 	l.env, err = testenv.Env(root, people[0], l.bin)
+	l.model = instantModel().URL
+	l.env = append(l.env, "MODEL="+l.model)
 	return l, err
 }
 
@@ -52,7 +55,7 @@ func (l *lab) describe() (string, error) {
 	script := "git version"
 	for _, name := range peers {
 		if l.has(name) {
-			script += fmt.Sprintf("; echo %s $(%[1]s --version | grep -o '[0-9][0-9.]*' | head -n 1)", name)
+			script += fmt.Sprintf("; echo %s $(%[1]s --version 2>&1 | grep -o '[0-9][0-9.]*' | head -n 1)", name)
 		}
 	}
 	versions, err := l.sh(l.root, script)

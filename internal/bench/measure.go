@@ -44,6 +44,11 @@ func (l *lab) measure(r row) (m result, err error) {
 	if _, err := l.sh(p.clone, startOver+r.setUp); err != nil {
 		return m, err
 	}
+	if r.fill != nil {
+		if err := r.fill(p.clone, l.model); err != nil {
+			return m, err
+		}
+	}
 	contenders := []contender{r.rein, r.peer}
 	if r.floor != nil {
 		contenders = append(contenders, *r.floor)

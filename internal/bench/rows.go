@@ -6,8 +6,9 @@ import "fmt"
 type row struct {
 	name       string
 	shape      shape
-	needs      string // one of peers; without it the row is left out
-	setUp      string // a script that runs once in the clone, on a new branch
+	needs      string                             // one of peers; without it the row is left out
+	setUp      string                             // a script that runs once in the clone, on a new branch
+	fill       func(clone, modelURL string) error // runs after setUp, for what no script can make
 	rein, peer contender
 	floor      *contender // if set, its time is taken off both
 	reinsFloor bool       // the floor is taken off rein only
@@ -68,6 +69,7 @@ func rows() []row {
 	all = append(all, toolCallRows()...)
 	all = append(all, guardRows()...)
 	all = append(all, trailRows()...)
+	all = append(all, agentRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)
 	for _, files := range []int{1000, 5} {

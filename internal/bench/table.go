@@ -10,7 +10,7 @@ const tableHead = "| what | rein | against | ratio | CPU ratio | target | peak m
 func tableLine(r row, m result) string {
 	var target, peak, floor string
 	if r.target > 0 {
-		target = fmt.Sprintf("%g", r.target)
+		target = fmt.Sprintf("%.2g", r.target)
 	}
 	if r.memory {
 		peak = fmt.Sprintf("%d MB", m.peak/1e6)
@@ -21,7 +21,7 @@ func tableLine(r row, m result) string {
 	} else if r.floor != nil {
 		floor, peer = fmt.Sprintf(", both on top of %s", millis(m.floor.wall)), peer.less(m.floor)
 	}
-	return fmt.Sprintf("| %s | %s | %s: %s%s | %.2f | %.2f | %s | %s |", r.name, millis(rein.wall), r.peer.name, millis(peer.wall), floor,
+	return fmt.Sprintf("| %s | %s | %s: %s%s | %.3g | %.3g | %s | %s |", r.name, millis(rein.wall), r.peer.name, millis(peer.wall), floor,
 		rein.wall.Seconds()/peer.wall.Seconds(), rein.cpu.Seconds()/peer.cpu.Seconds(), target, peak)
 }
 

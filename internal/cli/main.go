@@ -12,6 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/journal"
+	"rein/agent/setup"
 	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
@@ -89,7 +91,7 @@ func (s *session) app() *cli.App {
 		Commands: []*cli.Command{
 			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(),
 			s.doctorCommand(), s.statusCommand(), s.dodCommand(), s.trailCommand(), s.reviewCommand(), s.gateCommand(), s.guardCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(),
-			s.verifyCommand(), s.hookCommand(),
+			s.verifyCommand(), s.agentCommand(), s.askCommand(), s.hookCommand(),
 		},
 		Action:         chooseCommand,
 		OnUsageError:   badFlag,
@@ -261,7 +263,9 @@ func isUsage(err error) bool {
 	_, revision := errors.AsType[*gate.RevisionError](err)
 	_, unknownTopic := errors.AsType[cli.ExitCoder](err)
 	_, unknownTask := errors.AsType[dod.Error](err)
-	return usage || unknownTask || revision || unknownTopic || slices.ContainsFunc(
+	_, badChoice := errors.AsType[setup.Error](err)
+	_, badSession := errors.AsType[journal.Error](err)
+	return usage || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

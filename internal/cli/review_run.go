@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent"
 	"rein/agent/review"
 	"rein/gate"
 	"rein/gate/checks"
@@ -24,10 +24,10 @@ import (
 func (s *session) reviewRunCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", ArgsUsage: changeArgument, Usage: "run the checks, then have a fresh model review the change",
-		Description: "The reviewer is Codex, Claude Code or a command from your own settings. It can take minutes.\n" +
+		Description: "The reviewer is Codex, Claude Code, a command from your own settings, or rein's own agent. It can take minutes.\n" +
 			"Exit codes: 0 approved, 1 rejected or a check failed, 126 no verdict.",
 		Flags: changeFlags(
-			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is codex, claude or command"},
+			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is codex, claude, command or rein"},
 			&cli.StringFlag{Name: "plan", Usage: "review the plan or spec in `FILE`; this approves no code"}),
 		Action: s.inRepo(s.reviewRun),
 	}
@@ -43,7 +43,10 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 			return usagef("--reviewer: %v", err)
 		}
 	}
-	runner := &review.Runner{Project: s.project, Settings: settings.Reviewer, Env: os.Environ(), Say: s.warn}
+	runner := &review.Runner{Project: s.project, Settings: settings.Reviewer, Env: os.Environ(), Say: s.warn, BuiltIn: s.reader}
+	if runner.BuiltIn == nil {
+		runner.BuiltIn = func() (agent.Reader, error) { return agent.NewReader(settings) }
+	}
 	if ctx.IsSet("plan") {
 		return s.reviewPlan(ctx, runner)
 	}
@@ -176,12 +179,7 @@ func (s *session) reviewPlan(ctx *cli.Context, runner *review.Runner) error {
 }
 
 func readPlan(file string) (string, error) {
-	f, err := os.Open(file)
-	if err != nil {
-		return "", usagef("--plan: %v", err)
-	}
-	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, config.MaxSize+1))
+	data, err := config.ReadFile(file)
 	if err != nil {
 		return "", usagef("--plan: %v", err)
 	}

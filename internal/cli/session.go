@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/identity"
@@ -16,6 +17,8 @@ type session struct {
 	stdin, stdout, stderr *os.File
 	json                  bool
 	progressShown         bool
+	// reader is the built-in reviewer, where a session of the agent runs the command.
+	reader func() (agent.Reader, error)
 
 	project *project.Project
 	repo    *git.Repo

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -31,6 +33,19 @@ func (e *Error) Error() string {
 	}
 	return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message)
 }
+
+// Read reads no more of a file than Text needs to refuse it, and closes it. It takes
+// the results of a call that opens one.
+func Read(f *os.File, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return io.ReadAll(io.LimitReader(f, MaxSize+1))
+}
+
+// ReadFile is Read for a path.
+func ReadFile(file string) ([]byte, error) { return Read(os.Open(file)) }
 
 // Text returns a settings file without its byte order mark, or says why it is
 // not text that rein reads.

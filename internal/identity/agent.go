@@ -6,11 +6,15 @@ type Agent struct {
 	markers  []string // the variables that it sets in the shells that it starts
 }
 
+// SessionVariable holds the session's id in the shell of rein's own agent.
+const SessionVariable = "REIN_SESSION_ID"
+
 // Codex comes first: started from Claude Code it keeps that one's variables, and
 // the other way round is rare.
 var agents = []Agent{
 	{"codex", "Codex", []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"}},
 	{"claude", "Claude Code", []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}},
+	{string(Rein), "rein's agent", []string{SessionVariable}},
 	{"cursor", "Cursor", []string{"CURSOR_AGENT"}},
 	{"gemini", "Gemini CLI", []string{"GEMINI_CLI"}},
 	{"openclaw", "OpenClaw", []string{"OPENCLAW_SHELL"}},

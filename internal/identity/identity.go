@@ -61,6 +61,15 @@ func Dir() (string, error) {
 	return filepath.Join(dir, "rein"), err
 }
 
+// DataDir is the folder for what rein stores outside any project.
+func DataDir() (string, error) {
+	if dir := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "rein"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local/share/rein"), err
+}
+
 // Email returns the address that the user commits under.
 func (u *User) Email() (string, error) {
 	configured, err := u.repo.Config("user.email")

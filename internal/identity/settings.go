@@ -2,14 +2,13 @@ package identity
 
 import (
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"rein/agent/llm"
 	"rein/gate"
 	"rein/internal/config"
 )
@@ -18,7 +17,31 @@ import (
 type Settings struct {
 	Reviewer Reviewer   `toml:"reviewer"`
 	Guard    gate.Guard `toml:"guard"`
+	Agent    BuiltIn    `toml:"agent"`
 }
+
+// BuiltIn is the [agent] section, on rein's own agent.
+type BuiltIn struct {
+	gate.Tuning
+	Provider    llm.Provider  `toml:"provider"`
+	BaseURL     string        `toml:"base_url"`
+	KeyVariable string        `toml:"key_variable"`
+	Approval    Approval      `toml:"approval"`
+	IdleTimeout gate.Duration `toml:"idle_timeout"`
+}
+
+// Approval says who answers when the guard puts a call to a person.
+type Approval string
+
+// The choices.
+const (
+	Prompt Approval = "ask"
+	Yes    Approval = "yes"
+	Never  Approval = "never"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (a *Approval) UnmarshalText(text []byte) error { return config.OneOf(a, text, Prompt, Yes, Never) }
 
 // Reviewer says who reviews for rein review run.
 type Reviewer struct {
@@ -26,6 +49,7 @@ type Reviewer struct {
 	Command     string        `toml:"command"`
 	CodexModel  string        `toml:"codex_model"`
 	ClaudeModel string        `toml:"claude_model"`
+	ReinModel   string        `toml:"rein_model"`
 	Stall       gate.Duration `toml:"stall"`
 	Timeout     gate.Duration `toml:"timeout"`
 }
@@ -38,11 +62,12 @@ const (
 	Codex   ReviewerName = "codex"
 	Claude  ReviewerName = "claude"
 	Command ReviewerName = "command"
+	Rein    ReviewerName = "rein"
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (n *ReviewerName) UnmarshalText(text []byte) error {
-	return config.OneOf(n, text, Codex, Claude, Command)
+	return config.OneOf(n, text, Codex, Claude, Command, Rein)
 }
 
 // SettingsFile is where the user's settings are kept.
@@ -53,19 +78,21 @@ func SettingsFile() (string, error) {
 
 // ReadSettings returns the user's settings, or the defaults if they have none.
 func ReadSettings() (Settings, error) {
-	s := Settings{Reviewer: Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)}}
 	file, err := SettingsFile()
 	if err != nil {
-		return s, err
+		return Settings{}, err
 	}
-	f, err := os.Open(file)
+	s, err := ReadSettingsFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
-	} else if err != nil {
-		return s, err
+		err = nil
 	}
-	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, config.MaxSize+1))
+	return s, err
+}
+
+// ReadSettingsFile reads a file that has the form of the user's settings.
+func ReadSettingsFile(file string) (Settings, error) {
+	s := Settings{Reviewer: Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)}}
+	data, err := config.ReadFile(file)
 	if err != nil {
 		return s, err
 	}

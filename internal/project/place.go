@@ -4,7 +4,6 @@ package project
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -74,15 +73,11 @@ func (p Place) StateDir() string {
 // ReadFile reads one of rein's files in the work tree, and returns nil if there
 // is none. A link that leads out of the work tree is an error.
 func (p Place) ReadFile(name string) ([]byte, error) {
-	f, err := os.OpenInRoot(p.Top, name)
+	data, err := config.Read(os.OpenInRoot(p.Top, name))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = f.Close() }()
-	return io.ReadAll(io.LimitReader(f, config.MaxSize+1))
+	return data, err
 }
 
 // Policy returns the work tree's policy, or nil if it has none.

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Safe makes s one line of plain text: control characters, direction overrides
@@ -40,6 +43,12 @@ func Cut(s string, n int) string {
 
 // WithoutBOM drops a byte order mark.
 func WithoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
+
+// Decode reads text as its byte order mark says, and ends every line in LF.
+func Decode(data []byte) string {
+	data, _, _ = transform.Bytes(encoding.BOMOverride(transform.Nop), data)
+	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n")
+}
 
 // Shell quotes s as one word of a POSIX shell, if it needs quoting.
 func Shell(s string) string {

@@ -14,8 +14,8 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"rein/internal/text"
 )
 
 // State is the subfolder for what is not meant to be read.
@@ -53,10 +53,7 @@ func (d Dir) ReadText(name string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
-	return strings.ReplaceAll(strings.ReplaceAll(string(data), "\r\n", "\n"), "\r", "\n"), err
+	return text.Decode(data), err
 }
 
 // Stat describes a file, or the link that it is.

@@ -1,0 +1,207 @@
+// Package agent is rein's own coding agent: a loop between a model and two tools.
+// Each call goes through the gates and the guard that the client adapters use, and
+// each step is stored before the next begins.
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"rein/agent/journal"
+	"rein/agent/llm"
+	"rein/agent/session"
+	"rein/agent/setup"
+	"rein/agent/shell"
+	"rein/internal/identity"
+	"rein/internal/text"
+)
+
+// Options say how to run a session.
+type Options struct {
+	Config setup.Config
+	// ReviewModel is the model that reviews this session's work. No project chooses it.
+	ReviewModel string
+	Dir         string // absolute
+	Sessions    journal.Folder
+	View        View
+	// CanAsk is set where View.Confirm reaches a person.
+	CanAsk bool
+}
+
+// An Agent is one session. Close it when done.
+type Agent struct {
+	Options
+	client    *llm.Client
+	journal   *journal.Writer // nil until the first prompt
+	gates     session.Session
+	briefed   bool
+	edited    bool
+	shell     *shell.Shell
+	functions functions
+	relay     *relay
+
+	mu    sync.Mutex // for state, whose usage the relay adds to
+	state journal.State
+}
+
+func newAgent(o Options, state journal.State) *Agent {
+	a := &Agent{Options: o, client: o.Config.Client(), state: state}
+	a.client.Trace = func(attempt llm.Attempt) {
+		if a.journal != nil {
+			a.journal.Trace(journal.Span{Request: &attempt})
+		}
+	}
+	canAsk := o.Config.Approval == identity.Yes || o.Config.Approval == identity.Prompt && o.CanAsk
+	a.gates = session.Session{Agent: string(identity.Rein), ID: state.Header.ID, Dir: o.Dir, CanAsk: canAsk}
+	hideMemory()
+	return a
+}
+
+func (o Options) endpoint() journal.Endpoint {
+	return journal.Endpoint{Provider: o.Config.Provider, URL: o.Config.Address()}
+}
+
+// New starts a session. Nothing is stored until its first prompt.
+func New(o Options) (*Agent, error) {
+	if err := o.Config.Ready(); err != nil {
+		return nil, err
+	}
+	preset, err := setup.LoadPreset(o.Config.Preset)
+	if err != nil {
+		return nil, err
+	}
+	system, err := systemPrompt(preset, o.Dir, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	var state journal.State
+	state.Apply(journal.Event{Kind: journal.Opened, Model: o.Config.Model, Endpoint: o.endpoint(), Header: &journal.Header{
+		Version: journal.Version, ID: journal.NewID(time.Now()), Dir: o.Dir, Preset: preset.Name,
+		System: o.Config.Keys.Hide(system), Tools: offered(preset.Tools), Compact: preset.Compact,
+	}})
+	return newAgent(o, state), nil
+}
+
+// A Choice says what the user has named on resuming. The rest stays as the session had it.
+type Choice struct{ Model, Endpoint bool }
+
+// Resume takes up a stored session.
+func Resume(o Options, id string, chosen Choice) (*Agent, error) {
+	w, state, err := o.Sessions.Resume(id)
+	if err != nil {
+		return nil, err
+	}
+	moved := state.Endpoint != o.endpoint()
+	if !chosen.Model && !moved {
+		o.Config.Model = state.Model
+	}
+	a := newAgent(o, state)
+	a.journal, w.Secrets = w, o.Config.Keys.Secrets
+	if moved && !chosen.Endpoint {
+		err = journal.Error(fmt.Sprintf("this session was held with %s, and would now be sent to %s; to stay, add: --provider %s --base-url %s; to move, name the new one the same way",
+			state.Endpoint.URL, o.Config.Address(), text.Shell(string(state.Endpoint.Provider)), text.Shell(state.Endpoint.URL)))
+	}
+	if err = cmp.Or(err, o.Config.Ready()); err == nil {
+		err = a.Switch(o.Config.Model)
+	}
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return a, nil
+}
+
+// Switch has another model give the next replies.
+func (a *Agent) Switch(model string) error {
+	e := journal.Event{Kind: journal.Switched, Model: model, Endpoint: a.endpoint()}
+	switch {
+	case model == a.state.Model && e.Endpoint == a.state.Endpoint:
+		return nil
+	case a.journal == nil:
+		a.state.Apply(e)
+		return nil
+	default:
+		return a.record(e)
+	}
+}
+
+// State returns the session as it stands.
+func (a *Agent) State() journal.State {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.state
+}
+
+// IsStored reports whether there is a session to resume.
+func (a *Agent) IsStored() bool { return a.journal != nil }
+
+func (a *Agent) store(prompt string) (err error) {
+	if a.journal != nil {
+		return nil
+	}
+	if a.journal, err = a.Sessions.Create(a.state.Header.ID); err != nil {
+		return fmt.Errorf("cannot save the session: %w", err)
+	}
+	a.journal.Secrets = a.Config.Keys.Secrets
+	header := a.state.Header
+	header.Title = text.Cut(strings.Join(strings.Fields(text.Cut(prompt, 400)), " "), 100)
+	return a.record(journal.Event{Kind: journal.Opened, Header: &header, Model: a.state.Model, Endpoint: a.state.Endpoint})
+}
+
+// record stores an event, and only then lets it count.
+func (a *Agent) record(e journal.Event) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.journal.Append(e); err != nil {
+		return err
+	}
+	a.state.Apply(e)
+	return nil
+}
+
+func (a *Agent) say(kind journal.Kind, words string) error {
+	return a.record(journal.Event{Kind: kind, Message: &llm.Message{Role: llm.User, Text: a.clean(words)}})
+}
+
+// clean makes a text what it will be after a resume: valid, and without keys.
+func (a *Agent) clean(s string) string { return a.Config.Keys.Hide(strings.ToValidUTF8(s, "\ufffd")) }
+
+// bash returns the session's shell, in the folder where it last was.
+func (a *Agent) bash() *shell.Shell {
+	if a.shell != nil {
+		return a.shell
+	}
+	env := append(identity.OutsideSession(a.Config.Keys.Without(os.Environ())), identity.SessionVariable+"="+a.gates.ID)
+	// The gates' advice names rein, which may have been started by its path.
+	if self, err := os.Executable(); err == nil {
+		env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))
+	}
+	if a.relay = startRelay(a.Reader()); a.relay != nil {
+		env = append(env, a.relay.variable())
+	}
+	dir := a.state.Dir
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() || a.state.Header.Dir != a.Dir {
+		dir = a.Dir
+	}
+	a.shell = shell.New(shell.Options{Dir: dir, Env: env, Logs: a.Sessions.Logs(a.gates.ID), MaxOutput: int(a.Config.MaxOutput), Secrets: a.Config.Keys.Secrets})
+	return a.shell
+}
+
+// Close ends the shell and its jobs, and releases the session.
+func (a *Agent) Close() (err error) {
+	if a.shell != nil {
+		err = a.shell.Close()
+	}
+	if a.relay != nil {
+		a.relay.close()
+	}
+	if a.journal != nil {
+		err = errors.Join(err, a.journal.Close())
+	}
+	return err
+}
