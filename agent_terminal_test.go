@@ -30,17 +30,17 @@ func (p pane) tmux(args ...string) string {
 	return string(out)
 }
 
-// await returns the screen once it holds the words, and its last line is a prompt that starts so.
-func (p pane) await(words, prompt string) (screen string) {
+// await waits until the screen holds the words, and its last line is a prompt that starts so.
+func (p pane) await(words, prompt string) {
 	p.t.Helper()
+	var screen string
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		screen = strings.TrimSpace(p.tmux("capture-pane", "-p"))
 		if last := screen[strings.LastIndex(screen, "\n")+1:]; strings.Contains(screen, words) && strings.HasPrefix(last, prompt) {
-			return screen
+			return
 		}
 	}
 	p.t.Fatalf("no %q and %q on the screen:\n%s", words, prompt, screen)
-	return ""
 }
 
 func TestAgentInATerminal(t *testing.T) {

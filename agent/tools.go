@@ -217,7 +217,7 @@ func (a *Agent) edit(call llm.Call) (action, error) {
 		dir = a.shell.Dir()
 	}
 	in.Path = absolute(dir, in.Path)
-	act := action{verb: strings.Replace(string(in.Command), "str_replace", "edit", 1), subject: strings.TrimPrefix(in.Path, a.Dir+"/"), asJudged: guard.Call{Dir: a.Dir}}
+	act := action{verb: strings.Replace(in.Command, "str_replace", "edit", 1), subject: strings.TrimPrefix(in.Path, a.Dir+"/"), asJudged: guard.Call{Dir: a.Dir}}
 	if in.Writes() {
 		act.asJudged.Writes, act.asJudged.Input = []string{in.Path}, fmt.Sprintf("%x", sha256.Sum256([]byte(call.Arguments)))
 	} else {

@@ -1,0 +1,34 @@
+// Package plan reads and checks plans: Markdown task lists, in which each task says
+// what it depends on and which command shows that it is done.
+package plan
+
+// A Plan is one tasks.md.
+type Plan struct {
+	// Name is the change's: its OpenSpec folder, or else made from its title or file.
+	// It is fit for a branch and a folder.
+	Name  string `json:"name"`
+	File  string `json:"file"` // absolute
+	Title string `json:"title"`
+	// Preamble is the text before the first task: why, the scope and the decisions.
+	Preamble string `json:"-"`
+	Tasks    []Task `json:"tasks"`
+}
+
+// A Task is one checkbox and the fields under it.
+type Task struct {
+	ID           string   `json:"id"` // letters, digits, dots and dashes alone
+	Title        string   `json:"title"`
+	Line         int      `json:"line"`
+	Done         bool     `json:"done"`
+	DependsOn    []string `json:"depends_on,omitempty"`   // each spelt as that task's ID
+	Verification []string `json:"verification,omitempty"` // commands, all of which must pass
+	Acceptance   []string `json:"acceptance,omitempty"`
+	HumanReview  bool     `json:"human_review,omitempty"`
+	Area         []string `json:"area,omitempty"`
+	Covers       []string `json:"covers,omitempty"`
+	Repo         string   `json:"repo,omitempty"` // as written; "" is the plan's own
+	// GateConfig holds gitignore patterns for the policy and check settings that it may change.
+	GateConfig []string `json:"gate_config,omitempty"`
+	// Text is the task as it was written, with LF line ends.
+	Text string `json:"text"`
+}
