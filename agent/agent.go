@@ -32,6 +32,8 @@ type Options struct {
 	View        View
 	// CanAsk is set where View.Confirm reaches a person.
 	CanAsk bool
+	// Budget, if not 0, ends a turn that has spent that many tokens.
+	Budget int64
 }
 
 // An Agent is one session. Close it when done.

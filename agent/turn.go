@@ -23,6 +23,7 @@ const (
 	CutOff        Status = "cut-off"
 	Refused       Status = "refused"
 	StepLimit     Status = "step-limit"
+	OverBudget    Status = "budget"
 	Failed        Status = "failed"
 )
 
@@ -68,9 +69,7 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (Outcome, error) {
 	if o.Status != Done && o.Status != NeedsApproval && o.Steps > 0 {
 		a.stop(o.Answer, false)
 	}
-	after := a.State().Usage
-	o.Usage = llm.Usage{Input: after.Input - before.Input, CacheRead: after.CacheRead - before.CacheRead,
-		CacheWrite: after.CacheWrite - before.CacheWrite, Output: after.Output - before.Output}
+	o.Usage = a.State().Usage.Less(before)
 	return o, err
 }
 
@@ -117,7 +116,11 @@ func (a *Agent) brief() string {
 }
 
 func (a *Agent) work(ctx context.Context, o *Outcome) error {
-	for reminded := false; ctx.Err() == nil; {
+	for reminded, before := false, a.State().Usage; ctx.Err() == nil; {
+		if a.Budget > 0 && a.State().Usage.Less(before).Total() >= a.Budget {
+			o.Status = OverBudget
+			return nil
+		}
 		if o.Steps == int(a.Config.MaxSteps) {
 			o.Status = StepLimit
 			return nil

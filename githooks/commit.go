@@ -136,6 +136,10 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 	if c, err = h.Gate.Pending(tree); err != nil {
 		return c, v, err
 	}
+	if h.Is(project.Assembly) {
+		rules, err := h.Gate.RulesFor(c)
+		return c, gate.Verdict{Stage: gate.AtCommit, Tree: c.Tree, Enforced: rules.Enforce}, err
+	}
 	v, err = h.Check(gate.AtCommit, c)
 	return c, v, err
 }
@@ -153,6 +157,9 @@ func (h Hook) prepareMerge(c gate.Change) (gate.Verdict, error) {
 		}
 		me, _ := h.User.Email()
 		c = c.By(cmp.Or(h.Repo.Getenv("GIT_AUTHOR_EMAIL"), me), me)
+	}
+	if h.Is(project.Assembly) {
+		return gate.Verdict{}, nil
 	}
 	// What only a merge will trip over is no reason to stop the commit.
 	v, err := h.Gate.Preview(c)

@@ -42,17 +42,3 @@ func hooksSetting(repo *git.Repo) (setting string, err error) {
 	}
 	return setting, err
 }
-
-// workTrees lists the repository's work trees that are on disk.
-func workTrees(repo *git.Repo) (dirs []string, err error) {
-	out, err := repo.Command("worktree", "list", "--porcelain", "-z").Output()
-	if repo.WorkTree != "" {
-		dirs = append(dirs, repo.WorkTree) // git lists a submodule by its git folder
-	}
-	for field := range strings.SplitSeq(string(out), "\x00") {
-		if dir, ok := strings.CutPrefix(field, "worktree "); ok && exists(filepath.Join(dir, ".git")) && !sameFolder(dir, repo.WorkTree) {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs, err
-}

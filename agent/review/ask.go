@@ -113,6 +113,9 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 			_, err := parseVerdict(relative(answer), lines)
 			return err
 		}})
+		if stopped := r.whyStopped(ctx); stopped != nil {
+			return reply{spoke: true, err: stopped}, nil
+		}
 		got.answer = relative(string(got.answer))
 		return got, nil
 	}

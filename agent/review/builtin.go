@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"errors"
 
 	"rein/agent"
 	"rein/internal/identity"
@@ -14,9 +13,6 @@ func builtIn(reader agent.Reader) reviewer {
 		spoke, heard := false, q.Heard
 		q.Heard = func() { spoke = true; heard() }
 		answer, err := reader.Answer(ctx, q)
-		if errors.Is(err, context.Canceled) {
-			err, spoke = context.Cause(ctx), true
-		}
 		return reply{answer: []byte(answer), spoke: spoke, err: err}
 	}}
 }

@@ -7,8 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
+
+	"rein/internal/process"
 )
 
 const maxOutput = 64 << 20
@@ -31,14 +32,20 @@ func (l *listener) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// watch returns a context that ends when a reviewer takes too long, or is not heard from.
 func (r *Runner) watch(ctx context.Context) (_ context.Context, heard func(), stop context.CancelCauseFunc) {
-	stall, total := time.Duration(r.Settings.Stall), time.Duration(r.Settings.Timeout)
-	ctx, stop = context.WithCancelCause(ctx)
-	alarm := time.AfterFunc(stall, func() { stop(fmt.Errorf("it stalled: no output for %v (reviewer.stall)", stall)) })
-	limit := time.AfterFunc(total, func() { stop(fmt.Errorf("it was not done in %v (reviewer.timeout)", total)) })
-	context.AfterFunc(ctx, func() { alarm.Stop(); limit.Stop() })
-	return ctx, func() { alarm.Reset(stall) }, stop
+	return process.Watch(ctx, time.Duration(r.Settings.Stall), time.Duration(r.Settings.Timeout))
+}
+
+// whyStopped returns why a watched context has ended, or nil.
+func (r *Runner) whyStopped(ctx context.Context) error {
+	switch cause := context.Cause(ctx); {
+	case errors.Is(cause, process.ErrStalled):
+		return fmt.Errorf("it stalled: no output for %v (reviewer.stall)", time.Duration(r.Settings.Stall))
+	case errors.Is(cause, process.ErrTimedOut):
+		return fmt.Errorf("it was not done in %v (reviewer.timeout)", time.Duration(r.Settings.Timeout))
+	default:
+		return cause
+	}
 }
 
 // run gives a program the prompt, and leaves none of its processes behind. An
@@ -55,18 +62,8 @@ func (r *Runner) run(ctx context.Context, dir string, args []string, prompt *os.
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	cmd.Dir, cmd.Env = dir, r.environment(dir)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = prompt, &stdout, &stderr
-	// In a session of its own it has no terminal, so a prompt fails rather than waits.
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 2*time.Second
-	// Clients start commands in groups of their own, and need the chance to end them.
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	err := cmd.Run()
-	if cmd.Process != nil {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-	}
-	if errors.Is(err, exec.ErrWaitDelay) {
-		err = nil
-	}
-	return ending{stdout.data, stderr.data, err}, context.Cause(ctx)
+	err := process.Run(cmd, nil)
+	return ending{stdout.data, stderr.data, err}, r.whyStopped(ctx)
 }
 
 // explain words a failure with the program's own last words.

@@ -17,7 +17,7 @@ import (
 
 // A reviewer is a program that can give a verdict.
 type reviewer struct {
-	name  identity.ReviewerName
+	name  identity.Program
 	model string
 	args  func(schemaFile string) []string
 	read  func(ending) reply

@@ -75,8 +75,12 @@ func (s Session) Start() (string, error) {
 	if err != nil {
 		index = "The trail could not be read: " + err.Error()
 	}
+	gates := describeGate(*policy, standing)
+	if place.Is(project.Workshop) {
+		gates = "rein gates this project, and will commit and review this work after you stop. `rein dod check` runs its verification."
+	}
 	return strings.Join([]string{
-		fit(describeGate(*policy, standing), gateShare, "rein status"),
+		fit(gates, gateShare, "rein status"),
 		fit(describeTask(task), taskShare, "rein dod show"),
 		fit(index, indexShare, t.Files.Path("index.md")),
 	}, "\n\n"), <-saved

@@ -53,7 +53,7 @@ func (s Session) Stop(lastWords string, mayRemind bool) (reminder string, err er
 	if task != nil {
 		about = task.Name
 	}
-	if mayRemind && m.Reminded != about && len(policy.Source(w.files))+len(w.commits) > 0 {
+	if mayRemind && !place.Is(project.Workshop) && m.Reminded != about && len(policy.Source(w.files))+len(w.commits) > 0 {
 		p.User.ActAs(s.Agent)
 		if reminder, err = leftUndone(p, asked, task); reminder != "" {
 			m.Reminded = about

@@ -10,6 +10,7 @@ import (
 	"rein/agent/llm"
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/identity"
 	"rein/trail/plan"
 )
 
@@ -29,6 +30,11 @@ type Run struct {
 	Tasks    []*Task   `json:"tasks"`
 	// Budget is the number of tokens at which workers stop; 0 is none.
 	Budget int64 `json:"budget,omitempty"`
+	// Granted is what had been spent when the owner last renewed the budget.
+	Granted int64            `json:"granted,omitempty"`
+	Worker  identity.Program `json:"worker"`
+	Model   string           `json:"model,omitempty"`
+	Asked   int              `json:"asked,omitempty"` // the number of questions so far
 	// Problem says why a run has failed, or cannot tell.
 	Problem *gate.Problem `json:"problem,omitempty"`
 }
@@ -48,10 +54,11 @@ const (
 
 // A Repo is a repository that the change touches.
 type Repo struct {
-	Top    string `json:"top"`    // the owner's checkout
-	Branch string `json:"branch"` // where tasks are integrated
-	Dir    string `json:"dir"`    // that branch's worktree
-	Base   git.ID `json:"base"`
+	Top        string `json:"top"`    // the owner's checkout
+	Branch     string `json:"branch"` // where tasks are integrated
+	Dir        string `json:"dir"`    // that branch's worktree
+	Base       git.ID `json:"base"`
+	CheckedOut bool   `json:"checked_out,omitempty"` // Dir has been filled
 	// From is the branch that Base was taken from, or "".
 	From string `json:"from,omitempty"`
 	// Reviewed is the commit that passed the checks and the review.
@@ -71,6 +78,7 @@ type Task struct {
 	// Base is the commit that its worktree builds on, and Result its work as a commit on that.
 	Base   git.ID `json:"base,omitempty"`
 	Result git.ID `json:"result,omitempty"`
+	Head   git.ID `json:"head,omitempty"`   // its worktree's, as rein left it
 	Commit git.ID `json:"commit,omitempty"` // on the branch
 	// Attempts counts every start of a worker, and Failures those since the owner last spoke.
 	Attempts int `json:"attempts"`

@@ -79,7 +79,8 @@ func (s Store) Look() (*Run, error) {
 	return r, err
 }
 
-func (s Store) save(r *Run) error {
+// Save stores the run. The caller holds it.
+func (s Store) Save(r *Run) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err

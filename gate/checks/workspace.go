@@ -78,9 +78,22 @@ func (w *workspace) checkOut(repo *git.Repo, tree, commit git.ID) (err error) {
 	if w.watch, _, err = repo.Watch(w.dir, tree, index); err != nil || repo.WorkTree == "" {
 		return err
 	}
+	return w.lendAll(repo.WorkTree)
+}
+
+// LendModules makes the Node packages that are installed in another work tree available in this one.
+func LendModules(repo *git.Repo, from string) (err error) {
+	w := workspace{dir: repo.WorkTree}
+	if w.files, err = repo.TreeFiles("HEAD"); err != nil {
+		return err
+	}
+	return w.lendAll(from)
+}
+
+func (w *workspace) lendAll(workTree string) (err error) {
 	for _, file := range w.files {
 		if path.Base(file) == "package.json" && err == nil {
-			err = w.lendModules(repo.WorkTree, path.Join(path.Dir(file), "node_modules"))
+			err = w.lendModules(workTree, path.Join(path.Dir(file), "node_modules"))
 		}
 	}
 	return err

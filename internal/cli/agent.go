@@ -110,11 +110,11 @@ func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*agent.A
 	if err != nil {
 		return nil, err
 	}
-	o := agent.Options{Dir: dir, View: screen, CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && identity.Of(git.Settings()).Agent() == nil}
+	o := agent.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && identity.Of(git.Settings()).Agent() == nil}
 	if o.Config, err = layers.Config(); err != nil {
 		return nil, err
 	}
-	if o.Sessions, err = journal.FolderFor(dir); err != nil {
+	if o.Sessions, err = journal.FolderFor(cmp.Or(ctx.String("sessions-of"), dir)); err != nil {
 		return nil, err
 	}
 	layers.Project = gate.Tuning{}

@@ -29,7 +29,9 @@ func (s *session) askCommand() *cli.Command {
 		Name: "ask", ArgsUsage: "[PROMPT...]", Usage: "give rein's own agent one prompt, and print its answer",
 		Description: "Piped input is added to the prompt. Only the answer goes to standard output.\n" +
 			"Exit codes: 0 answered, 1 a call waits for a person or the answer is unfinished, 126 the model failed, 130 interrupted.",
-		Flags:  agentFlags(jsonFlag()),
+		Flags: agentFlags(jsonFlag(),
+			&cli.Int64Flag{Name: "budget", Usage: "stop after `N` tokens", DefaultText: "none"},
+			&cli.StringFlag{Name: "sessions-of", Usage: "keep the session with those of the project in `DIR`"}),
 		Action: s.ask,
 	}
 }
@@ -139,6 +141,8 @@ func turnProblem(o agent.Outcome, err error) *gate.Problem {
 		p.Summary = "the reply reached agent.max_tokens, and is unfinished"
 	case agent.Refused:
 		p.Summary = "the model refused to answer"
+	case agent.OverBudget:
+		p.Summary = "the work is unfinished, and the budget is spent"
 	case agent.StepLimit:
 		p.Summary = fmt.Sprintf("the work is unfinished after %s (agent.max_steps)", text.Count(o.Steps, "step"))
 	}

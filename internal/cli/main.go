@@ -14,6 +14,7 @@ import (
 
 	"rein/agent/journal"
 	"rein/agent/setup"
+	"rein/agent/ship"
 	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
@@ -94,6 +95,7 @@ func (s *session) app() *cli.App {
 			s.dodCommand(),
 			s.trailCommand(),
 			s.guardCommand(),
+			s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(),
 			s.agentCommand(),
 			s.askCommand(),
 			s.hookCommand(),
@@ -270,7 +272,8 @@ func isUsage(err error) bool {
 	_, unknownTask := errors.AsType[dod.Error](err)
 	_, badChoice := errors.AsType[setup.Error](err)
 	_, badSession := errors.AsType[journal.Error](err)
-	return usage || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
+	_, badRun := errors.AsType[ship.Error](err)
+	return usage || badRun || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

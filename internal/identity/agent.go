@@ -21,6 +21,16 @@ var agents = []Agent{
 	{"other", "a coding agent", []string{"AI_AGENT", "REIN_AGENT"}},
 }
 
+// Marker returns a variable that makes a process count as part of a program's session.
+func Marker(p Program) string {
+	for _, a := range agents {
+		if a.id == string(p) {
+			return a.markers[0] + "=ship"
+		}
+	}
+	return "REIN_AGENT=ship"
+}
+
 // ID is the agent's name in records and trailers. A person's is "".
 func (a *Agent) ID() string {
 	if a == nil {

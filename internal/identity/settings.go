@@ -18,6 +18,20 @@ type Settings struct {
 	Reviewer Reviewer   `toml:"reviewer"`
 	Guard    gate.Guard `toml:"guard"`
 	Agent    BuiltIn    `toml:"agent"`
+	Worker   Worker     `toml:"worker"`
+}
+
+// Worker says who does delegated work, and within which limits.
+type Worker struct {
+	Use      Program       `toml:"use"` // "" takes the first that can run
+	Command  string        `toml:"command"`
+	Remote   string        `toml:"remote"`
+	Model    string        `toml:"model"`
+	Parallel gate.Count    `toml:"parallel"`
+	Retries  uint8         `toml:"retries"`
+	Budget   gate.Count    `toml:"budget"`
+	Stall    gate.Duration `toml:"stall"`
+	Timeout  gate.Duration `toml:"timeout"`
 }
 
 // BuiltIn is the [agent] section, on rein's own agent.
@@ -45,7 +59,7 @@ func (a *Approval) UnmarshalText(text []byte) error { return config.OneOf(a, tex
 
 // Reviewer says who reviews for rein review run.
 type Reviewer struct {
-	Use         ReviewerName  `toml:"use"` // "" takes the first that can run
+	Use         Program       `toml:"use"` // "" takes the first that can run
 	Command     string        `toml:"command"`
 	CodexModel  string        `toml:"codex_model"`
 	ClaudeModel string        `toml:"claude_model"`
@@ -54,19 +68,19 @@ type Reviewer struct {
 	Timeout     gate.Duration `toml:"timeout"`
 }
 
-// A ReviewerName is a kind of model reviewer.
-type ReviewerName string
+// A Program is a kind of reviewer or worker.
+type Program string
 
-// The reviewers.
+// The programs.
 const (
-	Codex   ReviewerName = "codex"
-	Claude  ReviewerName = "claude"
-	Command ReviewerName = "command"
-	Rein    ReviewerName = "rein"
+	Codex   Program = "codex"
+	Claude  Program = "claude"
+	Command Program = "command"
+	Rein    Program = "rein"
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (n *ReviewerName) UnmarshalText(text []byte) error {
+func (n *Program) UnmarshalText(text []byte) error {
 	return config.OneOf(n, text, Codex, Claude, Command, Rein)
 }
 
@@ -91,7 +105,10 @@ func ReadSettings() (Settings, error) {
 
 // ReadSettingsFile reads a file that has the form of the user's settings.
 func ReadSettingsFile(file string) (Settings, error) {
-	s := Settings{Reviewer: Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)}}
+	s := Settings{
+		Reviewer: Reviewer{Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(30 * time.Minute)},
+		Worker:   Worker{Remote: "origin", Parallel: 3, Retries: 2, Stall: gate.Duration(10 * time.Minute), Timeout: gate.Duration(45 * time.Minute)},
+	}
 	data, err := config.ReadFile(file)
 	if err != nil {
 		return s, err

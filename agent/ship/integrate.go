@@ -1,0 +1,168 @@
+package ship
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rein/internal/git"
+	"rein/internal/identity"
+	"rein/internal/process"
+	"rein/internal/project"
+	"rein/internal/text"
+	"rein/trail/plan"
+)
+
+// integrate puts a verified task on the branch, as one commit that the project's own
+// hooks have seen.
+func (s *Shipper) integrate(ctx context.Context, t *Task) error {
+	y := s.yards[t.Top]
+	tip, err := y.cleanTip()
+	if err != nil {
+		return err
+	}
+	merged, err := y.owner.Repo.Merge(tip, t.Result)
+	if err != nil {
+		return err
+	}
+	var failure string
+	if merged.Clean {
+		if err := s.change(func() { y.Integrating, y.Before = t.ID, tip }); err != nil {
+			return err
+		}
+		failure, err = s.commit(ctx, y, t, tip, merged.Tree)
+		if err := errors.Join(err, s.settle(y)); err != nil {
+			return err
+		}
+	} else {
+		failure = "the task conflicts with work that was integrated meanwhile, in: " + text.Some(merged.Conflicts, 20) +
+			"\nThat work is now in your folder too. Resolve each conflict so that both changes keep their purpose, and leave no markers."
+	}
+	if t.State == Done {
+		s.tell("%s done (%s)", t.ID, t.Commit.Short())
+		if err := y.clear(t); err != nil {
+			return err
+		}
+		return s.change(func() { t.Dir = "" })
+	}
+	p, err := s.workshop(t)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	s.mu.Lock()
+	t.Conflicts = merged.Conflicts
+	s.mu.Unlock()
+	if err := s.moveWorkshop(p, t, tip, tip, merged.Tree); err != nil {
+		return err
+	}
+	return s.retry(t, failure)
+}
+
+// cleanTip returns the branch's tip, unless someone has left work in its worktree.
+func (y *yard) cleanTip() (git.ID, error) {
+	status, err := y.assembly.Repo.StartStatus()()
+	if err != nil {
+		return "", err
+	}
+	if len(status.Staged)+len(status.Unstaged)+len(status.Unmerged) > 0 || y.assembly.Branch() != y.Branch {
+		return "", fmt.Errorf("%s must be on %s, with nothing uncommitted; commit or undo what is there, and ship again", y.Dir, y.Branch)
+	}
+	return status.Head, nil
+}
+
+// commit returns why the merged tree could not be committed, or "".
+func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID) (failure string, err error) {
+	p := y.assembly
+	if err := p.Repo.Fill(tree); err != nil {
+		return "", err
+	}
+	if tip != t.Base {
+		if failure, err = s.verify(ctx, y, p, tree, t.Verification, false); failure != "" || err != nil {
+			return "together with the work that was integrated meanwhile, " + failure, err
+		}
+	}
+	task, err := y.define(p, t)
+	if err := errors.Join(err, y.tick(t), p.Set(project.Assembly, true)); err != nil {
+		return "", err
+	}
+	var said bytes.Buffer
+	cmd := exec.CommandContext(ctx, "git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-")
+	cmd.Dir, cmd.Env, cmd.Stdin = p.Top, append(s.environment(y, p.Top), identity.Marker(s.Worker.Use)), strings.NewReader(s.message(y, t))
+	cmd.Stdout = process.Listener(func(p []byte) { said.Write(p[:min(len(p), max(0, 8000-said.Len()))]) })
+	cmd.Stderr = cmd.Stdout
+	if err := s.Store.run(cmd); err != nil {
+		return "the project's commit hooks refused the work\n" + said.String(), ctx.Err()
+	}
+	return "", p.Tasks(y.rules.Policy).Finish(task, tree, time.Now())
+}
+
+func (s *Shipper) message(y *yard, t *Task) string {
+	subject := text.Safe(t.Title)
+	if y.rules.Commit.Check(subject) != nil && y.rules.Commit.Conventional {
+		subject = "feat: " + subject
+	}
+	return subject + "\n\n" + s.trailer(t.ID)
+}
+
+func (s *Shipper) trailer(id string) string { return "Rein-Task: " + s.Run.Name + "/" + id + "\n" }
+
+// tick marks the task in the branch's copy of the plan, where that has this very task.
+func (y *yard) tick(t *Task) error {
+	if y.planPath == "" {
+		return nil
+	}
+	data, err := y.assembly.ReadFile(y.planPath)
+	if err != nil || !bytes.Contains(data, []byte(t.Title)) {
+		return nil
+	}
+	ticked, err := plan.Tick(data, t.ID)
+	if err != nil {
+		return nil
+	}
+	return errors.Join(os.WriteFile(filepath.Join(y.Dir, y.planPath), ticked, 0o666), y.assembly.Repo.Stage(y.planPath))
+}
+
+// settle ends an integration, however far it came: the task is done if the branch has
+// its commit, and the worktree is clean either way.
+func (s *Shipper) settle(y *yard) error {
+	if err := y.assembly.Set(project.Assembly, false); err != nil || y.Integrating == "" {
+		return err
+	}
+	y.owner.Repo.BreakStaleLock("refs/heads/"+y.Branch, 0)
+	tip, err := y.tip()
+	if err != nil {
+		return err
+	}
+	message, err := y.owner.Repo.Message(tip)
+	for _, lock := range []string{"index.lock", "HEAD.lock"} {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(y.assembly.GitDir, lock)))
+	}
+	if err := errors.Join(err, y.assembly.Repo.Fill(tip)); err != nil {
+		return err
+	}
+	if err := y.sweep(); err != nil {
+		return err
+	}
+	return s.change(func() {
+		if t := s.Run.Task(y.Integrating); t != nil && tip != y.Before && strings.Contains(message, s.trailer(t.ID)) {
+			t.State, t.Commit, t.Failure, t.Question = Done, tip, "", nil
+		}
+		y.Integrating, y.Before = "", ""
+	})
+}
+
+// sweep removes the files that a failed check or a kill has left in the branch's worktree.
+func (y *yard) sweep() error {
+	args := []string{"clean", "-fdq"}
+	for _, cache := range git.Caches {
+		args = append(args, "--exclude="+cache)
+	}
+	return y.assembly.Repo.Command(args...).Run()
+}

@@ -1,0 +1,220 @@
+package ship
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"rein/gate"
+	"rein/gate/checks"
+	"rein/internal/git"
+	"rein/internal/project"
+	"rein/internal/text"
+	"rein/trail/dod"
+)
+
+// A yard is one repository of a run: the owner's checkout, and the branch's worktree.
+type yard struct {
+	*Repo
+	owner, assembly *project.Project
+	rules           gate.Rules // the base's, which no task can loosen
+	planPath        string     // the plan's path in the tree, or ""
+	checkWords      []string   // the words of the checks' commands
+	turn            string     // the task that is being integrated, under the Shipper's lock
+	worktrees       sync.Mutex // git's list of them takes one writer at a time
+}
+
+func (y *yard) close() {
+	y.owner.Close()
+	if y.assembly != nil {
+		y.assembly.Close()
+	}
+}
+
+func (y *yard) tip() (git.ID, error) {
+	tip, err := y.owner.Repo.Resolve("refs/heads/" + y.Branch)
+	if tip == "" && err == nil {
+		err = fmt.Errorf("the branch %s is gone", y.Branch)
+	}
+	return tip, err
+}
+
+func (s *Shipper) openYard(repo *Repo) (_ *yard, err error) {
+	y := &yard{Repo: repo}
+	if y.owner, err = open(repo.Top); err != nil {
+		return nil, err
+	}
+	rules, err := y.owner.Gate.RulesAt(repo.Base)
+	if rules == nil || err != nil {
+		return nil, errors.Join(gate.ErrNoPolicy, err)
+	}
+	y.rules = *rules
+	if path, inside := strings.CutPrefix(s.Run.Plan, repo.Top+"/"); inside {
+		y.planPath = path
+	}
+	tree, err := y.owner.Repo.TreeOf(repo.Base)
+	if err != nil {
+		return nil, err
+	}
+	// What cannot be detected here is the gate's to report, at the end.
+	found, _ := checks.NewPlan(checks.InTree(y.owner.Repo, tree), y.rules.Checks.Needs(checks.Usual(y.rules.Checks), checks.Always))
+	for _, job := range found.Jobs {
+		for word := range strings.FieldsSeq(job.Run) {
+			y.checkWords = append(y.checkWords, filepath.Join(job.Dir, strings.Trim(word, `"';`)))
+		}
+	}
+	if _, err := y.tip(); err != nil {
+		if slices.ContainsFunc(s.Run.Tasks, func(t *Task) bool { return t.Top == repo.Top && t.Commit != "" }) {
+			return nil, fmt.Errorf("%w; to forget this run: rein done %s", err, s.Run.Name)
+		}
+		y.owner.Repo.BreakStaleLock("refs/heads/"+repo.Branch, 0)
+		if err := y.owner.Repo.UpdateRef("refs/heads/"+repo.Branch, repo.Base, ""); err != nil {
+			return nil, err
+		}
+	}
+	if y.assembly, err = open(repo.Dir); err != nil || !repo.CheckedOut {
+		if y.assembly, err = y.addWorkTree(repo.Dir, repo.Branch); err != nil {
+			return nil, err
+		}
+		if err := s.change(func() { repo.CheckedOut = true }); err != nil {
+			return nil, err
+		}
+	}
+	return y, s.settle(y)
+}
+
+func (y *yard) addWorkTree(dir, at string) (*project.Project, error) {
+	y.worktrees.Lock()
+	err := y.owner.Repo.AddWorkTree(dir, at)
+	y.worktrees.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	p, err := open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err = p.Repo.Fill("HEAD"); err == nil {
+		err = checks.LendModules(p.Repo, y.Top)
+	}
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// workshop opens a task's worktree, making it at the branch's tip if there is none.
+func (s *Shipper) workshop(t *Task) (*project.Project, error) {
+	y := s.yards[t.Top]
+	if p, err := open(t.Dir); t.Base != "" && err == nil {
+		// No other process can be using it now.
+		return p, os.RemoveAll(filepath.Join(p.GitDir, "index.lock"))
+	}
+	tip, err := y.tip()
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(y.Dir+".tasks", t.ID, filepath.Base(y.Dir))
+	p, err := y.addWorkTree(dir, string(tip))
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(p.Set(project.Workshop, true), s.change(func() { t.Dir, t.Base, t.Head, t.Conflicts = dir, tip, tip, nil })); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// clear removes the worktree of a task whose work is on the branch.
+func (y *yard) clear(t *Task) error {
+	if p, err := open(t.Dir); err == nil {
+		_ = p.Trail(y.rules).Flush()
+		p.Close()
+	}
+	_ = os.RemoveAll(t.Dir)
+	y.worktrees.Lock()
+	defer y.worktrees.Unlock()
+	err := y.owner.Repo.RemoveWorkTree(t.Dir)
+	_ = os.Remove(filepath.Dir(t.Dir))
+	_ = os.Remove(filepath.Dir(filepath.Dir(t.Dir)))
+	return err
+}
+
+// environment lends a worktree the owner's Python packages, which git does not copy.
+func (s *Shipper) environment(y *yard, dir string) []string {
+	env := slices.Clip(s.env)
+	path := os.Getenv("PATH") + ":" + filepath.Dir(s.Worker.Self)
+	for _, name := range []string{".venv", "venv"} {
+		if bin := filepath.Join(y.Top, name, "bin"); isFolder(bin) {
+			path, env = bin+":"+path, append(env, "PYTHONPATH="+filepath.Join(dir, "src")+":"+dir)
+		}
+	}
+	return append(env, "PATH="+path)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// define makes a task the worktree's definition of done.
+func (y *yard) define(p *project.Project, t *Task) (*dod.Task, error) {
+	title, content := t.Definition()
+	if len(t.Verification)+len(t.Acceptance) == 0 {
+		content = dod.Format(title, t.Area, []string{strings.ReplaceAll(t.Title, " :: ", " ")})
+	}
+	tasks := p.Tasks(y.rules.Policy)
+	task, err := tasks.Chosen()
+	if err != nil || task == nil || task.Text != content {
+		if task, err = tasks.Create(title, content, time.Now()); err != nil {
+			return nil, err
+		}
+	}
+	return task, tasks.Use(task)
+}
+
+// verify runs commands on a worktree that holds the tree, and returns why they did not
+// pass, or "". With sign, that leaves evidence.
+func (s *Shipper) verify(ctx context.Context, y *yard, p *project.Project, tree git.ID, commands []string, sign bool) (failure string, err error) {
+	if len(commands) == 0 {
+		return "", nil
+	}
+	runner := checks.Runner{Repo: p.Repo, Gate: p.Gate, Team: y.rules.Team, Env: s.environment(y, p.Top)}
+	if sign {
+		runner.Signer = p.Signer
+	}
+	head, err := p.Repo.Resolve("HEAD")
+	if err != nil {
+		return "", err
+	}
+	// A worker can sign evidence too, so none is taken on trust.
+	results, err := runner.Run(ctx, checks.Request{Tree: tree, Commit: head, InPlace: true, Checks: y.rules.Checks, Stage: gate.AtCommit, Force: true,
+		Jobs: checks.CriteriaJobs(y.rules.Checks, "the plan", commands)})
+	if err = errors.Join(err, ctx.Err()); err != nil {
+		return "", err
+	}
+	return describeChecks("the verification", results, checks.NewReport(tree, results, nil).Problems), nil
+}
+
+func describeChecks(what string, results []checks.Result, problems []gate.Problem) string {
+	var lines []string
+	for _, r := range results {
+		if r.Outcome != checks.Pass && r.Outcome != checks.Unaffected {
+			lines = append(append(lines, fmt.Sprintf("%s did not pass (%s): %s", what, r.Outcome, r.Run)), r.Excerpt...)
+		}
+	}
+	for _, p := range problems {
+		if p.Code != gate.ChecksFailed {
+			lines = append(lines, p.Summary)
+		}
+	}
+	return text.Cut(strings.Join(lines, "\n"), 8000)
+}

@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/agent/llm"
+	"rein/agent/ship"
+	"rein/agent/terminal"
+	"rein/internal/text"
+	"rein/trail/plan"
+)
+
+func (s *session) watchCommand() *cli.Command {
+	return &cli.Command{
+		Name: "watch", ArgsUsage: "[CHANGE]", Usage: "follow delegated work until it ends",
+		Description: "It changes nothing. It exits as rein ship does or, with --once or --next, with 0.",
+		Flags: []cli.Flag{
+			switchFlag("once", "print how the work stands, and exit"),
+			switchFlag("next", "the same, once a question is open or the work has ended"),
+			jsonFlag(),
+		},
+		Action: s.inRepo(s.watch),
+	}
+}
+
+// findRun returns the run with that name or plan or, for "", the one that is most in play.
+func (s *session) findRun(name string) (ship.Store, *ship.Run, error) {
+	names := ship.Names(s.repo.StateDir())
+	if name != "" && !slices.Contains(names, name) {
+		dir, _ := workingDir()
+		if file, err := plan.Find(s.repo.WorkTree, dir, name); err == nil {
+			if p, err := plan.Read(file); err == nil {
+				name = p.Name
+			}
+		}
+	}
+	if name == "" && len(names) > 1 {
+		live := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !ship.StoreOf(s.repo.StateDir(), n).IsLive() })
+		if len(live) != 1 {
+			return ship.Store{}, nil, usagef("name one of the changes: %s", text.Some(names, 10))
+		}
+		names = live
+	}
+	if name == "" && len(names) == 1 {
+		name = names[0]
+	}
+	if !slices.Contains(names, name) {
+		return ship.Store{}, nil, usageError(strings.Replace("no change named "+name+" has been shipped here; see: rein ship --help", "named  ", "", 1))
+	}
+	store := ship.StoreOf(s.repo.StateDir(), name)
+	run, err := store.Look()
+	return store, run, err
+}
+
+func (s *session) watch(ctx *cli.Context) error {
+	store, run, err := s.findRun(ctx.Args().First())
+	var last *ship.Run
+	for seen := 0; err == nil; run, err = store.Look() {
+		over := run.Status != ship.Running && run.Status != ship.Waiting
+		open := store.Open(run)
+		if ctx.Bool("once") || ctx.Bool("next") && (over || len(open) > 0) {
+			return s.printRun(store, run)
+		}
+		events := store.Events()
+		switch {
+		case ctx.Bool("next"):
+		case s.json && !over && !reflect.DeepEqual(run, last):
+			err = s.printRun(store, run)
+		case !s.json:
+			for _, line := range events[min(seen, len(events)):] {
+				s.say(line)
+			}
+			for _, t := range open {
+				if !over && (last == nil || last.Task(t.ID) == nil || !reflect.DeepEqual(last.Task(t.ID).Question, t.Question)) {
+					s.printQuestion(run, t)
+				}
+			}
+			s.showProgress(tally(run))
+		}
+		if over || err != nil {
+			return errors.Join(err, s.printEnding(store, run))
+		}
+		seen, last = len(events), run
+		time.Sleep(100 * time.Millisecond)
+	}
+	return err
+}
+
+func tally(run *ship.Run) string {
+	done, working := 0, []string{}
+	for _, t := range run.Tasks {
+		if t.State == ship.Done {
+			done++
+		} else if t.State == ship.Working || t.State == ship.Checking {
+			working = append(working, t.ID)
+		}
+	}
+	line := fmt.Sprintf("%s is %s: %d of %d done", run.Name, run.Status, done, len(run.Tasks))
+	if len(working) > 0 && run.Status == ship.Running {
+		line += "; at work on " + text.Some(working, 5)
+	}
+	if spent := run.Usage().Total(); spent > 0 {
+		line += "; " + terminal.Amount(spent) + " tokens"
+	}
+	return line
+}
+
+type questionJSON struct {
+	ship.Question
+	Task    string   `json:"task"`
+	Choices []string `json:"choices"`
+}
+
+func (s *session) printRun(store ship.Store, run *ship.Run) error {
+	if s.json {
+		questions := []questionJSON{}
+		for _, t := range store.Open(run) {
+			questions = append(questions, questionJSON{*t.Question, t.ID, t.Question.Choices()})
+		}
+		return s.printJSON(struct {
+			OK bool `json:"ok"`
+			*ship.Run
+			Usage     llm.Usage      `json:"usage"`
+			Questions []questionJSON `json:"questions"`
+		}{run.Status == ship.Approved, run, run.Usage(), questions})
+	}
+	var rows table
+	for _, t := range run.Tasks {
+		attempts := ""
+		if t.Attempts > 1 {
+			attempts = text.Count(t.Attempts, "attempt")
+		}
+		rows = append(rows, []string{t.ID, string(t.State), text.Cut(t.Title, 60), attempts})
+	}
+	s.say(tally(run))
+	rows.print(s.stdout, "  ")
+	for _, t := range store.Open(run) {
+		s.printQuestion(run, t)
+	}
+	switch run.Status {
+	case ship.Stopped:
+		s.say("To go on: rein ship " + run.Name)
+	case ship.Approved:
+		for _, repo := range run.Repos {
+			if repo.Reviewed == repo.Base {
+				s.say("Nothing has changed in " + repo.Top + ".")
+				continue
+			}
+			s.say(fmt.Sprintf("Checked and approved: %s in %s. Read it with: git -C %s log -p %s..%[1]s", repo.Branch, repo.Top, text.Shell(repo.Top), repo.Base.Short()))
+		}
+		s.say("Nothing was pushed or merged. Once it has landed: rein done " + run.Name)
+	default:
+		if run.Problem != nil {
+			s.printProblem("", *run.Problem)
+		}
+	}
+	return nil
+}
+
+func (s *session) printEnding(store ship.Store, run *ship.Run) error {
+	switch err := s.printRun(store, run); {
+	case err != nil || run.Status == ship.Approved:
+		return err
+	case run.Status == ship.CannotTell || run.Status == ship.Stopped:
+		return errCannotTell
+	default:
+		return errNo
+	}
+}
+
+func (s *session) printQuestion(run *ship.Run, t *ship.Task) {
+	s.say(fmt.Sprintf("%s %s (%s):", t.ID, map[ship.State]string{ship.Asking: "waits for you", ship.Broken: "failed"}[t.State], t.Question.Kind))
+	for line := range strings.Lines(t.Question.Text) {
+		s.say("  │ " + strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    "))
+	}
+	var rows table
+	if t.Log != "" {
+		rows.add("its log", t.Log)
+		rows.add("its files", t.Dir)
+	}
+	rows.add("answer", fmt.Sprintf(`rein answer %s --task %s "WORDS FOR THE WORKER"   (or: %s)`, run.Name, t.ID, strings.Join(t.Question.Choices(), ", ")))
+	rows.print(s.stdout, "  ")
+}

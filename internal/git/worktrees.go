@@ -1,0 +1,89 @@
+package git
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// WorkTrees lists the repository's work trees that are on disk, this one first.
+func (r *Repo) WorkTrees() (dirs []string, err error) {
+	out, err := r.Command("worktree", "list", "--porcelain", "-z").Output()
+	own, _ := os.Stat(r.WorkTree)
+	if r.WorkTree != "" {
+		dirs = append(dirs, r.WorkTree) // git lists a submodule by its git folder
+	}
+	for field := range strings.SplitSeq(string(out), "\x00") {
+		dir, ok := strings.CutPrefix(field, "worktree ")
+		if _, err := os.Stat(filepath.Join(dir, ".git")); ok && err == nil {
+			if info, _ := os.Stat(dir); !os.SameFile(info, own) {
+				dirs = append(dirs, dir)
+			}
+		}
+	}
+	return dirs, err
+}
+
+// AddWorkTree registers a new work tree with no files in it yet, on a branch or, for
+// a commit's id, detached. It takes the place of one that a kill left half made.
+// Two calls on one repository must not overlap.
+func (r *Repo) AddWorkTree(dir, at string) error {
+	if err := r.RemoveWorkTree(dir); err != nil {
+		return err
+	}
+	return r.write("worktree", "add", "--quiet", "--no-checkout", "--", dir, at).Run()
+}
+
+// RemoveWorkTree removes a work tree of rein's own, whatever it holds.
+func (r *Repo) RemoveWorkTree(dir string) error {
+	admins, _ := filepath.Glob(filepath.Join(r.CommonDir, "worktrees", "*", "gitdir"))
+	err := os.RemoveAll(dir)
+	for _, file := range admins {
+		if data, _ := os.ReadFile(file); strings.TrimSpace(string(data)) == filepath.Join(dir, ".git") {
+			err = errors.Join(err, os.RemoveAll(filepath.Dir(file)))
+		}
+	}
+	return err
+}
+
+// Fill makes the index and the files hold a tree, and leaves HEAD where it is.
+func (r *Repo) Fill(tree ID) error { return r.write("read-tree", "-u", "--reset", string(tree)).Run() }
+
+// Detach points HEAD at a commit, and leaves the files as they are.
+func (r *Repo) Detach(commit ID) error {
+	return r.write("update-ref", "--no-deref", "HEAD", string(commit)).Run()
+}
+
+// CommitTree makes a commit of rein's own, on no branch.
+func (r *Repo) CommitTree(tree, parent ID, message string) (ID, error) {
+	id, err := r.Command("commit-tree", "--no-gpg-sign", "-p", string(parent), "-m", message, string(tree)).Line()
+	return ID(id), err
+}
+
+// Merge merges two commits as `git merge` would, and keeps the tree.
+func (r *Repo) Merge(ours, theirs ID) (Merged, error) {
+	out, err := r.Command("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours), string(theirs)).Output()
+	fields := splitNUL(out)
+	if e, ok := errors.AsType[*Error](err); err != nil && (!ok || e.Status != 1 || len(fields) == 0) {
+		return Merged{}, err
+	}
+	return Merged{Tree: ID(fields[0]), Clean: err == nil, Conflicts: fields[1:]}, nil
+}
+
+// TreeWithVersion returns a tree in which one path has another version, or none.
+func (r *Repo) TreeWithVersion(tree ID, path string, v Version) (ID, error) {
+	entry := string(v)
+	if v == "" {
+		entry = "0 " + strings.Repeat("0", len(tree))
+	}
+	return r.snapshot(step{args: []string{"read-tree", string(tree)}},
+		step{args: []string{"update-index", "-z", "--index-info"}, input: []byte(entry + "\t" + path + "\x00")})
+}
+
+// Message returns a commit's message.
+func (r *Repo) Message(commit ID) (string, error) {
+	o, err := r.Read(string(commit))
+	_, message, _ := strings.Cut(string(o.Data), "\n\n")
+	return message, err
+}
