@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"rein/internal/config"
+	"rein/internal/markdown"
 )
 
 // A Criterion is one item of the checklist.
@@ -28,7 +29,7 @@ type Criterion struct {
 func (c Criterion) String() string {
 	line := "- [ ] " + c.Text
 	if c.Command != "" {
-		return line + " (run: " + codeSpan(strings.ReplaceAll(c.Command, "\n", "; ")) + ")"
+		return line + " (run: " + markdown.CodeSpan(strings.ReplaceAll(c.Command, "\n", "; ")) + ")"
 	}
 	if c.Ticked {
 		return "- [x] " + c.Text
@@ -87,25 +88,24 @@ func Parse(name, file string, data []byte) (Definition, error) {
 
 type parser struct {
 	Definition
-	fence     string // the marker of the open code block
-	inComment bool
-	inScope   bool
-	item      int // the criterion that an indented line continues, or -1
+	blocks  markdown.Blocks
+	inScope bool
+	item    int // the criterion that an indented line continues, or -1
 	// awaiting is set after "run:" alone on its line, and during the code block that follows.
 	awaiting bool
 	boxless  bool // the last line was an item that starts with []
 }
 
 func (p *parser) read(line string, offset int) {
-	trimmed, fenced := strings.TrimSpace(line), p.fence != ""
-	if p.skips(trimmed) {
-		if p.awaiting = p.awaiting && p.fence != ""; p.awaiting && fenced {
+	trimmed, fenced := strings.TrimSpace(line), p.blocks.InFence()
+	if p.blocks.Skips(trimmed) {
+		if p.awaiting = p.awaiting && p.blocks.InFence(); p.awaiting && fenced {
 			p.Criteria[p.item].addCommand(trimmed)
 		}
 		return
 	}
 	p.awaiting = p.awaiting && trimmed == ""
-	item, isItem := listItem(strings.TrimLeft(trimmed, "> "))
+	item, isItem := markdown.ListItem(strings.TrimLeft(trimmed, "> "))
 	label, rest, labelled := strings.Cut(item, ":")
 	p.boxless = isItem && strings.HasPrefix(item, "[] ")
 	switch heading := strings.TrimLeft(trimmed, "#"); {
@@ -119,19 +119,19 @@ func (p *parser) read(line string, offset int) {
 		p.item = len(p.Criteria)
 		p.Criteria = append(p.Criteria, Criterion{Text: strings.TrimSpace(item[3:]), Ticked: item[1] != ' ', box: offset + strings.Index(line, "[") + 1})
 	case p.item >= 0 && labelled && isCommandLabel(label) && (isIndented(line) || isItem && strings.Contains(rest, "`")):
-		command := unquote(strings.TrimPrefix(rest, "**"))
+		command := markdown.Unquote(strings.TrimPrefix(rest, "**"))
 		p.Criteria[p.item].addCommand(command)
 		p.awaiting = command == ""
 	case p.item >= 0 && isIndented(line):
 		p.Criteria[p.item].Text += " " + item
 	case isItem && p.inScope:
-		p.Scope = append(p.Scope, unquote(item))
+		p.Scope = append(p.Scope, markdown.Unquote(item))
 	default:
 		p.item = -1
 		if labelled && isScope(label) {
 			p.inScope = strings.Trim(rest, "* ") == ""
 			for path := range strings.SplitSeq(strings.TrimPrefix(rest, "**"), ",") {
-				if path = unquote(path); path != "" {
+				if path = markdown.Unquote(path); path != "" {
 					p.Scope = append(p.Scope, path)
 				}
 			}
@@ -139,39 +139,9 @@ func (p *parser) read(line string, offset int) {
 	}
 }
 
-// skips reports whether the line is in a code block or a comment.
-func (p *parser) skips(line string) bool {
-	switch {
-	case p.fence != "":
-		if strings.HasPrefix(line, p.fence) && strings.Trim(line, p.fence[:1]) == "" {
-			p.fence = ""
-		}
-	case p.inComment || strings.HasPrefix(line, "<!--"):
-		p.inComment = !strings.Contains(line, "-->")
-	case strings.HasPrefix(line, "~~~") || strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`"):
-		p.fence = line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
-	default:
-		return false
-	}
-	return true
-}
-
 func isIndented(line string) bool { return line[0] == ' ' || line[0] == '\t' }
 
 func (c *Criterion) addCommand(line string) { c.Command = strings.TrimSpace(c.Command + "\n" + line) }
-
-// listItem strips a bullet or a number.
-func listItem(line string) (string, bool) {
-	if strings.HasPrefix(line, "-[") {
-		return line[1:], true
-	}
-	marker, rest, _ := strings.Cut(strings.NewReplacer("\t", " ", "\u00a0", " ").Replace(line[:min(len(line), 8)])+line[min(len(line), 8):], " ")
-	number := strings.TrimLeft(marker, "0123456789")
-	if marker == "-" || marker == "*" || marker == "+" || number != marker && (number == "." || number == ")") {
-		return strings.TrimSpace(rest), true
-	}
-	return line, false
-}
 
 func plain(label string) string { return strings.ToLower(strings.Trim(label, "*_:.( \t0123456789")) }
 
@@ -183,25 +153,15 @@ func isCommandLabel(label string) bool {
 	return slices.Contains([]string{"run", "command", "check", "verify", "verification"}, plain(label))
 }
 
-// unquote takes the code out of a code span, and drops any remark after it.
-func unquote(s string) string {
-	s = strings.TrimSpace(s)
-	ticks := s[:len(s)-len(strings.TrimLeft(s, "`"))]
-	if code, _, closed := strings.Cut(s[len(ticks):], ticks); ticks != "" && closed {
-		return strings.TrimSpace(code)
-	}
-	return s
-}
-
 // splitCommand separates "TEXT :: COMMAND", and "TEXT (run: `COMMAND`)".
 func splitCommand(line string) (text, command string) {
 	if text, command, ok := strings.Cut(line, " :: "); ok {
-		return strings.TrimSpace(text), unquote(command)
+		return strings.TrimSpace(text), markdown.Unquote(command)
 	}
 	if before, code, ok := strings.Cut(line, ": `"); ok && strings.HasSuffix(strings.TrimRight(line, ")."), "`") {
 		start := strings.LastIndexAny(before, " (") + 1
 		if isCommandLabel(before[start:]) {
-			return strings.TrimRight(before[:start], " (—–-,;"), unquote("`" + code)
+			return strings.TrimRight(before[:start], " (—–-,;"), markdown.Unquote("`" + code)
 		}
 	}
 	return line, ""
@@ -216,29 +176,18 @@ func Format(title string, scope, criteria []string) string {
 		b.WriteString("\n## Scope\n\n")
 	}
 	for _, path := range scope {
-		b.WriteString("- " + codeSpan(oneLine(path)) + "\n")
+		b.WriteString("- " + markdown.CodeSpan(oneLine(path)) + "\n")
 	}
 	b.WriteString("\n## Done when\n\n")
 	for _, line := range criteria {
 		text, command := splitCommand(line)
 		b.WriteString("- [ ] " + oneLine(text) + "\n")
 		for part := range strings.Lines(command) {
-			b.WriteString("  - run: " + codeSpan(strings.TrimSpace(part)) + "\n")
+			b.WriteString("  - run: " + markdown.CodeSpan(strings.TrimSpace(part)) + "\n")
 		}
 	}
 	if len(criteria) == 0 {
 		b.WriteString("<!-- List at least one criterion, as in:\n- [ ] The total includes tax\n  - run: `go test ./cart`\n-->\n")
 	}
 	return b.String()
-}
-
-func codeSpan(code string) string {
-	ticks := "`"
-	for strings.Contains(code, ticks) {
-		ticks += "`"
-	}
-	if ticks != "`" {
-		code = " " + code + " "
-	}
-	return ticks + code + ticks
 }

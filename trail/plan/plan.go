@@ -12,6 +12,9 @@ type Plan struct {
 	// Preamble is the text before the first task: why, the scope and the decisions.
 	Preamble string `json:"-"`
 	Tasks    []Task `json:"tasks"`
+
+	text  string
+	index map[string]int // each id's first task, by key
 }
 
 // A Task is one checkbox and the fields under it.
@@ -31,4 +34,16 @@ type Task struct {
 	GateConfig []string `json:"gate_config,omitempty"`
 	// Text is the task as it was written, with LF line ends.
 	Text string `json:"text"`
+
+	box   int // the offset of the character between its brackets
+	lines fieldLines
+	prose bool // it has a Verification that is no command
 }
+
+// fieldLines are where a task's fields start.
+type fieldLines struct{ dependsOn, verification, covers, repo int }
+
+// An Error is a request that names no one plan, task or repository.
+type Error string
+
+func (e Error) Error() string { return string(e) }

@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/markdown"
+	"rein/trail/dod"
+)
+
+// Task returns the only task that has the id, in any spelling.
+func (p *Plan) Task(id string) (Task, error) {
+	i := p.position(id)
+	if i < 0 {
+		return Task{}, Error(fmt.Sprintf("the plan has no task %q", id))
+	}
+	for _, twin := range p.Tasks[i+1:] {
+		if key(twin.ID) == key(id) {
+			return Task{}, Error(fmt.Sprintf("the tasks on lines %d and %d are both %s; give one another id", p.Tasks[i].Line, twin.Line, twin.ID))
+		}
+	}
+	return p.Tasks[i], nil
+}
+
+// WaitsFor returns a function that lists a task's unmet dependencies. One that is
+// unknown is unmet, and so is an id that any open task has.
+func (p *Plan) WaitsFor() func(Task) []string {
+	open := map[string]bool{}
+	for _, t := range p.Tasks {
+		open[key(t.ID)] = open[key(t.ID)] || !t.Done
+	}
+	return func(t Task) []string {
+		return slices.DeleteFunc(slices.Clone(t.DependsOn), func(id string) bool {
+			isOpen, known := open[key(id)]
+			return known && !isOpen
+		})
+	}
+}
+
+// Tick returns a plan's content with the task's box ticked. It changes one byte,
+// or none if the task is done.
+func Tick(data []byte, id string) ([]byte, error) {
+	p, err := Parse("the plan", data)
+	if err != nil {
+		return nil, err
+	}
+	t, err := p.Task(id)
+	if err != nil {
+		return nil, err
+	}
+	if data = bytes.Clone(data); !t.Done {
+		data[t.box] = 'x'
+	}
+	return data, nil
+}
+
+// Definition writes the task as a definition of done. The acceptance lines are the
+// text of the first command's criterion, so they are read with it and met with it.
+func (t Task) Definition() (title, text string) {
+	title = strings.TrimSpace(t.ID + " " + t.Title)
+	claim := strings.Join(t.Acceptance, "; ")
+	if claim == "" {
+		claim = title
+	}
+	claim = strings.ReplaceAll(strings.Join(strings.Fields(claim), " "), " ::", "::")
+	var criteria []string
+	for _, command := range t.Verification {
+		criteria = append(criteria, "Verified: "+claim+" :: "+markdown.CodeSpan(command))
+		claim = title[:len(t.ID)]
+	}
+	if len(criteria) == 0 {
+		criteria = []string{"Done: " + claim + " (no command shows this)"}
+	}
+	return title, dod.Format(title, t.Area, criteria)
+}
