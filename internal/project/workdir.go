@@ -1,0 +1,34 @@
+package project
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// WorkDir is the folder under which the worktrees of delegated work lie. It is
+// outside the repository, and the same from each of its worktrees.
+func (p Place) WorkDir() (string, error) {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		state = filepath.Join(home, ".local/state")
+	}
+	// The state folder itself need not exist yet.
+	common, err := filepath.EvalSymlinks(filepath.Dir(p.StateDir()))
+	if err != nil {
+		return "", err
+	}
+	checkout := common
+	if p.Private {
+		checkout = filepath.Dir(filepath.Dir(common))
+	} else if filepath.Base(common) == ".git" {
+		checkout = filepath.Dir(common)
+	}
+	sum := sha256.Sum256([]byte(filepath.Join(common, filepath.Base(p.StateDir()))))
+	return filepath.Join(state, "rein/worktrees", fmt.Sprintf("%s-%x", filepath.Base(checkout), sum[:4])), nil
+}
