@@ -46,7 +46,8 @@ func (o Order) Prepare() (*Run, error) {
 	for _, planned := range o.Plan.Tasks {
 		t := &Task{State: Pending}
 		if i := slices.IndexFunc(before, func(t *Task) bool { return t.ID == planned.ID }); i >= 0 {
-			t, before = before[i], slices.Delete(before, i, i+1)
+			t = before[i]
+			before = slices.Delete(before, i, i+1)
 		}
 		if err := o.update(run, t, planned); err != nil {
 			return nil, err
