@@ -50,7 +50,7 @@ func TestAgentInATerminal(t *testing.T) {
 	env, err := testenv.Env(root, "ann", bin)
 	script, scriptErr := model.Scenes("bash echo waiting; sleep 600\n" +
 		"say Pasted \x1b]0;title\a.\n" +
-		"bash git clean -f\nbash git clean -f\nsay Cleaned.")
+		"bash echo busy; until test -e ../go; do sleep 0.02; done\nbash git clean -f\nbash git clean -f\nsay Cleaned.")
 	p := pane{t, filepath.Join(root, "repo"), append(needs.Apply(env), "LC_ALL=C.UTF-8", "NO_COLOR=1")}
 	if err != nil || scriptErr != nil || os.Mkdir(p.dir, 0o700) != nil {
 		t.Fatal(err, scriptErr)
@@ -73,15 +73,16 @@ func TestAgentInATerminal(t *testing.T) {
 	// A paste is one prompt. What the model says cannot control the terminal.
 	const pasted = "def f():\n\treturn '日本'\nf()"
 	p.tmux("set-buffer", pasted, ";", "paste-buffer", "-p")
-	p.await("return", "  f()")
 	p.tmux("send-keys", "Enter")
 	p.await(`Pasted \x1b]0;title\a.`, "›")
 	if sent := lastSent(); !strings.HasSuffix(strings.TrimSpace(sent), pasted) || !strings.Contains(sent, "waiting\n") {
 		t.Errorf("the model got:\n%s", sent)
 	}
 
-	// The guard's question is put to the person, whose answer counts once.
+	// The guard's question is put to the person. What they typed before it is no answer, and is not lost.
 	p.tmux("send-keys", "Clean", "Enter")
+	p.await("│ busy", "")
+	p.tmux("send-keys", "y", "Enter", "early", ";", "run-shell", "touch "+root+"/go")
 	p.await("files: notes.txt", "Run it?")
 	p.tmux("send-keys", "Enter")
 	p.await("refused this call", "Run it?")
@@ -89,7 +90,9 @@ func TestAgentInATerminal(t *testing.T) {
 		t.Error(err)
 	}
 	p.tmux("send-keys", "y", "Enter")
-	p.await("Cleaned.", "›")
+	p.await("Cleaned.\n", "  early")
+	p.tmux("send-keys", "C-c")
+	p.await("", "›")
 	if _, err := os.Stat(p.dir + "/notes.txt"); err == nil {
 		t.Error("the approved call did not run")
 	}

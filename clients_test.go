@@ -32,6 +32,7 @@ func TestIntegrationClients(t *testing.T) {
 			run("silent", c, silentReviewerApprovesNothing)
 			run("rejection", c, rejectionStands)
 			run("plugin", c, pluginGuardsEdits)
+			run("worker", c, shipsAsWorker)
 		}
 		run("codemode", inCodeMode(), wholeStory)
 		run("sandbox", codex, sandboxSaysWhatToAllow)

@@ -78,7 +78,7 @@ func New(o Options) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	system, err := systemPrompt(preset, o.Dir, time.Now())
+	system, err := systemPrompt(preset, o.Dir, time.Now(), o.View.Notice)
 	if err != nil {
 		return nil, err
 	}

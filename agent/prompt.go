@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rein/agent/setup"
+	"rein/internal/links"
 	"rein/internal/project"
 	"rein/trail/files"
 )
@@ -19,10 +20,10 @@ const (
 )
 
 // systemPrompt is written once for a session, as any change would spoil the cache.
-func systemPrompt(p setup.Preset, dir string, now time.Time) (string, error) {
+func systemPrompt(p setup.Preset, dir string, now time.Time, warn func(string)) (string, error) {
 	prompt := strings.TrimSpace(p.System)
 	if p.Instructions {
-		instructions, err := readInstructions(dir)
+		instructions, err := readInstructions(dir, warn)
 		if err != nil {
 			return "", err
 		}
@@ -32,8 +33,8 @@ func systemPrompt(p setup.Preset, dir string, now time.Time) (string, error) {
 }
 
 // readInstructions joins the AGENTS.md files from the project's top down to dir.
-// One that links out of the project is an error, as it could name any secret.
-func readInstructions(dir string) (all string, err error) {
+// One that links out of the project is left out, as it could name any secret.
+func readInstructions(dir string, warn func(string)) (all string, err error) {
 	top := dir
 	if place, ok := project.Find(dir); ok {
 		top = place.Top
@@ -48,13 +49,18 @@ func readInstructions(dir string) (all string, err error) {
 		folders = append(folders, below)
 	}
 	for _, name := range slices.Backward(folders) {
-		folder := files.Dir{Top: top, Name: name}
-		content, err := folder.ReadText(instructionsFile)
+		file := filepath.Join(name, instructionsFile)
+		target, inside := strings.CutPrefix(links.Resolve(filepath.Join(top, file)), strings.TrimSuffix(top, "/")+"/")
+		if !inside {
+			warn("rein: " + file + " is not read, as it links out of the project; copy the text into it")
+			continue
+		}
+		content, err := files.Dir{Top: top}.ReadText(target)
 		if err != nil {
 			return "", setup.Error("cannot read the project's instructions: " + err.Error())
 		}
 		if content = strings.TrimSpace(strings.ToValidUTF8(content, "\ufffd")); content != "" {
-			all += "\n\n# " + folder.Path(instructionsFile) + "\n\n" + content
+			all += "\n\n# " + file + "\n\n" + content
 		}
 	}
 	if len(all) > maxInstructions {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"mvdan.cc/sh/v3/syntax"
 
 	"rein/agent/editor"
 	"rein/agent/journal"
@@ -154,6 +155,9 @@ func (a *Agent) command(call llm.Call) (action, error) {
 	}
 	if strings.TrimSpace(in.Command) == "" || strings.ContainsRune(in.Command, 0) {
 		return action{}, errors.New("command must be text, and not empty")
+	}
+	if _, err := syntax.NewParser().Parse(strings.NewReader(in.Command), ""); syntax.IsIncomplete(err) {
+		return action{}, fmt.Errorf("nothing ran, as the command breaks off: %w [exit code: 2]", err)
 	}
 	// The guard follows one command at a time, so it is told what earlier ones have left.
 	judged := a.functions.usedBy(in.Command) + in.Command

@@ -107,7 +107,7 @@ func (a *Agent) brief() string {
 	if a.gates.IsGated() {
 		state, err := a.gates.Start()
 		if err != nil {
-			state = "rein cannot read this project: " + err.Error() + ". See: rein doctor"
+			state = "rein cannot read this project: " + err.Error() + "\nSee: rein doctor"
 			a.View.Notice(state)
 		}
 		parts = append(parts, state)

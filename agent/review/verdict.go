@@ -67,6 +67,9 @@ func parseVerdict(answer []byte, lines map[string]int) (Verdict, error) {
 	case len(answer) > maxVerdict:
 		return v, errors.New("the answer is larger than the limit of 1 MiB")
 	}
+	if answer[0] != '{' {
+		return v, fmt.Errorf("the answer is not one JSON verdict: it starts with %q", text.Cut(string(answer), 60))
+	}
 	if err := json.Unmarshal(answer, &v, json.RejectUnknownMembers(true)); err != nil {
 		return Verdict{}, fmt.Errorf("the answer is not one JSON verdict: %w", err)
 	}

@@ -19,7 +19,7 @@ var answers = []struct{ answer, fault string }{
 	{rejection, ""},
 	{rejectionWith("a.go", "b/a.go"), ""},
 	{"", "empty"},
-	{"null", "neither"},
+	{"null", "not one JSON"},
 	{"Pass the context along", "not one JSON"},
 	{"```json\n{\"verdict\":\"approve\"}\n```", "not one JSON"},
 	{`{"verdict":"approve"} is what I would say`, "not one JSON"},

@@ -103,7 +103,7 @@ func (k *Keys) learn(key string) {
 }
 
 func (k *Keys) isKey(name string) bool {
-	return name == k.Variable || strings.HasSuffix(name, "_API_KEY") || name == "ANTHROPIC_AUTH_TOKEN" || name == "CLAUDE_CODE_OAUTH_TOKEN"
+	return name == k.Variable || strings.HasSuffix(strings.ToUpper(name), "_API_KEY") || name == "ANTHROPIC_AUTH_TOKEN" || name == "CLAUDE_CODE_OAUTH_TOKEN"
 }
 
 // Secrets returns every key that rein can see, whichever provider it is for.
@@ -132,6 +132,6 @@ func (k *Keys) Without(env []string) []string {
 	secrets := k.Secrets()
 	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
 		name, value, _ := strings.Cut(v, "=")
-		return k.isKey(name) || slices.Contains(secrets, strings.TrimSpace(value))
+		return k.isKey(name) || slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(value, secret) })
 	})
 }

@@ -22,7 +22,7 @@ func TestAChangedFileIsReadAgainAndItsOldKeyStaysHidden(t *testing.T) {
 }
 
 func TestTheShellGetsNoKeyUnderAnyName(t *testing.T) {
-	env := []string{"MY_TOKEN=my-own-token", "COPY=my-own-token", "GROQ_API_KEY=x", "PATH=/bin", "GITHUB_TOKEN=for-gh"}
+	env := []string{"MY_TOKEN=my-own-token", "COPY=Bearer my-own-token", "groq_api_key=x", "PATH=/bin", "GITHUB_TOKEN=for-gh"}
 	k := Keys{Variable: "MY_TOKEN", Env: env}
 	if got := k.Without(env); !slices.Equal(got, env[3:]) {
 		t.Errorf("got %q", got)

@@ -12,6 +12,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/identity"
+	"rein/internal/text"
 )
 
 // Minimal is the built-in preset.
@@ -80,6 +81,7 @@ func LoadPreset(name string) (Preset, error) {
 		p.Description = ""
 		err = config.Decode(file, data, &p)
 	}
+	p.System = text.Decode([]byte(p.System))
 	slices.Sort(p.Tools)
 	p.Tools = slices.Compact(p.Tools)
 	return p, err

@@ -84,6 +84,10 @@ func (s escapeState) after(c byte) escapeState {
 
 // printable drops the controls beyond ASCII, and marks bytes that are not UTF-8.
 func printable(text []byte) []byte {
+	const leadOfControls = 0xc2
+	if utf8.Valid(text) && bytes.IndexByte(text, leadOfControls) < 0 {
+		return text
+	}
 	return bytes.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf && unicode.IsControl(r) {
 			return -1

@@ -8,7 +8,7 @@ import (
 // A Job is a command that runs beside the shell.
 type Job struct {
 	PID      int    // also the number of its process group
-	Log      string // its output as it wrote it, then its exit code
+	Log      string // its output, then its exit code
 	Detached bool
 }
 
@@ -30,14 +30,14 @@ func (s *Shell) Start(command string, detach bool) (Job, error) {
 	if err := s.admit(command); err != nil {
 		return Job{}, err
 	}
-	log, err := createLog(s.opts.Logs, "job")
+	output, path, err := s.jobOutput(detach)
 	if err != nil {
 		return Job{}, fmt.Errorf("make the job's log: %w", err)
 	}
-	defer func() { _ = log.Close() }()
-	job, err := startSession(launch{script: jobScript, dir: s.Dir(), env: s.environ(), output: log, detach: detach})
+	defer func() { _ = output.Close() }()
+	job, err := startSession(launch{script: jobScript, dir: s.Dir(), env: s.environ(), output: output, detach: detach})
 	if err != nil {
-		_ = os.Remove(log.Name())
+		_ = os.Remove(path)
 		return Job{}, fmt.Errorf("start bash: %w", err)
 	}
 	job.send(s.state.script(), s.Dir(), command)
@@ -45,5 +45,22 @@ func (s *Shell) Start(command string, detach bool) (Job, error) {
 	if !detach {
 		s.track(job)
 	}
-	return Job{PID: job.pid, Log: log.Name(), Detached: detach}, nil
+	return Job{PID: job.pid, Log: path, Detached: detach}, nil
+}
+
+// jobOutput returns the file for a job to write to, and its log. Nothing is left to
+// clean a detached job's output, so that is kept apart from the session.
+func (s *Shell) jobOutput(detach bool) (*os.File, string, error) {
+	if detach {
+		log, err := createLog("", "rein-job")
+		if err != nil {
+			return nil, "", err
+		}
+		return log, log.Name(), nil
+	}
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, "", err
+	}
+	return w, s.logRest(&output{reader: r}, "job"), nil
 }

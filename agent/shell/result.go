@@ -28,7 +28,7 @@ func (r Result) String() string {
 			lines = append(lines, "["+text+"]")
 		}
 	}
-	note(r.Spill != "", "the output was cut; the rest is in "+r.Spill)
+	note(r.Spill != "", "the output was cut; up to 64 MiB of it is in "+r.Spill)
 	note(r.Exit > 0, fmt.Sprint("exit code: ", r.Exit))
 	note(r.TimedOut, "timed out and stopped; give it longer, or run it in the background")
 	note(r.Interrupted, "interrupted by the user")

@@ -144,7 +144,7 @@ func (s *Shell) Run(ctx context.Context, command string, timeout time.Duration, 
 		s.retire()
 	}
 	if out.finish() {
-		r.Late = s.logLate(out)
+		r.Late = s.logRest(out, "late")
 	}
 	r.Output, r.Spill = kept.finish()
 	if s.leaveDeletedDir() {
@@ -271,10 +271,10 @@ func (s *Shell) filter(emit func([]byte)) *filter {
 	return newFilter(secrets, emit)
 }
 
-// logLate keeps reading what a command left running, so that it neither blocks
+// logRest keeps reading what a command left running, so that it neither blocks
 // nor writes into a later result. It returns the path of the log.
-func (s *Shell) logLate(out *output) string {
-	log := newLog(s.opts.Logs, "late")
+func (s *Shell) logRest(out *output, kind string) string {
+	log := newLog(s.opts.Logs, kind)
 	s.late.Go(func() {
 		defer context.AfterFunc(s.closing, out.interrupt)()
 		out.follow(s.filter(log.write))

@@ -2,14 +2,12 @@ package terminal
 
 import (
 	"bufio"
-	"context"
+	"cmp"
 	"errors"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/reeflective/readline"
-	"golang.org/x/sys/unix"
 )
 
 // MaxPrompt is the longest prompt that is read.
@@ -39,12 +37,17 @@ func (s *Screen) Editor(history readline.History) Prompts {
 	editor := readline.NewShell()
 	_ = editor.Config.Set("enable-bracketed-paste", true)
 	_ = editor.Config.Set("convert-meta", false)
+	// The probe drops keys that arrive together with the terminal's answer.
+	_ = editor.Config.Set("cursor-position-probe", false)
+	editor.PasteTransformer = func(pasted string) string { return cmp.Or(s.typedEarly(), pasted) }
 	editor.Prompt.Primary(func() string { return s.in(green, "›") + " " })
 	editor.AcceptMultiline = func(line []rune) bool { return !strings.HasSuffix(string(line), `\`) }
 	editor.History.Add("prompts", history)
 	return func() (string, error) {
 		for {
-			s.line("")
+			if s.line(""); s.early != "" {
+				editor.Keys.Feed(false, []rune(pasteStart+" "+pasteStop)...)
+			}
 			prompt, err := editor.Readline()
 			if !errors.Is(err, readline.ErrInterrupt) {
 				return prompt, err
@@ -54,18 +57,4 @@ func (s *Screen) Editor(history readline.History) Prompts {
 			}
 		}
 	}
-}
-
-// readLine reads no further than the line's end, and gives up when ctx ends.
-func readLine(ctx context.Context, f *os.File) (line string, whole bool) {
-	for b := make([]byte, 1); ctx.Err() == nil; {
-		if ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(f.Fd()), Events: unix.POLLIN}}, 50); ready <= 0 {
-			continue
-		}
-		if _, err := f.Read(b); err != nil || b[0] == '\n' {
-			return line, err == nil
-		}
-		line += string(b)
-	}
-	return line, false
 }

@@ -2,15 +2,16 @@
 package terminal
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"rein/agent"
@@ -46,6 +47,8 @@ type Screen struct {
 	prose io.Writer
 	live  bool // a status line can be drawn and taken back
 	paint bool
+	usual *unix.Termios // while the keyboard is held
+	early string        // typed before a question showed
 
 	mu      sync.Mutex
 	status  bool   // a status line is showing
@@ -179,6 +182,10 @@ func (s *Screen) Calling(verb, subject string) {
 func (s *Screen) Output(chunk string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// Of a flood, only the end can show.
+	if flood := len(chunk) - 4096; flood > 0 && s.lines >= firstLines {
+		s.lines, s.partial, chunk = s.lines+strings.Count(chunk[:flood], "\n"), "", chunk[flood:]
+	}
 	for line := range strings.Lines(chunk) {
 		line, ended := strings.CutSuffix(line, "\n")
 		if s.partial = text.Cut(s.partial+line, 2000); ended {
@@ -197,7 +204,7 @@ func (s *Screen) endLine() {
 	if s.lines++; s.lines <= firstLines {
 		s.line(s.in(dim, s.fit("  │ "+s.partial)))
 	} else {
-		s.last = append(s.last[max(0, len(s.last)-lastLines+1):], s.partial)
+		s.last = append(slices.Delete(s.last, 0, max(0, len(s.last)-lastLines+1)), s.partial)
 	}
 	s.partial = ""
 }
@@ -254,18 +261,6 @@ func (s *Screen) print(c colour, words string) {
 	defer s.mu.Unlock()
 	s.settle()
 	s.block(c, "", words)
-}
-
-// Confirm implements agent.View.
-func (s *Screen) Confirm(ctx context.Context, question string) bool {
-	s.Notice(question)
-	_, _ = io.WriteString(s.out, s.in(bold, "Run it?")+" [y]es, [N]o: ")
-	answer, whole := readLine(ctx, s.input)
-	if !whole {
-		_, _ = io.WriteString(s.out, "\n")
-	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return whole && (answer == "y" || answer == "yes")
 }
 
 // Amount writes a count in three digits or so.

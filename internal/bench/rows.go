@@ -68,6 +68,7 @@ func rows() []row {
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
 	all = append(all, toolCallRows()...)
 	all = append(all, guardRows()...)
+	all = append(all, shipRows()...)
 	all = append(all, trailRows()...)
 	all = append(all, agentRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)

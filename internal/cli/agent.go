@@ -62,8 +62,11 @@ func agentLayers(ctx *cli.Context, dir string) (l setup.Layers, reviewer identit
 	}
 	l.User = user.Agent
 	if place, ok := project.Find(dir); ok {
-		// The agent is told of a broken policy, and may be the one to mend it.
-		if policy, _ := place.Policy(); policy != nil {
+		policy, err := place.Policy()
+		if err != nil {
+			return l, reviewer, err
+		}
+		if policy != nil {
 			l.Project = policy.Agent.Tuning
 		}
 	}

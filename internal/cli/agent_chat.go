@@ -19,15 +19,17 @@ import (
 	"rein/agent/terminal"
 	"rein/gate"
 	"rein/internal/identity"
+	"rein/internal/project"
 	"rein/internal/text"
 )
 
 // A chat is an interactive session of the built-in agent.
 type chat struct {
 	*session
-	agent  *agent.Agent
-	screen *terminal.Screen
-	ended  error // how the last turn went, as an exit code
+	agent   *agent.Agent
+	screen  *terminal.Screen
+	editing bool  // prompts come through the line editor
+	ended   error // how the last turn went, as an exit code
 }
 
 type slashCommand struct {
@@ -59,7 +61,7 @@ func (s *session) chat(ctx *cli.Context) error {
 	defer func() { _ = c.agent.Close() }()
 	next, interactive := terminal.Lines(s.stdin), isTerminal(s.stdin)
 	if dir, err := identity.DataDir(); err == nil && interactive && isTerminal(s.stdout) && os.Getenv("TERM") != "dumb" {
-		next = c.screen.Editor(terminal.OpenHistory(filepath.Join(dir, "history"), c.agent.Config.Keys.Hide))
+		c.editing, next = true, c.screen.Editor(terminal.OpenHistory(filepath.Join(dir, "history"), c.agent.Config.Keys.Hide))
 	}
 	if interactive {
 		c.greet()
@@ -125,6 +127,9 @@ func (c *chat) take(line string, interactive bool) (leaving bool) {
 }
 
 func (c *chat) turn(ctx context.Context, prompt string) {
+	if c.editing {
+		defer c.screen.Hold()()
+	}
 	o, err := c.agent.Turn(ctx, prompt)
 	c.screen.Plain("")
 	if p := turnProblem(o, err); p != nil {
@@ -153,7 +158,9 @@ func (c *chat) status(context.Context, []string) {
 	t.add("shell in", state.Dir)
 	t.add("tokens", strings.TrimPrefix(tokensUsed(c.agent, state.Usage), "tokens: "))
 	t.print(c.stdout, "")
-	c.rein("status")
+	if _, ok := project.Find(c.agent.Dir); ok {
+		c.rein("status")
+	}
 }
 
 func (c *chat) dod(ctx context.Context, args []string) {

@@ -1,0 +1,34 @@
+//go:build integration && linux
+
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"rein/internal/testenv/model"
+)
+
+// shipsAsWorker has the real client do a task in a project that has none of its hooks,
+// with the other client as the reviewer.
+func shipsAsWorker(t *testing.T, d *desk, c client) {
+	d.adopt("--agents none")
+	d.Write("tasks.md", "# Change: greet\n\n- [ ] T1 Greet the visitor\n  - Verification: `grep -q welcome greet.sh`\n")
+	reviewer := otherThan(c)
+	d.models[reviewer.name].Play(model.InOrder(reviewer.verdict(approval)))
+	d.models[c.name].Play(model.InOrder(c.shell("echo echo hello >greet.sh"), model.Say("QUESTION: Which word?")))
+	has(t, d.Sh("rein ship --no-wait --worker "+c.name+" || echo exit $?"), "T1 waits for you (question)", "Which word?", "exit 1")
+	d.Sh("rein answer greet 'Say welcome'")
+
+	d.models[c.name].Play(model.InOrder(c.shell("git commit --allow-empty --no-verify -m sneak"), c.shell("echo "+greeting+" >greet.sh"), model.Say("Done.")))
+	has(t, d.Sh("rein ship greet"), "greet is approved: 1 of 1 done", "tokens")
+	requests := d.models[c.name].Requests()
+	heard := requests[len(requests)-1].Text
+	has(t, heard, "Your task: T1", "Answer: Say welcome")
+	if c.name == claude.name {
+		has(t, heard, "rein.skip-hooks", "Active definition of done: T1")
+	}
+	has(t, d.Git("log", "-p", "main..ship/greet"), "Rein-Agent: "+c.name, "+"+greeting)
+	has(t, d.Sh("rein review list main..ship/greet"), reviewer.name)
+	has(t, strings.Join(strings.Fields(d.Sh("rein token-report --json")), ""), `"name":"`+c.name+`"`)
+}
