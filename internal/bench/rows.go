@@ -69,6 +69,7 @@ func rows() []row {
 	all = append(all, toolCallRows()...)
 	all = append(all, guardRows()...)
 	all = append(all, trailRows()...)
+	all = append(all, planRow())
 	all = append(all, agentRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)

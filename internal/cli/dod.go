@@ -119,7 +119,7 @@ func (s *session) findTask(c trailContext) (*dod.Task, error) {
 	return task, err
 }
 
-func (s *session) takeUp(c trailContext, task, earlier *dod.Task) error {
+func (s *session) activate(c trailContext, task, earlier *dod.Task) error {
 	// Swapping the definition under unfinished work is a way of weakening it.
 	if earlier == nil {
 		earlier = s.project.TaskLeftBehind(c.rules)
@@ -136,7 +136,11 @@ func (s *session) takeUp(c trailContext, task, earlier *dod.Task) error {
 			}
 		}
 	}
-	if err := errors.Join(c.Tasks.Use(task), s.recordTask(c, task)); err != nil {
+	return errors.Join(c.Tasks.Use(task), s.recordTask(c, task))
+}
+
+func (s *session) takeUp(c trailContext, task, earlier *dod.Task) error {
+	if err := s.activate(c, task, earlier); err != nil {
 		return err
 	}
 	if s.json {

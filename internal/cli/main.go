@@ -21,6 +21,7 @@ import (
 	"rein/internal/project"
 	"rein/internal/text"
 	"rein/trail/dod"
+	"rein/trail/plan"
 )
 
 // The exit codes.
@@ -92,6 +93,7 @@ func (s *session) app() *cli.App {
 			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(), s.doctorCommand(),
 			s.statusCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(), s.verifyCommand(),
 			s.dodCommand(),
+			s.planCheckCommand(), s.nextCommand(), s.closeCommand(),
 			s.trailCommand(),
 			s.guardCommand(),
 			s.agentCommand(),
@@ -270,7 +272,8 @@ func isUsage(err error) bool {
 	_, unknownTask := errors.AsType[dod.Error](err)
 	_, badChoice := errors.AsType[setup.Error](err)
 	_, badSession := errors.AsType[journal.Error](err)
-	return usage || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
+	_, badPlan := errors.AsType[plan.Error](err)
+	return usage || badPlan || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

@@ -24,6 +24,7 @@ const (
 	NothingReady      gate.Code = "plan-nothing-ready"
 	Waiting           gate.Code = "plan-task-waiting"
 	Unverified        gate.Code = "plan-task-unverified"
+	Closed            gate.Code = "plan-task-closed"
 )
 
 // A Finding is a fault at a line of the plan.
@@ -67,7 +68,7 @@ func (p *Plan) Check(top string) []Finding {
 		t := p.Tasks[ring[0]]
 		all = append(all, t.fault(t.lines.dependsOn, Cycle, "depends on itself; the cycle holds %s", text.Some(ids, 20)))
 	}
-	_ = top
+	all = slices.Concat(all, p.checkTests(top), p.checkScope(top))
 	slices.SortStableFunc(all, func(a, b Finding) int { return a.Line - b.Line })
 	return all
 }

@@ -103,7 +103,7 @@ func (f *field) fill(t *Task) {
 		value := strings.TrimSpace(strings.Join(lines, " "))
 		if f.kind == acceptance && value != "" {
 			t.Acceptance = append(t.Acceptance, value)
-		} else if !isNo(value) {
+		} else if !isNo(value) || f.kind == verification && strings.HasPrefix(value, "`false`") {
 			f.set(t, value)
 		}
 	}
@@ -144,9 +144,6 @@ func (f *field) set(t *Task, value string) {
 
 // isNo reports whether a value says "nothing", perhaps with a remark.
 func isNo(value string) bool {
-	if value == "`false`" { // also a command, but one that verifies nothing
-		return true
-	}
 	word := strings.ToLower(strings.Trim(withoutRemark(value), decoration+" "))
 	return !strings.Contains(value, "*") && strings.Trim(value, "-–—[] ") == "" ||
 		slices.Contains([]string{"none", "no", "false", "n/a", "nothing", "not required"}, word)

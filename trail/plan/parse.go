@@ -10,6 +10,9 @@ import (
 	"rein/internal/markdown"
 )
 
+// MaxTasks is the most tasks that a plan may have.
+const MaxTasks = 5000
+
 // Read reads a plan of at most 1 MiB.
 func Read(file string) (*Plan, error) {
 	file, err := filepath.Abs(file)
@@ -148,7 +151,9 @@ func (r *reader) content(line, trimmed string) (fault string) {
 		f.add(title, true)
 	case under && indent > f.indent && (f.kind == acceptance && (isItem || f.isItem) || !isBox && kind == noField):
 		f.add(item, isItem)
-	case isBox && r.acceptance == 0:
+	case isBox && len(r.Tasks) == MaxTasks:
+		return fmt.Sprintf("the plan has more than the limit of %d tasks", MaxTasks)
+	case isBox && (r.acceptance == 0 || hasID(title)):
 		r.leave(indent, 0)
 		r.open = append(r.open, len(r.Tasks))
 		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: mark == 'x' || mark == 'X', box: r.offset + strings.IndexByte(line, '[') + 1})
@@ -218,6 +223,11 @@ func cutID(title string) (id, rest string) {
 		rest = strings.TrimPrefix(rest, dash)
 	}
 	return id, rest
+}
+
+func hasID(title string) bool {
+	id, _ := cutID(title)
+	return id != ""
 }
 
 // key is the same for T001, t001 and T1.

@@ -2,10 +2,15 @@ package plan
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 	"strings"
 
+	"rein/gate"
+	"rein/internal/config"
 	"rein/internal/markdown"
 	"rein/trail/dod"
 )
@@ -39,6 +44,28 @@ func (p *Plan) WaitsFor() func(Task) []string {
 	}
 }
 
+// Next returns the first open task that waits for none, or else why there is none.
+func (p *Plan) Next() (Task, *gate.Problem) {
+	none := &gate.Problem{Code: NothingReady, Summary: "every task is done"}
+	waitsFor := p.WaitsFor()
+	for _, t := range p.Tasks {
+		if t.Done {
+			continue
+		}
+		unmet := waitsFor(t)
+		if len(unmet) == 0 {
+			return t, nil
+		}
+		if none.Summary = "every open task waits for another"; len(none.Details) < 10 {
+			none.Details = append(none.Details, gate.Detail{Label: t.ID + " waits for", Text: strings.Join(unmet, ", ")})
+		}
+	}
+	if len(p.Tasks) == 0 {
+		none.Code, none.Summary = Empty, "the plan has no task"
+	}
+	return Task{}, none
+}
+
 // Tick returns a plan's content with the task's box ticked. It changes one byte,
 // or none if the task is done.
 func Tick(data []byte, id string) ([]byte, error) {
@@ -56,6 +83,34 @@ func Tick(data []byte, id string) ([]byte, error) {
 	return data, nil
 }
 
+// Close ticks a task in the plan's file, unless it was edited since it was read.
+// One byte is written in place, which keeps the file's mode and links, and cannot
+// be seen half done or undo another task's tick.
+func (p *Plan) Close(t Task) (err error) {
+	f, err := os.OpenFile(p.File, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, f.Close()) }()
+	data, err := io.ReadAll(io.LimitReader(f, config.MaxSize+1))
+	if err != nil {
+		return err
+	}
+	fresh, err := Parse(p.File, data)
+	if err != nil {
+		return err
+	}
+	now, err := fresh.Task(t.ID)
+	if err != nil || now.Done {
+		return err
+	}
+	if now.Text != t.Text {
+		return Error(t.ID + " was edited meanwhile; try again")
+	}
+	_, err = f.WriteAt([]byte("x"), int64(now.box))
+	return err
+}
+
 // Definition writes the task as a definition of done. The acceptance lines are the
 // text of the first command's criterion, so they are read with it and met with it.
 func (t Task) Definition() (title, text string) {
@@ -68,7 +123,7 @@ func (t Task) Definition() (title, text string) {
 	var criteria []string
 	for _, command := range t.Verification {
 		criteria = append(criteria, "Verified: "+claim+" :: "+markdown.CodeSpan(command))
-		claim = title[:len(t.ID)]
+		claim = t.ID
 	}
 	if len(criteria) == 0 {
 		criteria = []string{"Done: " + claim + " (no command shows this)"}
