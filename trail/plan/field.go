@@ -159,11 +159,12 @@ func withoutRemark(value string) string {
 	}
 	depth := 0
 	return strings.Map(func(r rune) rune {
-		if r == '(' {
+		switch {
+		case r == '(':
 			depth++
-		} else if r == ')' && depth > 0 {
+		case r == ')' && depth > 0:
 			depth--
-		} else if depth == 0 {
+		case depth == 0:
 			return r
 		}
 		return ' '

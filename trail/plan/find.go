@@ -117,15 +117,16 @@ func RepoDir(top, repo string) (string, error) {
 		return top, err
 	}
 	places := []string{filepath.Join(top, repo), filepath.Join(top, "..", repo)}
-	if repo == "~" || strings.HasPrefix(repo, "~/") {
+	switch {
+	case repo == "~" || strings.HasPrefix(repo, "~/"):
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", err
 		}
 		places = []string{filepath.Join(home, repo[1:])}
-	} else if filepath.IsAbs(repo) {
+	case filepath.IsAbs(repo):
 		places = []string{repo}
-	} else if strings.Contains(filepath.Clean(repo), "/") {
+	case strings.Contains(filepath.Clean(repo), "/"):
 		places = places[:1]
 	}
 	for _, dir := range places {

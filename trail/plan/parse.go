@@ -192,7 +192,7 @@ func indentOf(line string) (columns int) {
 
 // cutBox takes the marks for work in progress as open boxes, so that no task is lost.
 func cutBox(item string) (mark byte, rest string, ok bool) {
-	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.Contains(" xX-~/", item[1:2]) || strings.HasPrefix(item[3:], "(") {
+	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsRune(" xX-~/", rune(item[1])) || strings.HasPrefix(item[3:], "(") {
 		return 0, item, false
 	}
 	return item[1], strings.TrimSpace(item[3:]), true
