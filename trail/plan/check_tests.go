@@ -50,12 +50,10 @@ func (p *Plan) promises() []promise {
 	for i, t := range p.Tasks {
 		text := t.Text
 		for _, command := range t.Verification {
-			for line := range strings.SplitSeq(command, "\n") {
-				text = strings.Replace(text, line, "", 1)
+			if !strings.Contains(text, command) { // it is wrapped or indented
+				text, command = strings.Join(strings.Fields(text), " "), strings.Join(strings.Fields(command), " ")
 			}
-			if strings.Contains(command, " ") { // it may have been wrapped
-				text = strings.Replace(strings.Join(strings.Fields(text), " "), command, "", 1)
-			}
+			text = strings.Replace(text, command, "", 1)
 		}
 		all[i] = promise{text: strings.ToLower(text), area: t.Area}
 		for _, id := range t.DependsOn {

@@ -49,7 +49,16 @@ func fieldNamed(label string) fieldKind {
 
 // plain reduces a label or a heading to its words, in lower case.
 func plain(label string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+	gap := true
+	return strings.TrimSuffix(strings.Map(func(r rune) rune {
+		was := gap
+		if gap = !unicode.IsLetter(r); !gap {
+			return unicode.ToLower(r)
+		} else if was {
+			return -1
+		}
+		return ' '
+	}, label), " ")
 }
 
 // cutLabel splits "Label: value", whose label may be bold with or without its colon.
@@ -100,7 +109,7 @@ func (f *field) addCode(blockLine int, line string) {
 
 func (f *field) fill(t *Task) {
 	for _, lines := range f.values {
-		value := strings.TrimSpace(strings.Join(lines, " "))
+		value := strings.TrimSpace(strings.ReplaceAll(strings.Join(lines, " "), "\u00a0", " "))
 		if f.kind == acceptance && value != "" {
 			t.Acceptance = append(t.Acceptance, value)
 		} else if !isNo(value) || f.kind == verification && strings.HasPrefix(value, "`false`") {

@@ -33,6 +33,9 @@ func Find(top, dir, name string) (file string, err error) {
 		}
 	}
 	all := candidates(cmp.Or(top, dir), dir)
+	if name == "" && len(all) == 1 {
+		return all[0], nil
+	}
 	var chosen []string
 	for _, file := range all {
 		if folder := filepath.Dir(file); name != "" && isChange(folder) {
@@ -59,8 +62,6 @@ func Find(top, dir, name string) (file string, err error) {
 		return "", Error("more than one plan could be meant; name one: " + text.Some(chosen, 10))
 	case name != "":
 		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in openspec/changes", name))
-	case len(all) == 1:
-		return all[0], nil
 	case len(all) > 1:
 		return "", Error("no plan has an open task")
 	}

@@ -145,6 +145,8 @@ func (r *reader) content(line, trimmed string) (fault string) {
 	d, f := r.current()
 	kind, value := cutField(item)
 	switch under := f != nil && indent > d.indent; {
+	case isItem && strings.HasPrefix(item, "[\u00a0]"):
+		return "this checkbox holds a no-break space; type an ordinary one"
 	case isItem && strings.HasPrefix(item, "[] "):
 		return `a checkbox needs a space in it, as in "- [ ] …"`
 	case under && isBox && f.kind == acceptance && indent >= f.indent:

@@ -101,6 +101,7 @@ func TestUnderAnAcceptanceHeadingATaskNeedsAnID(t *testing.T) {
 func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]string{
 		"- [ ] a\n```\n- [ ] b\n":               ":2: this code block",
+		"- [\u00a0] a\n":                        "no-break space",
 		"- [] a\n":                              "needs a space",
 		strings.Repeat("- [ ] a\n", MaxTasks+1): "limit of 5000",
 	} {
@@ -136,11 +137,11 @@ func TestNamedTests(t *testing.T) {
 		"pytest --ignore tests/test_nope.py": false, "pytest tests/test_$X.py": false, "cd ../b && pytest test_nope.py": false,
 		"pytest tests/test_promised.py": false, "pytest tests/test_later.py": true,
 		"go test ./cart/... -run '^TestTax$/sub'": false, "go test -run 'Ta.' ./...": false, "go test -run=TestNope ./...": true,
-		"go test ./nope": true, "go test -run XXX -bench .": false,
+		"go test ./nope": true, "go test ./fresh -run TestPromised": false, "go test -run XXX -bench .": false,
 		"npx vitest run dist/cart.test.js": false, "node --test nope.test.js": true,
 		"cargo test --test api adds_tax": false, "cargo test -p nope": false, "cargo test tax::nope": true,
 	} {
-		p := mustParse(t, "- [x] T1 Write test_promised.py\n- [x] T2 b\n  - Depends on: T1\n- [x] T4 Write test_later.py\n- [ ] T3 c\n  - Depends on: T2\n  - Verification: ´"+command+"´\n")
+		p := mustParse(t, "- [x] T1 Write test_promised.py and TestPromised\n- [x] T2 b\n  - Depends on: T1\n- [x] T4 Write test_later.py\n- [ ] T3 c\n  - Depends on: T2\n  - Verification: ´"+command+"´\n")
 		if got := p.Check(top); (len(got) == 1 && got[0].Code == UnknownTest && got[0].Blocking) != missing || len(got) > 0 != missing {
 			t.Errorf("%s: %+v", command, got)
 		}

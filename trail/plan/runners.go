@@ -148,13 +148,14 @@ func pythonTests(args []string, dotted bool) (all []namedTest) {
 
 // goTests reads "go test ./cart/... -run TestTax".
 func goTests(args []string) (all []namedTest) {
-	for _, arg := range operands(args) {
-		if dir := path.Clean(strings.TrimSuffix(arg, "/...")); strings.HasPrefix(arg, "./") && dir != "." && !strings.Contains(dir, "...") {
-			all = append(all, namedTest{arg, dir, []string{path.Base(dir)}, func(s *sources) bool { return s.has(dir) }})
-		}
-	}
 	selector, _, _ := strings.Cut(option(args, "run"), "/")
 	names := strings.FieldsFunc(selector, func(r rune) bool { return !isWordRune(r) })
+	// A task that promises a test also promises its package.
+	for _, arg := range operands(args) {
+		if dir := path.Clean(strings.TrimSuffix(arg, "/...")); strings.HasPrefix(arg, "./") && dir != "." && !strings.Contains(dir, "...") {
+			all = append(all, namedTest{arg, dir, append([]string{path.Base(dir)}, names...), func(s *sources) bool { return s.has(dir) }})
+		}
+	}
 	if len(names) == 0 || strings.Contains(selector, unknown) || option(args, "bench") != "" || option(args, "fuzz") != "" || option(args, "C") != "" {
 		return all
 	}

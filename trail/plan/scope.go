@@ -34,8 +34,11 @@ type spec struct {
 
 func (p *Plan) checkScope(top string) (all []Finding) {
 	s := scope{known: map[string]bool{}, exempt: map[string]bool{}}
-	s.read(p.text, spec{})
-	for _, from := range p.specs(top) {
+	specs := p.specs(top)
+	if len(specs) > 0 || strings.Contains(strings.ToLower(p.text), "scope") {
+		s.read(p.text, spec{})
+	}
+	for _, from := range specs {
 		data, err := readRegular(from.file)
 		var text string
 		if err == nil {
@@ -70,6 +73,9 @@ func (p *Plan) checkScope(top string) (all []Finding) {
 func (p *Plan) specs(top string) (all []spec) {
 	folder := filepath.Dir(p.File)
 	for n, line := range prose(p.text) {
+		if !strings.Contains(line, "pec") && !strings.Contains(line, "PEC") {
+			continue
+		}
 		item, _ := markdown.ListItem(strings.TrimSpace(line))
 		label, value, _ := cutLabel(item)
 		if label != "spec" && label != "specs" {
