@@ -22,6 +22,7 @@ import (
 	"rein/internal/project"
 	"rein/internal/text"
 	"rein/trail/dod"
+	"rein/trail/plan"
 )
 
 // The exit codes.
@@ -93,6 +94,7 @@ func (s *session) app() *cli.App {
 			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(), s.doctorCommand(),
 			s.statusCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(), s.verifyCommand(),
 			s.dodCommand(),
+			s.planCheckCommand(), s.nextCommand(), s.closeCommand(),
 			s.trailCommand(),
 			s.guardCommand(),
 			s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(),
@@ -266,14 +268,13 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
-	_, usage := errors.AsType[usageError](err)
-	_, revision := errors.AsType[*gate.RevisionError](err)
-	_, unknownTopic := errors.AsType[cli.ExitCoder](err)
-	_, unknownTask := errors.AsType[dod.Error](err)
-	_, badChoice := errors.AsType[setup.Error](err)
-	_, badSession := errors.AsType[journal.Error](err)
-	_, badRun := errors.AsType[ship.Error](err)
-	return usage || badRun || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
+	return is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) || is[dod.Error](err) ||
+		is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) || is[plan.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
+}
+
+func is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
+	return ok
 }

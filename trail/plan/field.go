@@ -49,7 +49,16 @@ func fieldNamed(label string) fieldKind {
 
 // plain reduces a label or a heading to its words, in lower case.
 func plain(label string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+	gap := true
+	return strings.TrimSuffix(strings.Map(func(r rune) rune {
+		was := gap
+		if gap = !unicode.IsLetter(r); !gap {
+			return unicode.ToLower(r)
+		} else if was {
+			return -1
+		}
+		return ' '
+	}, label), " ")
 }
 
 // cutLabel splits "Label: value", whose label may be bold with or without its colon.
@@ -100,10 +109,10 @@ func (f *field) addCode(blockLine int, line string) {
 
 func (f *field) fill(t *Task) {
 	for _, lines := range f.values {
-		value := strings.TrimSpace(strings.Join(lines, " "))
+		value := strings.TrimSpace(strings.ReplaceAll(strings.Join(lines, " "), "\u00a0", " "))
 		if f.kind == acceptance && value != "" {
 			t.Acceptance = append(t.Acceptance, value)
-		} else if !isNo(value) {
+		} else if !isNo(value) || f.kind == verification && strings.HasPrefix(value, "`false`") {
 			f.set(t, value)
 		}
 	}
@@ -144,9 +153,6 @@ func (f *field) set(t *Task, value string) {
 
 // isNo reports whether a value says "nothing", perhaps with a remark.
 func isNo(value string) bool {
-	if value == "`false`" { // also a command, but one that verifies nothing
-		return true
-	}
 	word := strings.ToLower(strings.Trim(withoutRemark(value), decoration+" "))
 	return !strings.Contains(value, "*") && strings.Trim(value, "-–—[] ") == "" ||
 		slices.Contains([]string{"none", "no", "false", "n/a", "nothing", "not required"}, word)
@@ -162,11 +168,12 @@ func withoutRemark(value string) string {
 	}
 	depth := 0
 	return strings.Map(func(r rune) rune {
-		if r == '(' {
+		switch {
+		case r == '(':
 			depth++
-		} else if r == ')' && depth > 0 {
+		case r == ')' && depth > 0:
 			depth--
-		} else if depth == 0 {
+		case depth == 0:
 			return r
 		}
 		return ' '

@@ -33,6 +33,9 @@ func Find(top, dir, name string) (file string, err error) {
 		}
 	}
 	all := candidates(cmp.Or(top, dir), dir)
+	if name == "" && len(all) == 1 {
+		return all[0], nil
+	}
 	var chosen []string
 	for _, file := range all {
 		if folder := filepath.Dir(file); name != "" && isChange(folder) {
@@ -59,8 +62,6 @@ func Find(top, dir, name string) (file string, err error) {
 		return "", Error("more than one plan could be meant; name one: " + text.Some(chosen, 10))
 	case name != "":
 		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in openspec/changes", name))
-	case len(all) == 1:
-		return all[0], nil
 	case len(all) > 1:
 		return "", Error("no plan has an open task")
 	}
@@ -117,15 +118,16 @@ func RepoDir(top, repo string) (string, error) {
 		return top, err
 	}
 	places := []string{filepath.Join(top, repo), filepath.Join(top, "..", repo)}
-	if repo == "~" || strings.HasPrefix(repo, "~/") {
+	switch {
+	case repo == "~" || strings.HasPrefix(repo, "~/"):
 		home, err := os.UserHomeDir()
 		if err != nil {
 			return "", err
 		}
 		places = []string{filepath.Join(home, repo[1:])}
-	} else if filepath.IsAbs(repo) {
+	case filepath.IsAbs(repo):
 		places = []string{repo}
-	} else if strings.Contains(filepath.Clean(repo), "/") {
+	case strings.Contains(filepath.Clean(repo), "/"):
 		places = places[:1]
 	}
 	for _, dir := range places {

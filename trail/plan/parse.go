@@ -10,6 +10,9 @@ import (
 	"rein/internal/markdown"
 )
 
+// MaxTasks is the most tasks that a plan may have.
+const MaxTasks = 5000
+
 // Read reads a plan of at most 1 MiB.
 func Read(file string) (*Plan, error) {
 	file, err := filepath.Abs(file)
@@ -142,13 +145,17 @@ func (r *reader) content(line, trimmed string) (fault string) {
 	d, f := r.current()
 	kind, value := cutField(item)
 	switch under := f != nil && indent > d.indent; {
+	case isItem && strings.HasPrefix(item, "[\u00a0]"):
+		return "this checkbox holds a no-break space; type an ordinary one"
 	case isItem && strings.HasPrefix(item, "[] "):
 		return `a checkbox needs a space in it, as in "- [ ] …"`
 	case under && isBox && f.kind == acceptance && indent >= f.indent:
 		f.add(title, true)
 	case under && indent > f.indent && (f.kind == acceptance && (isItem || f.isItem) || !isBox && kind == noField):
 		f.add(item, isItem)
-	case isBox && r.acceptance == 0:
+	case isBox && len(r.Tasks) == MaxTasks:
+		return fmt.Sprintf("the plan has more than the limit of %d tasks", MaxTasks)
+	case isBox && (r.acceptance == 0 || hasID(title)):
 		r.leave(indent, 0)
 		r.open = append(r.open, len(r.Tasks))
 		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: mark == 'x' || mark == 'X', box: r.offset + strings.IndexByte(line, '[') + 1})
@@ -187,7 +194,7 @@ func indentOf(line string) (columns int) {
 
 // cutBox takes the marks for work in progress as open boxes, so that no task is lost.
 func cutBox(item string) (mark byte, rest string, ok bool) {
-	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.Contains(" xX-~/", item[1:2]) || strings.HasPrefix(item[3:], "(") {
+	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsRune(" xX-~/", rune(item[1])) || strings.HasPrefix(item[3:], "(") {
 		return 0, item, false
 	}
 	return item[1], strings.TrimSpace(item[3:]), true
@@ -218,6 +225,11 @@ func cutID(title string) (id, rest string) {
 		rest = strings.TrimPrefix(rest, dash)
 	}
 	return id, rest
+}
+
+func hasID(title string) bool {
+	id, _ := cutID(title)
+	return id != ""
 }
 
 // key is the same for T001, t001 and T1.
