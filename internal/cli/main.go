@@ -14,6 +14,7 @@ import (
 
 	"rein/agent/journal"
 	"rein/agent/setup"
+	"rein/agent/usage"
 	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
@@ -96,6 +97,7 @@ func (s *session) app() *cli.App {
 			s.guardCommand(),
 			s.agentCommand(),
 			s.askCommand(),
+			s.tokenReportCommand(), s.ledgerCommand(), s.baselineCommand(),
 			s.hookCommand(),
 		},
 		Action:         chooseCommand,
@@ -264,13 +266,14 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
+	_, badQuery := errors.AsType[usage.Error](err)
 	_, usage := errors.AsType[usageError](err)
 	_, revision := errors.AsType[*gate.RevisionError](err)
 	_, unknownTopic := errors.AsType[cli.ExitCoder](err)
 	_, unknownTask := errors.AsType[dod.Error](err)
 	_, badChoice := errors.AsType[setup.Error](err)
 	_, badSession := errors.AsType[journal.Error](err)
-	return usage || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
+	return usage || badQuery || badChoice || badSession || unknownTask || revision || unknownTopic || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

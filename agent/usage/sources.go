@@ -1,0 +1,213 @@
+package usage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"rein/agent/journal"
+	"rein/gate"
+	"rein/internal/identity"
+	"rein/internal/links"
+	"rein/internal/project"
+)
+
+const (
+	clientSuffix  = ".jsonl"
+	journalSuffix = ".jsonl.zst"
+	sessionsDir   = gate.Dir + "/sessions"
+)
+
+// A scope is the folders of a project, free of links.
+type scope struct {
+	worktrees []string
+	workDir   string
+}
+
+func scopeOf(p *project.Project) (s scope, err error) {
+	if p == nil {
+		return s, nil
+	}
+	if s.workDir, err = p.WorkDir(); err != nil {
+		return s, err
+	}
+	s.workDir = links.Resolve(s.workDir)
+	if p.Top != "" {
+		s.worktrees = []string{links.Resolve(p.Top)}
+	}
+	out, err := p.Repo.Command("worktree", "list", "--porcelain", "-z").Output()
+	for field := range strings.SplitSeq(string(out), "\x00") {
+		if dir, ok := strings.CutPrefix(field, "worktree "); ok && !slices.Contains(s.worktrees, links.Resolve(dir)) {
+			s.worktrees = append(s.worktrees, links.Resolve(dir))
+		}
+	}
+	return s, err
+}
+
+func within(dir, top string) bool {
+	return top != "" && strings.HasPrefix(dir+"/", strings.TrimSuffix(top, "/")+"/")
+}
+
+// isFolder reports whether a session's word for its folder is one that could exist.
+func isFolder(dir string) bool { return filepath.IsAbs(dir) && len(dir) <= 4096 }
+
+// worktreeOf returns the project's worktree that holds a folder, or "". A
+// repository inside a worktree is another project.
+func (s scope) worktreeOf(dir string) (top string) {
+	if !isFolder(dir) {
+		return ""
+	}
+	dir = links.Resolve(dir)
+	nearest, _ := project.Find(dir)
+	for _, w := range s.worktrees {
+		if within(dir, w) && len(w) >= max(len(top), len(nearest.Top)) {
+			top = w
+		}
+	}
+	return top
+}
+
+// gather reads the files that the query names or implies.
+func (s scope) gather(q Query, found *tally) error {
+	anywhere := func(string) bool { return true }
+	if len(q.Paths) > 0 {
+		var files []string
+		for _, path := range q.Paths {
+			if info, err := os.Stat(path); err != nil {
+				return Error(fmt.Sprintf("cannot read %s: %v", path, errors.Unwrap(err)))
+			} else if info.IsDir() {
+				files = append(files, filesIn(path, time.Time{}, found)...)
+			} else {
+				files = append(files, filepath.Clean(path))
+			}
+		}
+		readAll(files, anywhere, found)
+		return nil
+	}
+	files, err := clientFiles(q.Since, found)
+	if err != nil {
+		return err
+	}
+	if q.Under != "" {
+		s = scope{workDir: links.Resolve(q.Under)}
+	}
+	own := sessionFolders(s.workDir)
+	for _, top := range s.worktrees {
+		own = append(own, filepath.Join(top, sessionsDir))
+	}
+	if q.All {
+		readAll(files, anywhere, found)
+		others, err := otherSessionFolders(s, found)
+		if err != nil {
+			return err
+		}
+		own = append(own, others...)
+	} else {
+		readAll(files, func(dir string) bool {
+			return isFolder(dir) && within(links.Resolve(dir), s.workDir) || s.worktreeOf(dir) != ""
+		}, found)
+	}
+	files = nil
+	for _, dir := range own {
+		files = append(files, filesIn(dir, q.Since, found)...)
+	}
+	readAll(slices.DeleteFunc(files, func(f string) bool { return !strings.HasSuffix(f, journalSuffix) }), anywhere, found)
+	return nil
+}
+
+func clientFiles(since time.Time, found *tally) (files []string, err error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	claude := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+	codex := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
+	for _, dir := range []string{claude + "/projects", codex + "/sessions", codex + "/archived_sessions"} {
+		files = append(files, filesIn(dir, since, found)...)
+	}
+	return slices.DeleteFunc(files, func(f string) bool { return !strings.HasSuffix(f, clientSuffix) }), nil
+}
+
+// sessionFolders finds rein's sessions in the worktrees at or a few levels below dir.
+func sessionFolders(dir string) (folders []string) {
+	for depth := 0; depth <= 3 && dir != ""; depth++ {
+		names, _ := fs.Glob(os.DirFS(dir), strings.Repeat("*/", depth)+sessionsDir)
+		for _, name := range names {
+			folders = append(folders, filepath.Join(dir, name))
+		}
+	}
+	return folders
+}
+
+// otherSessionFolders returns the user's own, and those of each project that a
+// client has worked in. Nothing lists every project.
+func otherSessionFolders(s scope, found *tally) ([]string, error) {
+	data, err := identity.DataDir()
+	folders, seen := []string{filepath.Join(data, "sessions")}, map[string]bool{}
+	for _, r := range found.responses {
+		if dir := r.origin.dir; !seen[dir] && isFolder(dir) {
+			seen[dir] = true
+			if f, err := journal.FolderFor(dir); err == nil && s.worktreeOf(dir) == "" {
+				folders = append(folders, filepath.Join(f.Top, f.Name))
+			}
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders), err
+}
+
+// filesIn lists the sessions below a folder, but for those last written before since.
+func filesIn(dir string, since time.Time, found *tally) (files []string) {
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, _ fs.DirEntry, err error) error {
+		file := filepath.Join(dir, name)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			found.report(Damage{file, 1, 1, err.Error()})
+		} else if strings.HasSuffix(name, clientSuffix) || strings.HasSuffix(name, journalSuffix) {
+			if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && !info.ModTime().Before(since) {
+				files = append(files, file)
+			}
+		}
+		return nil
+	})
+	return files
+}
+
+func readAll(files []string, wanted func(dir string) bool, found *tally) {
+	var readers errgroup.Group
+	readers.SetLimit(min(runtime.GOMAXPROCS(0), 4))
+	slices.Sort(files)
+	for _, name := range slices.Compact(files) {
+		readers.Go(func() error {
+			if err := readFile(name, wanted, found); err != nil {
+				found.report(Damage{name, 1, 1, err.Error()})
+			}
+			return nil
+		})
+	}
+	_ = readers.Wait()
+}
+
+func readFile(name string, wanted func(dir string) bool, found *tally) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	if !strings.HasSuffix(name, journalSuffix) {
+		readClient(name, file, wanted, found)
+		return nil
+	}
+	data, err := io.ReadAll(file)
+	readJournal(name, data, found)
+	return err
+}
