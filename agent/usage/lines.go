@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -28,8 +29,8 @@ const (
 var (
 	errTooLong   = errors.New("it is longer than the limit of 64 MiB")
 	errNotObject = errors.New("it is not a whole JSON object")
-	errCount     = errors.New("a token count is null, negative or out of range")
-	errShape     = errors.New("a field has the wrong type")
+	errCount     = errors.New("a token count is null, negative, too large or not an integer")
+	errCR        = errors.New("the file ends its lines with CR alone; use LF")
 	errElsewhere = errors.New("the session ran in another project")
 )
 
@@ -114,9 +115,10 @@ func readLine(in *bufio.Reader, long *[]byte) ([]byte, error) {
 }
 
 // matters spares parsing the tool results that most bytes belong to. Inside a JSON
-// string a quote is escaped, so these words match only names and whole values' ends.
+// string a quote is escaped, so these match only the ends of names and values.
+// Each starts with a byte that is rare in text, which makes the search faster.
 func matters(line []byte) bool {
-	return slices.ContainsFunc([]string{`usage"`, `assistant"`, `turn_context"`, `session_meta"`}, func(word string) bool {
+	return slices.ContainsFunc([]string{`_tokens"`, `:"assistant"`, `_context"`, `_meta"`}, func(word string) bool {
 		return bytes.Contains(line, []byte(word))
 	})
 }
@@ -161,7 +163,10 @@ func damageIn(line []byte, err error) error {
 		Type    string         `json:"type"`
 		Payload jsontext.Value `json:"payload"`
 	}
-	if decode(line, &r) != nil {
+	unfit, isJSON := errors.AsType[*json.SemanticError](err)
+	if bytes.Contains(line, []byte("}\r{")) {
+		return errCR
+	} else if !isJSON || decode(line, &r) != nil {
 		return errNotObject
 	}
 	counts := r.Type == "event_msg" && bytes.Contains(r.Payload, []byte(`"token_count"`))
@@ -170,8 +175,10 @@ func damageIn(line []byte, err error) error {
 		return nil
 	case errors.Is(err, errCount):
 		return errCount
+	case unfit.JSONPointer == "/timestamp":
+		return errors.New("its timestamp is not in the form 2026-03-31T12:00:00Z")
 	default:
-		return errShape
+		return fmt.Errorf("its field %s has the wrong type", unfit.JSONPointer)
 	}
 }
 

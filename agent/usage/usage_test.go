@@ -247,3 +247,17 @@ func TestRecordTakesOneFolder(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDamageNamesItsCause(t *testing.T) {
+	good := reply("a", `"output_tokens":1`)
+	for cause, file := range map[string]string{
+		"CR alone":       strings.ReplaceAll(good+good, "\n", "\r"),
+		"timestamp":      strings.Replace(good, "T10", " 10", 1),
+		"not an integer": reply("a", `"output_tokens":1.0`),
+		"/message/id":    strings.Replace(good, `"a"`, "7", 1),
+	} {
+		if r := readTexts(file); r.DamagedLines != 1 || !strings.Contains(r.Damaged[0].Reason, cause) {
+			t.Errorf("%s: got %+v", cause, r.Damaged)
+		}
+	}
+}

@@ -23,7 +23,7 @@ func longTranscript(top, _ string) error {
 			`"service_tier":"standard","cache_creation":{"ephemeral_1h_input_tokens":0,"ephemeral_5m_input_tokens":20}}},"type":"assistant",%s`
 		result = `{"parentUuid":"0e8dae67-b737-44a9-b294-b4121006f693","isSidechain":false,"type":"user","message":{"role":"user","content":` +
 			`[{"tool_use_id":"toolu_002","type":"tool_result","content":"%[1]s"}]},"toolUseResult":{"stdout":"%[1]s"},%[2]s`
-		code = `\tif err := s.save(\"the user's cart\", total); err != nil {\n\t\treturn err\n\t}\n`
+		code = `\tif err := s.save(\"user_cart: %d\", max_sum); err != nil {\n\t\treturn err\n\t}\n`
 	)
 	file, err := os.Create(filepath.Join(top, "../transcript.jsonl"))
 	if err != nil {
@@ -47,6 +47,6 @@ func tokenReportRow() row {
 	return row{
 		name: fmt.Sprintf("token-report, %d responses", transcriptResponses), shape: toolCallShape, rounds: 5, memory: true, fill: longTranscript,
 		rein: contender{command: "rein token-report --json ../transcript.jsonl", says: fmt.Sprintf(`"responses":%d`, transcriptResponses)},
-		peer: contender{name: "grep -c", command: "grep -c output_tokens ../transcript.jsonl"},
+		peer: contender{name: "git hash-object", command: "git hash-object ../transcript.jsonl"},
 	}
 }
