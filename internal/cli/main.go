@@ -15,6 +15,7 @@ import (
 	"rein/agent/journal"
 	"rein/agent/setup"
 	"rein/agent/ship"
+	"rein/agent/usage"
 	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
@@ -100,6 +101,7 @@ func (s *session) app() *cli.App {
 			s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(),
 			s.agentCommand(),
 			s.askCommand(),
+			s.tokenReportCommand(), s.ledgerCommand(), s.baselineCommand(),
 			s.hookCommand(),
 		},
 		Action:         chooseCommand,
@@ -269,7 +271,8 @@ func (s *session) readOnly(err error) gate.Problem {
 
 func isUsage(err error) bool {
 	return is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) || is[dod.Error](err) ||
-		is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) || is[plan.Error](err) || slices.ContainsFunc(
+		is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) || is[plan.Error](err) ||
+		is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }
