@@ -46,10 +46,7 @@ func (s *Shipper) integrate(ctx context.Context, t *Task) error {
 	}
 	if t.State == Done {
 		s.tell("%s done (%s)", t.ID, t.Commit.Short())
-		if err := y.clear(t); err != nil {
-			return err
-		}
-		return s.change(func() { t.Dir = "" })
+		return nil
 	}
 	p, err := s.workshop(t)
 	if err != nil {
@@ -147,22 +144,16 @@ func (s *Shipper) settle(y *yard) error {
 	if err := errors.Join(err, y.assembly.Repo.Fill(tip)); err != nil {
 		return err
 	}
-	if err := y.sweep(); err != nil {
+	if err := sweep(y.assembly); err != nil {
 		return err
 	}
 	return s.change(func() {
 		if t := s.Run.Task(y.Integrating); t != nil && tip != y.Before && strings.Contains(message, s.trailer(t.ID)) {
-			t.State, t.Commit, t.Failure, t.Question = Done, tip, "", nil
+			if t.Dir != "" {
+				y.spare = append(y.spare, t.Dir)
+			}
+			t.State, t.Commit, t.Dir, t.Failure, t.Question = Done, tip, "", "", nil
 		}
 		y.Integrating, y.Before = "", ""
 	})
-}
-
-// sweep removes the files that a failed check or a kill has left in the branch's worktree.
-func (y *yard) sweep() error {
-	args := []string{"clean", "-fdq"}
-	for _, cache := range git.Caches {
-		args = append(args, "--exclude="+cache)
-	}
-	return y.assembly.Repo.Command(args...).Run()
 }

@@ -50,7 +50,11 @@ func (s *Shipper) Ship(ctx context.Context) error {
 	}()
 	err := s.recover()
 	for err == nil && s.Run.Status == Running {
-		if err = s.work(ctx); err == nil && s.Run.Status == Running {
+		err = s.work(ctx)
+		for _, y := range s.yards {
+			err = errors.Join(err, s.clear(y))
+		}
+		if err == nil && s.Run.Status == Running {
 			err = s.finish(ctx)
 		}
 	}
@@ -75,13 +79,6 @@ func (s *Shipper) recover() error {
 			return err
 		}
 		s.yards[repo.Top] = y
-	}
-	for _, t := range s.Run.Tasks {
-		if t.State == Done && t.Commit != "" && t.Dir != "" {
-			if err := s.yards[t.Top].clear(t); err != nil {
-				return err
-			}
-		}
 	}
 	return s.change(func() {
 		for _, t := range s.Run.Tasks {

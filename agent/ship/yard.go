@@ -27,6 +27,7 @@ type yard struct {
 	planPath        string     // the plan's path in the tree, or ""
 	checkWords      []string   // the words of the checks' commands
 	turn            string     // the task that is being integrated, under the Shipper's lock
+	spare           []string   // finished tasks' worktrees, under the same lock
 	worktrees       sync.Mutex // git's list of them takes one writer at a time
 }
 
@@ -108,44 +109,6 @@ func (y *yard) addWorkTree(dir, at string) (*project.Project, error) {
 		return nil, err
 	}
 	return p, nil
-}
-
-// workshop opens a task's worktree, making it at the branch's tip if there is none.
-func (s *Shipper) workshop(t *Task) (*project.Project, error) {
-	y := s.yards[t.Top]
-	if p, err := open(t.Dir); t.Base != "" && err == nil {
-		// No other process can be using it now.
-		return p, os.RemoveAll(filepath.Join(p.GitDir, "index.lock"))
-	}
-	tip, err := y.tip()
-	if err != nil {
-		return nil, err
-	}
-	dir := filepath.Join(y.Dir+".tasks", t.ID, filepath.Base(y.Dir))
-	p, err := y.addWorkTree(dir, string(tip))
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(p.Set(project.Workshop, true), s.change(func() { t.Dir, t.Base, t.Head, t.Conflicts = dir, tip, tip, nil })); err != nil {
-		p.Close()
-		return nil, err
-	}
-	return p, nil
-}
-
-// clear removes the worktree of a task whose work is on the branch.
-func (y *yard) clear(t *Task) error {
-	if p, err := open(t.Dir); err == nil {
-		_ = p.Trail(y.rules).Flush()
-		p.Close()
-	}
-	_ = os.RemoveAll(t.Dir)
-	y.worktrees.Lock()
-	defer y.worktrees.Unlock()
-	err := y.owner.Repo.RemoveWorkTree(t.Dir)
-	_ = os.Remove(filepath.Dir(t.Dir))
-	_ = os.Remove(filepath.Dir(filepath.Dir(t.Dir)))
-	return err
 }
 
 // environment lends a worktree the owner's Python packages, which git does not copy.

@@ -52,11 +52,10 @@ type Ledger struct{ dir string }
 // LedgerOf returns a project's ledger.
 func LedgerOf(p project.Place) Ledger { return Ledger{filepath.Join(p.StateDir(), "usage")} }
 
-// Record stores, as a run, the sessions that ran in or below a folder. Call it before
-// the worktrees there are removed, as rein's own sessions lie in them. Without any
-// usage it stores nothing, and returns ErrNoUsage.
-func Record(p *project.Project, name, under string) error {
-	reading, err := Read(p, Query{Under: under})
+// Record stores what a query finds as a run. Without any usage it stores nothing, and
+// returns ErrNoUsage.
+func Record(p *project.Project, name string, q Query) error {
+	reading, err := Read(p, q)
 	if err == nil {
 		_, err = LedgerOf(p.Place).Add(name, reading.Report(), time.Now())
 	}

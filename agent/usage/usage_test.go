@@ -234,7 +234,7 @@ func TestRecordTakesOneFolder(t *testing.T) {
 	storeSession(t, p.Top, "main")
 	row := strings.Replace(reply("a", `"output_tokens":100`), `"/r"`, `"`+work+`/cart/removed"`, 1)
 	if err := errors.Join(err, os.Mkdir(home+"/projects", 0o700), os.WriteFile(home+"/projects/s.jsonl", []byte(row), 0o600),
-		Record(p, "cart", filepath.Join(work, "cart"))); err != nil {
+		Record(p, "cart", Query{Under: filepath.Join(work, "cart")})); err != nil {
 		t.Fatal(err)
 	}
 	if run, err := LedgerOf(place).Find("cart"); err != nil || run.Total.Output != 107 {
@@ -243,7 +243,7 @@ func TestRecordTakesOneFolder(t *testing.T) {
 	if r, err := Read(p, Query{}); err != nil || r.Report().Total.Output != 121 {
 		t.Errorf("the project: got %+v, %v", r.Report().Total, err)
 	}
-	if err := Record(p, "idle", work+"/idle"); !errors.Is(err, ErrNoUsage) {
+	if err := Record(p, "idle", Query{Under: work + "/idle"}); !errors.Is(err, ErrNoUsage) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"rein/agent"
 	"rein/agent/review"
 	"rein/agent/ship"
+	"rein/agent/usage"
 	"rein/agent/worker"
 	"rein/gate"
 	"rein/internal/git"
@@ -175,6 +176,11 @@ func (s *session) deliver(ctx *cli.Context, p *plan.Plan) error {
 	} else if err != nil {
 		return err
 	}
+	if work, err := s.project.WorkDir(); err == nil && run.Usage().Total() > 0 {
+		if err := usage.Record(s.project, run.Name, usage.Query{Under: filepath.Join(work, run.Name), Since: run.Started}); err != nil {
+			s.warn("the run is not in the ledger: " + err.Error())
+		}
+	}
 	return s.printEnding(store, run)
 }
 
@@ -188,7 +194,7 @@ func (s *session) warnBeforeShipping(settings identity.Settings, run *ship.Run) 
 	}
 	changed, _ := s.project.Changed(s.repo.StartStatus())
 	for file := range changed {
-		if run.Plan == "" || !strings.HasPrefix(filepath.Join(s.repo.WorkTree, file), strings.TrimSuffix(run.Plan, "tasks.md")) || filepath.Dir(run.Plan) == s.repo.WorkTree && file != filepath.Base(run.Plan) {
+		if filepath.Join(s.repo.WorkTree, file) != run.Plan {
 			s.warn("workers start from a commit, so they will not see uncommitted changes, such as " + file)
 			return
 		}

@@ -63,7 +63,7 @@ func (s *session) watch(ctx *cli.Context) error {
 	store, run, err := s.findRun(ctx.Args().First())
 	var last *ship.Run
 	for seen := 0; err == nil; run, err = store.Look() {
-		over := run.Status != ship.Running && run.Status != ship.Waiting
+		over := run.Status != ship.Running && run.Status != ship.Waiting && !store.IsLive()
 		open := store.Open(run)
 		if ctx.Bool("once") || ctx.Bool("next") && (over || len(open) > 0) {
 			return s.printRun(store, run)
