@@ -14,11 +14,15 @@ const zstdMagic = "\x28\xb5\x2f\xfd"
 var errFrame = errors.New("it is torn, damaged, or from a newer rein")
 
 // readJournal reads one of rein's own sessions, and goes on after damage.
-func readJournal(name string, data []byte, found *tally) {
+func readJournal(name string, data []byte, wanted func(dir string) bool, found *tally) {
 	damage, from, line := Damage{File: name}, &origin{session: name}, 0
+	foreign := false
 	visit := func(e journal.Event) bool {
 		if line++; e.Header != nil {
 			from = &origin{session: e.Header.ID, dir: e.Header.Dir}
+			if foreign = !wanted(from.dir); foreign {
+				return false
+			}
 		}
 		if !inRange(e.Usage) {
 			damage.add(line, errCount)
@@ -29,6 +33,9 @@ func readJournal(name string, data []byte, found *tally) {
 	}
 	for len(data) > 0 {
 		whole, err := journal.Scan(data, visit)
+		if foreign {
+			return
+		}
 		if data = data[whole:]; err == nil && len(data) == 0 {
 			break
 		}

@@ -42,14 +42,9 @@ func scopeOf(p *project.Project) (s scope, err error) {
 		return s, err
 	}
 	s.workDir = links.Resolve(s.workDir)
-	if p.Top != "" {
-		s.worktrees = []string{links.Resolve(p.Top)}
-	}
-	out, err := p.Repo.Command("worktree", "list", "--porcelain", "-z").Output()
-	for field := range strings.SplitSeq(string(out), "\x00") {
-		if dir, ok := strings.CutPrefix(field, "worktree "); ok && !slices.Contains(s.worktrees, links.Resolve(dir)) {
-			s.worktrees = append(s.worktrees, links.Resolve(dir))
-		}
+	dirs, err := p.Repo.WorkTrees()
+	for _, dir := range dirs {
+		s.worktrees = append(s.worktrees, links.Resolve(dir))
 	}
 	return s, err
 }
@@ -98,12 +93,16 @@ func (s scope) gather(q Query, found *tally) error {
 	if err != nil {
 		return err
 	}
-	if q.Under != "" {
-		s = scope{workDir: links.Resolve(q.Under)}
-	}
-	own := sessionFolders(s.workDir)
+	var own []string
 	for _, top := range s.worktrees {
 		own = append(own, filepath.Join(top, sessionsDir))
+	}
+	ours := func(dir string) bool {
+		return isFolder(dir) && within(links.Resolve(dir), s.workDir) || s.worktreeOf(dir) != ""
+	}
+	ownFrom := anywhere
+	if q.Under != "" {
+		s, ownFrom = scope{workDir: links.Resolve(q.Under)}, ours
 	}
 	if q.All {
 		readAll(files, anywhere, found)
@@ -113,15 +112,13 @@ func (s scope) gather(q Query, found *tally) error {
 		}
 		own = append(own, others...)
 	} else {
-		readAll(files, func(dir string) bool {
-			return isFolder(dir) && within(links.Resolve(dir), s.workDir) || s.worktreeOf(dir) != ""
-		}, found)
+		readAll(files, ours, found)
 	}
 	files = nil
 	for _, dir := range own {
 		files = append(files, filesIn(dir, q.Since, found)...)
 	}
-	readAll(slices.DeleteFunc(files, func(f string) bool { return !strings.HasSuffix(f, journalSuffix) }), anywhere, found)
+	readAll(slices.DeleteFunc(files, func(f string) bool { return !strings.HasSuffix(f, journalSuffix) }), ownFrom, found)
 	return nil
 }
 
@@ -136,17 +133,6 @@ func clientFiles(since time.Time, found *tally) (files []string, err error) {
 		files = append(files, filesIn(dir, since, found)...)
 	}
 	return slices.DeleteFunc(files, func(f string) bool { return !strings.HasSuffix(f, clientSuffix) }), nil
-}
-
-// sessionFolders finds rein's sessions in the worktrees at or a few levels below dir.
-func sessionFolders(dir string) (folders []string) {
-	for depth := 0; depth <= 3 && dir != ""; depth++ {
-		names, _ := fs.Glob(os.DirFS(dir), strings.Repeat("*/", depth)+sessionsDir)
-		for _, name := range names {
-			folders = append(folders, filepath.Join(dir, name))
-		}
-	}
-	return folders
 }
 
 // otherSessionFolders returns the user's own, and those of each project that a
@@ -208,6 +194,6 @@ func readFile(name string, wanted func(dir string) bool, found *tally) error {
 		return nil
 	}
 	data, err := io.ReadAll(file)
-	readJournal(name, data, found)
+	readJournal(name, data, wanted, found)
 	return err
 }

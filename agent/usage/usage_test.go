@@ -113,13 +113,13 @@ func TestDamageCostsOneLine(t *testing.T) {
 }
 
 // storeSession writes three replies of 1, 2 and 4 tokens, and returns where each ends.
-func storeSession(t testing.TB, top, id string) (data []byte, ends []int) {
+func storeSession(t testing.TB, top, dir, id string) (data []byte, ends []int) {
 	folder := journal.Folder{Top: top, Name: sessionsDir}
 	w, err := folder.Create(id)
 	if err != nil {
 		t.Fatal(err)
 	}
-	err = w.Append(journal.Event{Kind: journal.Opened, Header: &journal.Header{Version: 1, ID: id, Dir: top}})
+	err = w.Append(journal.Event{Kind: journal.Opened, Header: &journal.Header{Version: 1, ID: id, Dir: dir}})
 	for i := range 3 {
 		added := w.Append(journal.Event{Kind: journal.Replied, Model: "m", Usage: llm.Usage{Output: 1 << i}})
 		data, _ = os.ReadFile(folder.Path(id))
@@ -132,12 +132,12 @@ func storeSession(t testing.TB, top, id string) (data []byte, ends []int) {
 }
 
 func TestASessionIsReadPastDamage(t *testing.T) {
-	data, ends := storeSession(t, t.TempDir(), "s")
+	data, ends := storeSession(t, t.TempDir(), "/r", "s")
 	flipped := bytes.Clone(data)
 	flipped[ends[1]-8] ^= 0xff
 	for want, data := range map[int64][]byte{3: data[:len(data)-3], 5: flipped} {
 		found := newTally()
-		readJournal("s", data, found)
+		readJournal("s", data, func(string) bool { return true }, found)
 		if r := found.reading().Report(); r.Total.Output != want || r.DamagedLines != 1 {
 			t.Errorf("want %d, got %+v, %+v", want, r.Total, r.Damaged)
 		}
@@ -145,7 +145,7 @@ func TestASessionIsReadPastDamage(t *testing.T) {
 }
 
 func FuzzReaders(f *testing.F) {
-	session, _ := storeSession(f, f.TempDir(), "s")
+	session, _ := storeSession(f, f.TempDir(), "/r", "s")
 	f.Add(session)
 	f.Add([]byte(reply("a", `"input_tokens":1`)))
 	for line := range strings.Lines(sample(f, "transcript.jsonl") + sample(f, "rollout.jsonl")) {
@@ -156,7 +156,7 @@ func FuzzReaders(f *testing.F) {
 			found := newTally()
 			for range times {
 				readClient("f", bytes.NewReader(data), func(string) bool { return true }, found)
-				readJournal("f", data, found)
+				readJournal("f", data, func(string) bool { return true }, found)
 			}
 			r := found.reading()
 			for _, response := range r.Responses {
@@ -229,9 +229,9 @@ func TestRecordTakesOneFolder(t *testing.T) {
 	}
 	defer p.Close()
 	work, err := p.WorkDir()
-	storeSession(t, work+"/cart/T1", "mine")
-	storeSession(t, work+"/cart-2/T1", "other")
-	storeSession(t, p.Top, "main")
+	storeSession(t, p.Top, work+"/cart/T1", "mine")
+	storeSession(t, p.Top, work+"/cart-2/T1", "other")
+	storeSession(t, p.Top, p.Top, "main")
 	row := strings.Replace(reply("a", `"output_tokens":100`), `"/r"`, `"`+work+`/cart/removed"`, 1)
 	if err := errors.Join(err, os.Mkdir(home+"/projects", 0o700), os.WriteFile(home+"/projects/s.jsonl", []byte(row), 0o600),
 		Record(p, "cart", Query{Under: filepath.Join(work, "cart")})); err != nil {
