@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -110,7 +111,7 @@ func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
 		}
 	}
 	cmd := exec.CommandContext(watched, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Env = job.Dir, prompt, append(job.Env, "PWD="+job.Dir, Variable+"="+job.Task)
+	cmd.Dir, cmd.Stdin, cmd.Env = job.Dir, prompt, slices.Concat(job.Env, []string{"PWD=" + job.Dir, Variable + "=" + job.Task})
 	if w.Use == identity.Command {
 		cmd.Env = append(cmd.Env, identity.Marker(w.Use))
 	}

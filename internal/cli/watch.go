@@ -96,10 +96,12 @@ func (s *session) watch(ctx *cli.Context) error {
 func tally(run *ship.Run) string {
 	done, working := 0, []string{}
 	for _, t := range run.Tasks {
-		if t.State == ship.Done {
+		switch t.State {
+		case ship.Done:
 			done++
-		} else if t.State == ship.Working || t.State == ship.Checking {
+		case ship.Working, ship.Checking:
 			working = append(working, t.ID)
+		default:
 		}
 	}
 	line := fmt.Sprintf("%s is %s: %d of %d done", run.Name, run.Status, done, len(run.Tasks))
