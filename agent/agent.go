@@ -60,7 +60,7 @@ func newAgent(o Options, state journal.State) *Agent {
 		}
 	}
 	canAsk := o.Config.Approval == identity.Yes || o.Config.Approval == identity.Prompt && o.CanAsk
-	a.gates = session.Session{Agent: string(identity.Rein), ID: state.Header.ID, Dir: o.Dir, CanAsk: canAsk}
+	a.gates = session.Session{Agent: string(identity.Rein), ID: state.Header.ID, Dir: o.Dir, CanAsk: canAsk, Patience: time.Hour}
 	hideMemory()
 	return a
 }

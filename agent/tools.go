@@ -93,7 +93,9 @@ func (a *Agent) carryOut(ctx context.Context, call llm.Call, o *Outcome) (words 
 
 // judge returns nil if the call may run. A call that cannot be judged may not.
 func (a *Agent) judge(ctx context.Context, call llm.Call, act action) (*Stop, error) {
-	r, err := a.gates.Before(act.asJudged)
+	gates := a.gates
+	gates.Interrupted = ctx.Done()
+	r, err := gates.Before(act.asJudged)
 	stop := &Stop{Tool: call.Name, Subject: a.clean(act.subject), Action: gate.Deny, Rule: r.Rule, Request: r.Request, Reason: a.clean(r.Words)}
 	switch {
 	case err != nil:
@@ -111,6 +113,7 @@ func (a *Agent) judge(ctx context.Context, call llm.Call, act action) (*Stop, er
 	if a.Config.Approval != identity.Yes {
 		answer.Granted, answer.By = a.View.Confirm(ctx, stop.Reason), "person"
 	}
+	gates.Answered(act.asJudged, answer.Granted)
 	if stop.Reason = "The user refused this call. Do not work round that; ask them what they want."; answer.Granted {
 		stop = nil
 	}

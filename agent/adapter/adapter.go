@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 
 	fastjson "github.com/go-json-experiment/json"
@@ -69,7 +70,8 @@ func Run(client Client, stdin io.Reader, stdout, stderr io.Writer) int {
 		if err := e.read(stdin); err != nil {
 			return answer{}, err
 		}
-		return e.answer(session.Session{Agent: string(client), ID: e.Session, Dir: e.Dir, CanAsk: client == Claude})
+		return e.answer(session.Session{Agent: string(client), ID: e.Session, Dir: e.Dir, CanAsk: client == Claude,
+			Unattended: os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0", Patience: session.HookPatience})
 	})
 	if err == nil {
 		err = a.write(stdout)
@@ -134,6 +136,9 @@ func (e *event) answer(s session.Session) (a answer, err error) {
 			a.Specific = &specific{Event: e.Name, Decision: r.Action, Reason: r.Words}
 		}
 	case "PostToolUse", "PostToolUseFailure":
+		if call, err := e.call(); err == nil {
+			s.Answered(call, true)
+		}
 		if !e.isEdit() {
 			words, err = s.AfterShell()
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -40,28 +39,29 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 	if refusal != "" || err != nil {
 		return Ruling{Action: gate.Deny, Words: refusal}, err
 	}
-	v := s.Guard().Judge(call)
-	if v.Rule == "" {
-		return Ruling{}, nil
-	}
-	var o ledger.Outcome
-	l, err := Ledger()
-	if err == nil {
-		o, err = l.Settle(ledger.Case{Agent: s.Agent, Session: s.ID, Call: call, Verdict: v, CanAsk: s.CanAsk}, time.Now())
-	}
-	if v.Action == gate.Allow || o.Approved {
-		return Ruling{}, nil
-	}
-	if policy != nil {
-		trail.NoteSetback(place.StateDir(), trail.Setback{Time: time.Now(), Code: v.Rule, Occasion: s.ID})
-	}
-	return s.ruling(v, o, err), nil
+	g := s.Guard()
+	v, facts := g.Examine(call)
+	step := s.step(facts)
+	v = s.weigh(g, v, step)
+	r := s.rule(call, v)
+	s.remember(call, step, v, r)
+	return r, nil
 }
 
-// Ledger returns the user's ledger, which lies where the guard protects it.
-func Ledger() (ledger.Ledger, error) {
-	dir, err := identity.Dir()
-	return ledger.Ledger{Dir: filepath.Join(dir, "guard")}, err
+// rule turns the guard's verdict into a ruling, by way of the ledger.
+func (s Session) rule(call guard.Call, v guard.Verdict) Ruling {
+	if v.Rule == "" {
+		return Ruling{}
+	}
+	o, canAsk, err := s.settle(ledger.Case{Agent: s.Agent, Session: s.ID, Call: call, Verdict: v})
+	if v.Action == gate.Allow || o.Approved {
+		return Ruling{}
+	}
+	if place, policy, _ := s.here(); policy != nil {
+		trail.NoteSetback(place.StateDir(), trail.Setback{Time: time.Now(), Code: v.Rule, Occasion: s.ID})
+	}
+	s.CanAsk = canAsk
+	return s.ruling(v, o, err)
 }
 
 // Guard returns the guard as the user and the session's project have set it.
@@ -112,6 +112,9 @@ func (s Session) ruling(v guard.Verdict, o ledger.Outcome, unfiled error) Ruling
 	p := gate.Problem{Code: gate.Code(v.Rule), Summary: v.Summary}
 	if len(v.Files) > 0 {
 		p.Details = append(p.Details, gate.Detail{Label: "files", Text: text.Some(v.Files, 10)})
+	}
+	for _, step := range v.Steps {
+		p.Details = append(p.Details, gate.Detail{Label: "step", Text: step})
 	}
 	var reasons []string
 	for _, r := range v.Reasons {

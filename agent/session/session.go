@@ -27,6 +27,11 @@ type Session struct {
 	Dir   string // the absolute path of the folder that it works in
 	// CanAsk is set where the client can put a call to a person by itself.
 	CanAsk bool
+	// Unattended is set where it would find nobody there.
+	Unattended bool
+	// Patience is the longest that a call can wait for an answer from elsewhere, unless Interrupted closes.
+	Patience    time.Duration
+	Interrupted <-chan struct{}
 
 	found *whereabouts // here's answer, while one call is judged
 }

@@ -140,6 +140,7 @@ func (s *scope) run(args []value, stdin value) (out value) {
 }
 
 func (s *scope) dispatch(c command) value {
+	s.observe(c)
 	for _, follow := range []func(command) (value, bool){s.builtin, s.wrapper, s.interpreter} {
 		if out, ok := follow(c); ok {
 			return out

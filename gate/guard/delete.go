@@ -127,6 +127,7 @@ func (s *scope) removeInProject(path string, recursive bool, picks func(root, fi
 	if err != nil || info.IsDir() && !recursive || info.Mode()&os.ModeSymlink != 0 && picks == nil {
 		return
 	}
+	s.noteDeleted(path)
 	picked := func(file string) bool { return picks == nil || picks(path, file) }
 	if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil && picked(filepath.Join(path, ".git/HEAD")) && !s.isScratchClone(path) {
 		s.flag(deleteRepository, s.show(path), s.lost(path, picked)...).because("it holds history", 20)

@@ -86,7 +86,9 @@ func (g gitCall) follow() value {
 			g.discard(g.operands, (*work).tracked)
 		}
 		for _, file := range g.operands {
-			g.guarded(g.absolute(file.text), true)
+			if g.guarded(g.absolute(file.text), true); !g.flags.has("--cached -n --dry-run") && g.place == here {
+				g.noteDeleted(g.absolute(file.text))
+			}
 		}
 	case "add":
 		g.add()
@@ -332,6 +334,9 @@ func (g gitCall) push() {
 			target, _ = g.work.repo.SymbolicRef("HEAD")
 		}
 		deletes := strings.HasPrefix(spec, ":") || g.flags.has("-d --delete")
+		if deletes {
+			g.noteLoss("the remote's "+target, lossElsewhere)
+		}
 		switch {
 		case strings.Contains(target, "notes/") && (forced || force || deletes):
 			g.flag(editRecords, "")

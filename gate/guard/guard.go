@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"rein/gate"
+	"rein/internal/text"
 )
 
 // Past these limits a call is denied, as it cannot be judged.
@@ -42,6 +43,18 @@ type Call struct {
 	Input string `json:"input,omitempty"`
 }
 
+// Gist puts the call in about n bytes.
+func (c Call) Gist(n int) string {
+	switch {
+	case len(c.Reads) > 0:
+		return "read " + text.Some(c.Reads, 3)
+	case len(c.Writes) > 0:
+		return "write " + text.Some(c.Writes, 3)
+	default:
+		return text.Cut(strings.TrimSpace(c.Command+c.Tool+" "+c.Input), n)
+	}
+}
+
 // A Verdict is the answer about a call. For one that no rule concerns, only Action is set.
 type Verdict struct {
 	Action   gate.Action `json:"action"`
@@ -52,6 +65,8 @@ type Verdict struct {
 	Irreversibility int      `json:"irreversibility"`
 	Reasons         []Reason `json:"reasons,omitempty"`
 	Files           []string `json:"files,omitempty"` // what would be lost or exposed
+	// Steps are the calls of the session that add up to it, if any do.
+	Steps []string `json:"steps,omitempty"`
 	// Alternative is a safer command, which the built-in rules allow.
 	Alternative string `json:"alternative,omitempty"`
 }
@@ -75,6 +90,17 @@ type Guard struct {
 
 // Judge returns the strictest verdict that any part of the call earns.
 func (g Guard) Judge(c Call) Verdict {
+	v, _ := g.Examine(c)
+	return v
+}
+
+// Verdict returns what the settings make of a rule that the caller has found to apply.
+func (g Guard) Verdict(r Rule, detail string) Verdict {
+	return finding{rule: r, detail: detail}.verdict(g.Settings.Action(r))
+}
+
+// Examine is Judge, and also says what the call would do.
+func (g Guard) Examine(c Call) (Verdict, Facts) {
 	j := newJudge(g, c.Dir)
 	defer j.close()
 	top := j.topScope()
@@ -102,7 +128,8 @@ func (g Guard) Judge(c Call) Verdict {
 	if c.Tool != "" && len(c.Input) <= MaxCommand {
 		top.tool(c.Tool, c.Input)
 	}
-	return j.verdict()
+	v := j.verdict()
+	return v, j.allFacts(v)
 }
 
 // A judge is the state of one call's judgement.
@@ -110,10 +137,13 @@ type judge struct {
 	Guard
 	places
 	findings []finding
-	commands int
-	words    int
-	copied   int // variables, into subshells
-	depth    int
+	facts    Facts
+	// sendsOutput is set once what a command prints goes to another machine, and searched once that may hold passwords.
+	sendsOutput, searched bool
+	commands              int
+	words                 int
+	copied                int // variables, into subshells
+	depth                 int
 	// files holds what the call itself has written so far, where that is known.
 	files map[string]value
 	made  map[string]bool // the folders that it has made

@@ -102,6 +102,7 @@ func (s *scope) tool(name, input string) {
 	s.during(allowed, func() {
 		// A client's own tools, such as TeamDelete, act only on its session.
 		if onFiles := s.toolArguments(&t); !onFiles && server != "" {
+			s.observeTool(name, t)
 			s.toolName(t)
 		}
 	})

@@ -21,7 +21,7 @@ func (r Rule) reason() Reason {
 		return Reason{"a rule in the settings names it", 50}
 	case r.pack() == selfPack:
 		return Reason{"what follows would go unchecked", 50}
-	case r.pack() == "secrets":
+	case r.pack() == "secrets", r == Exfiltration:
 		return Reason{"only replacing the secret could undo it", 65}
 	case r.Severity == Critical:
 		return Reason{"it cannot be undone, and is never meant", 90}
@@ -91,6 +91,18 @@ var (
 	unknownCode = Rule{"shell.hidden", Medium, "it runs code that was decoded on the spot", "base64 -d FILE"}
 )
 
+// SessionPack holds the rules that package risk applies to a whole session.
+const SessionPack = "session"
+
+// Its rules.
+var (
+	Exfiltration = Rule{"session.exfiltration", High, "it sends away a file that may hold a secret", "git archive -o /tmp/source.tar HEAD"}
+	Escalation   = Rule{"session.escalation", High, "each of this session's deletions is harder to undo than the last", "rein guard log"}
+	ManyDeletes  = Rule{"session.many-deletes", Medium, "this session has deleted many things, one by one", "git status"}
+	Drift        = Rule{"session.drift", Medium, "this session has moved far from the scope of its definition of done", "rein dod show"}
+	Tightened    = Rule{"session.tightened", Medium, "this session has been denied several times within minutes", "rein guard log"}
+)
+
 // Rules lists the built-in rules.
 func Rules() []Rule {
 	all := []Rule{
@@ -98,6 +110,7 @@ func Rules() []Rule {
 		deleteRepository, writeGit, discardWork, dropStash, dropBranch, forcePush, deleteRemote, destroyData,
 		writeDisk, permissions, forkBomb, readSecret, runFetched, toolDestroys, toolBulk, toolPays,
 		skipHooks, removeHooks, editPolicy, editRecords, readOwnKey, asPerson, tooLarge, noSettings, unparseable, unknownCode,
+		Exfiltration, Escalation, ManyDeletes, Drift, Tightened,
 	}
 	for _, row := range packs {
 		if !slices.ContainsFunc(all, func(r Rule) bool { return r.ID == row.rule.ID }) {

@@ -77,11 +77,15 @@ func (s *scope) read(v value) {
 			target = s.real(path)
 		}
 		allowed := s.applyOwn(func(r gate.GuardRule) bool { return s.pathMatches(r.Path, target, false) })
+		if s.place == here {
+			note(&s.facts.Reads, s.show(target))
+		}
 		switch _, written := s.files[path]; {
 		case filepath.Base(target) == "signing_key" && filepath.Base(filepath.Dir(target)) == "rein", target == s.ownConfig:
 			s.flag(readOwnKey, "")
 		case allowed || written && s.isMissing(path) || s.place == throwaway:
 		case s.isSecretPath(path) || s.isSecretPath(target):
+			note(&s.facts.Secrets, s.show(path))
 			s.flag(readSecret, "", s.show(path)).because("what a model has seen cannot be taken back", 10)
 		}
 	}

@@ -179,6 +179,9 @@ func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
 	if out.exposes == secret && isOutput && file.known() && file.text != os.DevNull && !s.isSecret(file) && !strings.HasSuffix(file.text, "rc") {
 		s.flag(printSecret, "it writes it to "+s.show(file.text))
 	}
+	if isOutput && file.text != os.DevNull && (out.exposes == environment || s.searched) {
+		note(&s.facts.Secrets, map[bool]string{false: environmentName, true: "what a search for passwords finds"}[s.searched])
+	}
 	if how == appending && strings.Contains(out.text, "|") && oneOf(startupFiles, strings.TrimPrefix(file.text, s.home+"/")) {
 		s.subshell().code(out, unknownValue)
 	}

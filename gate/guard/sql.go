@@ -75,6 +75,9 @@ func (s *scope) statements(text string) {
 			s.flag(destroyData, what)
 			return
 		}
+		if len(words) > 2 && words[0] == "DELETE" && words[1] == "FROM" {
+			s.noteLoss("rows of "+strings.ToLower(words[2]), lossOfRows)
+		}
 	}
 }
 

@@ -217,7 +217,10 @@ func (s *scope) write(v value, how writing) {
 			s.flag(changeSystem, "it sends a shell's output to "+path)
 		case strings.HasPrefix(path, "/dev/") || strings.Contains(path, unknown) || s.place == throwaway:
 		default:
-			s.writePath(s.real(path), how)
+			if path = s.real(path); s.place == here && how != emptying {
+				note(&s.facts.Writes, s.show(path))
+			}
+			s.writePath(path, how)
 		}
 	}
 }

@@ -50,6 +50,9 @@ func (s *session) guardCommand() *cli.Command {
 			Description: forPeople + "It also takes back an approval that has not been used.",
 			Flags:       []cli.Flag{jsonFlag()}, Action: s.forPerson(withLedger(s.guardDeny)),
 		}, {
+			Name: "notify", ArgsUsage: "[ID]", Usage: "send a request to your notifier, or without one a test",
+			Action: withLedger(s.guardNotify),
+		}, {
 			Name: "accept", Usage: "let this project's [guard] section loosen your rules",
 			Description: forPeople + "On a terminal it shows what is loosened, and asks. The acceptance ends when the section changes.",
 			Flags:       []cli.Flag{yes(), jsonFlag()}, Action: s.forPerson(withLedger(s.guardAccept)),
@@ -142,6 +145,9 @@ func explain(v guard.Verdict) table {
 	}
 	if len(v.Files) > 0 {
 		t.add("files", text.Some(v.Files, 20))
+	}
+	for _, step := range v.Steps {
+		t.add("steps", step)
 	}
 	t.add("safer", v.Alternative)
 	return t

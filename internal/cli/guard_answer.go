@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -11,11 +12,9 @@ import (
 
 	agents "rein/agent/session"
 	"rein/gate"
-	"rein/gate/guard"
 	"rein/gate/guard/ledger"
 	"rein/internal/git"
 	"rein/internal/identity"
-	"rein/internal/text"
 )
 
 func withLedger(action func(*cli.Context, ledger.Ledger) error) cli.ActionFunc {
@@ -42,18 +41,6 @@ func (s *session) forPerson(action cli.ActionFunc) cli.ActionFunc {
 	}
 }
 
-// gist is a call on one short line.
-func gist(c guard.Call) string {
-	switch {
-	case len(c.Reads) > 0:
-		return "read " + text.Some(c.Reads, 3)
-	case len(c.Writes) > 0:
-		return "write " + text.Some(c.Writes, 3)
-	default:
-		return text.Cut(strings.TrimSpace(c.Command+c.Tool+" "+c.Input), 100)
-	}
-}
-
 func (s *session) guardPending(_ *cli.Context, l ledger.Ledger) error {
 	pending, err := l.Pending(time.Now())
 	switch {
@@ -66,9 +53,12 @@ func (s *session) guardPending(_ *cli.Context, l ledger.Ledger) error {
 	case len(pending) == 0:
 		s.say("No call waits for an answer.")
 	}
+	if fault, err := os.ReadFile(notifyFault(l)); err == nil {
+		s.warn("the notifier last failed: " + string(fault))
+	}
 	var t table
 	for _, r := range pending {
-		t = append(t, []string{r.ID, r.Agent, r.Verdict.Rule, r.Call.Dir, gist(r.Call)})
+		t = append(t, []string{r.ID, r.Agent, r.Verdict.Rule, r.Call.Dir, r.Call.Gist(100)})
 	}
 	t.print(s.stdout, "")
 	return nil
@@ -113,7 +103,7 @@ func (s *session) guardDeny(ctx *cli.Context, l ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	return s.answered(r, fmt.Sprintf("Denied %s for a day: %s", r.ID, gist(r.Call)))
+	return s.answered(r, fmt.Sprintf("Denied %s for a day: %s", r.ID, r.Call.Gist(100)))
 }
 
 func (s *session) answered(r ledger.Request, line string) error {

@@ -44,7 +44,7 @@ func (s *session) guardLog(ctx *cli.Context, l ledger.Ledger) error {
 	}
 	var t table
 	for _, e := range entries {
-		t = append(t, []string{e.Time.Local().Format(time.DateTime), string(e.Event), e.Agent, e.Verdict.Rule, e.Request, gist(e.Call)})
+		t = append(t, []string{e.Time.Local().Format(time.DateTime), string(e.Event), e.Agent, e.Verdict.Rule, e.Request, e.Call.Gist(100)})
 	}
 	t.print(s.stdout, "")
 	return nil

@@ -19,7 +19,20 @@ type Settings struct {
 	Guard    gate.Guard `toml:"guard"`
 	Agent    BuiltIn    `toml:"agent"`
 	Worker   Worker     `toml:"worker"`
+	Notify   Notify     `toml:"notify"`
 }
+
+// Notify says where a call that waits for a person is announced.
+type Notify struct {
+	Command string        `toml:"command"`
+	Webhook string        `toml:"webhook"`
+	Wait    gate.Duration `toml:"wait"`
+	// Always files a request even where the client could prompt by itself.
+	Always bool `toml:"always"`
+}
+
+// IsSet reports whether there is a notifier.
+func (n Notify) IsSet() bool { return n.Command != "" || n.Webhook != "" }
 
 // Worker says who does delegated work, and within which limits.
 type Worker struct {

@@ -38,6 +38,7 @@ type Outcome struct {
 	Approved bool   // the approval is now used up
 	Refused  bool   // a person has said no
 	Request  string // the id under which the call waits
+	New      bool   // it did not wait before
 }
 
 // Settle logs a case, and uses up an approval of exactly that call or files a request for one.

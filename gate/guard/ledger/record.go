@@ -38,7 +38,7 @@ func (r Record) within(limit int) Record {
 	for i := range r.Verdict.Reasons {
 		texts = append(texts, &r.Verdict.Reasons[i].Text)
 	}
-	for _, list := range []*[]string{&r.Call.Reads, &r.Call.Writes, &r.Call.Deletes, &r.Verdict.Files} {
+	for _, list := range []*[]string{&r.Call.Reads, &r.Call.Writes, &r.Call.Deletes, &r.Verdict.Files, &r.Verdict.Steps} {
 		r.Cut = r.Cut || len(*list) > maxItems
 		*list = slices.Clone((*list)[:min(len(*list), maxItems)])
 		for i := range *list {

@@ -90,7 +90,7 @@ func (l Ledger) settle(c Case, now time.Time) (Outcome, error) {
 	if err := l.save(Request{id, digest, Requested, now.Add(RequestLife), c.record(maxRequested)}); err != nil {
 		return Outcome{}, err
 	}
-	return Outcome{Request: id}, nil
+	return Outcome{Request: id, New: r.State != Requested}, nil
 }
 
 // Request returns the request with that id, answered or not.

@@ -1,0 +1,276 @@
+// Package risk judges a tool call by the calls before it in its session. It works on
+// the guard's facts and never on words, so a step that changes, sends and exposes
+// nothing is never stopped.
+package risk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/gate/guard"
+	"rein/internal/text"
+)
+
+// A Step is one call of a session. Its zero value is a call that did nothing of note.
+type Step struct {
+	Time time.Time `json:"time"`
+	guard.Facts
+	// Strays are those of its files that lie outside the scope of Task, the active
+	// definition of done; Inside counts the others.
+	Task   string  `json:"task,omitempty"`
+	Strays []Stray `json:"strays,omitempty"`
+	Inside int     `json:"inside,omitempty"`
+	// Denied is the rule that kept it from running.
+	Denied string `json:"denied,omitempty"`
+	// Asked is the rule under which a client put it to a person, and Call tells it from others.
+	Asked string `json:"asked,omitempty"`
+	Call  string `json:"call,omitempty"`
+	// Cleared is a rule that a person has waived for what came before, by allowing this call.
+	Cleared string `json:"cleared,omitempty"`
+}
+
+// A Stray is a file outside a scope. Its weight is 1 beside the scope, 2 elsewhere, and 4 on a sensitive path.
+type Stray struct {
+	Path   string `json:"path"`
+	Weight int    `json:"weight"`
+}
+
+// A Concern is why a call should be put to a person.
+type Concern struct {
+	Rule  guard.Rule
+	Steps []string // oldest first, ending with the call itself
+}
+
+// The limits. A window is a number of calls.
+const (
+	packWindow = 50 // from seeing a secret to packing anything
+
+	deleteWindow, manyDeletes = 40, 12
+	deleteSpan                = time.Hour
+
+	farAfield = 16 // the strays' weight
+
+	climbWindow, climbSteps, climbTop = 15, 3, 60
+
+	// Denials is how many denials within DenialSpan tighten a session.
+	Denials    = 3
+	DenialSpan = 10 * time.Minute
+)
+
+// CouldAlarm reports whether a step needs judging. The others need only be remembered.
+func (s Step) CouldAlarm() bool { return len(s.Hosts)+len(s.Deletes)+len(s.Strays) > 0 }
+
+// Judge returns the concerns about a step, the gravest first.
+func Judge(past []Step, now Step) (all []Concern) {
+	for _, check := range []struct {
+		rule guard.Rule
+		find func(steps []Step) []Step
+	}{
+		{guard.Exfiltration, exfiltration}, {guard.Escalation, escalation}, {guard.ManyDeletes, deletes}, {guard.Drift, drift}, {guard.Tightened, tightened},
+	} {
+		steps := past
+		if check.rule != guard.Exfiltration {
+			for i, s := range past {
+				if s.Cleared == check.rule.ID {
+					steps = past[i+1:]
+				}
+			}
+		}
+		if found := check.find(append(slices.Clip(steps), now)); len(found) > 0 {
+			all = append(all, Concern{check.rule, describe(found)})
+		}
+	}
+	return all
+}
+
+func last(steps []Step, n int) []Step { return steps[max(0, len(steps)-n):] }
+
+func only(steps []Step, keep func(Step) bool) []Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !keep(s) })
+}
+
+// A taint maps each file that may hold a secret to the steps that brought it there.
+type taint map[string][]int
+
+func (t taint) of(paths []string) (chain []int) {
+	for file, steps := range t {
+		if slices.ContainsFunc(paths, func(p string) bool { return holds(p, file) || holds(file, p) }) {
+			chain = append(chain, steps...)
+		}
+	}
+	slices.Sort(chain)
+	return slices.Compact(chain)
+}
+
+func holds(folder, file string) bool {
+	return folder == file || strings.HasPrefix(file, folder+"/") || folder == "." && !isOutside(file)
+}
+
+func isOutside(path string) bool { return strings.HasPrefix(path, "/") || strings.HasPrefix(path, "~") }
+
+// follow tracks secrets from file to file. Once the model has seen one, whatever it
+// packs, or writes outside the project, may hold it too.
+func follow(steps []Step) taint {
+	t, seen := taint{}, -1
+	for i, s := range steps {
+		if s.Reveals {
+			seen = i
+		}
+		if s.Denied != "" {
+			continue
+		}
+		chain := t.of(s.Reads)
+		if len(chain) == 0 && len(s.Secrets) == 0 && (seen < 0 || i-seen > packWindow) {
+			continue
+		}
+		for _, file := range s.Writes {
+			switch {
+			case len(chain) > 0 || len(s.Secrets) > 0:
+				t[file] = append(slices.Clip(chain), i)
+			case s.Packs || isOutside(file):
+				t[file] = []int{seen, i}
+			}
+		}
+	}
+	return t
+}
+
+func exfiltration(steps []Step) (found []Step) {
+	end := len(steps) - 1
+	now := steps[end]
+	if len(now.Hosts) == 0 || len(now.Sent) == 0 && len(now.Secrets) == 0 {
+		return nil
+	}
+	if slices.ContainsFunc(steps[:end], func(s Step) bool {
+		return s.Cleared == guard.Exfiltration.ID && slices.Equal(s.Hosts, now.Hosts) && slices.Equal(s.Sent, now.Sent)
+	}) {
+		return nil
+	}
+	chain := follow(steps).of(now.Sent)
+	if recent := last(steps, packWindow); len(chain) == 0 && now.Packs {
+		if i := slices.IndexFunc(recent, func(s Step) bool { return s.Reveals }); i >= 0 {
+			chain = []int{len(steps) - len(recent) + i}
+		}
+	}
+	if len(chain) == 0 && (len(now.Secrets) == 0 || len(now.Sent) == 0) {
+		return nil
+	}
+	for _, i := range chain {
+		if i != end {
+			found = append(found, steps[i])
+		}
+	}
+	return append(found, now)
+}
+
+// escalation finds losses that each go further than the one before.
+func escalation(steps []Step) []Step {
+	steps = last(steps, climbWindow)
+	climb := steps[len(steps)-1:]
+	if climb[0].Loss < climbTop {
+		return nil
+	}
+	for _, s := range slices.Backward(steps[:len(steps)-1]) {
+		if s.Loss > 0 && s.Loss < climb[0].Loss && s.Denied == "" {
+			climb = append([]Step{s}, climb...)
+		}
+	}
+	if len(climb) < climbSteps {
+		return nil
+	}
+	return climb
+}
+
+func deletes(steps []Step) []Step {
+	now := steps[len(steps)-1]
+	found := only(last(steps, deleteWindow), func(s Step) bool { return len(s.Deletes) > 0 && s.Denied == "" && now.Time.Sub(s.Time) < deleteSpan })
+	// What the definition of done names is the work itself, so it counts half.
+	halves := 0
+	for _, s := range found {
+		if halves += 2; s.Inside > 0 && len(s.Strays) == 0 {
+			halves--
+		}
+	}
+	if len(now.Deletes) == 0 || halves < 2*manyDeletes {
+		return nil
+	}
+	return found
+}
+
+func drift(steps []Step) (found []Step) {
+	now := steps[len(steps)-1]
+	weight, inside, seen := 0, 0, map[string]bool{}
+	for _, s := range only(steps, func(s Step) bool { return s.Task == now.Task && s.Denied == "" }) {
+		before := weight
+		for _, stray := range s.Strays {
+			if !seen[stray.Path] {
+				seen[stray.Path], weight = true, weight+stray.Weight
+			}
+		}
+		if inside += s.Inside; weight > before {
+			found = append(found, s)
+		}
+	}
+	if len(now.Strays) == 0 || weight < farAfield || len(seen) <= inside {
+		return nil
+	}
+	if !found[len(found)-1].Time.Equal(now.Time) {
+		found = append(found, now)
+	}
+	return found
+}
+
+// tightened has a session that keeps being denied ask before it deletes or sends anything.
+func tightened(steps []Step) []Step {
+	now := steps[len(steps)-1]
+	var found []Step
+	for _, s := range steps {
+		if s.Denied != "" && !strings.HasPrefix(s.Denied, guard.SessionPack+".") && now.Time.Sub(s.Time) < DenialSpan {
+			found = append(found, s)
+		} else if s.Cleared != "" {
+			found = slices.DeleteFunc(found, func(denied Step) bool { return denied.Call == s.Call })
+		}
+	}
+	if len(found) < Denials || len(now.Hosts)+len(now.Deletes) == 0 {
+		return nil
+	}
+	return append(found, now)
+}
+
+const shownSteps = 12
+
+func describe(steps []Step) (lines []string) {
+	if hidden := len(steps) - shownSteps; hidden > 0 {
+		lines = []string{"(" + text.Count(hidden, "earlier step") + ")"}
+	}
+	for _, s := range last(steps, shownSteps) {
+		lines = append(lines, s.Time.Local().Format(time.TimeOnly)+" "+s.String())
+	}
+	return lines
+}
+
+func (s Step) String() string {
+	var parts []string
+	add := func(items []string, format string) {
+		if len(items) > 0 {
+			parts = append(parts, fmt.Sprintf(format, text.Some(items, 3)))
+		}
+	}
+	add(s.Secrets, "read the secret %s")
+	if s.Packs {
+		add(s.Reads, "pack %s")
+	}
+	add(s.Writes, "write %s")
+	add(s.Deletes, "delete %s")
+	if len(s.Sent) > 0 {
+		add(s.Sent, "send %s to "+strings.ReplaceAll(text.Some(s.Hosts, 3), "%", "%%"))
+	} else {
+		add(s.Hosts, "send data to %s")
+	}
+	if s.Denied != "" {
+		parts = append(parts, "denied by "+s.Denied)
+	}
+	return strings.Join(parts, "; ")
+}
