@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/closure"
 	"rein/agent/journal"
 	"rein/agent/setup"
 	"rein/agent/ship"
@@ -97,6 +98,7 @@ func (s *session) app() *cli.App {
 			s.dodCommand(),
 			s.planCheckCommand(), s.nextCommand(), s.closeCommand(),
 			s.trailCommand(),
+			s.doneCommand(),
 			s.guardCommand(),
 			s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(),
 			s.agentCommand(),
@@ -270,6 +272,9 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
+	if _, noWork := errors.AsType[closure.Error](err); noWork {
+		return true
+	}
 	return is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) || is[dod.Error](err) ||
 		is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) || is[plan.Error](err) ||
 		is[usage.Error](err) || slices.ContainsFunc(

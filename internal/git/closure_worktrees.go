@@ -1,0 +1,83 @@
+package git
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Worktree is a checkout that the repository knows of. Its folder may be gone.
+type Worktree struct {
+	Dir                string
+	Head               ID
+	Branch             string // "" if it is detached
+	Main, Bare, Locked bool
+}
+
+// Worktrees lists the repository's checkouts, the main one first.
+func (r *Repo) Worktrees() (all []Worktree, err error) {
+	out, err := r.Command("worktree", "list", "--porcelain", "-z").Output()
+	for _, field := range splitNUL(out) {
+		switch key, value, _ := strings.Cut(field, " "); key {
+		case "worktree":
+			all = append(all, Worktree{Dir: value, Main: len(all) == 0})
+		case "HEAD":
+			all[len(all)-1].Head, _ = ParseID(value)
+		case "branch":
+			all[len(all)-1].Branch = strings.TrimPrefix(value, "refs/heads/")
+		case "bare":
+			all[len(all)-1].Bare = true
+		case "locked":
+			all[len(all)-1].Locked = true
+		}
+	}
+	return all, err
+}
+
+// DropWorktree deletes a worktree and whatever is in it. The folder is first moved
+// aside in one step, so that a kill never leaves what looks like deleted files,
+// and git forgets it last, so that another call finds the remains.
+func (r *Repo) DropWorktree(dir string) error {
+	aside := filepath.Join(filepath.Dir(dir), ".rein-removing-"+filepath.Base(dir))
+	if err := os.Rename(dir, aside); err != nil && !os.IsNotExist(err) {
+		return err
+	}
+	if err := os.RemoveAll(aside); err != nil {
+		return err
+	}
+	return r.write("worktree", "remove", "--", dir).Run()
+}
+
+// DropBranch deletes a branch that is still at tip, and its settings.
+func (r *Repo) DropBranch(name string, tip ID) error {
+	if err := r.write("update-ref", "--no-deref", "-d", "refs/heads/"+name, string(tip)).Run(); err != nil {
+		return err
+	}
+	_ = r.write("config", "--local", "--remove-section", "branch."+name).Run() // most have none
+	return nil
+}
+
+// Unwatched lists the files whose edits git has been told not to notice.
+func (r *Repo) Unwatched() (paths []string, err error) {
+	out, err := r.Command("ls-files", "-v", "-z").Output()
+	for _, line := range splitNUL(out) {
+		if line[0] == 'S' || line[0] >= 'a' {
+			paths = append(paths, line[2:])
+		}
+	}
+	return paths, err
+}
+
+// Underway returns the git command that has stopped half way in the worktree
+// that has the given git folder, or "".
+func Underway(gitDir string) string {
+	for _, sign := range [][2]string{
+		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
+		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer", "cherry-pick"}, {"BISECT_LOG", "bisect"},
+	} {
+		if _, err := os.Stat(filepath.Join(gitDir, sign[0])); err == nil {
+			return sign[1]
+		}
+	}
+	return ""
+}
