@@ -51,9 +51,9 @@ const (
 // Options say how to close.
 type Options struct {
 	DryRun, Push bool
-	Yes          bool   // ignored files may be lost
-	Here         string // the folder that the user is in
-	Again        string // the command that repeats this one
+	Yes          bool     // ignored files may be lost
+	Here         []string // the folders that the user is in
+	Again        string   // the command that repeats this one
 	Now          time.Time
 	// Approve signs the archive's move by hand. It is not called in an agent's session.
 	Approve func(*project.Project, gate.Change) error
@@ -151,7 +151,7 @@ func (w *Work) carryOut(o Options, r *Report) error {
 		}
 	}
 	if w.Delegated {
-		if err := w.store().Forget(); err != nil {
+		if err := w.forget(); err != nil {
 			return err
 		}
 	}

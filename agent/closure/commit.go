@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"rein/gate"
-	"rein/internal/git"
 	"rein/internal/text"
 )
 
@@ -29,7 +28,7 @@ func (m *move) commit(name string, o Options, r *Report) error {
 	if err != nil {
 		return err
 	}
-	if m.User.Agent() == nil && m.isOnlyMoved(tree) {
+	if m.User.Agent() == nil && m.isOnlyMoved(c) {
 		if err := o.Approve(m.Project, c); err != nil {
 			return err
 		}
@@ -66,12 +65,12 @@ func (m *move) commit(name string, o Options, r *Report) error {
 	return err
 }
 
-// isOnlyMoved reports whether the tree has the plan's files as they were, but for
+// isOnlyMoved reports whether the change leaves the plan's files as they were, but for
 // ticks. Nothing else may be approved unseen.
-func (m *move) isOnlyMoved(tree git.ID) bool {
+func (m *move) isOnlyMoved(c gate.Change) bool {
 	return !slices.ContainsFunc(m.tracked, func(file string) bool {
-		before, errBefore := m.Repo.VersionAt(m.head, file)
-		after, errAfter := m.Repo.VersionAt(tree, m.archived(file))
+		before, errBefore := m.Repo.VersionAt(c.Base, file)
+		after, errAfter := m.Repo.VersionAt(c.Tree, m.archived(file))
 		return cmp.Or(errBefore, errAfter) != nil || before != after && (file != m.file || !sameButTicks(m.content(before), m.content(after)))
 	})
 }

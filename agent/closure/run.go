@@ -2,7 +2,9 @@ package closure
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 
 	"rein/agent/ship"
 	"rein/gate"
@@ -31,11 +33,35 @@ func (w *Work) take(run *ship.Run) {
 				part.Dirs = append(part.Dirs, resolved(task.Dir))
 			}
 		}
+		// A run that was stopped may have left worktrees that no task has.
+		spare, _ := os.ReadDir(workshops(repo))
+		for _, e := range spare {
+			part.Dirs = append(part.Dirs, resolved(filepath.Join(workshops(repo), e.Name(), filepath.Base(repo.Dir))))
+		}
+		slices.Sort(part.Dirs)
+		part.Dirs = slices.Compact(part.Dirs)
 		w.Parts = append(w.Parts, part)
 	}
 	if w.Archive == nil && run.Plan != "" && exists(run.Plan) {
 		w.Archive = archiveOf(run.Plan)
 	}
+}
+
+func workshops(repo *ship.Repo) string { return repo.Dir + ".tasks" }
+
+// forget removes the run's state, and those of its folders that are empty.
+func (w *Work) forget() error {
+	if w.run != nil {
+		for _, repo := range w.run.Repos {
+			entries, _ := os.ReadDir(workshops(repo))
+			for _, e := range entries {
+				_ = syscall.Rmdir(filepath.Join(workshops(repo), e.Name()))
+			}
+			_ = syscall.Rmdir(workshops(repo))
+			_ = syscall.Rmdir(filepath.Dir(repo.Dir))
+		}
+	}
+	return w.store().Forget()
 }
 
 // giveUp forgets a run whose branches and worktrees the user has removed.
@@ -77,7 +103,7 @@ func (w *Work) giveUp(dryRun bool) (bool, error) {
 			return false, err
 		}
 	}
-	return true, w.store().Forget()
+	return true, w.forget()
 }
 
 // examineTasks blocks on a live run and on open tasks, which leave every

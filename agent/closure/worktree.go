@@ -63,7 +63,7 @@ func (s *site) forbids(tree git.Worktree, all []git.Worktree, w *Work, o Options
 		return new(problem(MainCheckout, s.part.Branch+" is checked out in the main checkout, "+tree.Dir, "leave the branch", "git switch "+text.Shell(s.target.branch)))
 	case tree.Locked:
 		return new(problem(WorktreeLocked, tree.Dir+" is locked", "unlock it", "git worktree unlock "+dir))
-	case within(resolved(o.Here), tree.Dir):
+	case slices.ContainsFunc(o.Here, func(here string) bool { return within(resolved(here), tree.Dir) }):
 		return new(problem(WorktreeInUse, "you are in "+tree.Dir+", which would be removed", "leave it", "cd "+text.Shell(s.home)))
 	case within(s.Top, tree.Dir) || w.Archive != nil && within(w.Archive.From, tree.Dir):
 		return new(problem(WorktreeInUse, tree.Dir+" would be removed; name the plan or the repository in another checkout", "see them", "git worktree list"))

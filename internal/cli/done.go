@@ -36,7 +36,8 @@ func (s *session) done(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	o := closure.Options{DryRun: ctx.Bool("dry-run"), Push: ctx.Bool("push"), Yes: ctx.Bool("yes"), Here: here, Now: time.Now(), Approve: approveMove}
+	o := closure.Options{DryRun: ctx.Bool("dry-run"), Push: ctx.Bool("push"), Yes: ctx.Bool("yes"), Now: time.Now(), Approve: approveMove}
+	o.Here = []string{here, os.Getenv("PWD")} // after -C, the shell is elsewhere
 	var work *closure.Work
 	switch name, file := ctx.Args().First(), ctx.String("native"); {
 	case (name == "") == (file == ""):
