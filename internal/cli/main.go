@@ -272,12 +272,9 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
-	if _, noWork := errors.AsType[closure.Error](err); noWork {
-		return true
-	}
-	return is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) || is[dod.Error](err) ||
-		is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) || is[plan.Error](err) ||
-		is[usage.Error](err) || slices.ContainsFunc(
+	return is[closure.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) ||
+		is[dod.Error](err) || is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) ||
+		is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }
