@@ -153,7 +153,7 @@ const excludeLocal = excluded + "/" + newLocalName + "\n"
 // eachLocalConfig edits the local config of every work tree, and returns this
 // one's if the edit has to be committed.
 func (l lefthook) eachLocalConfig(edit func(dir string) (changed string, err error)) (edited []string, err error) {
-	dirs, err := l.repo.WorkTrees()
+	dirs, err := l.repo.Checkouts()
 	for _, dir := range dirs {
 		file, failed := edit(dir)
 		err = errors.Join(err, failed)

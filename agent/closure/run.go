@@ -34,9 +34,9 @@ func (w *Work) take(run *ship.Run) {
 			}
 		}
 		// A run that was stopped may have left worktrees that no task has.
-		spare, _ := os.ReadDir(workshops(repo))
+		spare, _ := os.ReadDir(repo.Workshops())
 		for _, e := range spare {
-			part.Dirs = append(part.Dirs, resolved(filepath.Join(workshops(repo), e.Name(), filepath.Base(repo.Dir))))
+			part.Dirs = append(part.Dirs, resolved(filepath.Join(repo.Workshops(), e.Name(), filepath.Base(repo.Dir))))
 		}
 		slices.Sort(part.Dirs)
 		part.Dirs = slices.Compact(part.Dirs)
@@ -47,17 +47,15 @@ func (w *Work) take(run *ship.Run) {
 	}
 }
 
-func workshops(repo *ship.Repo) string { return repo.Dir + ".tasks" }
-
 // forget removes the run's state, and those of its folders that are empty.
 func (w *Work) forget() error {
 	if w.run != nil {
 		for _, repo := range w.run.Repos {
-			entries, _ := os.ReadDir(workshops(repo))
+			entries, _ := os.ReadDir(repo.Workshops())
 			for _, e := range entries {
-				_ = syscall.Rmdir(filepath.Join(workshops(repo), e.Name()))
+				_ = syscall.Rmdir(filepath.Join(repo.Workshops(), e.Name()))
 			}
-			_ = syscall.Rmdir(workshops(repo))
+			_ = syscall.Rmdir(repo.Workshops())
 			_ = syscall.Rmdir(filepath.Dir(repo.Dir))
 		}
 	}

@@ -114,7 +114,7 @@ func (s *Shipper) checkouts() map[string]project.Changes {
 	all := map[string]project.Changes{}
 	for _, y := range s.yards {
 		y.worktrees.Lock()
-		dirs, _ := y.owner.Repo.WorkTrees()
+		dirs, _ := y.owner.Repo.Checkouts()
 		y.worktrees.Unlock()
 		work, _ := y.owner.WorkDir()
 		for _, dir := range dirs {

@@ -11,8 +11,9 @@ import (
 	"rein/internal/project"
 )
 
-// Checking a tree out costs more than all else, so a finished task's worktree goes to the next.
-func (y *yard) workshops() string { return y.Dir + ".tasks" }
+// Workshops is the folder of the tasks' worktrees. Checking a tree out costs more than all
+// else, so a finished task's goes to the next.
+func (r *Repo) Workshops() string { return r.Dir + ".tasks" }
 
 // workshop opens a task's worktree, readying one at the branch's tip if it has none.
 func (s *Shipper) workshop(t *Task) (*project.Project, error) {
@@ -31,7 +32,7 @@ func (s *Shipper) workshop(t *Task) (*project.Project, error) {
 		t.Dir, y.spare = y.spare[0], y.spare[1:]
 	}
 	for n := 1; t.Dir == ""; n++ {
-		if dir := filepath.Join(y.workshops(), fmt.Sprint(n), filepath.Base(y.Dir)); !s.Run.uses(dir) && !slices.Contains(y.spare, dir) {
+		if dir := filepath.Join(y.Workshops(), fmt.Sprint(n), filepath.Base(y.Dir)); !s.Run.uses(dir) && !slices.Contains(y.spare, dir) {
 			t.Dir = dir
 		}
 	}
@@ -80,9 +81,9 @@ func sweep(p *project.Project, options ...string) error {
 // clear removes the worktrees that no task has.
 func (s *Shipper) clear(y *yard) (err error) {
 	y.spare = nil
-	entries, _ := os.ReadDir(y.workshops())
+	entries, _ := os.ReadDir(y.Workshops())
 	for _, e := range entries {
-		dir := filepath.Join(y.workshops(), e.Name(), filepath.Base(y.Dir))
+		dir := filepath.Join(y.Workshops(), e.Name(), filepath.Base(y.Dir))
 		if s.Run.uses(dir) {
 			continue
 		}
@@ -92,6 +93,6 @@ func (s *Shipper) clear(y *yard) (err error) {
 		}
 		err = errors.Join(err, y.owner.Repo.RemoveWorkTree(dir), os.RemoveAll(filepath.Dir(dir)))
 	}
-	_ = os.Remove(y.workshops())
+	_ = os.Remove(y.Workshops())
 	return err
 }

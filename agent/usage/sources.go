@@ -42,7 +42,7 @@ func scopeOf(p *project.Project) (s scope, err error) {
 		return s, err
 	}
 	s.workDir = links.Resolve(s.workDir)
-	dirs, err := p.Repo.WorkTrees()
+	dirs, err := p.Repo.Checkouts()
 	for _, dir := range dirs {
 		s.worktrees = append(s.worktrees, links.Resolve(dir))
 	}

@@ -73,22 +73,11 @@ func (s *session) done(ctx *cli.Context) error {
 
 // approveMove signs a plan's move as the person who asked for it.
 func approveMove(p *project.Project, c gate.Change) error {
-	if approved, err := p.Gate.IsApproved(c); approved || err != nil {
-		return err
-	}
 	rules, err := p.Gate.RulesFor(c)
 	if err != nil {
 		return err
 	}
-	signer, err := p.User.Hand(rules.Team)
-	if err != nil {
-		return err
-	}
-	records, err := p.Gate.Approval(c, signer.Key())
-	if err != nil {
-		return err
-	}
-	return (&session{gate: p.Gate, user: p.User}).record(records, signer, "rein done")
+	return (&session{gate: p.Gate, user: p.User}).approveOnce(c, rules, "rein done")
 }
 
 func (s *session) printClosure(r closure.Report) error {

@@ -33,7 +33,7 @@ func (s *session) adopt(r *initReport) error {
 	r.Listed = s.user.Member(rules.Team) != nil
 	if agent := s.user.Agent(); agent != nil {
 		r.Next = append(r.Next, gate.Fix{Label: "a person approves it, outside " + agent.String(), Command: "rein review approve " + c.Name})
-	} else if err := s.approveOnce(c, rules); err != nil {
+	} else if err := s.approveOnce(c, rules, "rein init"); err != nil {
 		return err
 	}
 	checksDue := len(rules.Checks.Require) > 0
@@ -55,7 +55,7 @@ func (s *session) adopt(r *initReport) error {
 	return nil
 }
 
-func (s *session) approveOnce(c gate.Change, rules gate.Rules) error {
+func (s *session) approveOnce(c gate.Change, rules gate.Rules, reason string) error {
 	signer, err := s.user.Hand(rules.Team)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s *session) approveOnce(c gate.Change, rules gate.Rules) error {
 	if err != nil {
 		return err
 	}
-	return s.record(records, signer, "rein init")
+	return s.record(records, signer, reason)
 }
 
 // join readies a clone of a repository that has a policy.

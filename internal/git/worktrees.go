@@ -7,18 +7,45 @@ import (
 	"strings"
 )
 
-// WorkTrees lists the repository's work trees that are on disk, this one first.
-func (r *Repo) WorkTrees() (dirs []string, err error) {
+// A Worktree is a checkout that the repository knows of. Its folder may be gone.
+type Worktree struct {
+	Dir                string
+	Head               ID
+	Branch             string // "" if it is detached
+	Main, Bare, Locked bool
+}
+
+// Worktrees lists the repository's checkouts, the main one first.
+func (r *Repo) Worktrees() (all []Worktree, err error) {
 	out, err := r.Command("worktree", "list", "--porcelain", "-z").Output()
+	for _, field := range splitNUL(out) {
+		switch key, value, _ := strings.Cut(field, " "); key {
+		case "worktree":
+			all = append(all, Worktree{Dir: value, Main: len(all) == 0})
+		case "HEAD":
+			all[len(all)-1].Head, _ = ParseID(value)
+		case "branch":
+			all[len(all)-1].Branch = strings.TrimPrefix(value, "refs/heads/")
+		case "bare":
+			all[len(all)-1].Bare = true
+		case "locked":
+			all[len(all)-1].Locked = true
+		}
+	}
+	return all, err
+}
+
+// Checkouts lists the repository's work trees that are on disk, this one first.
+func (r *Repo) Checkouts() (dirs []string, err error) {
+	all, err := r.Worktrees()
 	own, _ := os.Stat(r.WorkTree)
 	if r.WorkTree != "" {
 		dirs = append(dirs, r.WorkTree) // git lists a submodule by its git folder
 	}
-	for field := range strings.SplitSeq(string(out), "\x00") {
-		dir, ok := strings.CutPrefix(field, "worktree ")
-		if _, err := os.Stat(filepath.Join(dir, ".git")); ok && err == nil {
-			if info, _ := os.Stat(dir); !os.SameFile(info, own) {
-				dirs = append(dirs, dir)
+	for _, w := range all {
+		if _, err := os.Stat(filepath.Join(w.Dir, ".git")); err == nil {
+			if info, _ := os.Stat(w.Dir); !os.SameFile(info, own) {
+				dirs = append(dirs, w.Dir)
 			}
 		}
 	}

@@ -3,36 +3,7 @@ package git
 import (
 	"os"
 	"path/filepath"
-	"strings"
 )
-
-// A Worktree is a checkout that the repository knows of. Its folder may be gone.
-type Worktree struct {
-	Dir                string
-	Head               ID
-	Branch             string // "" if it is detached
-	Main, Bare, Locked bool
-}
-
-// Worktrees lists the repository's checkouts, the main one first.
-func (r *Repo) Worktrees() (all []Worktree, err error) {
-	out, err := r.Command("worktree", "list", "--porcelain", "-z").Output()
-	for _, field := range splitNUL(out) {
-		switch key, value, _ := strings.Cut(field, " "); key {
-		case "worktree":
-			all = append(all, Worktree{Dir: value, Main: len(all) == 0})
-		case "HEAD":
-			all[len(all)-1].Head, _ = ParseID(value)
-		case "branch":
-			all[len(all)-1].Branch = strings.TrimPrefix(value, "refs/heads/")
-		case "bare":
-			all[len(all)-1].Bare = true
-		case "locked":
-			all[len(all)-1].Locked = true
-		}
-	}
-	return all, err
-}
 
 // DropWorktree deletes a worktree and whatever is in it. The folder is first moved
 // aside in one step, so that a kill never leaves what looks like deleted files,
