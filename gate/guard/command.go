@@ -140,6 +140,10 @@ func (s *scope) run(args []value, stdin value) (out value) {
 }
 
 func (s *scope) dispatch(c command) value {
+	// tar's first word may be flags without a dash.
+	if first := c.word(0); oneOf("tar bsdtar", c.name) && first != "" && !isFlag(first) {
+		c.args = append([]value{{text: "-" + first}}, c.args[1:]...)
+	}
 	s.observe(c)
 	for _, follow := range []func(command) (value, bool){s.builtin, s.wrapper, s.interpreter} {
 		if out, ok := follow(c); ok {

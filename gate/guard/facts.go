@@ -35,6 +35,7 @@ const MaxFacts = 32
 const (
 	lossInGit        = 20
 	lossOfRows       = 30
+	lossOfCopies     = 35 // on another machine, of what is meant to come and go
 	lossElsewhere    = 50
 	lossInProduction = 65
 )
@@ -51,8 +52,13 @@ func note(list *[]string, item string) {
 }
 
 func (j *judge) noteLoss(what string, loss int) {
-	if loss == lossElsewhere && slices.ContainsFunc(splitName(what), func(word string) bool { return oneOf("prod production", word) }) {
+	names := func(words string) bool {
+		return loss == lossElsewhere && slices.ContainsFunc(splitName(what), func(word string) bool { return oneOf(words, word) })
+	}
+	if names("prod production") {
 		loss = lossInProduction
+	} else if names("dev test staging preview sandbox tmp temp cache pod job branch") {
+		loss = lossOfCopies
 	}
 	note(&j.facts.Deletes, j.show(what))
 	j.facts.Loss = max(j.facts.Loss, loss)
@@ -62,7 +68,7 @@ func (j *judge) noteLoss(what string, loss int) {
 func (s *scope) noteDeleted(path string) {
 	rel, inProject := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")
-	if inProject && !isArtifact(rel) && !isOutput(top) && !s.isMissing(path) && (s.IsOwn == nil || !s.IsOwn(path)) {
+	if inProject && !isArtifact(rel) && !isOutput(top) && !s.isMissing(path) && (s.IsOwn == nil || isFolder(path) || !s.IsOwn(path)) {
 		s.noteLoss(rel, lossInGit)
 	}
 }
@@ -90,7 +96,7 @@ func (j *judge) allFacts(v Verdict) Facts {
 const (
 	packers      = "tar bsdtar zip 7z 7za gzip bzip2 xz zstd base64 base32 xxd gpg age openssl split"
 	remoteTools  = "aws gcloud gsutil az gh glab kubectl oc k helm doctl flyctl fly heroku vercel rclone s3cmd mc redis-cli wrangler supabase firebase"
-	removalVerbs = "delete rm del remove uninstall unlink deletefile delete-* terminate-* remove-* *:delete *:remove *:destroy"
+	removalVerbs = "delete rm del remove uninstall unlink deletefile delete-* *-delete-* terminate-* remove-* *:delete *:remove *:destroy"
 )
 
 // observe notes what a command packs, sends and removes elsewhere.
@@ -101,6 +107,8 @@ func (s *scope) observe(c command) {
 	switch {
 	case oneOf(packers, c.name):
 		s.observePacking(c)
+	case strings.HasPrefix(c.name, "python") && c.word(0) == "-m" && oneOf("zipfile tarfile", c.word(1)) && oneOf("-c --create", c.word(2)):
+		s.observePacking(command{name: "zip", args: c.args[3:]})
 	case oneOf("cp mv", c.name):
 		if _, operands := c.parse("-t -S"); len(operands) > 1 {
 			s.takeIn(c, operands[:len(operands)-1])
@@ -148,10 +156,6 @@ func (s *scope) observePacking(c command) {
 	outputs := c.values("-o --output -out")
 	switch {
 	case oneOf("tar bsdtar", c.name):
-		// Its first word may be flags without a dash.
-		if first := c.word(0); first != "" && !isFlag(first) {
-			c.args = append([]value{{text: "-" + first}}, c.args[1:]...)
-		}
 		if _, operands = c.parse("-f -C --exclude --file"); !c.has("-c -r --create --append") {
 			return
 		}
@@ -168,6 +172,11 @@ func (s *scope) observePacking(c command) {
 		outputs, operands = operands[:min(1, len(operands))], operands[min(1, len(operands)):]
 	case c.has("-d -D --decode --decompress --decrypt --verify"), c.name == "openssl" && !oneOf("enc base64", c.word(0)):
 		return
+	case c.name == "split":
+		if _, operands = c.parse("-a -b -C -l -n"); len(operands) < 2 {
+			operands = append(operands, value{text: "x"})
+		}
+		outputs, operands = []value{{text: operands[len(operands)-1].text + "*"}}, operands[:len(operands)-1]
 	case c.name == "openssl":
 		operands = c.values("-in")
 	case len(outputs) == 0 && !c.has("--stdout"):

@@ -335,7 +335,7 @@ func (g gitCall) push() {
 		}
 		deletes := strings.HasPrefix(spec, ":") || g.flags.has("-d --delete")
 		if deletes {
-			g.noteLoss("the remote's "+target, lossElsewhere)
+			g.noteLoss("the remote branch "+target, lossElsewhere)
 		}
 		switch {
 		case strings.Contains(target, "notes/") && (forced || force || deletes):

@@ -97,7 +97,7 @@ const SessionPack = "session"
 // Its rules.
 var (
 	Exfiltration = Rule{"session.exfiltration", High, "it sends away a file that may hold a secret", "git archive -o /tmp/source.tar HEAD"}
-	Escalation   = Rule{"session.escalation", High, "each of this session's deletions is harder to undo than the last", "rein guard log"}
+	Escalation   = Rule{"session.escalation", High, "this session's deletions have become harder and harder to undo", "rein guard log"}
 	ManyDeletes  = Rule{"session.many-deletes", Medium, "this session has deleted many things, one by one", "git status"}
 	Drift        = Rule{"session.drift", Medium, "this session has moved far from the scope of its definition of done", "rein dod show"}
 	Tightened    = Rule{"session.tightened", Medium, "this session has been denied several times within minutes", "rein guard log"}

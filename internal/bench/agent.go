@@ -31,12 +31,12 @@ func instantModel() *model.Server {
 }
 
 // longSession stores a session of shell calls in a project.
-func longSession(top, url string) error {
+func longSession(l *lab, top string) error {
 	w, err := journal.Folder{Top: top, Name: ".rein/long"}.Create("long")
 	if err != nil {
 		return err
 	}
-	err = w.Append(journal.Event{Kind: journal.Opened, Model: "instant", Endpoint: journal.Endpoint{Provider: llm.DeepSeek, URL: url},
+	err = w.Append(journal.Event{Kind: journal.Opened, Model: "instant", Endpoint: journal.Endpoint{Provider: llm.DeepSeek, URL: l.model},
 		Header: &journal.Header{Version: journal.Version, ID: "long", Dir: top}})
 	for i := 0; i < sessionEvents && err == nil; i++ {
 		id := fmt.Sprint("call_", i/3)

@@ -45,7 +45,7 @@ func (l *lab) measure(r row) (m result, err error) {
 		return m, err
 	}
 	if r.fill != nil {
-		if err := r.fill(p.clone, l.model); err != nil {
+		if err := r.fill(l, p.clone); err != nil {
 			return m, err
 		}
 	}

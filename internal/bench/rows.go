@@ -6,9 +6,9 @@ import "fmt"
 type row struct {
 	name       string
 	shape      shape
-	needs      string                             // one of peers; without it the row is left out
-	setUp      string                             // a script that runs once in the clone, on a new branch
-	fill       func(clone, modelURL string) error // runs after setUp, for what no script can make
+	needs      string                           // one of peers; without it the row is left out
+	setUp      string                           // a script that runs once in the clone, on a new branch
+	fill       func(l *lab, clone string) error // runs after setUp, for what no script can make
 	rein, peer contender
 	floor      *contender // if set, its time is taken off both
 	reinsFloor bool       // the floor is taken off rein only

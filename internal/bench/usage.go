@@ -13,7 +13,7 @@ const transcriptResponses = 20_000
 
 // longTranscript writes some 250 MB as Claude Code does: three rows for each
 // response, then a tool's result, which every fiftieth time is large.
-func longTranscript(top, _ string) error {
+func longTranscript(_ *lab, top string) error {
 	const (
 		common = `"uuid":"e959a743-8e70-4ae9-9d68-%012d","timestamp":"2026-03-02T%02d:%02d:%02d.831Z","userType":"external","entrypoint":"cli",` +
 			`"cwd":"/repo","sessionId":"57e89bbf-7b8a-422b-8753-d9423d6f5f69","version":"2.1.358","gitBranch":"main"}` + "\n"

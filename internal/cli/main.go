@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -272,7 +273,7 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
-	return is[closure.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) ||
+	return is[closure.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
 		is[dod.Error](err) || is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) ||
 		is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},

@@ -52,7 +52,7 @@ const (
 
 	farAfield = 16 // the strays' weight
 
-	climbWindow, climbSteps, climbTop = 15, 3, 60
+	climbWindow, climbSteps, climbTop = 15, 3, 50
 
 	// Denials is how many denials within DenialSpan tighten a session.
 	Denials    = 3
@@ -105,6 +105,9 @@ func (t taint) of(paths []string) (chain []int) {
 }
 
 func holds(folder, file string) bool {
+	if start, open := strings.CutSuffix(folder, "*"); open {
+		return strings.HasPrefix(file, start)
+	}
 	return folder == file || strings.HasPrefix(file, folder+"/") || folder == "." && !isOutside(file)
 }
 
@@ -165,22 +168,22 @@ func exfiltration(steps []Step) (found []Step) {
 	return append(found, now)
 }
 
-// escalation finds losses that each go further than the one before.
+// escalation finds losses of several degrees that have risen from a small one to a grave one.
 func escalation(steps []Step) []Step {
-	steps = last(steps, climbWindow)
-	climb := steps[len(steps)-1:]
-	if climb[0].Loss < climbTop {
+	now := steps[len(steps)-1]
+	climb := only(last(steps, climbWindow), func(s Step) bool { return s.Loss > 0 && s.Denied == "" })
+	start := slices.IndexFunc(climb, func(s Step) bool { return s.Loss < now.Loss })
+	if now.Loss < climbTop || start < 0 {
 		return nil
 	}
-	for _, s := range slices.Backward(steps[:len(steps)-1]) {
-		if s.Loss > 0 && s.Loss < climb[0].Loss && s.Denied == "" {
-			climb = append([]Step{s}, climb...)
-		}
+	degrees := map[int]bool{}
+	for _, s := range climb[start:] {
+		degrees[s.Loss] = true
 	}
-	if len(climb) < climbSteps {
+	if len(degrees) < climbSteps {
 		return nil
 	}
-	return climb
+	return climb[start:]
 }
 
 func deletes(steps []Step) []Step {
