@@ -13,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"rein/internal/git"
+	"rein/internal/links"
 	"rein/internal/project"
 	"rein/internal/text"
 )
@@ -39,7 +40,7 @@ type Archived struct {
 }
 
 func archiveOf(file string) *Archive {
-	dir, name := resolved(filepath.Dir(file)), filepath.Base(file)
+	dir, name := links.Resolve(filepath.Dir(file)), filepath.Base(file)
 	if strings.EqualFold(name, "tasks.md") && strings.HasSuffix(strings.TrimSuffix(filepath.Dir(dir), "/"+archiveFolder), "/openspec/changes") {
 		return &Archive{From: dir, File: name}
 	}
@@ -118,7 +119,7 @@ func (w *Work) examinePlan(sites []*site, o Options, r *Report) error {
 	}
 	defer m.Close()
 	for _, s := range sites {
-		if resolved(s.Repo.CommonDir) != resolved(m.Repo.CommonDir) || m.head == "" {
+		if links.Resolve(s.Repo.CommonDir) != links.Resolve(m.Repo.CommonDir) || m.head == "" {
 			continue
 		}
 		if behind, err := m.isBehind(s.target.tip); err != nil {

@@ -109,6 +109,10 @@ func (w *Work) Close(o Options) (Report, error) {
 }
 
 func (w *Work) examine(o Options, r *Report) error {
+	// What a worker has in hand is no use to report.
+	if w.live {
+		return w.examineTasks(r)
+	}
 	var sites []*site
 	for _, part := range w.Parts {
 		s, err := w.inspect(part, o, true)
@@ -181,17 +185,6 @@ func exists(file string) bool {
 func within(path, dir string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
-}
-
-// resolved frees a path of links, as far as it exists.
-func resolved(path string) string {
-	if free, err := filepath.EvalSymlinks(path); err == nil {
-		return free
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolved(parent), filepath.Base(path))
-	}
-	return path
 }
 
 func open(top string) (*project.Project, error) {

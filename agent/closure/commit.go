@@ -61,7 +61,15 @@ func (m *move) commit(name string, o Options, r *Report) error {
 	if err != nil {
 		return stopped(err, problem(ArchiveRefused, "the plan's move is staged, but git did not commit it", "put that right, and run", o.Again))
 	}
-	r.Archive.Commit, err = m.Repo.Resolve("HEAD")
+	if r.Archive.Commit, err = m.Repo.Resolve("HEAD"); err != nil {
+		return err
+	}
+	v, err = m.Gate.Range(gate.AtMerge, m.head, r.Archive.Commit)
+	for _, p := range m.ForUser(v).Problems {
+		for _, fix := range p.In(m.Top).Fixes {
+			r.Next = append(r.Next, gate.Fix{Label: "before it can land, " + fix.Label, Command: fix.Command})
+		}
+	}
 	return err
 }
 

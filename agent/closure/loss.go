@@ -16,6 +16,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/links"
 	"rein/internal/project"
 	"rein/trail"
 	"rein/trail/files"
@@ -79,7 +80,7 @@ func (s *site) losses(p *project.Project) (uncommitted, ignored []string, err er
 
 // hasCopy reports whether the main checkout has the same file, and not a link to it.
 func (s *site) hasCopy(top, file string) bool {
-	theirs := resolved(filepath.Join(s.home, file))
+	theirs := links.Resolve(filepath.Join(s.home, file))
 	if within(theirs, top) || !exists(theirs) {
 		return false
 	}

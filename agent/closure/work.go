@@ -8,6 +8,7 @@ import (
 
 	"rein/agent/ship"
 	"rein/internal/git"
+	"rein/internal/links"
 	"rein/internal/project"
 	"rein/trail/plan"
 )
@@ -70,7 +71,7 @@ func Find(p *project.Project, dir, name string) (*Work, error) {
 		return begun, err
 	}
 	if w.Name = found.Name; slices.Contains(ship.Names(state), w.Name) {
-		if run, err := w.store().Load(); err != nil || resolved(run.Plan) == resolved(found.File) {
+		if run, err := w.store().Load(); err != nil || links.Resolve(run.Plan) == links.Resolve(found.File) {
 			return w, w.fromRun()
 		}
 	}

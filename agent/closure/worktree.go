@@ -6,6 +6,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/links"
 	"rein/internal/project"
 	"rein/internal/text"
 )
@@ -20,11 +21,11 @@ func (s *site) examineWorktrees(w *Work, o Options) error {
 		return err
 	}
 	if s.home = s.Top; !all[0].Bare && exists(filepath.Join(all[0].Dir, ".git")) {
-		s.home = resolved(all[0].Dir)
+		s.home = links.Resolve(all[0].Dir)
 	}
 	for i := range all {
 		tree := &all[i]
-		tree.Dir = resolved(tree.Dir)
+		tree.Dir = links.Resolve(tree.Dir)
 		if place, ok := project.Find(tree.Dir); ok && place.Top == tree.Dir && tree.Branch == "" {
 			tree.Branch = place.Branch() // that of a rebase
 		}
@@ -63,7 +64,7 @@ func (s *site) forbids(tree git.Worktree, all []git.Worktree, w *Work, o Options
 		return new(problem(MainCheckout, s.part.Branch+" is checked out in the main checkout, "+tree.Dir, "leave the branch", "git switch "+text.Shell(s.target.branch)))
 	case tree.Locked:
 		return new(problem(WorktreeLocked, tree.Dir+" is locked", "unlock it", "git worktree unlock "+dir))
-	case slices.ContainsFunc(o.Here, func(here string) bool { return within(resolved(here), tree.Dir) }):
+	case slices.ContainsFunc(o.Here, func(here string) bool { return within(links.Resolve(here), tree.Dir) }):
 		return new(problem(WorktreeInUse, "you are in "+tree.Dir+", which would be removed", "leave it", "cd "+text.Shell(s.home)))
 	case within(s.Top, tree.Dir) || w.Archive != nil && within(w.Archive.From, tree.Dir):
 		return new(problem(WorktreeInUse, tree.Dir+" would be removed; name the plan or the repository in another checkout", "see them", "git worktree list"))

@@ -55,7 +55,8 @@ func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 		return s.halt(t, Broken, SkippedHooks, "git's hooks, or the setting that names them, changed while the worker ran; look at them, and see: rein doctor")
 	}
 	if written := s.trespass(before, job.Log); len(written) > 0 {
-		return s.halt(t, Broken, WroteOutside, "another checkout changed while the worker ran: "+text.Some(written, 5))
+		return s.halt(t, Broken, WroteOutside, "another checkout changed while the worker ran: "+text.Some(written, 5)+
+			"\nIf that was the owner's own work, the answer accept keeps what the worker did.")
 	}
 	switch report.Ending {
 	case worker.Asks:
@@ -135,6 +136,11 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 			return err
 		}
 		changes = slices.Delete(changes, i, i+1)
+		s.tell("%s: the worker's edit of the plan is left out", t.ID)
+	}
+	if i := slices.IndexFunc(changes, func(c git.Change) bool { return c.Old == "" && !c.New.IsBlob() }); i >= 0 &&
+		!slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == ".gitmodules" }) {
+		return s.retry(t, changes[i].Path+" is a git repository of its own, so its files would not be committed; remove its .git folder")
 	}
 	if files, err := y.undeclared(p, t, changes); err != nil {
 		return err
@@ -162,14 +168,15 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	if err != nil {
 		return err
 	}
+	left := ignored(p)
+	s.mu.Lock()
+	t.Result, t.Conflicts, t.Ignored = result, nil, left
+	s.mu.Unlock()
 	if t.HumanReview {
-		s.mu.Lock()
-		t.Result, t.Conflicts = result, nil
-		s.mu.Unlock()
 		return s.halt(t, Asking, HumanReview, fmt.Sprintf("the task needs a person's review; see it with: git -C %s show %s", text.Shell(y.Top), result.Short()))
 	}
 	s.tell("%s verified", t.ID)
-	return s.change(func() { t.State, t.Result, t.Conflicts = Verified, result, nil })
+	return s.change(func() { t.State = Verified })
 }
 
 func hasMarkers(file string) bool {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"os"
 	"path"
@@ -72,12 +73,27 @@ func (y *yard) undeclared(p *project.Project, t *Task, changes []git.Change) (fi
 	}
 	for _, c := range changes {
 		isManifest := slices.Contains([]string{"package.json", "pyproject.toml", "Cargo.toml"}, path.Base(c.Path))
-		isScript := c.Old != "" && slices.Contains(y.checkWords, c.Path) && (strings.HasSuffix(c.Path, ".sh") || strings.HasPrefix(string(c.Old), "100755"))
+		isScript := c.Old != "" && (t.isVerifiedBy(c.Path) ||
+			slices.Contains(y.checkWords, c.Path) && (strings.HasSuffix(c.Path, ".sh") || strings.HasPrefix(string(c.Old), "100755")))
 		if !declared.Match(c.Path) && (whole.Match(c.Path) || isScript || isManifest && !bytes.Equal(settings(c.Path, c.Old).Data, settings(c.Path, c.New).Data)) {
 			files = append(files, c.Path)
 		}
 	}
 	return files, err
+}
+
+// isVerifiedBy reports whether a verification names a file that, by its own name, judges
+// work. It may also name the code under test, or a test that the task adds to.
+func (t *Task) isVerifiedBy(file string) bool {
+	stem := strings.ToLower(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	words := strings.FieldsFunc(stem, func(r rune) bool { return strings.ContainsRune("-_.", r) })
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(names, word) })
+	}
+	judges := has("verify", "verification", "check", "checks", "smoke", "acceptance", "ci") && !has("test", "spec") || has("test", "tests") && path.Ext(file) == ".sh"
+	return judges && !slices.Contains(t.Area, file) && slices.ContainsFunc(t.Verification, func(command string) bool {
+		return slices.ContainsFunc(strings.Fields(command), func(word string) bool { return path.Clean(strings.Trim(word, `"';`)) == file })
+	})
 }
 
 // unhooked returns a commit since from that rein's commit hook has not seen, or "".
@@ -138,7 +154,7 @@ func (y *yard) stateOf(dir string) project.Changes {
 	asked := p.Repo.StartStatus()
 	changed, _ := p.Changed(asked)
 	if status, err := asked(); err == nil && changed != nil {
-		changed["HEAD "+status.Head.Short()] = 0
+		changed["(HEAD)"] = int64(crc32.ChecksumIEEE([]byte(status.Head)))
 	}
 	return changed
 }

@@ -40,8 +40,11 @@ func (s *Shipper) finish(ctx context.Context) error {
 		case err != nil:
 			return err
 		case found == nil:
-			s.tell("%s passed", repo.Branch)
-			err = s.change(func() { repo.Reviewed = tip })
+			s.tell("%s passed", s.label(y))
+			y.owner.Gate.Reviews().Reload()
+			y.owner.Gate.Runs().Reload()
+			merge, _ := y.owner.Gate.Range(gate.AtMerge, repo.Base, tip)
+			err = s.change(func() { repo.Reviewed, repo.Needs = tip, merge.Problems })
 		case repo.Rounds == maxRounds || !found.mendable:
 			p := gate.Problem{Code: found.code, Summary: found.title + " in " + repo.Branch,
 				Fixes: []gate.Fix{{Label: "mend and commit it in", Command: repo.Dir}, {Label: "then, or for more rounds", Command: "rein ship " + s.Run.Name}}}
@@ -81,7 +84,7 @@ func (s *Shipper) addFix(repo *Repo, f *finding) error {
 			t.GateConfig = append(t.GateConfig, earlier.GateConfig...)
 		}
 	}
-	s.tell("%s: %s", repo.Branch, f.title)
+	s.tell("%s: %s", s.label(s.yards[repo.Top]), f.title)
 	return s.change(func() { s.Run.Tasks, repo.Rounds = append(s.Run.Tasks, t), repo.Rounds+1 })
 }
 
@@ -102,7 +105,7 @@ func (s *Shipper) examine(ctx context.Context, y *yard, tip git.ID) (*finding, e
 			}
 		}
 	}
-	s.tell("%s: running the checks", y.Branch)
+	s.tell("%s: running the checks", s.label(y))
 	if failure, err := s.verify(ctx, y, y.assembly, tree, commands, true); failure != "" || err != nil {
 		return &finding{gate.ChecksFailed, "a task's verification no longer passes", failure, commands, true}, err
 	}
@@ -116,7 +119,7 @@ func (s *Shipper) examine(ctx context.Context, y *yard, tip git.ID) (*finding, e
 	if i := slices.IndexFunc(gated.Problems, func(p gate.Problem) bool { return p.Code != checks.NothingToRun }); i >= 0 {
 		return nil, s.stuck(y, gated.Problems[i])
 	}
-	s.tell("%s: in review", y.Branch)
+	s.tell("%s: in review", s.label(y))
 	reviewed, err := s.rein(ctx, y, "review", "run", string(y.Base)+".."+string(tip))
 	switch {
 	case err != nil || reviewed.Verdict == notes.Approve:

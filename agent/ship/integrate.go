@@ -8,9 +8,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
+	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/identity"
 	"rein/internal/process"
@@ -80,9 +84,13 @@ func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID
 	if err := p.Repo.Fill(tree); err != nil {
 		return "", err
 	}
-	if tip != t.Base {
+	if tip != t.Base || len(t.Ignored) > 0 {
+		lead := "together with the work that was integrated meanwhile, "
+		if len(t.Ignored) > 0 {
+			lead = "as committed, without the files that git ignores (" + text.Some(t.Ignored, 5) + "), "
+		}
 		if failure, err = s.verify(ctx, y, p, tree, t.Verification, false); failure != "" || err != nil {
-			return "together with the work that was integrated meanwhile, " + failure, err
+			return lead + failure, err
 		}
 	}
 	task, err := y.define(p, t)
@@ -95,15 +103,21 @@ func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID
 	cmd.Stdout = process.Listener(func(p []byte) { said.Write(p[:min(len(p), max(0, 8000-said.Len()))]) })
 	cmd.Stderr = cmd.Stdout
 	if err := s.Store.run(cmd); err != nil {
-		return "the project's commit hooks refused the work\n" + said.String(), ctx.Err()
+		return "the project's commit hooks refused the work, or the task's title as its subject\n" + said.String(), ctx.Err()
 	}
 	return "", p.Tasks(y.rules.Policy).Finish(task, tree, time.Now())
 }
 
 func (s *Shipper) message(y *yard, t *Task) string {
 	subject := text.Safe(t.Title)
-	if y.rules.Commit.Check(subject) != nil && y.rules.Commit.Conventional {
-		subject = "feat: " + subject
+	// A project whose commits are conventional is likely to have a hook that insists.
+	conventional := gate.Message{Conventional: true}
+	recent, _ := y.owner.Repo.FirstParents(y.Base, "", 10)
+	usual := len(slices.DeleteFunc(slices.Clone(recent), func(c git.Commit) bool {
+		return conventional.Check(c.Subject) != nil || !strings.Contains(c.Subject, ": ")
+	}))
+	if first, size := utf8.DecodeRuneInString(subject); conventional.Check(subject) != nil && (y.rules.Commit.Conventional || 2*usual >= len(recent)) {
+		subject = "feat: " + string(unicode.ToLower(first)) + subject[size:]
 	}
 	return subject + "\n\n" + s.trailer(t.ID)
 }
@@ -112,16 +126,16 @@ func (s *Shipper) trailer(id string) string { return "Rein-Task: " + s.Run.Name 
 
 // tick marks the task in the branch's copy of the plan, where that has this very task.
 func (y *yard) tick(t *Task) error {
-	if y.planPath == "" {
+	if !y.ticks || t.Line == 0 {
 		return nil
 	}
 	data, err := y.assembly.ReadFile(y.planPath)
-	if err != nil || !bytes.Contains(data, []byte(t.Title)) {
-		return nil
+	if err != nil {
+		return err
 	}
 	ticked, err := plan.Tick(data, t.ID)
 	if err != nil {
-		return nil
+		return err
 	}
 	return errors.Join(os.WriteFile(filepath.Join(y.Dir, y.planPath), ticked, 0o666), y.assembly.Repo.Stage(y.planPath))
 }
@@ -147,12 +161,19 @@ func (s *Shipper) settle(y *yard) error {
 	if err := sweep(y.assembly); err != nil {
 		return err
 	}
+	t := s.Run.Task(y.Integrating)
+	landed := t != nil && tip != y.Before && strings.Contains(message, s.trailer(t.ID))
+	if landed {
+		if err := s.keepIgnored(y, t); err != nil {
+			return err
+		}
+	}
 	return s.change(func() {
-		if t := s.Run.Task(y.Integrating); t != nil && tip != y.Before && strings.Contains(message, s.trailer(t.ID)) {
+		if landed {
 			if t.Dir != "" {
 				y.spare = append(y.spare, t.Dir)
 			}
-			t.State, t.Commit, t.Dir, t.Failure, t.Question = Done, tip, "", "", nil
+			t.State, t.Done, t.Commit, t.Dir, t.Failure, t.Question = Done, true, tip, "", "", nil
 		}
 		y.Integrating, y.Before = "", ""
 	})

@@ -63,6 +63,8 @@ type Repo struct {
 	From string `json:"from,omitempty"`
 	// Reviewed is the commit that passed the checks and the review.
 	Reviewed git.ID `json:"reviewed,omitempty"`
+	// Needs is what a merge of that commit still asks for.
+	Needs []gate.Problem `json:"needs,omitempty"`
 	// Integrating is the task whose commit is being made in Dir, on top of Before.
 	Integrating string `json:"integrating,omitempty"`
 	Before      git.ID `json:"before,omitempty"`
@@ -84,12 +86,14 @@ type Task struct {
 	Attempts int `json:"attempts"`
 	Failures int `json:"failures,omitempty"`
 	// Failure is why the last attempt did not do, and Conflicts the files that it left to resolve.
-	Failure   string    `json:"failure,omitempty"`
-	Conflicts []string  `json:"conflicts,omitempty"`
-	Question  *Question `json:"question,omitempty"`
-	Answers   []string  `json:"answers,omitempty"`
-	Usage     llm.Usage `json:"usage"`
-	Log       string    `json:"log,omitempty"` // the last attempt's
+	Failure   string   `json:"failure,omitempty"`
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Ignored is what its worktree holds that no commit will.
+	Ignored  []string  `json:"ignored,omitempty"`
+	Question *Question `json:"question,omitempty"`
+	Answers  []string  `json:"answers,omitempty"`
+	Usage    llm.Usage `json:"usage"`
+	Log      string    `json:"log,omitempty"` // the last attempt's
 }
 
 // A State is where a task stands.

@@ -40,6 +40,11 @@ func (o Order) Prepare() (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if own := run.repo(o.Project.Top); own != nil && o.Base != "" {
+		if base, err := o.Project.Gate.Commit(o.Base); err != nil || base != own.Base {
+			return nil, cmp.Or[error](err, Error(run.Name+" has started from "+own.Base.Short()+", and --base cannot change that"))
+		}
+	}
 	o.Store().applyAnswers(run)
 	before := run.Tasks
 	run.Status, run.Problem, run.Preamble, run.Budget, run.Tasks = Running, nil, o.Plan.Preamble, cmp.Or(o.Budget, run.Budget, o.DefaultBudget), nil

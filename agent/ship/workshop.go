@@ -6,9 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/project"
+	"rein/internal/text"
 )
 
 // Workshops is the folder of the tasks' worktrees. Checking a tree out costs more than all
@@ -63,11 +66,39 @@ func reuse(dir string, tip git.ID) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(p.Repo.Detach(tip), p.Repo.Fill(tip), sweep(p, "-x", "--exclude=/.rein/")); err != nil || p.IsMerging() {
+	if err := errors.Join(p.Repo.Detach(tip), p.Repo.Fill(tip), sweep(p, "-x", "--exclude=/.rein/", "--exclude=/"+huskyHooks)); err != nil || p.IsMerging() {
 		p.Close()
 		return nil, errors.Join(err, errors.New("it cannot be used again"))
 	}
 	return p, nil
+}
+
+// ignored lists what a worker has made that git ignores, but for what tools make again.
+func ignored(p *project.Project) (paths []string) {
+	made := gate.NewPaths(append(slices.Clone(git.Caches), "/.rein/", "/"+huskyHooks+"/", "dist/", "build/", "target/", "out/", "coverage/", ".cache/", ".next/", "*.pyc", "*.log", "*.tsbuildinfo", ".coverage")...)
+	out, _ := p.Repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory").Output()
+	for path := range strings.SplitSeq(string(out), "\x00") {
+		if path != "" && !made.Match(path) && (!strings.HasSuffix(path, "/") || !made.Match(path+"x")) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// keepIgnored moves a finished task's ignored files out of the next task's way.
+func (s *Shipper) keepIgnored(y *yard, t *Task) (err error) {
+	id, dir, paths := t.ID, t.Dir, t.Ignored
+	kept := filepath.Join(y.Dir+".ignored", id)
+	for _, path := range paths {
+		to := filepath.Join(kept, path)
+		if _, gone := os.Lstat(filepath.Join(dir, path)); gone == nil {
+			err = errors.Join(err, os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(filepath.Join(dir, path), to))
+		}
+	}
+	if len(paths) > 0 {
+		s.tell("%s made files that git ignores (%s); they are kept in %s", id, text.Some(paths, 3), kept)
+	}
+	return err
 }
 
 // sweep removes a worktree's untracked files, but for what tools cache.

@@ -25,10 +25,19 @@ type yard struct {
 	owner, assembly *project.Project
 	rules           gate.Rules // the base's, which no task can loosen
 	planPath        string     // the plan's path in the tree, or ""
+	ticks           bool       // the tree has the plan as it is now
 	checkWords      []string   // the words of the checks' commands
 	turn            string     // the task that is being integrated, under the Shipper's lock
 	spare           []string   // finished tasks' worktrees, under the same lock
 	worktrees       sync.Mutex // git's list of them takes one writer at a time
+}
+
+// label names the branch among those of the run.
+func (s *Shipper) label(y *yard) string {
+	if len(s.Run.Repos) > 1 {
+		return y.Branch + " in " + filepath.Base(y.Top)
+	}
+	return y.Branch
 }
 
 func (y *yard) close() {
@@ -58,6 +67,9 @@ func (s *Shipper) openYard(repo *Repo) (_ *yard, err error) {
 	y.rules = *rules
 	if path, inside := strings.CutPrefix(s.Run.Plan, repo.Top+"/"); inside {
 		y.planPath = path
+		committed, _ := y.owner.Repo.Read(string(repo.Base) + ":" + path)
+		now, _ := y.owner.ReadFile(path)
+		y.ticks = now != nil && text.Decode(committed.Data) == text.Decode(now)
 	}
 	tree, err := y.owner.Repo.TreeOf(repo.Base)
 	if err != nil {
@@ -102,7 +114,7 @@ func (y *yard) addWorkTree(dir, at string) (*project.Project, error) {
 		return nil, err
 	}
 	if err = p.Repo.Fill("HEAD"); err == nil {
-		err = checks.LendModules(p.Repo, y.Top)
+		err = errors.Join(checks.LendModules(p.Repo, y.Top), y.lend(dir))
 	}
 	if err != nil {
 		p.Close()
@@ -111,7 +123,30 @@ func (y *yard) addWorkTree(dir, at string) (*project.Project, error) {
 	return p, nil
 }
 
-// environment lends a worktree the owner's Python packages, which git does not copy.
+// huskyHooks is the folder that husky makes when packages are installed.
+const huskyHooks = ".husky/_"
+
+// lend gives a worktree what git does not copy, and its hooks and commands expect.
+func (y *yard) lend(dir string) (err error) {
+	for _, name := range []string{".venv", "venv", huskyHooks} {
+		from, to := filepath.Join(y.Top, name), filepath.Join(dir, name)
+		entries, absent := os.ReadDir(from)
+		switch {
+		case absent != nil || isFolder(to):
+		case name == huskyHooks:
+			err = errors.Join(err, os.CopyFS(to, os.DirFS(from)))
+		default:
+			// A link in place of the folder would be a new file to git.
+			err = errors.Join(err, os.Mkdir(to, 0o777))
+			for _, e := range entries {
+				err = errors.Join(err, os.Symlink(filepath.Join(from, e.Name()), filepath.Join(to, e.Name())))
+			}
+		}
+	}
+	return err
+}
+
+// environment puts the owner's Python packages first.
 func (s *Shipper) environment(y *yard, dir string) []string {
 	env := slices.Clip(s.env)
 	path := os.Getenv("PATH") + ":" + filepath.Dir(s.Worker.Self)

@@ -71,7 +71,11 @@ func (s *session) answerRun(ctx *cli.Context) error {
 			Live bool   `json:"live"`
 		}{true, open[0].ID, live})
 	}
-	if s.say("Answered " + open[0].ID + "."); !live {
+	effect := "a worker will try again, and is told your words"
+	if choice := ship.Choice(answer); choice != "" && open[0].Question.Kind != ship.Asked || choice == ship.Skip {
+		effect = choice
+	}
+	if s.say("Answered " + open[0].ID + ": " + effect + "."); !live {
 		s.say("The work is not running. To go on: rein ship " + run.Name)
 	}
 	return nil

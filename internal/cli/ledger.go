@@ -65,7 +65,8 @@ func (s *session) listRuns(ctx *cli.Context) error {
 		s.say("No runs. Add one with: rein ledger add NAME")
 	default:
 		if t.print(s.stdout, ""); list.Baseline != nil {
-			s.say("\nChanges are against the baseline, " + list.Baseline.Name + ".")
+			s.say("")
+			s.say("Changes are against the baseline, " + list.Baseline.Name + ".")
 		}
 	}
 	return nil

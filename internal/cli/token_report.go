@@ -61,7 +61,8 @@ func (s *session) tokenReport(ctx *cli.Context) error {
 	}
 	t.print(s.stdout, "")
 	if ctx.IsSet("record") {
-		s.say("\nRecorded as " + ctx.String("record") + ".")
+		s.say("")
+		s.say("Recorded as " + ctx.String("record") + ".")
 	}
 	return nil
 }

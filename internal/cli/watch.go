@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -104,7 +105,8 @@ func tally(run *ship.Run) string {
 		default:
 		}
 	}
-	line := fmt.Sprintf("%s is %s: %d of %d done", run.Name, run.Status, done, len(run.Tasks))
+	state := cmp.Or(map[ship.Status]string{ship.Failed: "has failed", ship.CannotTell: "cannot be judged"}[run.Status], "is "+string(run.Status))
+	line := fmt.Sprintf("%s %s: %d of %d done", run.Name, state, done, len(run.Tasks))
 	if len(working) > 0 && run.Status == ship.Running {
 		line += "; at work on " + text.Some(working, 5)
 	}
@@ -156,6 +158,9 @@ func (s *session) printRun(store ship.Store, run *ship.Run) error {
 				continue
 			}
 			s.say(fmt.Sprintf("Checked and approved: %s in %s. Read it with: git -C %s log -p %s..%[1]s", repo.Branch, repo.Top, text.Shell(repo.Top), repo.Base.Short()))
+			for _, p := range repo.Needs {
+				s.printProblem("a merge will still be refused", p.In(repo.Top))
+			}
 		}
 		s.say("Nothing was pushed or merged. Once it has landed: rein done " + run.Name)
 	default:

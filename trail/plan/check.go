@@ -66,7 +66,7 @@ func (p *Plan) Check(top string) []Finding {
 			ids = append(ids, p.Tasks[i].ID)
 		}
 		t := p.Tasks[ring[0]]
-		all = append(all, t.fault(t.lines.dependsOn, Cycle, "depends on itself; the cycle holds %s", text.Some(ids, 20)))
+		all = append(all, t.fault(t.lines.dependsOn, Cycle, "is in a cycle of dependencies: %s", text.Some(ids, 20)))
 	}
 	all = slices.Concat(all, p.checkTests(top), p.checkScope(top))
 	slices.SortStableFunc(all, func(a, b Finding) int { return a.Line - b.Line })

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/xrash/smetrics"
+
 	"rein/internal/markdown"
 )
 
@@ -45,6 +47,17 @@ func fieldNamed(label string) fieldKind {
 		return covers
 	}
 	return noField
+}
+
+// misspelt returns the field that an item's label is a slip of the hand for, or "".
+func misspelt(item string) string {
+	label, _, labelled := cutLabel(item)
+	for _, name := range []string{"Depends on", "Human review", "Verification", "Acceptance", "Gate config"} {
+		if labelled && len(label) < 20 && smetrics.WagnerFischer(label, strings.ToLower(name), 1, 1, 1) <= 2 {
+			return name
+		}
+	}
+	return ""
 }
 
 // plain reduces a label or a heading to its words, in lower case.

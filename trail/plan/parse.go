@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"rein/internal/config"
@@ -161,6 +162,8 @@ func (r *reader) content(line, trimmed string) (fault string) {
 		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: mark == 'x' || mark == 'X', box: r.offset + strings.IndexByte(line, '[') + 1})
 		r.drafts = append(r.drafts, draft{indent: indent, title: []string{title}})
 	case d == nil:
+	case kind == noField && isItem && indent > d.indent && misspelt(item) != "":
+		return fmt.Sprintf("this is no field of a task; did you mean %q?", misspelt(item))
 	case kind != noField:
 		r.leave(indent, 1)
 		d, _ = r.current()
@@ -202,7 +205,7 @@ func cutBox(item string) (mark byte, rest string, ok bool) {
 
 const decoration = "*_`[]():,."
 
-// cutID takes T001, 1.2 or "3." from the start of a title. A bare number is a word.
+// cutID takes T001, API-2, 1.2 or "3." from the start of a title. A bare number is a word.
 func cutID(title string) (id, rest string) {
 	words := strings.Fields(title)
 	if len(words) == 0 {
@@ -210,6 +213,9 @@ func cutID(title string) (id, rest string) {
 	}
 	id = strings.Trim(words[0], decoration)
 	number := strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(id), "t"), "-")
+	if prefix, digits, ok := strings.Cut(id, "-"); ok && len(prefix) <= 8 && strings.Trim(prefix, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" && !slices.Contains([]string{"UTF", "SHA", "ISO"}, prefix) {
+		number = digits
+	}
 	suffix := strings.TrimLeft(number, "0123456789.")
 	switch {
 	case number == "" || number[0] < '0' || number[0] > '9', len(id) > 32, strings.Contains(id, ".."),

@@ -103,6 +103,7 @@ func TestParseRefuses(t *testing.T) {
 		"- [ ] a\n```\n- [ ] b\n":               ":2: this code block",
 		"- [\u00a0] a\n":                        "no-break space",
 		"- [] a\n":                              "needs a space",
+		"- [ ] a\n  - Human reveiw: true\n":     `:2: this is no field of a task; did you mean "Human review"`,
 		strings.Repeat("- [ ] a\n", MaxTasks+1): "limit of 5000",
 	} {
 		if _, err := Parse("f", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

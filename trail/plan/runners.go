@@ -135,7 +135,7 @@ func pythonTests(args []string, dotted bool) (all []namedTest) {
 		}
 		names := []string{stem(file)}
 		if len(inner) > 0 {
-			names = append(names, inner[len(inner)-1])
+			names = []string{inner[len(inner)-1], stem(file)}
 		}
 		all = append(all, namedTest{arg, file, names, func(s *sources) bool {
 			// In a dotted name, any part may be a package, a module, a class or a method.
