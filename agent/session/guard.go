@@ -23,6 +23,8 @@ type Ruling struct {
 	// Waits is set where a person should have been asked, and could not be here.
 	Waits   bool
 	Request string // the id under which a person can let the call through
+	// Input, as JSON, replaces the call's input. It holds secrets, and is for the client alone.
+	Input string
 }
 
 // Before judges a tool call by the process gates and the guard. The gates come
