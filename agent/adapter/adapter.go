@@ -13,12 +13,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	fastjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"rein/agent/session"
 	"rein/gate"
+	"rein/gate/guard/browser"
 	"rein/internal/text"
 )
 
@@ -42,6 +44,7 @@ type event struct {
 	Dir        string           `json:"cwd"`
 	Tool       string           `json:"tool_name"`
 	Input      jsontext.Value   `json:"tool_input"`
+	Result     jsontext.Value   `json:"tool_response"`
 	Stopping   bool             `json:"stop_hook_active"`
 	LastWords  string           `json:"last_assistant_message"`
 	Background []jsontext.Value `json:"background_tasks"`
@@ -57,10 +60,11 @@ type answer struct {
 }
 
 type specific struct {
-	Event    string      `json:"hookEventName"`
-	Decision gate.Action `json:"permissionDecision,omitempty"`
-	Reason   string      `json:"permissionDecisionReason,omitempty"`
-	Context  string      `json:"additionalContext,omitempty"`
+	Event    string          `json:"hookEventName"`
+	Decision gate.Action     `json:"permissionDecision,omitempty"`
+	Reason   string          `json:"permissionDecisionReason,omitempty"`
+	Context  string          `json:"additionalContext,omitempty"`
+	Input    json.RawMessage `json:"updatedInput,omitempty"`
 }
 
 // Run answers one event, and returns the exit code.
@@ -134,6 +138,9 @@ func (e *event) answer(s session.Session) (a answer, err error) {
 		var r session.Ruling
 		if r, err = e.before(s); r.Words != "" {
 			a.Specific = &specific{Event: e.Name, Decision: r.Action, Reason: r.Words}
+		} else if r.Input != "" && s.Agent == string(Claude) {
+			// Codex replaces an input only together with "allow".
+			a.Specific = &specific{Event: e.Name, Input: json.RawMessage(r.Input)}
 		}
 	case "PostToolUse", "PostToolUseFailure":
 		if call, err := e.call(); err == nil {
@@ -141,6 +148,9 @@ func (e *event) answer(s session.Session) (a answer, err error) {
 		}
 		if !e.isEdit() {
 			words, err = s.AfterShell()
+		}
+		if e.Name == "PostToolUse" && browser.IsTool(e.Tool) {
+			words = strings.TrimSpace(s.AfterTool(e.Tool, string(e.Input), string(e.Result)) + "\n" + words)
 		}
 		if words != "" {
 			a.Specific = &specific{Event: e.Name, Context: words}

@@ -45,7 +45,7 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 	v, facts := g.Examine(call)
 	step := s.step(facts)
 	v = s.weigh(g, v, step)
-	r := s.rule(call, v)
+	v, r := s.ruleOnPage(g, call, v)
 	s.remember(call, step, v, r)
 	return r, nil
 }

@@ -23,6 +23,8 @@ func (r Rule) reason() Reason {
 		return Reason{"what follows would go unchecked", 50}
 	case r.pack() == "secrets", r == Exfiltration:
 		return Reason{"only replacing the secret could undo it", 65}
+	case r == BrowserChallenge:
+		return Reason{"the site asks for a person, and may lock the account", 50}
 	case r.Severity == Critical:
 		return Reason{"it cannot be undone, and is never meant", 90}
 	case r.Severity == High:
@@ -83,6 +85,7 @@ var (
 	editPolicy  = Rule{"rein.policy", High, "it changes rein's settings or state", "rein status"}
 	editRecords = Rule{"rein.records", Critical, "it writes to rein's records", "rein review list"}
 	readOwnKey  = Rule{"rein.signing-key", Critical, "it reads rein's signing key", "rein trust key"}
+	readSignIns = Rule{"rein.sign-ins", Critical, "it reads the browser sign-ins that rein keeps", "rein guard sign-ins"}
 	asPerson    = Rule{"rein.approve", Critical, "that is a person's decision", "rein review run"}
 
 	tooLarge    = Rule{"rein.limit", Critical, "the call cannot be judged", "bash FILE"}
@@ -90,6 +93,9 @@ var (
 	unparseable = Rule{"shell.unparseable", Medium, "the command cannot be parsed, and so not judged", "bash -n FILE"}
 	unknownCode = Rule{"shell.hidden", Medium, "it runs code that was decoded on the spot", "base64 -d FILE"}
 )
+
+// BrowserChallenge is the rule that package browser applies.
+var BrowserChallenge = Rule{"browser.challenge", High, "it works on something that only a person may answer", "rein guard pending"}
 
 // SessionPack holds the rules that package risk applies to a whole session.
 const SessionPack = "session"
@@ -111,6 +117,7 @@ func Rules() []Rule {
 		writeDisk, permissions, forkBomb, readSecret, runFetched, toolDestroys, toolBulk, toolPays,
 		skipHooks, removeHooks, editPolicy, editRecords, readOwnKey, asPerson, tooLarge, noSettings, unparseable, unknownCode,
 		Exfiltration, Escalation, ManyDeletes, Drift, Tightened,
+		BrowserChallenge, readSignIns,
 	}
 	for _, row := range packs {
 		if !slices.ContainsFunc(all, func(r Rule) bool { return r.ID == row.rule.ID }) {

@@ -83,6 +83,8 @@ func (s *scope) read(v value) {
 		switch _, written := s.files[path]; {
 		case filepath.Base(target) == "signing_key" && filepath.Base(filepath.Dir(target)) == "rein", target == s.ownConfig:
 			s.flag(readOwnKey, "")
+		case strings.Contains(target+"/", "/rein/sign-ins/"):
+			s.flag(readSignIns, "")
 		case allowed || written && s.isMissing(path) || s.place == throwaway:
 		case s.isSecretPath(path) || s.isSecretPath(target):
 			note(&s.facts.Secrets, s.show(path))

@@ -56,7 +56,7 @@ func (s *session) guardCommand() *cli.Command {
 			Name: "accept", Usage: "let this project's [guard] section loosen your rules",
 			Description: forPeople + "On a terminal it shows what is loosened, and asks. The acceptance ends when the section changes.",
 			Flags:       []cli.Flag{yes(), jsonFlag()}, Action: s.forPerson(withLedger(s.guardAccept)),
-		}, {
+		}, s.guardSignInsCommand(), {
 			Name: "log", Usage: "show the latest calls that a rule concerned, and the answers",
 			Flags:  []cli.Flag{&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Value: 20, Usage: "show the last `N` entries, or all for 0"}, jsonFlag()},
 			Action: withLedger(s.guardLog),
@@ -117,7 +117,7 @@ func (s *session) guardCheck(ctx *cli.Context) error {
 		return err
 	}
 	call.Dir = dir
-	v := g.Judge(call)
+	v := agents.WithChallenge(g, call, g.Judge(call))
 	if v.Action != gate.Allow {
 		err = errNo
 	}

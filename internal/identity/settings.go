@@ -20,6 +20,13 @@ type Settings struct {
 	Agent    BuiltIn    `toml:"agent"`
 	Worker   Worker     `toml:"worker"`
 	Notify   Notify     `toml:"notify"`
+	Browser  Browser    `toml:"browser"`
+}
+
+// Browser says whether the sign-ins that browser tools show are kept, and for how long.
+type Browser struct {
+	KeepSignIns bool          `toml:"keep_sign_ins"`
+	Expiry      gate.Duration `toml:"expiry"`
 }
 
 // Notify says where a call that waits for a person is announced.
