@@ -67,7 +67,7 @@ func (r *reader) text(text string, depth int) {
 }
 
 func (r *reader) json(text string, depth int) bool {
-	if text = strings.TrimSpace(text); depth > maxEncodings || text == "" || !strings.Contains(`{["`, text[:1]) {
+	if text = strings.TrimSpace(text); depth > maxEncodings || strings.IndexAny(text[:min(len(text), 1)], `{["`) != 0 {
 		return false
 	}
 	all, ok := leaves(text)

@@ -137,6 +137,7 @@ func (v Vault) update(now time.Time, change func([]Item) []Item) error {
 func (v Vault) open() (key *age.X25519Identity, items []Item, err error) {
 	sealed, err := os.ReadFile(v.stateFile())
 	if errors.Is(err, fs.ErrNotExist) {
+		//nolint:staticcheck // The state lasts hours and stays on this machine, so it needs no post-quantum key.
 		if key, err = age.GenerateX25519Identity(); err != nil {
 			return nil, nil, err
 		}
