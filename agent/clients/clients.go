@@ -29,8 +29,8 @@ func All() []Client {
 	}
 }
 
-// home returns the folder of the user's own settings.
-func (c Client) home() string {
+// Home returns the folder of the user's own settings.
+func (c Client) Home() string {
 	if dir := os.Getenv(c.homeVariable); dir != "" {
 		return dir
 	}
@@ -41,7 +41,7 @@ func (c Client) home() string {
 // OnMachine reports whether this user has the client.
 func (c Client) OnMachine() bool {
 	_, err := exec.LookPath(string(c.ID))
-	return err == nil || isFolder(c.home())
+	return err == nil || isFolder(c.Home())
 }
 
 // Found reports whether this user has the client, or the project has its folder.
@@ -51,7 +51,7 @@ func (c Client) Found(top string) bool {
 
 // Install adds the hooks to a project's settings. It is safe to repeat.
 func (c Client) Install(top string) (changed bool, err error) {
-	return rewrite(filepath.Join(top, c.File), c.Add)
+	return Rewrite(filepath.Join(top, c.File), c.Add)
 }
 
 // Uninstall takes the hooks out. If they are all that the settings have gained
@@ -60,7 +60,7 @@ func (c Client) Install(top string) (changed bool, err error) {
 func (c Client) Uninstall(top string, committed []byte) (changed bool, err error) {
 	file := filepath.Join(top, c.File)
 	restore := len(committed) > 0 && c.OnlyAdded(top, committed)
-	changed, err = rewrite(file, func(old string) (string, error) {
+	changed, err = Rewrite(file, func(old string) (string, error) {
 		if restore {
 			old = string(committed)
 		}

@@ -15,23 +15,43 @@ import (
 // A document is JSON text, and where each of its values is.
 type document struct {
 	text string
-	root *node
+	root *Node
 }
 
-type node struct {
-	kind       jsontext.Kind
-	name       string // of an object's member
-	value      string // of a string
-	start, end int    // a member starts at its name
-	open       int    // where the value starts
-	items      []*node
+// A Node is a JSON value, and where it is in the text.
+type Node struct {
+	Kind       jsontext.Kind
+	Name       string // of an object's member
+	Value      string // of a string
+	Start, End int    // a member starts at its name
+	Open       int    // where the value starts
+	Items      []*Node
+}
+
+// A SyntaxError is where, and why, a text stops being settings.
+type SyntaxError struct {
+	Line    int
+	Problem string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Problem) }
+
+// ErrorAt returns a SyntaxError for an offset in a text.
+func ErrorAt(text string, offset int, problem string) *SyntaxError {
+	return &SyntaxError{1 + strings.Count(text[:min(offset, len(text))], "\n"), problem}
+}
+
+// Parse reads a client's JSON settings. Its error is a SyntaxError.
+func Parse(text string) (*Node, error) {
+	d, err := parse(text)
+	return d.root, err
 }
 
 // get returns an object's member. Nothing has no members.
-func (n *node) get(name string) *node {
-	if n != nil && n.kind == '{' {
-		for _, item := range n.items {
-			if item.name == name {
+func (n *Node) get(name string) *Node {
+	if n != nil && n.Kind == '{' {
+		for _, item := range n.Items {
+			if item.Name == name {
 				return item
 			}
 		}
@@ -39,16 +59,16 @@ func (n *node) get(name string) *node {
 	return nil
 }
 
-func (n *node) text(name string) string {
+func (n *Node) text(name string) string {
 	if member := n.get(name); member != nil {
-		return member.value
+		return member.Value
 	}
 	return ""
 }
 
-func (n *node) list(name string) []*node {
-	if member := n.get(name); member != nil && member.kind == '[' {
-		return member.items
+func (n *Node) list(name string) []*Node {
+	if member := n.get(name); member != nil && member.Kind == '[' {
+		return member.Items
 	}
 	return nil
 }
@@ -76,45 +96,45 @@ func parse(text string) (d document, err error) {
 		return d, d.errorAt(offset, fmt.Sprint("not valid JSON: ", err))
 	}
 	if _, err := dec.ReadToken(); !errors.Is(err, io.EOF) {
-		return d, d.errorAt(len(text)-len(strings.TrimLeft(text[d.root.end:], space)), "not valid JSON: text follows the end")
+		return d, d.errorAt(len(text)-len(strings.TrimLeft(text[d.root.End:], space)), "not valid JSON: text follows the end")
 	}
-	if d.root.kind != '{' {
-		return d, d.errorAt(d.root.start, "the settings must be an object")
+	if d.root.Kind != '{' {
+		return d, d.errorAt(d.root.Start, "the settings must be an object")
 	}
 	return d, nil
 }
 
-func readNode(dec *jsontext.Decoder, text string) (*node, error) {
+func readNode(dec *jsontext.Decoder, text string) (*Node, error) {
 	start := len(text) - len(strings.TrimLeft(text[dec.InputOffset():], space+",:"))
 	token, err := dec.ReadToken()
 	if err != nil {
 		return nil, err
 	}
-	n := &node{kind: token.Kind(), start: start, open: start}
-	if n.kind == '"' {
-		n.value = token.String()
+	n := &Node{Kind: token.Kind(), Start: start, Open: start}
+	if n.Kind == '"' {
+		n.Value = token.String()
 	}
-	if n.kind == '{' || n.kind == '[' {
+	if n.Kind == '{' || n.Kind == '[' {
 		for dec.PeekKind() != '}' && dec.PeekKind() != ']' {
 			item, err := readNode(dec, text)
-			if key := item; err == nil && n.kind == '{' {
+			if key := item; err == nil && n.Kind == '{' {
 				if item, err = readNode(dec, text); err == nil {
-					item.name, item.start = key.value, key.start
+					item.Name, item.Start = key.Value, key.Start
 				}
 			}
 			if err != nil {
 				return nil, err
 			}
-			n.items = append(n.items, item)
+			n.Items = append(n.Items, item)
 		}
 		_, err = dec.ReadToken()
 	}
-	n.end = int(dec.InputOffset())
+	n.End = int(dec.InputOffset())
 	return n, err
 }
 
 func (d document) errorAt(offset int, problem string) error {
-	return fmt.Errorf("line %d: %s", 1+strings.Count(d.text[:min(offset, len(d.text))], "\n"), problem)
+	return ErrorAt(d.text, offset, problem)
 }
 
 // indentAt returns the indentation of the line that holds an offset.
@@ -131,45 +151,45 @@ func newlineOf(text string) string {
 }
 
 // with adds a last item to an object or array, laid out like the rest of the text.
-func with[T any](d document, parent *node, name string, value T) (string, error) {
+func with[T any](d document, parent *Node, name string, value T) (string, error) {
 	step := "  "
-	if len(d.root.items) > 0 {
-		step = cmp.Or(d.indentAt(d.root.items[0].start), step)
+	if len(d.root.Items) > 0 {
+		step = cmp.Or(d.indentAt(d.root.Items[0].Start), step)
 	}
 	data, err := json.Marshal(value, jsontext.WithIndent(step))
 	item := string(data)
-	if parent.kind == '{' {
+	if parent.Kind == '{' {
 		item = `"` + name + `": ` + item
 	}
 	lines := func(indent string) string { return strings.ReplaceAll("\n"+item, "\n", newlineOf(d.text)+indent) }
-	if len(parent.items) == 0 {
-		indent := d.indentAt(parent.start)
-		return d.text[:parent.open+1] + lines(indent+step) + newlineOf(d.text) + indent + d.text[parent.end-1:], err
+	if len(parent.Items) == 0 {
+		indent := d.indentAt(parent.Start)
+		return d.text[:parent.Open+1] + lines(indent+step) + newlineOf(d.text) + indent + d.text[parent.End-1:], err
 	}
-	last := parent.items[len(parent.items)-1]
-	return d.text[:last.end] + "," + lines(d.indentAt(last.start)) + d.text[last.end:], err
+	last := parent.Items[len(parent.Items)-1]
+	return d.text[:last.End] + "," + lines(d.indentAt(last.Start)) + d.text[last.End:], err
 }
 
 // without returns a node's text less the dropped nodes down to a depth, which undoes with.
-func (d document) without(n *node, drop map[*node]bool, depth int) string {
-	if len(n.items) == 0 || depth == 0 {
-		return d.text[n.start:n.end]
+func (d document) without(n *Node, drop map[*Node]bool, depth int) string {
+	if len(n.Items) == 0 || depth == 0 {
+		return d.text[n.Start:n.End]
 	}
-	if !slices.ContainsFunc(n.items, func(item *node) bool { return !drop[item] }) {
-		return d.text[n.start:n.open+1] + d.text[n.end-1:n.end]
+	if !slices.ContainsFunc(n.Items, func(item *Node) bool { return !drop[item] }) {
+		return d.text[n.Start:n.Open+1] + d.text[n.End-1:n.End]
 	}
 	var b strings.Builder
-	b.WriteString(d.text[n.start:n.items[0].start])
+	b.WriteString(d.text[n.Start:n.Items[0].Start])
 	first := true
-	for i, item := range n.items {
+	for i, item := range n.Items {
 		if drop[item] {
 			continue
 		}
 		if !first {
-			b.WriteString(d.text[n.items[i-1].end:item.start])
+			b.WriteString(d.text[n.Items[i-1].End:item.Start])
 		}
 		b.WriteString(d.without(item, drop, depth-1))
 		first = false
 	}
-	return b.String() + d.text[n.items[len(n.items)-1].end:n.end]
+	return b.String() + d.text[n.Items[len(n.Items)-1].End:n.End]
 }

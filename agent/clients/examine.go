@@ -45,10 +45,10 @@ func (c Client) Examine(top, mainTop string) []Problem {
 
 // examineClaude asks the settings in the order in which they override one another.
 func (c Client) examineClaude(top string) []Problem {
-	for _, file := range []string{filepath.Join(top, ".claude/settings.local.json"), filepath.Join(top, c.File), filepath.Join(c.home(), "settings.json")} {
+	for _, file := range []string{filepath.Join(top, ".claude/settings.local.json"), filepath.Join(top, c.File), filepath.Join(c.Home(), "settings.json")} {
 		settings, _ := read(file)
 		d, _ := parse(settings)
-		if off := d.root.get("disableAllHooks"); off != nil && off.kind == 't' {
+		if off := d.root.get("disableAllHooks"); off != nil && off.Kind == 't' {
 			return []Problem{{"disableAllHooks switches its hooks off", "remove disableAllHooks from " + text.Shell(file)}}
 		} else if off != nil {
 			break
@@ -74,15 +74,15 @@ func (c Client) examineCodex(d document, tops ...string) []Problem {
 	if strings.HasPrefix(d.text, bom) {
 		return []Problem{{"Codex ignores all of " + c.File + " for its byte order mark", "save it as UTF-8 without a BOM"}}
 	}
-	for _, member := range d.root.items {
-		if member.name != "hooks" && member.name != "description" {
-			return []Problem{{fmt.Sprintf("Codex ignores all of %s for its key %q", c.File, member.name), "remove that key"}}
+	for _, member := range d.root.Items {
+		if member.Name != "hooks" && member.Name != "description" {
+			return []Problem{{fmt.Sprintf("Codex ignores all of %s for its key %q", c.File, member.Name), "remove that key"}}
 		}
 	}
 	if !c.OnMachine() {
 		return nil
 	}
-	file := filepath.Join(c.home(), "config.toml")
+	file := filepath.Join(c.Home(), "config.toml")
 	var config codexConfig
 	data, err := read(file)
 	if err == nil {

@@ -29,8 +29,8 @@ func read(file string) (string, error) {
 	return string(data), err
 }
 
-// rewrite edits a file, keeping its mode and any link to it.
-func rewrite(file string, edit func(string) (string, error)) (changed bool, err error) {
+// Rewrite edits a file, keeping its mode and any link to it.
+func Rewrite(file string, edit func(string) (string, error)) (changed bool, err error) {
 	old, err := read(file)
 	if err != nil {
 		return false, err

@@ -40,12 +40,12 @@ func (h hook) addTo(d document) (string, error) {
 	switch {
 	case events == nil:
 		return with(d, d.root, "hooks", map[string][]group{h.event: {h.group}})
-	case events.kind != '{':
-		return "", d.errorAt(events.start, `"hooks" must be an object`)
+	case events.Kind != '{':
+		return "", d.errorAt(events.Start, `"hooks" must be an object`)
 	case groups == nil:
 		return with(d, events, h.event, []group{h.group})
-	case groups.kind != '[':
-		return "", d.errorAt(groups.start, `"`+h.event+`" must be a list`)
+	case groups.Kind != '[':
+		return "", d.errorAt(groups.Start, `"`+h.event+`" must be a list`)
 	default:
 		return with(d, groups, "", h.group)
 	}
@@ -56,7 +56,7 @@ func (h hook) addTo(d document) (string, error) {
 func (h hook) find(d document) (i, j int, ok bool) {
 	want := h.Hooks[0]
 	for i, g := range d.root.get("hooks").list(h.event) {
-		j := slices.IndexFunc(g.list("hooks"), func(n *node) bool {
+		j := slices.IndexFunc(g.list("hooks"), func(n *Node) bool {
 			return n.text("type") == want.Type && n.text("command") == want.Command && n.text("onFailure") == want.OnFailure &&
 				n.get("if") == nil && n.get("async") == nil
 		})
@@ -85,22 +85,22 @@ func (c Client) strip(d document, event string) string {
 	if events == nil {
 		return d.text
 	}
-	drop := map[*node]bool{}
-	emptied := func(items []*node) bool {
-		return len(items) > 0 && !slices.ContainsFunc(items, func(n *node) bool { return !drop[n] })
+	drop := map[*Node]bool{}
+	emptied := func(items []*Node) bool {
+		return len(items) > 0 && !slices.ContainsFunc(items, func(n *Node) bool { return !drop[n] })
 	}
-	for _, groups := range events.items {
-		if event != "" && groups.name != event {
+	for _, groups := range events.Items {
+		if event != "" && groups.Name != event {
 			continue
 		}
-		for _, g := range groups.items {
+		for _, g := range groups.Items {
 			for _, n := range g.list("hooks") {
 				drop[n] = c.owns(n.text("command"))
 			}
 			drop[g] = emptied(g.list("hooks"))
 		}
-		drop[groups] = emptied(groups.items)
+		drop[groups] = emptied(groups.Items)
 	}
-	drop[events] = emptied(events.items)
-	return d.text[:d.root.start] + d.without(d.root, drop, handlerDepth) + d.text[d.root.end:]
+	drop[events] = emptied(events.Items)
+	return d.text[:d.root.Start] + d.without(d.root, drop, handlerDepth) + d.text[d.root.End:]
 }

@@ -37,7 +37,7 @@ func (s *session) guardCommand() *cli.Command {
 		}, {
 			Name: "rules", Usage: "list the rules, with the actions in force here",
 			Flags: []cli.Flag{jsonFlag()}, Action: s.guardRules,
-		}, {
+		}, s.guardScanCommand(), s.guardGuidanceCommand(), {
 			Name: "pending", Usage: "list the calls that wait for a person",
 			Flags: []cli.Flag{jsonFlag()}, Action: withLedger(s.guardPending),
 		}, {

@@ -1,0 +1,127 @@
+package scan
+
+import (
+	"net/url"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/internal/config"
+)
+
+func (a *audit) servers(servers []*setting) {
+	a.watch(serverDrift, grant, servers)
+	a.flagKeys(servers...)
+	for _, s := range servers {
+		if slices.Contains(s.texts("enabled"), "false") {
+			continue
+		}
+		// Splitting at spaces also opens up the script of sh -c.
+		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(s.texts("command args.*"), " ")))
+		if r, spec := fetched(words); spec != "" && !r.isPinned(spec) && !a.isDependency(r, spec) {
+			if strings.Contains(spec, "://") {
+				spec = "a download" // its address can hold a key
+			}
+			a.flag(unpinned, s, "runs "+spec+", in whichever version is newest", "name an exact version, as in "+r.pinned)
+		}
+		addresses := s.find("url")
+		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(path.Base(word), "mcp-remote") }) {
+			addresses = s.find("args.*")
+		}
+		for _, address := range addresses {
+			scheme, rest, _ := strings.Cut(strings.ToLower(address.text), "://")
+			host, _, _ := strings.Cut(rest, "/")
+			host = (&url.URL{Host: host[strings.LastIndexByte(host, '@')+1:]}).Hostname()
+			if host, _, _ = strings.Cut(host, ":$"); oneOf("http ws", scheme) && !isLoopback(host) && !isReference(host) && !oneOf("0.0.0.0 host.docker.internal", host) {
+				a.flag(plainHTTP, address, "is not encrypted, and leaves this machine", "use an https address")
+			}
+		}
+	}
+}
+
+// A runner fetches a package and runs it.
+type runner struct {
+	commands string // with commas between them
+	naming   string // flags whose value is the package
+	valued   string // other flags that take a value
+	switches string // if set, every flag but these takes a value
+	offline  string // flags with which it fetches nothing
+	pinned   string
+}
+
+const npmPinned = "NAME@1.2.3"
+
+var runners = []runner{
+	{"npx,bunx,pnpx,npm exec,npm x,pnpm dlx,yarn dlx,bun x", "-p --package", "--registry --cache --prefix --node-options --loglevel -w --workspace", "", "--no --no-install --offline", npmPinned},
+	{"uvx,uv tool run,pipx run", "--from --spec", "-p --python -w --with --with-requirements --index --index-url --extra-index-url --default-index -i --directory --project --env-file --cache-dir --exclude-newer -c --constraints", "", "--offline", "NAME==1.2.3"},
+	{"docker run,podman run,nerdctl run,docker container run", "", "", "-i -t -d -q -P -it -ti -itd -dit --rm --init --interactive --tty --detach --quiet --privileged --read-only --no-healthcheck --publish-all", "--pull=never", "IMAGE:1.2.3 or IMAGE@sha256:DIGEST"},
+}
+
+// fetched returns the package that a command fetches, if it does.
+func fetched(words []string) (runner, string) {
+	for i, word := range words {
+		program := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".cmd"), ".exe")
+		for _, r := range runners {
+			for command := range strings.SplitSeq(r.commands, ",") {
+				if want := strings.Fields(command); want[0] == program && len(words) >= i+len(want) && slices.Equal(want[1:], words[i+1:i+len(want)]) {
+					return r, r.packageIn(words[i+len(want):])
+				}
+			}
+		}
+	}
+	return runner{}, ""
+}
+
+func (r runner) packageIn(args []string) string {
+	for i := 0; i < len(args); i++ {
+		flag, value, joined := strings.Cut(args[i], "=")
+		switch {
+		case !strings.HasPrefix(flag, "-"):
+			return args[i]
+		case oneOf(r.offline, args[i]):
+			return ""
+		case oneOf(r.naming, flag) && joined:
+			return value
+		case !joined && (oneOf(r.valued, flag) || r.switches != "" && !oneOf(r.switches, flag) && (len(flag) == 2 || flag[min(1, len(flag)-1)] == '-')):
+			i++
+		}
+	}
+	return ""
+}
+
+func (r runner) isPinned(spec string) bool {
+	if strings.ContainsAny(spec[:1], "./~") || strings.HasPrefix(spec, "file:") || isReference(spec) || strings.Contains(spec, "@sha256:") {
+		return true
+	}
+	separators := "@=#"
+	if r.switches != "" {
+		spec, separators = path.Base(spec), ":"
+	}
+	i := strings.LastIndexAny(spec, separators)
+	if i <= 0 || spec[i] == '=' && !strings.HasSuffix(spec[:i], "=") {
+		return false
+	}
+	version := strings.TrimPrefix(spec[i+1:], "v")
+	if isCommit := len(version) >= 7 && strings.Trim(version, "0123456789abcdef") == ""; isCommit || r.switches != "" {
+		return strings.ContainsAny(version, "0123456789") || isCommit
+	}
+	// To npm, 1.2 is a range.
+	release, _, _ := strings.Cut(version, "-")
+	return release != "" && release[0] >= '0' && release[0] <= '9' && !strings.ContainsAny(release, "xX*|") &&
+		(r.pinned != npmPinned || strings.Count(release, ".") == 2)
+}
+
+// isDependency reports whether npx would take the project's own, locked copy.
+func (a *audit) isDependency(r runner, spec string) bool {
+	if r.pinned != npmPinned {
+		return false
+	}
+	f := &file{}
+	data, _ := config.ReadFile(filepath.Join(a.scope.Top, "package.json"))
+	f.text = string(data)
+	root, _ := parseJSON(f)
+	return slices.ContainsFunc(root.find("dependencies.* devDependencies.*"), func(s *setting) bool {
+		return s.name == spec || strings.HasPrefix(s.name, "@"+spec+"/")
+	})
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/agent/clients"
+	"rein/agent/guidance"
+	"rein/agent/scan"
+	"rein/gate"
+	"rein/gate/guard"
+	"rein/internal/git"
+	"rein/internal/project"
+	"rein/internal/text"
+)
+
+func (s *session) guardGuidanceCommand() *cli.Command {
+	return &cli.Command{
+		Name: "guidance", Usage: "write safety advice for this project's tools into AGENTS.md",
+		Flags: []cli.Flag{
+			switchFlag("check", "write nothing, and exit with 1 if the section is out of date"),
+			switchFlag("print", "write nothing, and print the advice"), jsonFlag(),
+		},
+		Action: s.inRepo(s.guardGuidance),
+	}
+}
+
+func (s *session) guidedProject() (p guidance.Project, err error) {
+	place, ok := project.Find(s.repo.WorkTree)
+	if !ok || s.repo.WorkTree == "" {
+		return p, git.ErrNoWorkTree
+	}
+	policy, err := place.Policy()
+	if err != nil {
+		return p, err
+	} else if policy != nil {
+		p.Policy = policy.Guard
+	}
+	if id := guard.UnknownRule(p.Policy); id != "" {
+		return p, &gate.ConfigError{File: gate.PolicyFile, Message: "guard.actions: no rule or pack is named " + id + "; see: rein guard rules"}
+	}
+	if p.Servers, err = scan.ProjectServers(place.Top); err != nil {
+		return p, err
+	}
+	p.Read = func(name string) string {
+		data, _ := place.ReadFile(name) // a file that is gone, or leads elsewhere, names no tool
+		return text.Decode(data)
+	}
+	p.Paths, err = s.repo.WorkFiles(nil)
+	return p, err
+}
+
+func (s *session) guardGuidance(ctx *cli.Context) error {
+	p, err := s.guidedProject()
+	if err != nil {
+		return err
+	}
+	section, top := p.Section(), s.repo.WorkTree
+	current, changed := true, false
+	if ctx.Bool("check") {
+		current, err = section.IsIn(top, clients.AgentsFile)
+	} else if !ctx.Bool("print") {
+		changed, err = section.Write(top, clients.AgentsFile)
+	}
+	if err != nil {
+		return usagef("%s: %v", clients.AgentsFile, err)
+	}
+	if !current {
+		err = errNo
+	}
+	switch {
+	case s.json:
+		return cmp.Or(s.printJSON(struct {
+			OK      bool   `json:"ok"`
+			Changed bool   `json:"changed"`
+			Text    string `json:"text"`
+		}{current, changed, section.Text}), err)
+	case ctx.Bool("print"):
+		for line := range strings.Lines(section.Text) {
+			s.say(strings.TrimSuffix(line, "\n"))
+		}
+	case changed:
+		s.say("Wrote the safety section of " + clients.AgentsFile + ".")
+		for _, own := range slices.Delete(clients.EntryFiles(top), 0, 1) {
+			s.warn("Claude Code reads " + own + " instead, until that imports " + clients.AgentsFile + " with @")
+		}
+	case current:
+		s.say("The safety section of " + clients.AgentsFile + " is up to date.")
+	}
+	if !current {
+		s.printProblem("", gate.Problem{
+			Code: "guidance-stale", Summary: "the safety section of " + clients.AgentsFile + " is out of date",
+			Fixes: []gate.Fix{{Label: "write it", Command: "rein guard guidance"}},
+		})
+	}
+	return err
+}
