@@ -1,6 +1,10 @@
 package scan
 
-import "rein/gate/guard"
+import (
+	"strings"
+
+	"rein/gate/guard"
+)
 
 // A Check is one kind of finding. Its ID is stable.
 type Check struct {
@@ -81,7 +85,7 @@ var openClawRisks = []risk{
 func (a *audit) flagRisks(root *setting, risks []risk) {
 	for _, r := range risks {
 		for _, s := range root.find(r.paths) {
-			if s.text == r.value {
+			if strings.EqualFold(strings.TrimSpace(s.text), r.value) {
 				a.flag(*r.check, s, "is "+r.value+": "+r.effect, r.remedy).repair = s.replacement(r.safer)
 			}
 		}

@@ -21,6 +21,7 @@ type file struct {
 	mode        fs.FileMode
 	text        string
 	isTOML      bool
+	reparsed    int // bytes, as each line of TOML is found by parsing it again
 }
 
 // look returns nil for a path that is missing, or has had its turn.

@@ -43,28 +43,39 @@ func (s *setting) keys() (keys []string) {
 	name := s.name
 	if name == "" && s.parent != nil && len(s.parent.items) <= maxArguments {
 		if i := slices.Index(s.parent.items, s); i > 0 && strings.HasPrefix(s.parent.items[i-1].text, "--") && !strings.HasPrefix(s.text, "-") {
-			name, _, _ = strings.Cut(s.parent.items[i-1].text+" ", " ")
+			name = s.parent.items[i-1].text
 		}
 	}
-	if namesKey(name) && !strings.Contains(name, "=") && couldBeKey(s.text[strings.LastIndexByte(s.text, ' ')+1:]) {
-		return []string{s.text}
+	key := withoutReference(s.text[strings.LastIndexByte(s.text, ' ')+1:])
+	if namesKey(name) && !strings.Contains(name, "=") && couldBeKey(key) && !strings.Contains(s.text, "$(") {
+		return []string{key}
 	}
 	for _, key := range ledger.SecretsIn(s.text) {
-		// A reference can have a default, which is written out.
-		if _, fallback, ok := strings.Cut(key, ":-"); ok {
-			key = strings.TrimSuffix(fallback, "}")
-		}
-		if key = strings.Trim(key, `"'`); couldBeKey(key) && strings.ContainsAny(key, "0123456789") {
+		if key = withoutReference(strings.Trim(key, `"'`)); couldBeKey(key) && strings.ContainsAny(key, "0123456789") {
 			keys = append(keys, key)
 		}
 	}
 	return keys
 }
 
+// withoutReference returns the default of ${NAME:-DEFAULT}, which is written out, or else the value.
+func withoutReference(value string) string {
+	if _, fallback, ok := strings.Cut(value, ":-"); ok && strings.HasPrefix(value, "${") {
+		return strings.TrimSuffix(fallback, "}")
+	}
+	return value
+}
+
 // maxArguments bounds the lists in which a flag can name the next item.
 const maxArguments = 1000
 
-func (s *setting) withoutKeys() string { return without(s.text, s.keys()) }
+// withoutKeys also drops a short password, which its digest would give away.
+func (s *setting) withoutKeys() string {
+	if s.shape == str && namesKey(s.name) && !isReference(s.text) {
+		return hidden
+	}
+	return without(s.text, s.keys())
+}
 
 // masked hides whatever might be a key in a text that is shown or stored.
 func masked(text string) string { return without(text, ledger.SecretsIn(text)) }
@@ -79,9 +90,16 @@ func without(text string, keys []string) string {
 func (a *audit) flagKeys(roots ...*setting) {
 	for _, root := range roots {
 		root.walk(func(s *setting) {
-			if len(s.keys()) > 0 {
-				a.flag(plainKey, s, "holds a key in plain text", "keep the key in an environment variable and refer to that; if the file was ever shared, replace the key")
+			if len(s.keys()) == 0 {
+				return
 			}
+			how := "write ${NAME} here"
+			if s.file.isTOML { // Codex fills in no variable
+				how = "name that in env_vars, env_http_headers, bearer_token_env_var or env_key"
+			} else if s.parent.name == "env" && s.parent.parent.parent == nil { // nor does Claude Code in its own settings
+				how = "remove it here"
+			}
+			a.flag(plainKey, s, "holds a key in plain text", "keep the key in an environment variable, and "+how+"; if the file was ever shared, replace the key")
 		})
 	}
 }

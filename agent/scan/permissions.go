@@ -37,7 +37,7 @@ func (a *audit) claudeRules(rules []*setting) {
 		prefix := strings.TrimRight(pattern, ":* ")
 		folder, isTree := strings.CutSuffix(strings.TrimSuffix(pattern, "/*"), "/**")
 		switch {
-		case oneOf("Bash PowerShell", tool) && (pattern == "" || strings.HasSuffix(pattern, "*")) && runsAnything(strings.Fields(prefix)):
+		case oneOf("bash powershell", strings.ToLower(tool)) && (pattern == "" || strings.HasSuffix(pattern, "*")) && runsAnything(strings.Fields(prefix)):
 			a.flag(broad, s, "has "+s.text+", which runs any command unasked", narrow)
 		// One leading slash means the settings' own folder.
 		case oneOf("Read Edit Write", tool) && isTree && (strings.HasPrefix(pattern, "//") || strings.HasPrefix(pattern, "~/")) && a.isWide(folder):

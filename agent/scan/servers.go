@@ -61,7 +61,7 @@ var runners = []runner{
 // fetched returns the package that a command fetches, if it does.
 func fetched(words []string) (runner, string) {
 	for i, word := range words {
-		program := strings.TrimSuffix(strings.TrimSuffix(path.Base(word), ".cmd"), ".exe")
+		program := strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(path.Base(word)), ".cmd"), ".exe")
 		for _, r := range runners {
 			for command := range strings.SplitSeq(r.commands, ",") {
 				if want := strings.Fields(command); want[0] == program && len(words) >= i+len(want) && slices.Equal(want[1:], words[i+1:i+len(want)]) {

@@ -97,10 +97,11 @@ func (s *setting) line() int {
 	if !s.file.isTOML {
 		return 1 + strings.Count(s.file.text[:s.start], "\n")
 	}
-	for at := s; at.parent != nil; at = at.parent {
+	for at := s; at.parent != nil && s.file.reparsed < maxSize; at = at.parent {
 		if at.name == "" || strings.Contains(at.name, ".") {
 			continue
 		}
+		s.file.reparsed += len(s.file.text)
 		if where, ok := errors.AsType[*config.Error](config.Fault("", []byte(s.file.text), at.label(), "")); ok && where.Line > 0 {
 			return where.Line
 		}
