@@ -15,7 +15,6 @@ import (
 	"rein/agent/setup"
 	"rein/agent/terminal"
 	"rein/gate"
-	"rein/internal/git"
 	"rein/internal/identity"
 	"rein/internal/project"
 )
@@ -89,7 +88,7 @@ func agentLayers(ctx *cli.Context, dir string) (l setup.Layers, reviewer identit
 	if given(ctx, "yes").Bool("yes") {
 		l.Flags.Approval = identity.Yes
 	}
-	if by := identity.Of(git.Settings()).Agent(); by != nil && (l.Flags.Approval == identity.Yes || l.File.Approval == identity.Yes) {
+	if by := agentHere(); by != nil && (l.Flags.Approval == identity.Yes || l.File.Approval == identity.Yes) {
 		return l, reviewer, usageError("--yes is a person's answer, and this is a session of " + by.String())
 	}
 	return l, user.Reviewer, nil
@@ -113,7 +112,7 @@ func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*agent.A
 	if err != nil {
 		return nil, err
 	}
-	o := agent.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && identity.Of(git.Settings()).Agent() == nil}
+	o := agent.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && agentHere() == nil}
 	if o.Config, err = layers.Config(); err != nil {
 		return nil, err
 	}

@@ -57,8 +57,7 @@ func (s *session) answerRun(ctx *cli.Context) error {
 	case len(open) > 1:
 		return usagef("%d questions are open, so name one with --task; see: rein answer %s", len(open), run.Name)
 	case ship.Choice(answer) == ship.Accept && open[0].Question.Kind != ship.Asked && s.user.Agent() != nil:
-		return s.refuseWith("refused", gate.Problem{Code: gate.AgentSession, Summary: "that is a person's decision, and this is a session of " + s.user.Agent().String(),
-			Fixes: []gate.Fix{{Label: "ask a person to run, in a terminal of their own", Command: "rein answer " + run.Name + " --task " + open[0].ID + " accept"}}})
+		return s.leaveToPerson("rein answer " + run.Name + " --task " + open[0].ID + " accept")
 	}
 	if err := store.Answer(open[0], answer); err != nil {
 		return err

@@ -27,17 +27,23 @@ func withLedger(action func(*cli.Context, ledger.Ledger) error) cli.ActionFunc {
 	}
 }
 
+// agentHere returns the coding agent whose session this is, in a repository or outside one.
+func agentHere() *identity.Agent { return identity.Of(git.Settings()).Agent() }
+
+// leaveToPerson refuses a command in that session.
+func (s *session) leaveToPerson(command string) error {
+	return s.refuseWith("refused", gate.Problem{
+		Code: gate.AgentSession, Summary: "that is a person's decision, and this is a session of " + agentHere().String(),
+		Fixes: []gate.Fix{{Label: "ask a person to run, in a terminal of their own", Command: command}},
+	})
+}
+
 func (s *session) forPerson(action cli.ActionFunc) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
-		agent := identity.Of(git.Settings()).Agent()
-		if agent == nil {
+		if agentHere() == nil {
 			return action(ctx)
 		}
-		command := append([]string{"rein guard", ctx.Command.Name}, quoted(ctx.Args().Slice())...)
-		return s.refuseWith("refused", gate.Problem{
-			Code: gate.AgentSession, Summary: "that is a person's decision, and this is a session of " + agent.String(),
-			Fixes: []gate.Fix{{Label: "ask a person to run, in a terminal of their own", Command: strings.Join(command, " ")}},
-		})
+		return s.leaveToPerson(strings.Join(append([]string{"rein guard", ctx.Command.Name}, quoted(ctx.Args().Slice())...), " "))
 	}
 }
 

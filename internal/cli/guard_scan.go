@@ -12,7 +12,6 @@ import (
 
 	"rein/agent/scan"
 	"rein/gate"
-	"rein/internal/git"
 	"rein/internal/identity"
 	"rein/internal/project"
 	"rein/internal/text"
@@ -70,11 +69,8 @@ func (s *session) guardScan(ctx *cli.Context) error {
 	} else if fix && save {
 		return usageError("run --fix first, look at what is left, and then run --save-baseline")
 	}
-	if agent := identity.Of(git.Settings()).Agent(); agent != nil && (fix || save) {
-		return s.refuseWith("refused", gate.Problem{
-			Code: gate.AgentSession, Summary: "that is a person's decision, and this is a session of " + agent.String(),
-			Fixes: []gate.Fix{{Label: "ask a person to run, in a terminal of their own", Command: scanCommandLine(ctx)}},
-		})
+	if agentHere() != nil && (fix || save) {
+		return s.leaveToPerson(scanCommandLine(ctx))
 	}
 	scope, err := s.scanScope(ctx.Bool("project"))
 	if err != nil {
