@@ -63,7 +63,7 @@ func (s *session) guardCommand() *cli.Command {
 		}, {
 			Name: "stats", Usage: "count the log's entries by event, rule and agent",
 			Flags: []cli.Flag{jsonFlag()}, Action: withLedger(s.guardStats),
-		}},
+		}, s.guardExportCommand()},
 	}
 }
 

@@ -20,6 +20,7 @@ type Settings struct {
 	Agent    BuiltIn    `toml:"agent"`
 	Worker   Worker     `toml:"worker"`
 	Notify   Notify     `toml:"notify"`
+	Audit    Audit      `toml:"audit"`
 }
 
 // Notify says where a call that waits for a person is announced.

@@ -21,7 +21,11 @@ import (
 )
 
 // A Ledger is the folder that holds that state.
-type Ledger struct{ Dir string }
+type Ledger struct {
+	Dir string
+	// Copy, if set, is given each entry before the log is, as the log holds it.
+	Copy func(Entry) error
+}
 
 // A Case is a call that a rule concerns, and who made it.
 type Case struct {

@@ -40,7 +40,7 @@ func TestAnswersExpire(t *testing.T) {
 		{Ledger.Refuse, RequestLife - time.Second, false, true},
 		{Ledger.Refuse, RequestLife, false, false},
 	} {
-		l, c := Ledger{t.TempDir()}, asking("dropdb app")
+		l, c := Ledger{Dir: t.TempDir()}, asking("dropdb app")
 		must(row.answer(l, filed(l, c), start))
 		if o := must(l.Settle(c, start.Add(row.after))); o.Approved != row.approved || o.Refused != row.refused {
 			t.Errorf("after %v: %+v", row.after, o)
@@ -49,7 +49,7 @@ func TestAnswersExpire(t *testing.T) {
 }
 
 func TestRequestsExpireAndAreRemoved(t *testing.T) {
-	l, later := Ledger{t.TempDir()}, start.Add(RequestLife)
+	l, later := Ledger{Dir: t.TempDir()}, start.Add(RequestLife)
 	r := filed(l, asking("dropdb app"))
 	if _, err := l.Approve(r, later); !errors.Is(err, ErrNoRequest) || len(must(l.Pending(later))) != 0 {
 		t.Errorf("the request is still open: %v", err)
@@ -61,7 +61,7 @@ func TestRequestsExpireAndAreRemoved(t *testing.T) {
 }
 
 func TestApprovalFitsOneCall(t *testing.T) {
-	l, c := Ledger{t.TempDir()}, asking("TOKEN=a dropdb app")
+	l, c := Ledger{Dir: t.TempDir()}, asking("TOKEN=a dropdb app")
 	must(l.Approve(filed(l, c), start))
 	for name, change := range map[string]func(*Case){
 		"secret": func(c *Case) { c.Call.Command = "TOKEN=b dropdb app" },
@@ -86,7 +86,7 @@ func TestApprovalFitsOneCall(t *testing.T) {
 
 func TestParallelHooksShareOneApproval(t *testing.T) {
 	const hooks = 16
-	l, c := Ledger{t.TempDir()}, asking("dropdb app")
+	l, c := Ledger{Dir: t.TempDir()}, asking("dropdb app")
 	must(l.Approve(filed(l, c), start))
 	var passed atomic.Int32
 	var all sync.WaitGroup
@@ -105,7 +105,7 @@ func TestParallelHooksShareOneApproval(t *testing.T) {
 }
 
 func TestLogIsBounded(t *testing.T) {
-	l := Ledger{t.TempDir()}
+	l := Ledger{Dir: t.TempDir()}
 	const written = 8 * logFiles
 	for i := range written {
 		e := Entry{Time: start.Add(time.Duration(i)), Event: Asked, Record: Record{Session: strings.Repeat("x", maxLogSize/5)}}

@@ -65,6 +65,13 @@ func (l Ledger) logFile(age int) string {
 // log needs the lock.
 func (l Ledger) log(e Entry) error {
 	e.Time = e.Time.UTC()
+	if l.Copy == nil {
+		return l.appendEntry(e)
+	}
+	return errors.Join(l.Copy(e), l.appendEntry(e))
+}
+
+func (l Ledger) appendEntry(e Entry) error {
 	line, err := json.Marshal(e)
 	if err != nil {
 		return err
