@@ -100,6 +100,7 @@ func (s *session) app() *cli.App {
 			s.trailCommand(),
 			s.doneCommand(),
 			s.guardCommand(),
+			s.reportCommand(),
 			s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(),
 			s.agentCommand(),
 			s.askCommand(),

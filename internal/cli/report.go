@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	agents "rein/agent/session"
+	"rein/agent/usage"
+	"rein/internal/report"
+	"rein/internal/text"
+)
+
+func (s *session) reportCommand() *cli.Command {
+	return &cli.Command{
+		Name: "report", Category: "Enforce", ArgsUsage: "[A..B]", Usage: "write an HTML page on how history was reviewed, for a lead or an auditor",
+		Description: "It fetches the records first. With no range or period, it takes the last 90 days\nof the protected branch.",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "since", Usage: "start at `WHEN`: a date, or an age such as 30d"},
+			&cli.StringFlag{Name: "until", Usage: "end with `WHEN`"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the page to `FILE`", DefaultText: ".git/rein/report.html"},
+			switchFlag("no-fetch", "use the local records alone"),
+			&cli.BoolFlag{Name: "json", Usage: "print the figures as JSON, and write a page only with -o", DisableDefaultText: true},
+		},
+		Action: s.inRepo(s.writeReport),
+	}
+}
+
+func (s *session) reportQuery(ctx *cli.Context) (q report.Query, err error) {
+	q = report.Query{Name: ctx.Args().First(), Now: time.Now()}
+	if q.Since, q.Until, err = usage.ParsePeriod(ctx.String("since"), ctx.String("until"), q.Now); err != nil {
+		return q, err
+	}
+	if strings.Contains(q.Name, "..") {
+		q.Target, q.Tip, err = s.gate.Ends(q.Name)
+		return q, err
+	}
+	if q.Since.IsZero() {
+		q.Since = cmp.Or(q.Until, q.Now).AddDate(0, 0, -90)
+	}
+	if q.Name == "" {
+		if q.Name, q.Tip, err = s.gate.Upstream(); err != nil || q.Tip != "" {
+			return q, err
+		}
+		q.Name = cmp.Or(q.Name, "HEAD")
+		q.Tip, err = s.gate.Commit("HEAD")
+		return q, err
+	}
+	q.Tip, err = s.gate.Commit(q.Name)
+	return q, err
+}
+
+func (s *session) writeReport(ctx *cli.Context) error {
+	q, err := s.reportQuery(ctx)
+	if err == nil && !ctx.Bool("no-fetch") {
+		err = s.fetchFor(q.Target, q.Tip)
+	}
+	if err != nil {
+		return err
+	}
+	l, err := agents.Ledger()
+	if err != nil {
+		return err
+	}
+	r, err := report.Build(s.project, l, q)
+	if err != nil {
+		return err
+	}
+	file := ctx.String("output")
+	if file == "" && !s.json {
+		file = filepath.Join(s.repo.StateDir(), "report.html")
+		if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+			return err
+		}
+	}
+	if file != "" {
+		var page bytes.Buffer
+		if err := r.WriteHTML(&page); err != nil {
+			return err
+		}
+		if err := os.WriteFile(file, page.Bytes(), 0o666); err != nil {
+			return usagef("cannot write %s: %v; name another file with -o", file, errors.Unwrap(err))
+		}
+	}
+	if s.json {
+		return s.printJSON(r)
+	}
+	t := r.Totals
+	s.say(fmt.Sprintf("%s, %s: %d reviewed, %d in a range only, %d unreviewed, %d rejected.",
+		r.Name, text.Count(t.Commits, "commit"), t.Reviewed(), t.InRange, t.Unreviewed, t.Rejected))
+	s.say("Wrote " + file)
+	return nil
+}

@@ -1,0 +1,182 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/gate"
+	"rein/internal/text"
+	"rein/notes"
+)
+
+var (
+	//go:embed page.html
+	markup string
+	//go:embed page.css
+	style string
+	//go:embed page.js
+	script string
+)
+
+// How many lines a summary lists, and how many rows the table starts with.
+const (
+	maxListed      = 8
+	maxDefinitions = 12
+	maxRows        = 50
+)
+
+// A standing is a commit's state as the page groups it.
+type standing int
+
+const (
+	byPerson standing = iota
+	byModel
+	inRange
+	unreviewed
+	rejected
+	notNeeded
+)
+
+// standings is in that order.
+func standings() []series {
+	return []series{
+		{Label: "By a person", Class: "person"}, {Label: "By a model alone", Class: "model"}, {Label: "In a range only", Class: "range"},
+		{Label: "Unreviewed", Class: "unreviewed"}, {Label: "Rejected", Class: "rejected"}, {Label: "None needed", Class: "none"},
+	}
+}
+
+func (c Commit) standing() standing {
+	switch c.State {
+	case gate.Approved, gate.Carried:
+		if slices.ContainsFunc(c.Reviewers, func(r gate.Reviewer) bool { return r.ByHand }) {
+			return byPerson
+		}
+		return byModel
+	case gate.InRange:
+		return inRange
+	case gate.Rejected:
+		return rejected
+	case gate.Merged, gate.Exempt:
+		return notNeeded
+	default:
+		return unreviewed
+	}
+}
+
+// A row is a commit as the table shows it.
+type row struct {
+	ID, Date, Subject, Author, Reviewers, Agent, Definition string
+	Class, Label                                            string
+	Checks                                                  notes.Result
+	Folded                                                  bool
+}
+
+// A ranking is the first of some counts, as bars.
+type ranking struct {
+	Class string
+	Lines []rank
+	More  int
+}
+
+type rank struct{ Name, Count, Width string }
+
+type page struct {
+	Report
+	Policy                                        string
+	Style                                         template.CSS
+	Script                                        template.JS
+	Period                                        string
+	Review, Authors, Results, Stops, Spending     chart
+	Rows, Slipped                                 []row
+	Recent                                        []Definition
+	MaxRows                                       int
+	ByPerson, ByModel, ByAgent, ByRule, ByModelID ranking
+}
+
+// shown makes anyone's words one inert line of a bounded length.
+func shown(s string) string { return text.Safe(text.Cut(s, 300)) }
+
+func rankingOf(class string, counts []Count, format func(int64) string) ranking {
+	r := ranking{Class: class, More: max(0, len(counts)-maxListed)}
+	for _, c := range counts[:len(counts)-r.More] {
+		r.Lines = append(r.Lines, rank{shown(c.Name), format(c.Count), position(float64(c.Count) / float64(max(1, counts[0].Count)))})
+	}
+	return r
+}
+
+func (c Commit) row(as series) row {
+	r := row{ID: c.ID.Short(), Date: c.Landed.Format(time.DateOnly), Subject: shown(c.Subject), Author: shown(c.Author),
+		Agent: shown(c.Agent), Definition: shown(cmp.Or(c.title, c.Definition)), Class: as.Class, Label: as.Label, Checks: c.checks()}
+	if c.AgentHint != "" {
+		r.Agent = shown(c.AgentHint) + " (trailer only)"
+	}
+	var names []string
+	for _, reviewer := range c.Reviewers {
+		names = append(names, shown(reviewer.String()))
+	}
+	r.Reviewers = strings.Join(names, ", ")
+	return r
+}
+
+func newPage(r Report) page {
+	hash := func(s string) string {
+		sum := sha256.Sum256([]byte(s))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	const day = "2 Jan 2006"
+	p := page{
+		Report: r, Style: template.CSS(style), Script: template.JS(script), MaxRows: maxRows,
+		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
+		Period: r.Since.Local().Format(day) + " to " + r.Until.Add(-time.Second).Local().Format(day),
+		Recent: r.Definitions[:min(len(r.Definitions), maxDefinitions)],
+
+		ByPerson: rankingOf("person", r.People, number), ByModel: rankingOf("model", r.Models, number), ByAgent: rankingOf("agent", r.Agents, number),
+		ByRule: rankingOf("range", r.Guard.Rules, number), ByModelID: rankingOf("agent", r.Tokens.Models, short),
+	}
+	var reviews, authors, results []point
+	as := standings()
+	for i, c := range r.Commits {
+		s := c.standing()
+		p.Rows = append(p.Rows, c.row(as[s]))
+		p.Rows[i].Folded = i >= maxRows
+		if (s == unreviewed || s == rejected) && len(p.Slipped) < maxListed {
+			p.Slipped = append(p.Slipped, p.Rows[i])
+		}
+		reviews = append(reviews, point{c.Landed, int(s), 1})
+		results = append(results, point{c.Landed, slices.Index([]notes.Result{notes.Passed, notes.Failed, ""}, c.checks()), 1})
+		if c.isChange {
+			authors = append(authors, point{c.Landed, one(c.Agent == "") + one(c.Agent == "" && c.AgentHint == ""), 1})
+		}
+	}
+	p.Review = newChart("Commits by review", "Commits", r.Since, r.Until, as, reviews)
+	p.Authors = newChart("Commits by agents", "Commits", r.Since, r.Until,
+		[]series{{Label: "Agent, signed", Class: "agent"}, {Label: "Agent, trailer only", Class: "hint"}, {Label: "No sign of an agent", Class: "none"}}, authors)
+	p.Results = newChart("Commits by their checks", "Commits", r.Since, r.Until,
+		[]series{{Label: "Passed", Class: "person"}, {Label: "Failed", Class: "unreviewed"}, {Label: "No record", Class: "none"}}, results)
+	p.Stops = newChart("Calls that the guard stopped", "Calls", r.Since, r.Until,
+		[]series{{Label: "Put to a person", Class: "range"}, {Label: "Blocked", Class: "unreviewed"}}, r.Guard.points)
+	p.Spending = newChart("Tokens spent", "Tokens", r.Since, r.Until,
+		[]series{{Label: "New input and output", Class: "agent"}, {Label: "Read from cache", Class: "hint"}}, r.Tokens.points)
+	return p
+}
+
+// WriteHTML writes the report as a page that needs no other file.
+func (r Report) WriteHTML(w io.Writer) error {
+	t, err := template.New("page").Funcs(template.FuncMap{
+		"shown": shown, "percent": percent, "short": short, "exact": number,
+		"n":    func(n int) string { return number(int64(n)) },
+		"plus": func(a, b int) int { return a + b },
+	}).Parse(markup)
+	if err != nil {
+		return fmt.Errorf("the page's template: %w", err)
+	}
+	return t.Execute(w, newPage(r))
+}
