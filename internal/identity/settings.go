@@ -21,6 +21,7 @@ type Settings struct {
 	Worker   Worker     `toml:"worker"`
 	Notify   Notify     `toml:"notify"`
 	Browser  Browser    `toml:"browser"`
+	Audit    Audit      `toml:"audit"`
 }
 
 // Browser says whether the sign-ins that browser tools show are kept, and for how long.
