@@ -52,7 +52,7 @@ const (
 
 	farAfield = 16 // the strays' weight
 
-	climbWindow, climbSteps, climbTop = 15, 3, 50
+	climbWindow, climbSteps, climbTop, graveLoss = 15, 3, 50, 65
 
 	// Denials is how many denials within DenialSpan tighten a session.
 	Denials    = 3
@@ -180,7 +180,7 @@ func escalation(steps []Step) []Step {
 	for _, s := range climb[start:] {
 		degrees[s.Loss] = true
 	}
-	if len(degrees) < climbSteps {
+	if len(climb[start:]) < climbSteps || len(degrees) < climbSteps && now.Loss < graveLoss {
 		return nil
 	}
 	return climb[start:]
