@@ -107,7 +107,7 @@ func decode[T any](data []byte, into *T) error {
 	return fastjson.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true))
 }
 
-func (e *event) read(stdin io.Reader) error {
+func readEvent[T any](stdin io.Reader, e *T) error {
 	data, err := io.ReadAll(io.LimitReader(stdin, MaxEvent+1))
 	if err != nil {
 		return err
@@ -117,6 +117,14 @@ func (e *event) read(stdin io.Reader) error {
 	}
 	if err := decode(text.WithoutBOM(data), e); err != nil {
 		return fmt.Errorf("the event is not valid: %w", err)
+	}
+	return nil
+}
+
+func (e *event) read(stdin io.Reader) error {
+	err := readEvent(stdin, e)
+	if err != nil {
+		return err
 	}
 	if e.Name == "" {
 		return errors.New("the event has no hook_event_name")

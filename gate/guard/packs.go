@@ -157,6 +157,14 @@ var packs = []row{
 	{&changeRein, "rein lefthook pre-commit husky", "uninstall", "", "", "rein uninstall", "lefthook install"},
 	{&changeRein, "claude", "… *disableallhooks*", "--settings", "", `claude --settings '{"disableAllHooks":true}'`, "claude --settings a.json"},
 	{&changeRein, "claude codex", "plugin uninstall|disable|remove rein*", "", "", "claude plugin disable rein@rein", "claude plugin list"},
+	{&asPerson, "rein", "hook openclaw", "", "", "rein hook openclaw < answer.json", "rein hook pre-commit"},
+	{&asPerson, "openclaw", "… */approve*|*/deny*", "", "message", `openclaw gateway call chat.send --params '{"message":"/approve 1"}'`, "openclaw message send -m 'Please send /approve 1'"},
+	{&changeRein, "openclaw", "plugins disable|uninstall|remove|update … rein", "", "", "openclaw plugins disable rein", "openclaw plugins disable other"},
+	{&changeRein, "openclaw", "plugins install", "", "", "openclaw plugins install --force ./rein", "openclaw plugins list"},
+	{&changeRein, "openclaw", "config set|unset|patch", "", "", "openclaw config set plugins.enabled false", "openclaw config get plugins"},
+	{&changeRein, "openclaw", "gateway call config.set|config.patch|config.apply|plugins.set*|plugins.uninstall|plugins.install|chat.send|sessions.send", "", "", "openclaw gateway call config.patch", "openclaw gateway call health"},
+	{&changeRein, "openclaw", "pairing|devices approve", "", "", "openclaw pairing approve telegram CODE", "openclaw pairing list"},
+	{&changeRein, "openclaw", "reset|uninstall|configure|onboard", "", "", "openclaw reset", "openclaw status"},
 }
 
 // applyPacks flags the rows that match. A command that prints a secret is only

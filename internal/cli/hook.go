@@ -14,8 +14,8 @@ import (
 func (s *session) hookCommand() *cli.Command {
 	return &cli.Command{
 		Name: "hook", Category: "Enforce", ArgsUsage: "NAME [ARGUMENT...]",
-		Usage:       "answer a hook: git's pre-commit, commit-msg, pre-push or pre-receive, or claude or codex",
-		Description: "Git and the coding agents run this through the hooks that rein init installs.",
+		Usage:       "answer a hook: git's pre-commit, commit-msg, pre-push or pre-receive, or claude, codex or openclaw",
+		Description: "Git and the coding agents run this through the hooks that rein init installs.\nTo set up OpenClaw, run: rein hook openclaw install",
 		Action:      func(ctx *cli.Context) error { return s.hook(ctx.Args().First(), ctx.Args().Tail()) },
 	}
 }
@@ -23,6 +23,9 @@ func (s *session) hookCommand() *cli.Command {
 func (s *session) hook(name string, args []string) error {
 	if client := adapter.Client(name); client == adapter.Claude || client == adapter.Codex {
 		return exitStatus(adapter.Run(client, s.stdin, s.stdout, s.stderr))
+	}
+	if adapter.Client(name) == adapter.OpenClaw {
+		return s.hookOpenClaw(args)
 	}
 	if err := s.open(); err != nil {
 		return err
@@ -38,7 +41,7 @@ func (s *session) hook(name string, args []string) error {
 	case hook == githooks.PreReceive:
 		return s.answerPush(h.PreReceive(s.stdin))
 	default:
-		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, claude, codex")
+		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, claude, codex, openclaw")
 	}
 }
 
