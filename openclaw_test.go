@@ -58,22 +58,22 @@ func clawStory(t *testing.T) {
 	has(t, results[4], "source has changed with no definition of done")
 	has(t, g.Sh("git log --patch refs/notes/rein/trail"), "lib.go")
 	g.Sh("test -f src/drafts/a.md; test ! -e main.go")
-	id := regexp.MustCompile(`/approve ([0-9a-f]{10})`).FindStringSubmatch(results[1])[1]
+	id := regexp.MustCompile(`/allow ([0-9a-f]{10})`).FindStringSubmatch(results[1])[1]
 
 	// A guest's answer changes nothing, and OpenClaw keeps its own /approve.
-	has(t, g.command(guest, "/approve "+id), "not authori")
+	has(t, g.command(guest, "/allow "+id), "authori")
 	has(t, g.command(guest, "/deny "+id), "authori")
 	has(t, g.Sh("rein guard pending"), id)
-	has(t, g.command(owner, "/approve"), "allow-once")
+	has(t, g.command(owner, "/approve "+id), "Usage: /approve")
 
 	// The owner's lets exactly that call through, once.
-	has(t, g.command(owner, "/approve "+id), "Approved "+id)
+	has(t, g.command(owner, "/allow "+id), "Approved "+id)
 	results = g.turn(shell("rm -r src/drafts"), remove, shell("test -e src/drafts || echo gone; "+draft), remove)
 	has(t, g.model.Requests()[0].Text, "rein: before you stop")
 	has(t, results[0], "call blocked")
 	lacks(t, results[1], "call blocked")
 	has(t, results[2], "gone")
-	has(t, results[3], "/approve "+id)
+	has(t, results[3], "/allow "+id)
 
 	has(t, g.command(owner, "/deny "+id), "Denied "+id)
 	has(t, g.turn(remove)[0], "a person has refused this call")
@@ -225,6 +225,5 @@ func (g *gateway) play(calls int, script model.Script) []string {
 	has(g.t, g.send(owner, "go on"), "done")
 	requests := g.model.Requests()
 	results := requests[calls].Results
-	g.t.Log(strings.Join(results[len(results)-calls:], "\n--\n"))
 	return results[len(results)-calls:]
 }

@@ -1,12 +1,14 @@
 // Hands OpenClaw's events to `rein hook openclaw`, and carries out its answers.
-import { resolveCommandAuthorization, normalizeCommandBody } from "openclaw/plugin-sdk/command-auth-native";
 import { ask, timeoutMs } from "./rein.js";
 
 // OpenClaw's own limit is the longer, so that a block comes with rein's words.
 const patient = { timeoutMs: timeoutMs + 5000 };
 
-// OpenClaw has an /approve too, which a command of that name would hide. Its ids have another shape.
-const approval = /^\/approve\s+([0-9a-f]{10}(?:\s.*)?)$/is;
+// OpenClaw answers /approve by itself, before any plugin sees the message.
+const commands = {
+  allow: "Let a call that rein has blocked through, once",
+  deny: "Refuse a call that rein has blocked",
+};
 
 export default {
   id: "rein",
@@ -26,14 +28,6 @@ export default {
     }
 
     const about = (ctx, event) => ask({ session: ctx.sessionKey ?? ctx.sessionId, cwd: folder(ctx), ...event }, ctx.abortSignal);
-
-    async function answer(event, text, authorised, scopes) {
-      try {
-        return (await ask({ event, text, authorised, scopes })).text;
-      } catch (error) {
-        return `rein: nothing changed: ${error.message}`;
-      }
-    }
 
     api.on("before_tool_call", async ({ toolName, toolKind, params }, ctx) => {
       try {
@@ -74,23 +68,16 @@ export default {
       reminders.delete(sessionId);
     });
 
-    api.on("reply_dispatch", async ({ ctx, sendPolicy }, { cfg, dispatcher, recordProcessed, markIdle }) => {
-      const words = approval.exec(normalizeCommandBody(ctx.commandText ?? "", { botUsername: ctx.BotUsername }));
-      if (!words || ctx.CommandInterpretationSuppressed) return;
-      const sender = resolveCommandAuthorization({ ctx, cfg, commandAuthorized: ctx.CommandAuthorized === true });
-      const text = await answer("approve", words[1], sender.isAuthorizedSender, ctx.GatewayClientScopes);
-      const queuedFinal = sendPolicy !== "deny" && dispatcher.sendFinalReply({ text });
-      recordProcessed("completed", { reason: "rein" });
-      markIdle("message_completed");
-      return { handled: true, queuedFinal, counts: dispatcher.getQueuedCounts() };
-    });
-
-    api.registerCommand({
-      name: "deny",
-      description: "Refuse a call that rein has blocked",
-      acceptsArgs: true,
-      requireAuth: true,
-      handler: async (ctx) => ({ text: await answer("deny", ctx.args, ctx.isAuthorizedSender, ctx.gatewayClientScopes) }),
-    });
+    for (const [name, description] of Object.entries(commands)) {
+      async function handler({ args, isAuthorizedSender, gatewayClientScopes }) {
+        try {
+          const { text } = await ask({ event: name, text: args, authorised: isAuthorizedSender, scopes: gatewayClientScopes });
+          return { text };
+        } catch (error) {
+          return { text: `rein: /${name} failed: ${error.message}` };
+        }
+      }
+      api.registerCommand({ name, description, acceptsArgs: true, requireAuth: true, handler });
+    }
   },
 };

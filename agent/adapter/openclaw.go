@@ -71,7 +71,7 @@ func (e *clawEvent) read(stdin io.Reader) error {
 	if err := readEvent(stdin, e); err != nil {
 		return err
 	}
-	if e.Dir == "" && e.Name != "approve" && e.Name != "deny" {
+	if e.Dir == "" && e.Name != "allow" && e.Name != "deny" {
 		return errors.New("the event has no cwd")
 	}
 	var err error
@@ -100,7 +100,7 @@ func (e *clawEvent) answer() (a clawAnswer, err error) {
 		if a.Text, err = s.Stop(e.Text, true); a.Text != "" {
 			a.Text = "For the end of this turn, as things stood after the last:\n" + a.Text
 		}
-	case "approve", "deny":
+	case "allow", "deny":
 		return e.answerRequest()
 	default:
 		err = fmt.Errorf("%q is no event; to update the plugin, run: rein hook openclaw install", e.Name)
@@ -118,7 +118,7 @@ func (e *clawEvent) before(s session.Session) (clawAnswer, error) {
 		return clawAnswer{Decision: pass, Input: r.Input}, err
 	}
 	if r.Request != "" {
-		r.Words += "\n  the user can also answer in this chat: /approve " + r.Request + " or /deny " + r.Request
+		r.Words += "\n  the user can also answer in this chat: /allow " + r.Request + " or /deny " + r.Request
 	}
 	return clawAnswer{Decision: block, Text: r.Words}, err
 }
@@ -130,7 +130,7 @@ func (e *clawEvent) after(s session.Session) (string, error) {
 	}
 	ofResult := s.AfterTool(e.toolName(), string(e.Input), e.Text)
 	ofSource, err := s.AfterShell()
-	if ofResult != "" {
+	if ofResult != "" { // it matters more than the other's failure
 		return strings.TrimSpace(ofResult + "\n" + ofSource), nil
 	}
 	return ofSource, err

@@ -19,7 +19,7 @@ func (e *clawEvent) mayApprove() bool {
 	return e.Authorised && (e.Scopes == nil || slices.Contains(e.Scopes, "operator.approvals") || slices.Contains(e.Scopes, "operator.admin"))
 }
 
-// answerRequest carries out /approve and /deny.
+// answerRequest carries out /allow and /deny.
 func (e *clawEvent) answerRequest() (clawAnswer, error) {
 	unchanged := func(why string) (clawAnswer, error) {
 		return clawAnswer{Decision: block, Text: "rein: nothing changed: " + why}, nil
@@ -44,13 +44,13 @@ func (e *clawEvent) answerRequest() (clawAnswer, error) {
 	case errors.Is(err, ledger.ErrNoRequest):
 		return unchanged(err.Error())
 	case err != nil:
-	case e.Name == "deny", rest == "deny": // as OpenClaw's own /approve spells it
+	case e.Name == "deny":
 		done = "Denied " + r.ID + " for a day."
 		_, err = l.Refuse(r, time.Now())
 	case r.Phrase() != "" && rest != r.Phrase():
-		return unchanged("a critical or denied call needs its phrase.\n" + quoteRequest(r) + "\nTo let it through once, send: /approve " + r.ID + " " + r.Phrase())
-	case r.Phrase() == "" && rest != "" && rest != "allow-once":
-		return unchanged("to let the call through once, send only: /approve " + r.ID)
+		return unchanged("a critical or denied call needs its phrase.\n" + quoteRequest(r) + "\nTo let it through once, send: /allow " + r.ID + " " + r.Phrase())
+	case r.Phrase() == "" && rest != "":
+		return unchanged("to let the call through once, send only: /allow " + r.ID)
 	default:
 		done = fmt.Sprintf("Approved %s: the agent may repeat that exact call once, within %.0f minutes.", r.ID, ledger.ApprovalLife.Minutes())
 		_, err = l.Approve(r, time.Now())

@@ -158,7 +158,7 @@ var packs = []row{
 	{&changeRein, "claude", "… *disableallhooks*", "--settings", "", `claude --settings '{"disableAllHooks":true}'`, "claude --settings a.json"},
 	{&changeRein, "claude codex", "plugin uninstall|disable|remove rein*", "", "", "claude plugin disable rein@rein", "claude plugin list"},
 	{&asPerson, "rein", "hook openclaw", "", "", "rein hook openclaw < answer.json", "rein hook pre-commit"},
-	{&asPerson, "openclaw", "… */approve*|*/deny*", "", "message", `openclaw gateway call chat.send --params '{"message":"/approve 1"}'`, "openclaw message send -m 'Please send /approve 1'"},
+	{&asPerson, "openclaw", `… /allow*|/deny*|*"/allow*|*"/deny*`, "", "message", `openclaw gateway call chat.send --params '{"message":"/allow 1"}'`, "openclaw message send -m 'Please send /allow 1'"},
 	{&changeRein, "openclaw", "plugins disable|uninstall|remove|update … rein", "", "", "openclaw plugins disable rein", "openclaw plugins disable other"},
 	{&changeRein, "openclaw", "plugins install", "", "", "openclaw plugins install --force ./rein", "openclaw plugins list"},
 	{&changeRein, "openclaw", "config set|unset|patch", "", "", "openclaw config set plugins.enabled false", "openclaw config get plugins"},
