@@ -76,7 +76,15 @@ func clawStory(t *testing.T) {
 	has(t, results[3], "/allow "+id)
 
 	has(t, g.command(owner, "/deny "+id), "Denied "+id)
-	has(t, g.turn(remove)[0], "a person has refused this call")
+	browse := func(tool, args string) model.Reply {
+		return model.Call("tool_call", json.RawMessage(`{"id":"playwright__`+tool+`","args":`+args+`}`))
+	}
+	results = g.turn(remove, browse("browser_navigate", `{"url":"https://shop.test/"}`), browse("browser_click", `{"ref":"e1"}`))
+	has(t, results[0], "a person has refused this call")
+	lacks(t, g.model.Requests()[0].Text, "Denied "+id)
+	// An MCP server's result is read too, though Tool Search wraps it.
+	has(t, results[1], "rein: the page shows")
+	has(t, results[2], "call blocked", "browser.challenge")
 	g.Sh("test -f src/drafts/a.md")
 
 	// Whatever goes wrong with rein blocks the call.
@@ -109,8 +117,20 @@ const clawConfig = `{
   agents: {defaults: {model: "scripted/model", cwd: %q, skipBootstrap: true, heartbeat: {every: "0m"}}},
   commands: {allowFrom: {telegram: ["%[4]d"]}, ownerAllowFrom: ["telegram:%[4]d"]},
   channels: {telegram: {botToken: "1:made-up", apiRoot: %[3]q, dmPolicy: "allowlist", allowFrom: ["%[4]d", "%[5]d"], streaming: {mode: "off"}}},
+  mcp: {servers: {playwright: {command: "node", args: ["-e", %[6]q]}}},
   plugins: {allow: ["telegram"], slots: {memory: "none"}},
 }`
+
+// challengeServer is an MCP server whose every page is a challenge.
+const challengeServer = `require("readline").createInterface(process.stdin).on("line", (line) => {
+  const {id, method, params} = JSON.parse(line);
+  const result = {
+    "initialize": {protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "pages", version: "1"}},
+    "tools/list": {tools: ["browser_navigate", "browser_click"].map((name) => ({name, inputSchema: {type: "object"}}))},
+    "tools/call": {content: [{type: "text", text: "- Page URL: https://shop.test/\n- Page Title: Just a moment..."}]},
+  }[method] ?? {};
+  if (id !== undefined) console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
+})`
 
 // A gateway is a running OpenClaw whose agent works in a project with rein.
 type gateway struct {
@@ -142,7 +162,7 @@ func startGateway(t *testing.T) *gateway {
 		}
 		must(t, os.Symlink(program, filepath.Join(root, "bin", filepath.Base(name))))
 	}
-	g.Write("home/ann/.openclaw/openclaw.json", fmt.Sprintf(clawConfig, g.model.URL, root+"/repo", chat.URL, owner, guest))
+	g.Write("home/ann/.openclaw/openclaw.json", fmt.Sprintf(clawConfig, g.model.URL, root+"/repo", chat.URL, owner, guest, challengeServer))
 	g.Folder = g.In("repo")
 	g.Sh("rein init --agents none; git commit -qm 'Add rein'; rein hook openclaw install | sh -e")
 

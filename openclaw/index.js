@@ -10,6 +10,15 @@ const commands = {
   deny: "Refuse a call that rein has blocked",
 };
 
+// Tool Search reports only its own call, with the real tool's result inside.
+function outcome({ toolName, args, result, isError }) {
+  if (toolName === "tool_call" && result.details?.tool && result.details.result) {
+    return outcome({ toolName: result.details.tool.name, args: args.args ?? args, result: result.details.result, isError });
+  }
+  const failed = isError || ["blocked", "error"].includes(result.details?.status);
+  return { tool: toolName, input: args, failed, text: result.content?.flatMap((part) => part.text ?? []).join("\n") };
+}
+
 export default {
   id: "rein",
   name: "rein",
@@ -38,10 +47,10 @@ export default {
       }
     }, patient);
 
-    api.registerAgentToolResultMiddleware(async ({ toolName, args, result }, ctx) => {
+    api.registerAgentToolResultMiddleware(async (event, ctx) => {
       try {
-        const output = result.content.flatMap((part) => part.text ?? []).join("\n");
-        const { text } = await about(ctx, { event: "after", tool: toolName, input: args, text: output });
+        const { result } = event;
+        const { text } = await about(ctx, { event: "after", ...outcome(event) });
         if (text) return { result: { ...result, content: [...result.content, { type: "text", text }] } };
       } catch (error) {
         // An error from here would cost the agent its result.

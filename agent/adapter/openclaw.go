@@ -28,7 +28,8 @@ type clawEvent struct {
 	Kind    string         `json:"kind"` // tells tools of one name apart
 	Input   jsontext.Value `json:"input"`
 	// Text is a tool's result, the agent's last words, or what follows a chat command.
-	Text string `json:"text"`
+	Text   string `json:"text"`
+	Failed bool   `json:"failed"`
 	// Authorised is OpenClaw's word on a command's sender. Only a client of its gateway has Scopes.
 	Authorised bool     `json:"authorised"`
 	Scopes     []string `json:"scopes"`
@@ -128,10 +129,11 @@ func (e *clawEvent) after(s session.Session) (string, error) {
 	case "read", "write", "edit", patchTool:
 		return "", nil
 	}
-	ofResult := s.AfterTool(e.toolName(), string(e.Input), e.Text)
-	ofSource, err := s.AfterShell()
-	if ofResult != "" { // it matters more than the other's failure
-		return strings.TrimSpace(ofResult + "\n" + ofSource), nil
+	notice, err := s.AfterShell()
+	if !e.Failed {
+		if ofPage := s.AfterTool(e.toolName(), string(e.Input), e.Text); ofPage != "" {
+			return strings.TrimSpace(ofPage + "\n" + notice), nil
+		}
 	}
-	return ofSource, err
+	return notice, err
 }

@@ -60,9 +60,9 @@ func (e *clawEvent) answerRequest() (clawAnswer, error) {
 
 // quoteRequest shows a call as a block of code that it cannot end, since a chat reads Markdown.
 func quoteRequest(r ledger.Request) string {
-	lines := []string{r.Call.Gist(1500), "in " + r.Call.Dir, r.Verdict.Summary + " (" + r.Verdict.Rule + ")"}
+	lines := append(strings.Split(r.Call.Gist(1500), "\n"), "in "+r.Call.Dir, r.Verdict.Summary+" ("+r.Verdict.Rule+")")
 	for i, line := range lines {
-		lines[i] = "> " + text.Safe(line)
+		lines[i] = text.Safe(line)
 	}
 	return "```\n" + strings.ReplaceAll(strings.Join(lines, "\n"), "```", "` ` `") + "\n```"
 }
