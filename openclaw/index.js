@@ -36,7 +36,13 @@ export default {
       );
     }
 
-    const about = (ctx, event) => ask({ session: ctx.sessionKey ?? ctx.sessionId, cwd: folder(ctx), ...event }, ctx.abortSignal);
+    // An MCP tool's hook is given another key for the same session, so the first one stands.
+    const keys = new Map();
+    function about({ agentId, sessionId, sessionKey, abortSignal }, event) {
+      sessionKey = keys.get(sessionId) ?? sessionKey;
+      if (sessionId) keys.set(sessionId, sessionKey);
+      return ask({ session: sessionKey ?? sessionId, cwd: folder({ agentId, sessionKey }), ...event }, abortSignal);
+    }
 
     api.on("before_tool_call", async ({ toolName, toolKind, params }, ctx) => {
       try {
@@ -73,8 +79,7 @@ export default {
       if (text) reminders.set(ctx.sessionId, text);
     });
     api.on("session_end", ({ sessionId }) => {
-      briefings.delete(sessionId);
-      reminders.delete(sessionId);
+      for (const known of [keys, briefings, reminders]) known.delete(sessionId);
     });
 
     for (const [name, description] of Object.entries(commands)) {
