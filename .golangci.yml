@@ -11,30 +11,60 @@ linters:
       locale: UK
       mode: restricted
     depguard:
-      # Imports point one way: cli, then the doors, then gate, then notes, then git.
+      # Imports point one way, down the layers of docs/architecture.md.
       rules:
-        git:
-          files: ["**/internal/git/*.go", "!$test"]
-          deny: [{pkg: rein/, desc: internal/git is the lowest layer}]
-        notes:
-          files: ["**/notes/*.go", "!$test"]
+        base:
+          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/git/*.go", "!$test"]
+          list-mode: lax
           deny:
-            - {pkg: rein/gate, desc: notes knows no rules}
-            - {pkg: rein/githooks, desc: notes knows no door}
+            - {pkg: rein/, desc: it is in a higher layer}
+        records:
+          files: ["**/notes/*.go", "**/detect/*.go", "**/agent/llm/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         gate:
           files: ["**/gate/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect]
           deny:
-            - {pkg: rein/githooks, desc: gate knows no door}
-            - {pkg: rein/internal/identity, desc: the caller says who the user is}
+            - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
-        guard:
-          files: ["**/gate/guard/**/*.go", "**/gate/guard/*.go", "!$test"]
+        checks:
+          files: ["**/gate/checks/*.go", "**/gate/checks/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
           deny:
-            - {pkg: rein/agent, desc: the guard knows no door}
+            - {pkg: rein/, desc: it is in a higher layer}
+        guard:
+          files: ["**/gate/guard/*.go", "**/gate/guard/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/gate$, rein/gate/guard]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: net$, desc: the guard uses no network}
             - {pkg: net/http, desc: the guard uses no network}
             - {pkg: os/exec, desc: the guard runs nothing that it judges}
+        trail:
+          files: ["**/trail/*.go", "**/trail/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/trail]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        project:
+          files: ["**/internal/identity/*.go", "**/internal/project/*.go", "**/githooks/*.go", "**/internal/ci/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/internal/identity, rein/internal/project]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        agent:
+          files: ["**/agent/*.go", "**/agent/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/agent, rein/githooks]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
         cli:
           files: ["!**/internal/cli/*.go", "!**/main.go"]
           deny:

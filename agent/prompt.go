@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"rein/agent/setup"
-	"rein/internal/links"
+	"rein/internal/disk"
 	"rein/internal/project"
 	"rein/trail/files"
 )
@@ -50,7 +50,7 @@ func readInstructions(dir string, warn func(string)) (all string, err error) {
 	}
 	for _, name := range slices.Backward(folders) {
 		file := filepath.Join(name, instructionsFile)
-		target, inside := strings.CutPrefix(links.Resolve(filepath.Join(top, file)), strings.TrimSuffix(top, "/")+"/")
+		target, inside := strings.CutPrefix(disk.Resolve(filepath.Join(top, file)), strings.TrimSuffix(top, "/")+"/")
 		if !inside {
 			warn("rein: " + file + " is not read, as it links out of the project; copy the text into it")
 			continue

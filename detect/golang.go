@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // goIgnores reports whether ./... leaves out a folder.
@@ -17,7 +19,7 @@ func findGo(t *tree, dir string, marked []string) finding {
 	work := t.nearest(dir, "go.work")
 	members := goWorkMembers(folder(work), t.text(work))
 	for _, m := range members {
-		if within(dir, m) && !passes(dir, m, goIgnores) {
+		if disk.Holds(dir, m) && !passes(dir, m, goIgnores) {
 			modules = append(modules, m)
 		}
 	}

@@ -39,11 +39,6 @@ func folder(file string) string {
 	return "."
 }
 
-// within reports whether file is dir, or is below it.
-func within(dir, file string) bool {
-	return dir == "." || strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
-}
-
 // relative is the path from dir to a file within it.
 func relative(dir, file string) string {
 	switch dir {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/disk"
+
 	"github.com/BurntSushi/toml"
 )
 
@@ -107,7 +109,7 @@ func findPython(t *tree, dir string, marked []string) (f finding) {
 	for _, sub := range marked {
 		member := relative(dir, sub)
 		collected := len(testpaths) == 0 || slices.ContainsFunc(testpaths, func(p string) bool {
-			return within(path.Clean(p), member) || selects([]string{p}, member+"/"+base(p))
+			return disk.Holds(path.Clean(p), member) || selects([]string{p}, member+"/"+base(p))
 		})
 		if collected && (t.first(sub, "pyproject.toml", "setup.py", "Pipfile") == "" || selects(workspace.Members, member) && !selects(workspace.Exclude, member)) {
 			f.covered = append(f.covered, sub)

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 type cargoManifest struct {
@@ -46,7 +48,7 @@ func cargoWorkspace(crate string, workspaces map[string]cargoManifest) (dir stri
 	for dir = crate; dir != "."; {
 		dir = folder(dir)
 		if w := workspaces[dir].Workspace; w != nil {
-			return dir, !slices.ContainsFunc(w.Exclude, func(e string) bool { return within(path.Join(dir, e), crate) })
+			return dir, !slices.ContainsFunc(w.Exclude, func(e string) bool { return disk.Holds(path.Join(dir, e), crate) })
 		}
 	}
 	return "", false

@@ -31,10 +31,7 @@ func TestPolicyOverridesItsProfile(t *testing.T) {
 	} {
 		want := gate.DefaultPolicy(tc.profile)
 		tc.edit(&want)
-		// The checks also hold a copy of the file, so they are compared by what a profile sets.
-		got, err := gate.ParsePolicy([]byte(tc.text))
-		sameChecks := got.Checks.BeforeCommit == want.Checks.BeforeCommit && got.Checks.Timeout == want.Checks.Timeout
-		if got.Checks = want.Checks; err != nil || !sameChecks || !reflect.DeepEqual(got, want) {
+		if got, err := gate.ParsePolicy([]byte(tc.text)); err != nil || !reflect.DeepEqual(got.WithoutText(), want) {
 			t.Errorf("%q: got %+v, %v; want %+v", tc.text, got, err, want)
 		}
 	}

@@ -16,11 +16,6 @@ func contents(file string) string {
 	return string(data)
 }
 
-func exists(file string) bool {
-	_, err := os.Lstat(file)
-	return err == nil
-}
-
 func isLink(file string) bool {
 	_, err := os.Readlink(file)
 	return err == nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 )
 
@@ -66,12 +67,12 @@ func (f folder) install(binary string) ([]string, error) {
 
 func (f folder) place(name Name, body string) error {
 	file := f.file(name)
-	if exists(file) && !isOurs(file) {
+	if disk.Exists(file) && !isOurs(file) {
 		if err := f.moveAside(name); err != nil {
 			return err
 		}
 	}
-	if exists(f.earlier()) {
+	if disk.Exists(f.earlier()) {
 		if err := f.linkNeighbours(); err != nil {
 			return err
 		}
@@ -101,8 +102,8 @@ func (f folder) moveAside(name Name) error {
 	}
 	// Another tool may have overwritten rein's hook since it last moved one.
 	aside := filepath.Join(f.earlier(), string(name))
-	for i := 1; exists(aside); i++ {
-		if replaced := fmt.Sprintf("%s.replaced-%d", aside, i); !exists(replaced) {
+	for i := 1; disk.Exists(aside); i++ {
+		if replaced := fmt.Sprintf("%s.replaced-%d", aside, i); !disk.Exists(replaced) {
 			if err := os.Rename(aside, replaced); err != nil {
 				return err
 			}
@@ -127,7 +128,7 @@ func (f folder) remove() ([]string, error) {
 		}
 		var err error
 		switch {
-		case exists(aside) && (isOurs(file) || !exists(file)):
+		case disk.Exists(aside) && (isOurs(file) || !disk.Exists(file)):
 			err = os.Rename(aside, file)
 		case isOurs(file):
 			err = os.Remove(file)

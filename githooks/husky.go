@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
 )
@@ -31,7 +32,7 @@ func huskyAt(repo *git.Repo, setting string) (husky, bool) {
 	h := husky{repo, path.Dir(setting)}
 	generated := filepath.Join(repo.WorkTree, setting)
 	// A new worktree lacks the generated folder until its packages are installed.
-	isHusky := path.Base(setting) == "_" && (exists(filepath.Join(generated, "h")) || path.Base(h.dir) == ".husky")
+	isHusky := path.Base(setting) == "_" && (disk.Exists(filepath.Join(generated, "h")) || path.Base(h.dir) == ".husky")
 	return h, isHusky && repo.WorkTree != "" && filepath.IsLocal(setting) && h.isEditable()
 }
 
@@ -77,7 +78,7 @@ func withHuskyLine(script string) string {
 
 func (h husky) install(binary string) (edited []string, err error) {
 	for _, name := range clientNames {
-		isNew := !exists(h.file(name))
+		isNew := !disk.Exists(h.file(name))
 		changed, err := rewrite(h.file(name), func(script string) string {
 			if isNew {
 				return huskyLine + huskyNewFile

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/disk"
 	"rein/internal/text"
 )
 
@@ -166,7 +167,7 @@ func (l lefthook) eachLocalConfig(edit func(dir string) (changed string, err err
 }
 
 func (l lefthook) remove() ([]string, error) {
-	if !exists(l.rcFile()) {
+	if !disk.Exists(l.rcFile()) {
 		return nil, nil
 	}
 	rc, _ := l.usersRC() // a broken config must not stand in the way of leaving

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"rein/internal/disk"
+
 	"github.com/BurntSushi/toml"
 	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
@@ -41,7 +43,7 @@ func lefthookConfigs(kind string) (names []string) {
 
 func findLefthookConfig(dir, kind string) string {
 	for _, name := range lefthookConfigs(kind) {
-		if file := filepath.Join(dir, name); dir != "" && exists(file) {
+		if file := filepath.Join(dir, name); dir != "" && disk.Exists(file) {
 			return file
 		}
 	}
@@ -138,7 +140,7 @@ func unregister(dir string) (edited string, err error) {
 	for _, name := range lefthookConfigs(localConfig) {
 		file, changed := filepath.Join(dir, name), true
 		switch {
-		case !exists(file):
+		case !disk.Exists(file):
 			continue
 		case contents(file) == newLocalConfig:
 			err = os.Remove(file)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
 )
@@ -49,7 +50,7 @@ func (o overlay) runs(name Name) bool {
 
 // isOverlay also recognises the folder of a repository that has been moved since.
 func (o overlay) isOverlay(setting string) bool {
-	return strings.HasSuffix("/"+setting, "/rein/hooks") && exists(o.originalFile())
+	return strings.HasSuffix("/"+setting, "/rein/hooks") && disk.Exists(o.originalFile())
 }
 
 func (o overlay) install(binary string) ([]string, error) {
@@ -106,7 +107,7 @@ func (o overlay) writeHooks(original string, body func(Name) string) error {
 	}
 	for _, name := range names {
 		file, earlier := filepath.Join(overlayDir(o.repo), string(name)), word+"/"+text.Shell(string(name))
-		answered, foreign := slices.Contains(namesFor(o.repo), name), exists(file) && !isOurs(file)
+		answered, foreign := slices.Contains(namesFor(o.repo), name), disk.Exists(file) && !isOurs(file)
 		var err error
 		switch {
 		case answered && foreign:

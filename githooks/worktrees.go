@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 )
 
@@ -25,7 +26,7 @@ func linkWorktrees(repo *git.Repo) error {
 
 func unlinkWorktrees(repo *git.Repo) error {
 	file := filepath.Join(repo.CommonDir, worktreesConfig)
-	if !exists(file) {
+	if !disk.Exists(file) {
 		return nil
 	}
 	return errors.Join(repo.SetConfig(worktreesInclude, ""), os.Remove(file))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"rein/agent/adapter"
+	"rein/internal/disk"
 )
 
 // A Client is a coding agent whose settings can hold hooks.
@@ -41,12 +42,12 @@ func (c Client) Home() string {
 // OnMachine reports whether this user has the client.
 func (c Client) OnMachine() bool {
 	_, err := exec.LookPath(string(c.ID))
-	return err == nil || isFolder(c.Home())
+	return err == nil || disk.IsFolder(c.Home())
 }
 
 // Found reports whether this user has the client, or the project has its folder.
 func (c Client) Found(top string) bool {
-	return isFolder(filepath.Join(top, filepath.Dir(c.File))) || c.OnMachine()
+	return disk.IsFolder(filepath.Join(top, filepath.Dir(c.File))) || c.OnMachine()
 }
 
 // Install adds the hooks to a project's settings. It is safe to repeat.

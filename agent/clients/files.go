@@ -50,11 +50,6 @@ func Rewrite(file string, edit func(string) (string, error)) (changed bool, err 
 	return err == nil, err
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // isPlain reports whether a project's file is reached without a link.
 func isPlain(top, name string) bool {
 	top, _ = filepath.EvalSymlinks(top)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/links"
 	"rein/internal/project"
 	"rein/internal/text"
 )
@@ -40,7 +40,7 @@ type Archived struct {
 }
 
 func archiveOf(file string) *Archive {
-	dir, name := links.Resolve(filepath.Dir(file)), filepath.Base(file)
+	dir, name := disk.Resolve(filepath.Dir(file)), filepath.Base(file)
 	if strings.EqualFold(name, "tasks.md") && strings.HasSuffix(strings.TrimSuffix(filepath.Dir(dir), "/"+archiveFolder), "/openspec/changes") {
 		return &Archive{From: dir, File: name}
 	}
@@ -100,7 +100,7 @@ func (a *Archive) open() (*move, error) {
 		p.Close()
 		return nil, err
 	}
-	m.tracked = slices.DeleteFunc(m.tracked, func(file string) bool { return !within(file, m.from) })
+	m.tracked = slices.DeleteFunc(m.tracked, func(file string) bool { return !disk.Holds(m.from, file) })
 	return m, nil
 }
 
@@ -119,7 +119,7 @@ func (w *Work) examinePlan(sites []*site, o Options, r *Report) error {
 	}
 	defer m.Close()
 	for _, s := range sites {
-		if links.Resolve(s.Repo.CommonDir) != links.Resolve(m.Repo.CommonDir) || m.head == "" {
+		if disk.Resolve(s.Repo.CommonDir) != disk.Resolve(m.Repo.CommonDir) || m.head == "" {
 			continue
 		}
 		if behind, err := m.isBehind(s.target.tip); err != nil {
@@ -169,7 +169,7 @@ func (m *move) edited() (files []string, err error) {
 		return nil, err
 	}
 	for i, c := range slices.Concat(status.Staged, status.Unstaged) {
-		if !within(c.Path, m.from) || slices.Contains(files, c.Path) {
+		if !disk.Holds(m.from, c.Path) || slices.Contains(files, c.Path) {
 			continue
 		}
 		var now []byte

@@ -6,7 +6,6 @@ package closure
 import (
 	"errors"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -179,12 +178,6 @@ func problem(code gate.Code, summary, label, command string) gate.Problem {
 func exists(file string) bool {
 	_, err := os.Lstat(file)
 	return !errors.Is(err, os.ErrNotExist)
-}
-
-// within reports whether a path is dir, or lies under it.
-func within(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 func open(top string) (*project.Project, error) {

@@ -15,8 +15,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/links"
 	"rein/internal/project"
 	"rein/trail"
 	"rein/trail/files"
@@ -65,7 +65,7 @@ func (s *site) losses(p *project.Project) (uncommitted, ignored []string, err er
 				uncommitted = append(uncommitted, file+"/") // a repository of its own
 				return fs.SkipDir
 			case !d.Type().IsRegular(), caches.Match(file), isView(views, file), s.hasCopy(p.Top, file):
-			case !within(file, sessionsDir) || exists(filepath.Join(s.home, file)):
+			case !disk.Holds(sessionsDir, file) || exists(filepath.Join(s.home, file)):
 				ignored = append(ignored, file)
 			}
 			return nil
@@ -80,8 +80,8 @@ func (s *site) losses(p *project.Project) (uncommitted, ignored []string, err er
 
 // hasCopy reports whether the main checkout has the same file, and not a link to it.
 func (s *site) hasCopy(top, file string) bool {
-	theirs := links.Resolve(filepath.Join(s.home, file))
-	if within(theirs, top) || !exists(theirs) {
+	theirs := disk.Resolve(filepath.Join(s.home, file))
+	if disk.Holds(top, theirs) || !exists(theirs) {
 		return false
 	}
 	sum := digest(theirs)

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"rein/internal/config"
-	"rein/internal/links"
+	"rein/internal/disk"
 	"rein/internal/project"
 	"rein/trail/plan"
 )
@@ -51,7 +51,7 @@ func Listed(file string) (*Work, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Work{Name: links.Resolve(name), Parts: parts}
+	w := &Work{Name: disk.Resolve(name), Parts: parts}
 	var seen [][2]string
 	for _, part := range parts {
 		if part.Top, err = plan.RepoDir(filepath.Dir(name), part.Top); err != nil {
@@ -61,7 +61,7 @@ func Listed(file string) (*Work, error) {
 		if !ok {
 			return nil, &config.Error{File: file, Message: part.Top + " is not a git work tree"}
 		}
-		state := links.Resolve(place.StateDir())
+		state := disk.Resolve(place.StateDir())
 		if slices.Contains(seen, [2]string{state, part.Branch}) {
 			return nil, &config.Error{File: file, Message: "it lists " + part.Branch + " of " + part.Top + " twice"}
 		}

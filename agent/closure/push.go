@@ -3,6 +3,7 @@ package closure
 import (
 	"slices"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
 )
@@ -80,8 +81,8 @@ func (m *move) isArchiving(c git.Commit) bool {
 		return false
 	}
 	changes, _ := m.Repo.Diff(before, c.Tree)
-	return slices.ContainsFunc(changes, func(c git.Change) bool { return within(c.Path, m.to) }) &&
-		!slices.ContainsFunc(changes, func(c git.Change) bool { return !within(c.Path, m.from) && !within(c.Path, m.to) })
+	return slices.ContainsFunc(changes, func(c git.Change) bool { return disk.Holds(m.to, c.Path) }) &&
+		!slices.ContainsFunc(changes, func(c git.Change) bool { return !disk.Holds(m.from, c.Path) && !disk.Holds(m.to, c.Path) })
 }
 
 func (m *move) push(o Options, r *Report) error {

@@ -8,7 +8,7 @@ import (
 
 	"rein/agent/ship"
 	"rein/gate"
-	"rein/internal/links"
+	"rein/internal/disk"
 	"rein/internal/text"
 	"rein/trail/plan"
 )
@@ -28,16 +28,16 @@ func (w *Work) fromRun() error {
 func (w *Work) take(run *ship.Run) {
 	w.run, w.Parts = run, nil
 	for _, repo := range run.Repos {
-		part := &Part{Top: links.Resolve(repo.Top), Branch: repo.Branch, From: repo.From, Base: repo.Base, Tip: repo.Reviewed, Dirs: []string{links.Resolve(repo.Dir)}}
+		part := &Part{Top: disk.Resolve(repo.Top), Branch: repo.Branch, From: repo.From, Base: repo.Base, Tip: repo.Reviewed, Dirs: []string{disk.Resolve(repo.Dir)}}
 		for _, task := range run.Tasks {
 			if task.Top == repo.Top && task.Dir != "" {
-				part.Dirs = append(part.Dirs, links.Resolve(task.Dir))
+				part.Dirs = append(part.Dirs, disk.Resolve(task.Dir))
 			}
 		}
 		// A run that was stopped may have left worktrees that no task has.
 		spare, _ := os.ReadDir(repo.Workshops())
 		for _, e := range spare {
-			part.Dirs = append(part.Dirs, links.Resolve(filepath.Join(repo.Workshops(), e.Name(), filepath.Base(repo.Dir))))
+			part.Dirs = append(part.Dirs, disk.Resolve(filepath.Join(repo.Workshops(), e.Name(), filepath.Base(repo.Dir))))
 		}
 		slices.Sort(part.Dirs)
 		part.Dirs = slices.Compact(part.Dirs)
@@ -89,7 +89,7 @@ func (w *Work) giveUp(dryRun bool) (bool, error) {
 			return false, err
 		}
 		for _, tree := range listed {
-			if slices.Contains(part.Dirs, links.Resolve(tree.Dir)) && !tree.Locked {
+			if slices.Contains(part.Dirs, disk.Resolve(tree.Dir)) && !tree.Locked {
 				drops = append(drops, func() error { return p.Repo.DropWorktree(tree.Dir) })
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
@@ -128,7 +129,7 @@ func (s *site) start(archive *Archive) (git.ID, error) {
 
 // beforePlan returns the last commit that did not have the plan.
 func (s *site) beforePlan(archive *Archive) (git.ID, error) {
-	if archive == nil || !within(archive.From, s.Top) {
+	if archive == nil || !disk.Holds(s.Top, archive.From) {
 		return "", nil
 	}
 	path, _ := filepath.Rel(s.Top, archive.From)

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"rein/agent/ship"
+	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/links"
 	"rein/internal/project"
 	"rein/trail/plan"
 )
@@ -71,7 +71,7 @@ func Find(p *project.Project, dir, name string) (*Work, error) {
 		return begun, err
 	}
 	if w.Name = found.Name; slices.Contains(ship.Names(state), w.Name) {
-		if run, err := w.store().Load(); err != nil || links.Resolve(run.Plan) == links.Resolve(found.File) {
+		if run, err := w.store().Load(); err != nil || disk.Resolve(run.Plan) == disk.Resolve(found.File) {
 			return w, w.fromRun()
 		}
 	}

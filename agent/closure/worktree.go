@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/links"
 	"rein/internal/project"
 	"rein/internal/text"
 )
@@ -21,11 +21,11 @@ func (s *site) examineWorktrees(w *Work, o Options) error {
 		return err
 	}
 	if s.home = s.Top; !all[0].Bare && exists(filepath.Join(all[0].Dir, ".git")) {
-		s.home = links.Resolve(all[0].Dir)
+		s.home = disk.Resolve(all[0].Dir)
 	}
 	for i := range all {
 		tree := &all[i]
-		tree.Dir = links.Resolve(tree.Dir)
+		tree.Dir = disk.Resolve(tree.Dir)
 		if place, ok := project.Find(tree.Dir); ok && place.Top == tree.Dir && tree.Branch == "" {
 			tree.Branch = place.Branch() // that of a rebase
 		}
@@ -58,15 +58,15 @@ func unknownWorktree(dir string) gate.Problem {
 func (s *site) forbids(tree git.Worktree, all []git.Worktree, w *Work, o Options) *gate.Problem {
 	dir := text.Shell(tree.Dir)
 	place, _ := project.Find(tree.Dir)
-	inner := slices.IndexFunc(all, func(t git.Worktree) bool { return t.Dir != tree.Dir && within(t.Dir, tree.Dir) && exists(t.Dir) })
+	inner := slices.IndexFunc(all, func(t git.Worktree) bool { return t.Dir != tree.Dir && disk.Holds(tree.Dir, t.Dir) && exists(t.Dir) })
 	switch {
 	case tree.Main:
 		return new(problem(MainCheckout, s.part.Branch+" is checked out in the main checkout, "+tree.Dir, "leave the branch", "git switch "+text.Shell(s.target.branch)))
 	case tree.Locked:
 		return new(problem(WorktreeLocked, tree.Dir+" is locked", "unlock it", "git worktree unlock "+dir))
-	case slices.ContainsFunc(o.Here, func(here string) bool { return within(links.Resolve(here), tree.Dir) }):
+	case slices.ContainsFunc(o.Here, func(here string) bool { return disk.Holds(tree.Dir, disk.Resolve(here)) }):
 		return new(problem(WorktreeInUse, "you are in "+tree.Dir+", which would be removed", "leave it", "cd "+text.Shell(s.home)))
-	case within(s.Top, tree.Dir) || w.Archive != nil && within(w.Archive.From, tree.Dir):
+	case disk.Holds(tree.Dir, s.Top) || w.Archive != nil && disk.Holds(tree.Dir, w.Archive.From):
 		return new(problem(WorktreeInUse, tree.Dir+" would be removed; name the plan or the repository in another checkout", "see them", "git worktree list"))
 	case !exists(tree.Dir):
 		return nil

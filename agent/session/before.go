@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"rein/gate"
-	"rein/internal/links"
+	"rein/internal/disk"
 	"rein/internal/project"
 	"rein/trail"
 )
@@ -21,7 +21,7 @@ func (s Session) beforeEdit(paths []string) (refusal string, err error) {
 		if !filepath.IsAbs(path) {
 			path = s.Dir + "/" + path
 		}
-		path = links.Resolve(path)
+		path = disk.Resolve(path)
 		place, ok := project.Find(filepath.Dir(path))
 		if !ok {
 			continue
@@ -87,7 +87,7 @@ func (s Session) refuse(place project.Place, policy gate.Policy, lead string, p 
 		return ""
 	}
 	trail.NoteSetback(place.StateDir(), trail.SetbackOf(p, s.ID, time.Now()))
-	if own, _ := project.Find(links.Resolve(s.Dir)); own != place {
+	if own, _ := project.Find(disk.Resolve(s.Dir)); own != place {
 		p = p.In(place.Top)
 	}
 	return Describe(lead, p)

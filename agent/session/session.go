@@ -14,8 +14,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/links"
 	"rein/internal/project"
 	"rein/internal/text"
 )
@@ -48,7 +48,7 @@ func (s Session) here() (project.Place, *gate.Policy, error) {
 	if s.found != nil {
 		return s.found.place, s.found.policy, s.found.err
 	}
-	place, ok := project.Find(links.Resolve(s.Dir))
+	place, ok := project.Find(disk.Resolve(s.Dir))
 	if !ok {
 		return place, nil, nil
 	}

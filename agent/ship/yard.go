@@ -13,6 +13,7 @@ import (
 
 	"rein/gate"
 	"rein/gate/checks"
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/project"
 	"rein/internal/text"
@@ -132,7 +133,7 @@ func (y *yard) lend(dir string) (err error) {
 		from, to := filepath.Join(y.Top, name), filepath.Join(dir, name)
 		entries, absent := os.ReadDir(from)
 		switch {
-		case absent != nil || isFolder(to):
+		case absent != nil || disk.IsFolder(to):
 		case name == huskyHooks:
 			err = errors.Join(err, os.CopyFS(to, os.DirFS(from)))
 		default:
@@ -151,16 +152,11 @@ func (s *Shipper) environment(y *yard, dir string) []string {
 	env := slices.Clip(s.env)
 	path := os.Getenv("PATH") + ":" + filepath.Dir(s.Worker.Self)
 	for _, name := range []string{".venv", "venv"} {
-		if bin := filepath.Join(y.Top, name, "bin"); isFolder(bin) {
+		if bin := filepath.Join(y.Top, name, "bin"); disk.IsFolder(bin) {
 			path, env = bin+":"+path, append(env, "PYTHONPATH="+filepath.Join(dir, "src")+":"+dir)
 		}
 	}
 	return append(env, "PATH="+path)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // define makes a task the worktree's definition of done.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"rein/internal/links"
+	"rein/internal/disk"
 	"rein/internal/project"
 	"rein/notes"
 )
@@ -116,11 +116,11 @@ func (h history) readWorktree(top string) {
 
 // spansAt returns the definitions that work in that folder and on that branch could belong to.
 func (h history) spansAt(where scope, o origin) (spans []*span) {
-	if len(h.spans) == 0 || !isFolder(o.dir) {
+	if len(h.spans) == 0 || !couldBeFolder(o.dir) {
 		return nil
 	}
 	top := where.worktreeOf(o.dir)
-	ours := top != "" || within(links.Resolve(o.dir), where.workDir)
+	ours := top != "" || disk.Holds(where.workDir, disk.Resolve(o.dir))
 	for _, s := range h.spans {
 		onBranch := o.branch != "" && slices.Contains(s.branches, o.branch)
 		if s.worktree == "" && ours && onBranch || top != "" && s.worktree == top && (onBranch || o.branch == "" || s.branches == nil) {

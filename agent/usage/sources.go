@@ -17,8 +17,8 @@ import (
 
 	"rein/agent/journal"
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/identity"
-	"rein/internal/links"
 	"rein/internal/project"
 )
 
@@ -41,31 +41,27 @@ func scopeOf(p *project.Project) (s scope, err error) {
 	if s.workDir, err = p.WorkDir(); err != nil {
 		return s, err
 	}
-	s.workDir = links.Resolve(s.workDir)
+	s.workDir = disk.Resolve(s.workDir)
 	dirs, err := p.Repo.Checkouts()
 	for _, dir := range dirs {
-		s.worktrees = append(s.worktrees, links.Resolve(dir))
+		s.worktrees = append(s.worktrees, disk.Resolve(dir))
 	}
 	return s, err
 }
 
-func within(dir, top string) bool {
-	return top != "" && strings.HasPrefix(dir+"/", strings.TrimSuffix(top, "/")+"/")
-}
-
-// isFolder reports whether a session's word for its folder is one that could exist.
-func isFolder(dir string) bool { return filepath.IsAbs(dir) && len(dir) <= 4096 }
+// couldBeFolder reports whether a session's word for its folder is one that could exist.
+func couldBeFolder(dir string) bool { return filepath.IsAbs(dir) && len(dir) <= 4096 }
 
 // worktreeOf returns the project's worktree that holds a folder, or "". A
 // repository inside a worktree is another project.
 func (s scope) worktreeOf(dir string) (top string) {
-	if !isFolder(dir) {
+	if !couldBeFolder(dir) {
 		return ""
 	}
-	dir = links.Resolve(dir)
+	dir = disk.Resolve(dir)
 	nearest, _ := project.Find(dir)
 	for _, w := range s.worktrees {
-		if within(dir, w) && len(w) >= max(len(top), len(nearest.Top)) {
+		if disk.Holds(w, dir) && len(w) >= max(len(top), len(nearest.Top)) {
 			top = w
 		}
 	}
@@ -98,11 +94,11 @@ func (s scope) gather(q Query, found *tally) error {
 		own = append(own, filepath.Join(top, sessionsDir))
 	}
 	ours := func(dir string) bool {
-		return isFolder(dir) && within(links.Resolve(dir), s.workDir) || s.worktreeOf(dir) != ""
+		return couldBeFolder(dir) && disk.Holds(s.workDir, disk.Resolve(dir)) || s.worktreeOf(dir) != ""
 	}
 	ownFrom := anywhere
 	if q.Under != "" {
-		s, ownFrom = scope{workDir: links.Resolve(q.Under)}, ours
+		s, ownFrom = scope{workDir: disk.Resolve(q.Under)}, ours
 	}
 	if q.All {
 		readAll(files, anywhere, found)
@@ -141,7 +137,7 @@ func otherSessionFolders(s scope, found *tally) ([]string, error) {
 	data, err := identity.DataDir()
 	folders, seen := []string{filepath.Join(data, "sessions")}, map[string]bool{}
 	for _, r := range found.responses {
-		if dir := r.origin.dir; !seen[dir] && isFolder(dir) {
+		if dir := r.origin.dir; !seen[dir] && couldBeFolder(dir) {
 			seen[dir] = true
 			if f, err := journal.FolderFor(dir); err == nil && s.worktreeOf(dir) == "" {
 				folders = append(folders, filepath.Join(f.Top, f.Name))

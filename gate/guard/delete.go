@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/internal/links"
+	"rein/internal/disk"
 )
 
 // A selection is the files that a search picks under some folders.
@@ -51,7 +51,7 @@ func (s *scope) real(path string) string {
 	if s.place != here || strings.Contains(path, unknown) {
 		return path
 	}
-	return links.Resolve(path)
+	return disk.Resolve(path)
 }
 
 // removeMatching judges a wildcard whose files were not listed.

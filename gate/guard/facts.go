@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // Facts are what a call would do, whether or not a rule concerns it. Each list is
@@ -68,7 +70,7 @@ func (j *judge) noteLoss(what string, loss int) {
 func (s *scope) noteDeleted(path string) {
 	rel, inProject := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")
-	if inProject && !isArtifact(rel) && !isOutput(top) && !s.isMissing(path) && (s.IsOwn == nil || isFolder(path) || !s.IsOwn(path)) {
+	if inProject && !isArtifact(rel) && !isOutput(top) && !s.isMissing(path) && (s.IsOwn == nil || disk.IsFolder(path) || !s.IsOwn(path)) {
 		s.noteLoss(rel, lossInGit)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/internal/links"
+	"rein/internal/disk"
 )
 
 // A gitCall is a git subcommand, and the work tree that it acts on.
@@ -38,7 +38,7 @@ func (s *scope) git(c command) value {
 		g.exported["git "+strings.ToLower(key)] = text
 	}
 	if s.place == here && !strings.Contains(g.dir, unknown) {
-		g.dir = links.Resolve(g.dir)
+		g.dir = disk.Resolve(g.dir)
 		g.work = s.workAt(g.dir)
 	}
 	g.flags, g.operands = g.parse(gitValued(g.name))
@@ -111,7 +111,7 @@ func (g gitCall) follow() value {
 	case "submodule":
 		if oneOf("update deinit", command{args: g.operands}.word(0)) && g.flags.has("-f --force") {
 			g.discard(g.operands[1:], func(w *work) []string {
-				return slices.DeleteFunc(w.tracked(), func(file string) bool { return !isFolder(filepath.Join(w.top, file)) })
+				return slices.DeleteFunc(w.tracked(), func(file string) bool { return !disk.IsFolder(filepath.Join(w.top, file)) })
 			})
 		}
 		if i := slices.IndexFunc(g.args, func(v value) bool { return v.text == "foreach" }); i >= 0 {
@@ -171,7 +171,7 @@ func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
 	}
 	lost := slices.DeleteFunc(slices.Clone(list(g.work)), func(file string) bool {
 		path := filepath.Join(g.work.top, file)
-		return !g.selects(pathspecs, path) || oneOf("reset checkout switch restore", g.name) && !g.flags.has("--recurse-submodules") && isFolder(path)
+		return !g.selects(pathspecs, path) || oneOf("reset checkout switch restore", g.name) && !g.flags.has("--recurse-submodules") && disk.IsFolder(path)
 	})
 	rule := discardWork
 	if g.name == "submodule" {

@@ -101,6 +101,8 @@ func (g Guard) Verdict(r Rule, detail string) Verdict {
 
 // Examine is Judge, and also says what the call would do.
 func (g Guard) Examine(c Call) (Verdict, Facts) {
+	// A shell drops the NULs in a script, and here one would stand for what is unknown.
+	c.Command = strings.ReplaceAll(c.Command, "\x00", "")
 	j := newJudge(g, c.Dir)
 	defer j.close()
 	top := j.topScope()

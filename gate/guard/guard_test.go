@@ -12,6 +12,10 @@ import (
 	"rein/gate"
 )
 
+func TestANULHidesNothing(t *testing.T) {
+	newShop(t).expect("cloud.destroy", "terraform des\x00troy\x00")
+}
+
 // The cases are model-labelled tool calls, as Claude Code sends them.
 func TestLabelledCases(t *testing.T) {
 	s := newShop(t)

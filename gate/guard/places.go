@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/internal/links"
+	"rein/internal/disk"
 )
 
 // places are the folders that decide what a path means. All are free of links.
@@ -19,10 +19,10 @@ type places struct {
 }
 
 func findPlaces(getenv func(string) string, cwd string) places {
-	p := places{cwd: links.Resolve(cwd), home: links.Resolve(cmp.Or(getenv("HOME"), "/root"))}
+	p := places{cwd: disk.Resolve(cwd), home: disk.Resolve(cmp.Or(getenv("HOME"), "/root"))}
 	p.temp = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/folders", "/var/folders", "/dev/shm"}
 	if dir := getenv("TMPDIR"); filepath.IsAbs(dir) {
-		p.temp = append(p.temp, links.Resolve(dir))
+		p.temp = append(p.temp, disk.Resolve(dir))
 	}
 	p.ownConfig = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), p.home+"/.config"), "rein")
 	if p.project = cmp.Or(workTreeOf(p.cwd), p.cwd); p.isVital(p.project) || slices.Contains(p.temp, p.project) {

@@ -41,14 +41,6 @@ func UnknownRule(g gate.Guard) string {
 	return ""
 }
 
-// Loosens reports whether the project's section would allow more than the user's.
-func (s Settings) Loosens() bool {
-	with, without := s, s
-	with.Accepted, without.Accepted = true, false
-	return slices.ContainsFunc(s.Project.Rules, func(r gate.GuardRule) bool { return r.Action == gate.Allow }) ||
-		slices.ContainsFunc(Rules(), func(r Rule) bool { return with.Action(r) != without.Action(r) })
-}
-
 // Action returns what becomes of a call that a rule applies to.
 func (s Settings) Action(r Rule) gate.Action {
 	user := cmp.Or(actionIn(s.User, r), byPreset("standard", r))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/gate"
+	"rein/internal/disk"
 )
 
 // A writing is how a file is changed.
@@ -239,14 +240,9 @@ func (s *scope) writePath(path string, how writing) {
 		if lost := s.lost(path, func(string) bool { return true }); len(lost) > 0 {
 			s.flag(deleteWork, "", lost...)
 		}
-	case !inProject && !s.isDisposable(path) && !isArtifact(path) && !isFolder(path):
+	case !inProject && !s.isDisposable(path) && !isArtifact(path) && !disk.IsFolder(path):
 		s.flag(overwriteOutside, s.show(path))
 	}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 const startupFiles = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .config/fish/config.fish"

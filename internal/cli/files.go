@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
 
-	"rein/internal/config"
 	"rein/internal/git"
 )
 
@@ -28,11 +26,6 @@ func (s *session) pathFromHere(name string) string {
 		return name
 	}
 	return path
-}
-
-// readSettings reads just enough for an oversized file to be refused as such.
-func readSettings(r io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(r, config.MaxSize+1))
 }
 
 func (s *session) writeFile(name string, data []byte) error {

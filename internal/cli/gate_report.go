@@ -2,14 +2,11 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"rein/detect"
@@ -22,7 +19,7 @@ import (
 // runChecks runs the jobs until they end or the user interrupts, and reports
 // each as it ends. With --json, or for another command, that goes to stderr.
 func (s *session) runChecks(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	ctx, stop := untilInterrupted()
 	defer stop()
 	clock := stopwatch{s: s}
 	defer clock.stop()

@@ -65,7 +65,7 @@ func (s *session) guardRules(*cli.Context) error {
 		rules = append(rules, ruleInForce{r, settings.Action(r)})
 	}
 	own := append(ownRules(settings, "user", settings.User), ownRules(settings, "project", settings.Project)...)
-	unaccepted := !settings.Accepted && settings.Loosens()
+	unaccepted := !settings.Accepted && len(loosenings(settings)) > 0
 	if s.json && fault != nil {
 		return fault
 	} else if s.json {

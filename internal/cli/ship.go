@@ -20,6 +20,7 @@ import (
 	"rein/agent/usage"
 	"rein/agent/worker"
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/identity"
 	"rein/internal/text"
@@ -73,7 +74,7 @@ func (s *session) ship(ctx *cli.Context) error {
 	name := ctx.Args().First()
 	if run, err := ship.StoreOf(s.repo.StateDir(), name).Load(); err == nil && run.Plan == "" {
 		return s.deliver(ctx, run.AsPlan())
-	} else if err == nil && isFile(run.Plan) {
+	} else if err == nil && disk.Exists(run.Plan) {
 		name = run.Plan
 	}
 	dir, err := workingDir()
@@ -98,11 +99,6 @@ func (s *session) ship(ctx *cli.Context) error {
 		return s.refuseWith("not shipped", problem)
 	}
 	return s.deliver(ctx, p)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.IsDir()
 }
 
 func workerSettings(ctx *cli.Context) (identity.Settings, error) {

@@ -109,8 +109,7 @@ func (s *session) readKeys(arg string) ([]gate.Signer, error) {
 		file, err = s.stdin, nil
 	}
 	if err == nil {
-		defer func() { _ = file.Close() }()
-		if data, err = readSettings(file); err != nil {
+		if data, err = config.Read(file, nil); err != nil {
 			return nil, usagef("%v", err)
 		}
 		source = arg

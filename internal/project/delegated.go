@@ -3,6 +3,8 @@ package project
 import (
 	"os"
 	"path/filepath"
+
+	"rein/internal/disk"
 )
 
 // A Role is the part that a worktree plays in delegated work. It is kept in git's own
@@ -19,7 +21,7 @@ const (
 )
 
 // Is reports whether the worktree has a role.
-func (p Place) Is(r Role) bool { return exists(filepath.Join(p.GitDir, string(r))) }
+func (p Place) Is(r Role) bool { return disk.Exists(filepath.Join(p.GitDir, string(r))) }
 
 // Set gives the worktree a role, or takes it away.
 func (p Place) Set(r Role, on bool) error {

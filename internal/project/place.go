@@ -11,6 +11,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/config"
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/trail/dod"
 	"rein/trail/files"
@@ -36,19 +37,14 @@ func Find(path string) (Place, bool) {
 		switch {
 		case err == nil && !info.IsDir():
 			return Place{dir, follow(dotGit, "gitdir: ", dotGit), false}, true
-		case err == nil && exists(filepath.Join(dotGit, "HEAD")):
+		case err == nil && disk.Exists(filepath.Join(dotGit, "HEAD")):
 			return Place{dir, dotGit, false}, true
-		case exists(filepath.Join(dir, StoreDir, "HEAD")):
+		case disk.Exists(filepath.Join(dir, StoreDir, "HEAD")):
 			return Place{dir, filepath.Join(dir, StoreDir), true}, true
 		case dir == filepath.Dir(dir):
 			return Place{}, false
 		}
 	}
-}
-
-func exists(file string) bool {
-	_, err := os.Stat(file)
-	return err == nil
 }
 
 // follow returns the folder that a file names, relative to the file.
@@ -97,7 +93,7 @@ func (p Place) Policy() (*gate.Policy, error) {
 }
 
 // IsMerging reports whether a merge waits for its commit.
-func (p Place) IsMerging() bool { return exists(filepath.Join(p.GitDir, "MERGE_HEAD")) }
+func (p Place) IsMerging() bool { return disk.Exists(filepath.Join(p.GitDir, "MERGE_HEAD")) }
 
 // Branch returns the branch that is checked out or being rebased, or "HEAD".
 func (p Place) Branch() string {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 )
 
@@ -32,7 +33,7 @@ func CreateStore(top string) (*Project, error) {
 	if err := git.NewCommand(top, place.env(), "init", "--quiet", "--template=", "--initial-branch=main").Run(); err != nil {
 		return nil, err
 	}
-	if err := git.NewCommand(top, place.env(), "config", "--unset-all", "core.worktree").Run(); err != nil && !exists(filepath.Join(place.GitDir, "config")) {
+	if err := git.NewCommand(top, place.env(), "config", "--unset-all", "core.worktree").Run(); err != nil && !disk.Exists(filepath.Join(place.GitDir, "config")) {
 		return nil, err
 	}
 	return place.Open()
@@ -42,7 +43,7 @@ func CreateStore(top string) (*Project, error) {
 // since become a repository, unless the repository has one of its own.
 func (p *Project) AdoptStore() error {
 	store := filepath.Join(p.Top, StoreDir)
-	if p.Private || !exists(filepath.Join(store, "HEAD")) {
+	if p.Private || !disk.Exists(filepath.Join(store, "HEAD")) {
 		return nil
 	}
 	const ref = "refs/notes/rein/trail"

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"rein/internal/links"
+	"rein/internal/disk"
 )
 
 // WorkDir is the folder under which the worktrees of delegated work lie. It is
@@ -32,5 +32,5 @@ func (p Place) WorkDir() (string, error) {
 		checkout = filepath.Dir(common)
 	}
 	sum := sha256.Sum256([]byte(filepath.Join(common, filepath.Base(p.StateDir()))))
-	return filepath.Join(links.Resolve(state), "rein/worktrees", fmt.Sprintf("%s-%x", filepath.Base(checkout), sum[:4])), nil
+	return filepath.Join(disk.Resolve(state), "rein/worktrees", fmt.Sprintf("%s-%x", filepath.Base(checkout), sum[:4])), nil
 }

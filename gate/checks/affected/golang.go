@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // Flags of go test: those that take a value, and those that choose the files to build.
@@ -112,7 +114,7 @@ func (p goPackage) tests() string { return p.ImportPath + " tests" }
 
 // holder returns the node that a file of the tree is part of, or "".
 func (p goPackage) holder(file string, deleted bool) string {
-	if p.Dir == "" || !within(p.Dir, file) {
+	if p.Dir == "" || !disk.Holds(p.Dir, file) {
 		return ""
 	}
 	name := strings.TrimPrefix(file, p.Dir+"/")

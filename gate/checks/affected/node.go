@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // nodeValueFlags are the flags of jest and vitest whose value may be the next word.
@@ -99,7 +101,7 @@ func (t tree) reachScripts(c call) (map[string]bool, error) {
 	}
 	users.add(setup, named...)
 	for _, file := range t.Files {
-		isManifest := path.Base(file) == "package.json" && within(t.Dir, file)
+		isManifest := path.Base(file) == "package.json" && disk.Holds(t.Dir, file)
 		isConfig := isManifest || isRunnerConfig(file) || slices.Contains(named, file)
 		if !isScript(file) && !isConfig {
 			continue
@@ -135,7 +137,7 @@ func (t tree) reachScripts(c call) (map[string]bool, error) {
 		isAsset := hasExt(file, ".css", ".scss", ".less", ".svg", ".json") && !containsAny(name, "package", "config", "lock", "shrinkwrap")
 		switch {
 		case isDoc(file):
-		case !within(t.Dir, file), name[0] == '.', strings.Contains(name, ".config."), !isScript(file) && !isAsset,
+		case !disk.Holds(t.Dir, file), name[0] == '.', strings.Contains(name, ".config."), !isScript(file) && !isAsset,
 			len(users[file]) == 0 && (isAsset || inTestFolder(file) && !isScriptTest(file)):
 			return nil, unexplained(file)
 		case !isScriptTest(file):

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // pytestConfigs are in the order in which pytest prefers them.
@@ -54,11 +56,11 @@ func (t tree) pytestSettings(c call) (s pytestSettings, err error) {
 	}
 	// Given a folder, pytest looks there first for its configuration.
 	for _, file := range t.Files {
-		if path.Base(file) == "manage.py" && within(t.Dir, file) {
+		if path.Base(file) == "manage.py" && disk.Holds(t.Dir, file) {
 			return s, doubt("Django loads code that no test imports")
 		}
 		for _, candidate := range pytestConfigs {
-			if path.Base(file) == candidate.name && path.Dir(file) != t.Dir && within(t.Dir, file) {
+			if path.Base(file) == candidate.name && path.Dir(file) != t.Dir && disk.Holds(t.Dir, file) {
 				if source, err := t.read(file); err != nil || containsAny(source, "python_files", "--doctest") {
 					return s, doubtf("%s may change what pytest loads", file)
 				}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // A tree is a request whose Root has no symbolic link and whose Dir is clean.
@@ -60,7 +62,7 @@ func (t tree) checkTraceable() error {
 			continue
 		}
 		target, ok := t.relative(full)
-		if ok && slices.ContainsFunc(t.Changed, func(file string) bool { return within(target, file) && !isDoc(file) }) {
+		if ok && slices.ContainsFunc(t.Changed, func(file string) bool { return disk.Holds(target, file) && !isDoc(file) }) {
 			return doubtf("the link %s leads to a changed file", link)
 		}
 	}
@@ -100,10 +102,6 @@ func inTestFolder(file string) bool {
 
 func inFolder(file string, names ...string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(names, name) })
-}
-
-func within(dir, file string) bool {
-	return dir == "." || file == dir || strings.HasPrefix(file, dir+"/")
 }
 
 // upward lists dir and the folders above it, nearest first.

@@ -1,5 +1,5 @@
-// Package links says where a write to a path would land.
-package links
+// Package disk answers the small questions that many packages have about a path.
+package disk
 
 import (
 	"cmp"
@@ -7,6 +7,24 @@ import (
 	"path/filepath"
 	"strings"
 )
+
+// Exists reports whether there is anything at a path, if only a link to nothing.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// IsFolder follows links.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// Holds reports whether a clean path is dir, or lies under it. "." holds every relative path.
+func Holds(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
+	return dir == "." && !filepath.IsAbs(path) || dir != "" && ok && (rest == "" || rest[0] == '/')
+}
 
 // maxSteps bounds the links that are followed and the missing folders that are passed.
 const maxSteps = 128

@@ -1,0 +1,7 @@
+package gate
+
+// WithoutText drops the copy of the file that the checks hold.
+func (p Policy) WithoutText() Policy {
+	p.Checks.text = nil
+	return p
+}
