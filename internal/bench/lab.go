@@ -28,6 +28,9 @@ func newLab(root string) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{root: root, bin: filepath.Join(root, "bin"), projects: map[shape]*project{}}
+	if err := os.RemoveAll(l.bin); err != nil {
+		return nil, err
+	}
 	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", l.bin+"/", "rein", "rein/internal/bench/empty")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {

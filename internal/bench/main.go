@@ -19,7 +19,7 @@ import (
 
 func main() {
 	only := flag.String("only", "", "run the rows whose name matches `REGEXP`")
-	keep := flag.String("keep", "", "work in the new folder `DIR`, and leave it there")
+	keep := flag.String("keep", "", "work in the folder `DIR`, and leave its repositories there for the next run")
 	flag.Parse()
 	var err error
 	if flag.Arg(0) == peakVerb {
@@ -50,7 +50,7 @@ func run(only, keep string) error {
 		root, err = os.MkdirTemp("", "rein-bench-")
 		defer func() { _ = os.RemoveAll(root) }()
 	} else {
-		err = os.Mkdir(keep, 0o700)
+		err = os.MkdirAll(keep, 0o700)
 	}
 	if err != nil {
 		return err

@@ -37,18 +37,15 @@ type result struct {
 // measure lets the contenders take turns, with another one first in each round.
 // The first round warms the caches and does not count.
 func (l *lab) measure(r row) (m result, err error) {
-	p, err := l.project(r.shape)
+	p, err := l.ready(r, r.shape)
+	peers := p
+	if err == nil && r.peerShape != nil {
+		peers, err = l.ready(r, *r.peerShape)
+	}
 	if err != nil {
 		return m, err
 	}
-	if _, err := l.sh(p.clone, startOver+r.setUp); err != nil {
-		return m, err
-	}
-	if r.fill != nil {
-		if err := r.fill(l, p.clone); err != nil {
-			return m, err
-		}
-	}
+	places := []*project{p, peers, p}
 	contenders := []contender{r.rein, r.peer}
 	if r.floor != nil {
 		contenders = append(contenders, *r.floor)
@@ -57,7 +54,7 @@ func (l *lab) measure(r row) (m result, err error) {
 	for round := range r.rounds + 1 {
 		for turn := range contenders {
 			i := (round + turn) % len(contenders)
-			c, err := l.time(p, contenders[i])
+			c, err := l.time(places[i], contenders[i])
 			if err != nil {
 				return m, err
 			}
@@ -76,11 +73,29 @@ func (l *lab) measure(r row) (m result, err error) {
 	return m, err
 }
 
+// ready brings a project into the state that the row starts from.
+func (l *lab) ready(r row, s shape) (*project, error) {
+	p, err := l.project(s)
+	if err != nil || r.reuses && p.setUp == r.setUp {
+		return p, err
+	}
+	if p.setUp = ""; r.reuses {
+		p.setUp = r.setUp
+	}
+	if _, err := l.sh(p.clone, startOver+r.setUp); err != nil || r.fill == nil {
+		return p, err
+	}
+	return p, r.fill(l, p.clone)
+}
+
 // prepare readies the project for one run of the contender.
 func (l *lab) prepare(p *project, c contender) (*exec.Cmd, error) {
 	args := strings.Fields(c.command)
 	cmd := exec.Command(filepath.Join(l.bin, args[0]), args[1:]...)
 	cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), l.env
+	if c.before == "" {
+		return cmd, nil
+	}
 	_, err := l.sh(p.clone, c.before)
 	return cmd, err
 }
@@ -141,7 +156,7 @@ func (l *lab) peak(p *project, c contender) (int64, error) {
 
 func printPeak(args []string) error {
 	cmd := exec.Command(args[0], args[1:]...)
-	if err := cmd.Run(); err != nil {
+	if err := cmd.Run(); cmd.ProcessState == nil { // the timed rounds have checked how it ends
 		return err
 	}
 	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss

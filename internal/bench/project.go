@@ -2,6 +2,7 @@ package main
 
 import (
 	"crypto/ed25519"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -18,7 +19,10 @@ type shape struct{ files, commits, members int }
 // A project is three repositories in one folder: server.git, a clone to work
 // in, and an untouched clone that has fetched no records. The tag base marks
 // the start of the approved commits.
-type project struct{ clone string }
+type project struct {
+	clone string
+	setUp string // the script that made its present state, if the next row may reuse that
+}
 
 // The first of the people runs the commands.
 var people = []string{"ann", "bob"}
@@ -52,51 +56,63 @@ if command -v lefthook; then lefthook install; mv .git/hooks .git/hooks.lefthook
 rein init
 mv .git/hooks .git/hooks.rein
 rein sync
-git rev-parse refs/notes/rein/reviews >../first-records
+rein log >/dev/null
+cp -R .git/rein ../first-state
 # Git rereads files that are as new as the index, until it writes the index again.
 sleep 1
 git status
+git rev-parse refs/notes/rein/reviews >../first-records
 `
 
 // startOver undoes what earlier rows did, so that a row costs the same alone.
-const startOver = noHooks + `
+const startOver = "rm -rf .git/hooks; " + noHooks + `
+main=$(git -C ../untouched rev-parse origin/main)
+git -C ../server.git update-ref refs/heads/main $main
+for ref in heads remotes/origin; do git update-ref refs/$ref/main $main; done
 git reset -q --hard origin/main
 git update-ref -d refs/remotes/origin/topic
 git -C ../server.git update-ref -d refs/heads/topic
 for repo in . ../server.git; do git -C $repo update-ref refs/notes/rein/reviews $(cat ../first-records); done
 for repo in . ../server.git; do git -C $repo update-ref -d refs/notes/rein/evidence; done
-rm -rf .git/rein
+git update-ref -d refs/notes/rein/trail
+git clean -qfdx
+rm -rf .git/rein "$XDG_CONFIG_HOME/rein/config.toml"
+cp -R ../first-state .git/rein
 `
 
 // project builds the project of that shape when it is first asked for.
 func (l *lab) project(s shape) (*project, error) {
-	if p := l.projects[s]; p != nil {
-		return p, nil
-	}
 	dir := filepath.Join(l.root, fmt.Sprintf("%d-files-%d-commits-%d-members", s.files, s.commits, s.members))
+	if l.projects[s] == nil {
+		l.projects[s] = &project{clone: filepath.Join(dir, "clone")}
+	}
+	if _, err := os.Stat(filepath.Join(dir, "first-records")); err == nil {
+		return l.projects[s], nil
+	}
+	return l.projects[s], l.build(dir, s)
+}
+
+func (l *lab) build(dir string, s shape) error {
 	seed := filepath.Join(dir, "seed")
-	if err := os.MkdirAll(seed, 0o700); err != nil {
-		return nil, err
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(seed, 0o700)); err != nil {
+		return err
 	}
 	team, err := newTeam(s.members)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	script := adopt
 	for _, m := range team {
 		script += fmt.Sprintf("rein trust add %s '%s'\n", m.email, m.signer.Key())
 	}
 	if _, err := l.sh(seed, script+"git add --all; git commit --no-verify -qm 'Add rein'"); err != nil {
-		return nil, err
+		return err
 	}
 	if err := writeHistory(seed, l.env, s, team); err != nil {
-		return nil, err
+		return err
 	}
-	if _, err := l.sh(dir, publish); err != nil {
-		return nil, err
-	}
-	l.projects[s] = &project{filepath.Join(dir, "clone")}
-	return l.projects[s], nil
+	_, err = l.sh(dir, publish)
+	return err
 }
 
 func newTeam(members int) ([]member, error) {

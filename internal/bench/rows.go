@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A row compares rein with a peer in one project.
 type row struct {
@@ -9,7 +12,9 @@ type row struct {
 	needs      string                           // one of peers; without it the row is left out
 	setUp      string                           // a script that runs once in the clone, on a new branch
 	fill       func(l *lab, clone string) error // runs after setUp, for what no script can make
+	reuses     bool                             // the state that setUp made serves the next such row too
 	rein, peer contender
+	peerShape  *shape     // if set, the peer runs in that project, after the same setUp
 	floor      *contender // if set, its time is taken off both
 	reinsFloor bool       // the floor is taken off rein only
 	rounds     int
@@ -81,7 +86,7 @@ func rows() []row {
 			all = append(all, verifyRows(fmt.Sprintf("%d files, %s", files, team.name), shape{files, 10_000, team.members})...)
 		}
 	}
-	return all
+	return slices.Concat(all, commandRows(), growthRows(), bulkRows())
 }
 
 func commitRow(where string, s shape) row {
@@ -147,11 +152,11 @@ func verifyRows(where string, s shape) []row {
 	verified := fmt.Sprintf("verified: %d commits", s.commits)
 	gitLog := contender{name: "git log --raw", command: "git log --raw " + commits}
 	return []row{{
-		name: "verify, " + where + ", warm", shape: s, rounds: 5, target: 3, memory: true,
+		name: "verify, " + where + ", warm", shape: s, rounds: 5, target: 2, memory: true,
 		rein: contender{command: "rein verify " + commits, says: verified},
 		peer: gitLog,
 	}, {
-		name: "verify, " + where + ", fresh clone", shape: s, rounds: 3, target: 3, memory: true,
+		name: "verify, " + where + ", fresh clone", shape: s, rounds: 3, target: 2, memory: true,
 		rein: contender{before: freshCopy, dir: "../fresh", command: "rein verify " + commits, says: verified},
 		peer: gitLog,
 	}}
