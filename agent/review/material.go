@@ -50,23 +50,28 @@ func readMaterial(repo *git.Repo, p gate.Patch) (material, error) {
 	if err != nil {
 		return material{}, err
 	}
+	if len(p.Paths) > 0 {
+		changes = slices.DeleteFunc(changes, func(c git.Change) bool { return !slices.Contains(p.Paths, c.Path) })
+	}
+	shapes, err := measure(repo, changes)
+	if err != nil {
+		return material{}, err
+	}
 	m, out := material{lines: map[string]int{}}, capped{limit: maxMaterial}
 	var texts []string
+	var growth int64
 	for _, c := range changes {
-		if len(p.Paths) > 0 && !slices.Contains(p.Paths, c.Path) {
-			continue
-		}
-		before, err := measure(repo, c.Old)
-		after, err2 := measure(repo, c.New)
-		if err := errors.Join(err, err2); err != nil {
-			return m, err
-		}
+		before, after := shapes[c.Old.ID()], shapes[c.New.ID()]
 		m.paths, m.lines[c.Path] = append(m.paths, c.Path), max(before.lines, after.lines, 1)
 		if after.binary || before.binary && c.New == "" {
 			_, _ = fmt.Fprintf(&out, "%s%q\nBinary file, not shown: %s before, %s after\n", fileHeader, c.Path, before, after)
 		} else {
-			texts = append(texts, c.Path)
+			texts, growth = append(texts, c.Path), growth+after.size-before.size
 		}
+	}
+	// The diff is at least this long, and git would hold whole files to make it.
+	if max(growth, -growth) > maxMaterial {
+		return m, errTooLarge
 	}
 	if err = repo.WritePatch(&out, p.From, p.To, texts); out.full {
 		return m, errTooLarge
@@ -89,23 +94,37 @@ func (s shape) String() string {
 	return fmt.Sprintf("%d bytes", s.size)
 }
 
-func measure(repo *git.Repo, v git.Version) (shape, error) {
-	if !v.IsBlob() {
-		return shape{}, nil
+// measure returns the shape of each blob in the changes.
+func measure(repo *git.Repo, changes []git.Change) (map[git.ID]shape, error) {
+	var ids []git.ID
+	for _, c := range changes {
+		for _, v := range []git.Version{c.Old, c.New} {
+			if v.IsBlob() {
+				ids = append(ids, v.ID())
+			}
+		}
 	}
-	o, err := repo.Stat(string(v.ID()))
+	sizes, err := repo.Sizes(ids)
 	if err != nil {
-		return shape{}, err
+		return nil, err
 	}
-	if o.Size <= maxRead {
-		o, err = repo.Read(string(o.ID))
-		return shape{true, isBinary(o.Data), o.Size, bytes.Count(o.Data, []byte("\n")) + 1}, err
+	shapes := map[git.ID]shape{}
+	var small []git.ID
+	for i, id := range ids {
+		if sizes[i] <= maxRead {
+			small = append(small, id)
+			continue
+		}
+		head := capped{limit: 64 << 10}
+		if err := repo.WriteBlob(&head, id); !head.full {
+			return nil, err
+		}
+		shapes[id] = shape{true, isBinary(head.data), sizes[i], math.MaxInt}
 	}
-	head := capped{limit: 64 << 10}
-	if err := repo.WriteBlob(&head, o.ID); !head.full {
-		return shape{}, err
-	}
-	return shape{true, isBinary(head.data), o.Size, math.MaxInt}, nil
+	return shapes, repo.ReadAll(small, func(_ int, o git.Object) error {
+		shapes[o.ID] = shape{true, isBinary(o.Data), o.Size, bytes.Count(o.Data, []byte("\n")) + 1}
+		return nil
+	})
 }
 
 // isBinary goes by content alone, and a stray NUL is not enough: either an

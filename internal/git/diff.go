@@ -133,7 +133,10 @@ func (r *Repo) Growth(changes []Change) (total int64, err error) {
 			ids, signs = append(ids, c.New.ID()), append(signs, 1)
 		}
 	}
-	err = r.batch("info", ids, func(i int, o Object) error { total += signs[i] * o.Size; return nil })
+	sizes, err := r.Sizes(ids)
+	for i, size := range sizes {
+		total += signs[i] * size
+	}
 	return total, err
 }
 

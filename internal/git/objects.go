@@ -74,6 +74,12 @@ func (r *Repo) ReadAll(ids []ID, each func(i int, o Object) error) error {
 	})
 }
 
+// Sizes returns the size of each object, which is 0 for a missing one.
+func (r *Repo) Sizes(ids []ID) ([]int64, error) {
+	sizes := make([]int64, len(ids))
+	return sizes, r.batch("info", ids, func(i int, o Object) error { sizes[i] = o.Size; return nil })
+}
+
 func (r *Repo) batch(verb string, names []ID, each func(int, Object) error) error {
 	if len(names) == 0 {
 		return nil
