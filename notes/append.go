@@ -168,6 +168,9 @@ func (s *Store) union(v *view, added map[ID][][]byte) ([]git.Edit, error) {
 
 // lacking returns the edits that give v every record of other.
 func (s *Store) lacking(v, other *view) ([]git.Edit, error) {
+	if other.tip == "" {
+		return nil, nil // without listing all that v has
+	}
 	found, err := s.changed(v.root, other.root)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -27,6 +28,7 @@ func (s *session) verifyCommand() *cli.Command {
 }
 
 func (s *session) verify(ctx *cli.Context) error {
+	debug.SetGCPercent(200) // the records stay in use to the end, so collecting often frees little
 	r, err := s.verification(ctx.Args().First(), !ctx.Bool("no-fetch"))
 	if err == nil && ctx.Bool("run-checks") {
 		r.Verdict, err = s.runUnmet(r.Verdict)
