@@ -35,8 +35,8 @@ func agentEvent(name, fields string) use {
 // recordUses write or exchange records.
 var recordUses = []use{
 	{"review approve", "", contender{before: commit + edit, command: "rein review approve", says: "Approved"}},
-	{"sync, sending one record", "", contender{before: reviewed, command: "rein sync", says: "ent"}},
-	{"sync, receiving one record", "", contender{command: "rein sync", says: "eceived", before: "was=$(git rev-parse refs/notes/rein/reviews); " + reviewed +
+	{"sync, sending one record", "", contender{before: reviewed, command: "rein sync", says: "records sent"}},
+	{"sync, receiving one record", "", contender{command: "rein sync", says: "records received", before: "was=$(git rev-parse refs/notes/rein/reviews); " + reviewed +
 		"rein sync; for ref in notes/rein rein/remotes/origin; do git update-ref refs/$ref/reviews $was; done"}},
 	{"pre-push", "", contender{before: uncommit + reviewed + pushLine, command: prePush.command, stdin: prePush.stdin}},
 	{"pre-push, records sent before", reviewed + pushLine + "rein sync", prePush},
@@ -106,5 +106,9 @@ func growthRows() []row {
 	}
 	verify := grown(use{"verify of all", "", contender{command: "rein verify base..origin/main", says: "verified: 10000"}}, shape{1000, 10_000, 1}, "of 10000", 3, 12)
 	verify.memory = true
-	return append(all, verify)
+	// The git that receives a commit walks its parent's whole tree, here one entry for each note.
+	bare := row{name: "growth, 100000 commits, git's share of a sync", shape: longHistory, rounds: 7,
+		rein: contender{before: reviewed, command: "rein sync", says: "records sent"},
+		peer: contender{name: "git push of the record", before: reviewed, command: "git push -q origin refs/notes/rein/reviews"}}
+	return append(all, verify, bare)
 }

@@ -4,7 +4,7 @@
 //
 // It builds rein and its own repositories, and lets the contenders of a row take
 // turns, so the ratios of one run hold where the times do not. To measure
-// something new, add a row in rows.go.
+// something new, add a use in commands.go, or a row in rows.go.
 package main
 
 import (
