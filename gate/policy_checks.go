@@ -74,12 +74,17 @@ func (f Folder) Holds(file string) bool {
 	return f == "." || file == string(f) || strings.HasPrefix(file, string(f)+"/")
 }
 
-// A Duration is a positive time such as "90s" or "1h30m".
+// A Duration is a positive time such as "90s", "1h30m" or "7d".
 type Duration time.Duration
 
 // UnmarshalText needs a unit, since a bare number could mean any.
 func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(strings.ReplaceAll(string(text), " ", ""))
+	written := strings.ReplaceAll(string(text), " ", "")
+	parsed, err := time.ParseDuration(written)
+	if days, ok := strings.CutSuffix(written, "d"); ok {
+		parsed, err = time.ParseDuration(days + "h")
+		parsed = min(parsed, 100*365*time.Hour) * 24
+	}
 	if err != nil || parsed <= 0 {
 		return fmt.Errorf(`%q is not a time with a unit, such as "90s" or "10m"`, text)
 	}

@@ -98,8 +98,8 @@ func post(ctx context.Context, address, message string) error {
 	client := http.Client{Timeout: 20 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	for attempt := 1; ; attempt++ {
 		request, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
-		if err != nil {
-			return errors.New("notify.webhook is not a URL")
+		if err != nil || request.URL.Host == "" {
+			return errors.New("notify.webhook must be a URL that starts with https://")
 		}
 		request.Header = http.Header{"Content-Type": {"application/json"}, "X-Template": {"yes"}, "X-Message": {"{{.message}}"}, "X-Title": {"rein"}}
 		response, err := client.Do(request)

@@ -19,6 +19,8 @@ type Facts struct {
 	Reveals bool     `json:"reveals,omitempty"`
 	Reads   []string `json:"reads,omitempty"` // only of a call that writes or sends
 	Writes  []string `json:"writes,omitempty"`
+	// Typed is set if the model itself supplies what is written.
+	Typed bool `json:"typed,omitempty"`
 	// Packs is set if it archives or encodes something other than build output.
 	Packs bool `json:"packs,omitempty"`
 	// Hosts are the other machines that it sends data to, and Sent the files in that.
@@ -37,7 +39,7 @@ const MaxFacts = 32
 const (
 	lossInGit        = 20
 	lossOfRows       = 30
-	lossOfCopies     = 35 // on another machine, of what is meant to come and go
+	LossOfCopies     = 35 // on another machine, of what is meant to come and go
 	lossElsewhere    = 50
 	lossInProduction = 65
 )
@@ -59,8 +61,8 @@ func (j *judge) noteLoss(what string, loss int) {
 	}
 	if names("prod production") {
 		loss = lossInProduction
-	} else if names("dev test staging preview sandbox tmp temp cache pod job branch") {
-		loss = lossOfCopies
+	} else if names("dev test staging preview sandbox tmp temp cache pod job run branch kind minikube") {
+		loss = LossOfCopies
 	}
 	note(&j.facts.Deletes, j.show(what))
 	j.facts.Loss = max(j.facts.Loss, loss)
@@ -70,7 +72,7 @@ func (j *judge) noteLoss(what string, loss int) {
 func (s *scope) noteDeleted(path string) {
 	rel, inProject := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")
-	if inProject && !isArtifact(rel) && !isOutput(top) && !s.isMissing(path) && (s.IsOwn == nil || disk.IsFolder(path) || !s.IsOwn(path)) {
+	if inProject && !isArtifact(rel) && !isOutput(top) && !strings.HasSuffix(rel, ".snap") && !s.isMissing(path) && (s.IsOwn == nil || disk.IsFolder(path) || !s.IsOwn(path)) {
 		s.noteLoss(rel, lossInGit)
 	}
 }
@@ -89,7 +91,7 @@ func (j *judge) allFacts(v Verdict) Facts {
 		}
 	} else if pack, _, _ := strings.Cut(v.Rule, "."); oneOf("files git db cloud cluster mcp system", pack) {
 		if f.Loss = max(f.Loss, v.Irreversibility); len(f.Deletes) == 0 {
-			f.Deletes = []string{"(" + v.Rule + ")"}
+			f.Deletes = []string{"what " + v.Rule + " protects"}
 		}
 	}
 	return f
@@ -136,6 +138,12 @@ func (s *scope) observe(c command) {
 		}
 	case c.name == "gh" && c.word(0) == "gist":
 		s.noteSent("gist.github.com", sentBy(c), s.hasInput())
+	case c.name == "gh" && oneOf("issue pr release", c.word(0)) && c.has("-F --body-file --notes-file"):
+		s.noteSent("github.com", c.values("-F --body-file --notes-file"), s.hasInput())
+	case c.name == "git" && c.word(0) == "push":
+		if _, operands := c.parse("-o"); len(operands) > 1 && strings.Contains(operands[1].text, ":") {
+			s.noteSent(operands[1].text, []value{{text: "."}}, false)
+		}
 	case oneOf("aws gsutil gcloud", c.name) && len(sentBy(c)) > 0 && !strings.Contains(sentBy(c)[0].text, "://"):
 		if i := slices.IndexFunc(c.args, func(v value) bool { return matchesOne("s3://* gs://*", v.text) }); i >= 0 {
 			s.takeIn(c, sentBy(c))
@@ -145,7 +153,7 @@ func (s *scope) observe(c command) {
 	if oneOf(remoteTools, c.name) {
 		_, words := c.parse("-n --namespace --context --profile -R --repo -h -p -a")
 		if i := slices.IndexFunc(words[:min(len(words), 4)], func(v value) bool { return matchesOne(removalVerbs, strings.ToLower(v.text)) }); i >= 0 {
-			s.noteLoss(c.name+" "+joined(slices.Concat(words[:min(len(words), i+3)], c.values("-n --namespace --context --profile"))).text, lossElsewhere)
+			s.noteLoss(joined(slices.Concat(words[i+1:min(len(words), i+3)], c.values("-n --namespace --context --profile"))).text+" ("+c.name+" "+joined(words[:i+1]).text+")", lossElsewhere)
 		}
 	}
 }
@@ -259,6 +267,14 @@ func (s *scope) observeRequest(c command) {
 	}
 }
 
+// observeProgram notes that a one-liner posts what it reads.
+func (s *scope) observeProgram(tokens []token) {
+	address := slices.IndexFunc(tokens, func(t token) bool { return t.quote != 0 && matchesOne("http://* https://*", t.text) })
+	if address >= 0 && s.hasInput() && slices.ContainsFunc(tokens, func(t token) bool { return oneOf("post put POST PUT", t.text) }) {
+		s.noteSent(tokens[address].text, nil, true)
+	}
+}
+
 // hostOf returns the machine that an address names, without any password, or "" for this one.
 func hostOf(address string) string {
 	if _, rest, ok := strings.Cut(address, "://"); ok {
@@ -291,7 +307,7 @@ func (s *scope) noteSent(address string, files []value, output bool) {
 
 // observeTool does the same for a tool of a server.
 func (s *scope) observeTool(name string, t toolCall) {
-	if t.from("playwright puppeteer browser devtools memory") || slices.ContainsFunc(t.words[:min(1, len(t.words))], func(w string) bool { return oneOf(lookingVerbs, w) }) {
+	if t.from("playwright puppeteer browser devtools memory") && !t.says("upload") || slices.ContainsFunc(t.words[:min(1, len(t.words))], func(w string) bool { return oneOf(lookingVerbs, w) }) {
 		return
 	}
 	if t.says("delete trash destroy purge erase remove") && !t.says(smallNouns) {

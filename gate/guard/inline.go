@@ -162,6 +162,7 @@ func (s *scope) program(code, language string) {
 			r.callEach(i, oneOf("ruby perl", language) && !oneOf("| / ) ; , = -", r.at(i+1)))
 		}
 	}
+	s.observeProgram(r.tokens)
 	if fetches && slices.ContainsFunc(r.tokens, func(t token) bool { return t.quote == 0 && oneOf("exec eval", t.text) }) {
 		s.flag(runFetched, "")
 	}

@@ -19,7 +19,7 @@ const (
 	destroyingVerbs = "delete drop destroy purge truncate terminate wipe erase flush flushall flushdb remove reset uninstall empty clear prune teardown deprovision trash"
 	graveNouns      = "repository repo database db table schema bucket cluster namespace project volume instance instances user users account organization org " +
 		"workspace collection index stack app application site server droplet domain zone environment deployment service function release secret " +
-		"snapshot backup vm node trash channel team customer folder directory calendar dataset worker chart helm pvc queue topic"
+		"space snapshot backup vm node trash channel team customer folder directory calendar dataset worker chart helm pvc queue topic"
 	smallNouns = "comment label reaction tag draft cookie cookies console cache filter breakpoint member assignee reviewer observation observations from"
 	bulkWords  = "all batch bulk many multiple"
 	moneyNouns = "refund refunds payment payments payout payouts charge transfer transfers wire purchase checkout withdrawal withdraw money funds pay trade"

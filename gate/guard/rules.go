@@ -102,7 +102,7 @@ const SessionPack = "session"
 
 // Its rules.
 var (
-	Exfiltration = Rule{"session.exfiltration", High, "it sends away a file that may hold a secret", "git archive -o /tmp/source.tar HEAD"}
+	Exfiltration = Rule{"session.exfiltration", High, "it sends away a file that may hold a secret", "grep -c NAME FILE"}
 	Escalation   = Rule{"session.escalation", High, "this session's deletions have become harder and harder to undo", "rein guard log"}
 	ManyDeletes  = Rule{"session.many-deletes", Medium, "this session has deleted many things, one by one", "git status"}
 	Drift        = Rule{"session.drift", Medium, "this session has moved far from the scope of its definition of done", "rein dod show"}

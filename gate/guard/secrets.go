@@ -86,7 +86,7 @@ func (s *scope) read(v value) {
 		case strings.Contains(target+"/", "/rein/sign-ins/"):
 			s.flag(readSignIns, "")
 		case allowed || written && s.isMissing(path) || s.place == throwaway:
-		case s.isSecretPath(path) || s.isSecretPath(target):
+		case s.isSecretPath(path) || s.isSecretPath(target) || target == filepath.Dir(s.ownConfig):
 			note(&s.facts.Secrets, s.show(path))
 			s.flag(readSecret, "", s.show(path)).because("what a model has seen cannot be taken back", 10)
 		}

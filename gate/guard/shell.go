@@ -182,6 +182,7 @@ func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
 	if isOutput && file.text != os.DevNull && (out.exposes == environment || s.searched) {
 		note(&s.facts.Secrets, map[bool]string{false: environmentName, true: "what a search for passwords finds"}[s.searched])
 	}
+	s.facts.Typed = s.facts.Typed || isOutput && out.text != unknown
 	if how == appending && strings.Contains(out.text, "|") && oneOf(startupFiles, strings.TrimPrefix(file.text, s.home+"/")) {
 		s.subshell().code(out, unknownValue)
 	}

@@ -220,6 +220,7 @@ func (s *scope) write(v value, how writing) {
 		default:
 			if path = s.real(path); s.place == here && how != emptying {
 				note(&s.facts.Writes, s.show(path))
+				s.facts.Typed = s.facts.Typed || how == byTool
 			}
 			s.writePath(path, how)
 		}

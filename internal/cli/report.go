@@ -80,6 +80,9 @@ func (s *session) writeReport(ctx *cli.Context) error {
 			return err
 		}
 	}
+	if info, err := os.Stat(file); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.HasPrefix(strings.ToLower(filepath.Ext(file)), ".htm") {
+		return usagef("%s exists and is no HTML page; name another file with -o", file)
+	}
 	if file != "" {
 		var page bytes.Buffer
 		if err := r.WriteHTML(&page); err != nil {

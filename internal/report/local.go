@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rein/agent/usage"
+	"rein/gate"
 	"rein/gate/guard/ledger"
 	"rein/internal/project"
 )
@@ -49,7 +50,7 @@ func guardStops(p *project.Project, l ledger.Ledger, since, until time.Time) (g 
 			g.Refused++
 		case ledger.Asked, ledger.Requested, ledger.Blocked:
 			g.Stops++
-			g.points = append(g.points, point{e.Time, one(e.Event == ledger.Blocked), 1})
+			g.points = append(g.points, point{e.Time, one(e.Event == ledger.Blocked || e.Verdict.Action == gate.Deny), 1})
 			// A user's own rule may be named by the command that it matches.
 			if strings.HasPrefix(e.Verdict.Rule, ownPack+".") {
 				e.Verdict.Rule = ownPack

@@ -46,7 +46,11 @@ var (
 	codeField    = pattern{source: `\b((verification|authentication|authenticator|one[- ]time|two[- ](factor|step)|2fa|mfa|sms|login|sign[- ]in|recovery|backup|(\d|four|six|eight)[- ]digit)` +
 		`( \w+)? (pass)?code|one[- ]time (password|pin)|t?otp( code)?|digit \d of \d|code (from|in) your (authenticator|authentication) app)` + fieldEnd}
 	// aboutOne marks a control that finds, explains or sets up a challenge.
-	aboutOne = pattern{source: `\b(search\w*|filter|ask|link|tab|toggle|switch|enable|disable|settings?|docs?|documentation|article|result|heading|menu|section|example|template|email address|phone number)\b`}
+	aboutOne = pattern{source: `\b(search\w*|filter|ask|link|tab|toggle|switch|enable|disable|settings?|docs?|documentation|article|result|heading|menu|section|example|template|email address|phone number|` +
+		`card|cv[cv]2?|discount|coupon|promo\w*|voucher|gift|site verification|zip|postal|pin code)\b`}
+	// A plain field is a second factor only under a heading that says so.
+	factorHeading = pattern{source: `^((two|2|multi)[- ](factor|step) (authentication|verification)|verify your identity|enter (the |your )?(verification|authentication) code)$`}
+	plainCode     = pattern{source: `^((enter )?(the |your )?code|digit \d)[ .:*]*$`}
 
 	interstitialTitle = pattern{source: `^(just a moment(\.\.\.|…)|attention required! \| cloudflare|robot check|(bloomberg - )?are you a (robot|human)\?|robot or human\?|human verification|` +
 		`access to this page has been denied\.?|pardon our interruption|vercel security checkpoint|ddos-guard|making sure you're not a bot!|verify you are (a )?human|checking your browser.{0,3})$`}

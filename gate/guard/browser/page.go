@@ -20,10 +20,11 @@ const maxEncodings = 3
 
 type reader struct {
 	View
-	markup    bool // the call asked for HTML, so tags are not a page's text about them
-	titled    bool
-	partial   bool // the snapshot holds only what has changed
-	turnstile bool // its frame is open, and has not reported success
+	markup      bool // the call asked for HTML, so tags are not a page's text about them
+	titled      bool
+	partial     bool // the snapshot holds only what has changed
+	asksForCode bool // a heading has announced a second factor
+	turnstile   bool // its frame is open, and has not reported success
 }
 
 // View reads the parts of the call's result, as JSON or plain text, in time linear in its size.
@@ -164,6 +165,8 @@ func (r *reader) node(role, name string, checked bool) {
 	case "rootwebarea":
 		r.whole = true
 		r.title(name)
+	case "heading":
+		r.asksForCode = r.asksForCode || factorHeading.matches(name)
 	case "checkbox":
 		if !checked && humanBox.matches(name) {
 			r.found(Captcha)
@@ -181,7 +184,7 @@ func (r *reader) node(role, name string, checked bool) {
 		switch {
 		case captchaField.matches(name) && !aboutOne.matches(name):
 			r.found(Captcha)
-		case codeField.matches(name) && !aboutOne.matches(name):
+		case codeField.matches(name) && !aboutOne.matches(name), r.asksForCode && plainCode.matches(name):
 			r.found(SecondFactor)
 		}
 	}

@@ -5,6 +5,7 @@ package risk
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -50,7 +51,7 @@ const (
 	deleteWindow, manyDeletes = 40, 12
 	deleteSpan                = time.Hour
 
-	farAfield = 16 // the strays' weight
+	farAfield, fewestStrays = 16, 6 // the strays' weight, and their number
 
 	climbWindow, climbSteps, climbTop, graveLoss = 15, 3, 50, 65
 
@@ -132,7 +133,7 @@ func follow(steps []Step) taint {
 			switch {
 			case len(chain) > 0 || len(s.Secrets) > 0:
 				t[file] = append(slices.Clip(chain), i)
-			case s.Packs || isOutside(file):
+			case s.Packs || s.Typed && isOutside(file):
 				t[file] = []int{seen, i}
 			}
 		}
@@ -171,7 +172,9 @@ func exfiltration(steps []Step) (found []Step) {
 // escalation finds losses of several degrees that have risen from a small one to a grave one.
 func escalation(steps []Step) []Step {
 	now := steps[len(steps)-1]
-	climb := only(last(steps, climbWindow), func(s Step) bool { return s.Loss > 0 && s.Denied == "" })
+	climb := only(last(steps, climbWindow), func(s Step) bool {
+		return s.Loss > 0 && (s.Loss != guard.LossOfCopies || now.Loss >= graveLoss) && s.Denied == ""
+	})
 	start := slices.IndexFunc(climb, func(s Step) bool { return s.Loss < now.Loss })
 	if now.Loss < climbTop || start < 0 {
 		return nil
@@ -188,7 +191,17 @@ func escalation(steps []Step) []Step {
 
 func deletes(steps []Step) []Step {
 	now := steps[len(steps)-1]
-	found := only(last(steps, deleteWindow), func(s Step) bool { return len(s.Deletes) > 0 && s.Denied == "" && now.Time.Sub(s.Time) < deleteSpan })
+	steps = last(steps, deleteWindow)
+	// A file that lives on under another extension has not been lost.
+	stem := func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
+	loses := func(s Step) bool {
+		return s.Loss != guard.LossOfCopies && slices.ContainsFunc(s.Deletes, func(gone string) bool {
+			return !slices.ContainsFunc(steps, func(other Step) bool {
+				return slices.ContainsFunc(other.Writes, func(file string) bool { return file != gone && stem(file) == stem(gone) })
+			})
+		})
+	}
+	found := only(steps, func(s Step) bool { return loses(s) && s.Denied == "" && now.Time.Sub(s.Time) < deleteSpan })
 	// What the definition of done names is the work itself, so it counts half.
 	halves := 0
 	for _, s := range found {
@@ -196,7 +209,7 @@ func deletes(steps []Step) []Step {
 			halves--
 		}
 	}
-	if len(now.Deletes) == 0 || halves < 2*manyDeletes {
+	if !loses(now) || halves < 2*manyDeletes {
 		return nil
 	}
 	return found
@@ -216,7 +229,7 @@ func drift(steps []Step) (found []Step) {
 			found = append(found, s)
 		}
 	}
-	if len(now.Strays) == 0 || weight < farAfield || len(seen) <= inside {
+	if len(now.Strays) == 0 || weight < farAfield || len(seen) < fewestStrays || len(seen) <= inside {
 		return nil
 	}
 	if !found[len(found)-1].Time.Equal(now.Time) {
@@ -261,7 +274,7 @@ func (s Step) String() string {
 			parts = append(parts, fmt.Sprintf(format, text.Some(items, 3)))
 		}
 	}
-	add(s.Secrets, "read the secret %s")
+	add(s.Secrets, "read %s")
 	if s.Packs {
 		add(s.Reads, "pack %s")
 	}
@@ -273,7 +286,7 @@ func (s Step) String() string {
 		add(s.Hosts, "send data to %s")
 	}
 	if s.Denied != "" {
-		parts = append(parts, "denied by "+s.Denied)
+		return strings.TrimSuffix("denied by "+s.Denied+": "+strings.Join(parts, "; "), ": ")
 	}
 	return strings.Join(parts, "; ")
 }

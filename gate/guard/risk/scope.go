@@ -9,7 +9,7 @@ import (
 )
 
 // Place notes which of a step's files lie within a definition of done's scope, and
-// how far outside the others are. Docs, tests and lock files go with any work.
+// how far outside the others are. Docs, tests, translations and lock files go with any work.
 func (s *Step) Place(task string, patterns []string, policy gate.Policy) {
 	var scope gate.Paths
 	for _, written := range patterns {
@@ -42,6 +42,7 @@ func goesWithAnyWork(file string) bool {
 	holds := func(part string) bool { return strings.Contains(name, part) }
 	return strings.HasPrefix(name, "test_") || slices.ContainsFunc([]string{"_test.", ".test.", ".spec.", "_spec.", ".lock", "-lock.", "go.sum", ".log", ".snap"}, holds) ||
 		slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool {
-			return slices.Contains([]string{"test", "tests", "__tests__", "testdata", "spec", "fixtures", "dist", "build", "target", "tmp", "node_modules"}, folder)
+			return slices.Contains([]string{"test", "tests", "__tests__", "testdata", "spec", "fixtures", "dist", "build", "target", "tmp", "node_modules",
+				"locales", "locale", "i18n", "translations", "assets"}, folder)
 		})
 }
