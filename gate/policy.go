@@ -60,9 +60,9 @@ func (s *Scope) UnmarshalText(text []byte) error {
 
 // A Policy is the content of .rein/config.toml, with its profile's defaults.
 type Policy struct {
-	Profile   Profile  `toml:"profile"`
-	Enforce   bool     `toml:"enforce"`
-	Protected []Branch `toml:"protected"`
+	Profile   Profile  `toml:"profile"`   // the defaults for the other settings
+	Enforce   bool     `toml:"enforce"`   // `false` reports without blocking, for a roll-out
+	Protected []Branch `toml:"protected"` // branches, or patterns such as `release/*`, to which a push is a merge
 	Review    Review   `toml:"review"`
 	Checks    Checks   `toml:"checks"`
 	DoD       DoD      `toml:"dod"`
@@ -75,17 +75,17 @@ type Policy struct {
 
 // Review is the policy's [review] section.
 type Review struct {
-	BeforeCommit bool  `toml:"before_commit"`
-	BeforeMerge  Scope `toml:"before_merge"`
-	Sensitive    Paths `toml:"sensitive"`
-	ModelMerges  bool  `toml:"model_merges"`
-	BeforeTests  bool  `toml:"before_tests"`
+	BeforeCommit bool  `toml:"before_commit"` // a commit needs an approval
+	BeforeMerge  Scope `toml:"before_merge"`  // what a merge needs reviewed: sensitive paths, the range as one, or each commit on its own
+	Sensitive    Paths `toml:"sensitive"`     // gitignore patterns for what needs a hand approval; the list replaces the default
+	ModelMerges  bool  `toml:"model_merges"`  // in a team, an automatic approval merges an ordinary change
+	BeforeTests  bool  `toml:"before_tests"`  // an agent may run tests only on reviewed work; `rein gate` is exempt
 }
 
 // Sync is the policy's [sync] section.
 type Sync struct {
-	Remotes []string `toml:"remotes"` // names only, so a clone cannot redirect records
-	Trail   bool     `toml:"trail"`
+	Remotes []string `toml:"remotes"` // the remotes that records are sent to; names only, so a clone cannot redirect them
+	Trail   bool     `toml:"trail"`   // also share the trail, which holds prose
 }
 
 // DefaultPolicy returns what a profile means where nothing overrides it.

@@ -10,14 +10,14 @@ import (
 // Tuning is what both a user and a project may set for the built-in agent.
 // A zero value leaves the choice to the layer below.
 type Tuning struct {
-	Model          string   `toml:"model"`
-	Preset         string   `toml:"preset"`
-	Effort         Effort   `toml:"effort"`
-	ContextWindow  Count    `toml:"context_window"`
-	MaxTokens      Count    `toml:"max_tokens"`
-	MaxSteps       Count    `toml:"max_steps"`
-	MaxOutput      Count    `toml:"max_output"`
-	CommandTimeout Duration `toml:"command_timeout"`
+	Model          string   `toml:"model"`           // the model to ask; the default depends on the provider
+	Preset         string   `toml:"preset"`          // the system prompt and tools
+	Effort         Effort   `toml:"effort"`          // how hard the model thinks (default: the provider's)
+	ContextWindow  Count    `toml:"context_window"`  // the model's window, in tokens; the default depends on the provider
+	MaxTokens      Count    `toml:"max_tokens"`      // the most for one reply; the default depends on the provider and the window
+	MaxSteps       Count    `toml:"max_steps"`       // the most replies to one prompt
+	MaxOutput      Count    `toml:"max_output"`      // the most bytes of one tool result
+	CommandTimeout Duration `toml:"command_timeout"` // the time for one command; the model may ask for up to an hour
 }
 
 // Agent is the policy's [agent] section.

@@ -16,14 +16,14 @@ import (
 
 // Checks is the policy's [checks] section.
 type Checks struct {
-	Require      []Slot `toml:"require"`
-	BeforeCommit bool   `toml:"before_commit"`
+	Require      []Slot `toml:"require"`       // the slots that must pass before a merge; `rein init` fills it
+	BeforeCommit bool   `toml:"before_commit"` // the required slots must pass before a commit too
 	Commands
-	Subprojects []Folder            `toml:"subprojects"`
-	In          map[string]Commands `toml:"in"` // by subproject
-	Timeout     Duration            `toml:"timeout"`
-	Prepare     string              `toml:"prepare"`
-	Env         map[string]string   `toml:"env"`
+	Subprojects []Folder            `toml:"subprojects"` // folders that are checked on their own
+	In          map[string]Commands `toml:"in"`          // by subproject, its own commands: the settings from `lint` to `expect`
+	Timeout     Duration            `toml:"timeout"`     // the longest that one command may take
+	Prepare     string              `toml:"prepare"`     // a command that prepares every run
+	Env         map[string]string   `toml:"env"`         // variables for every run
 
 	text []byte // of the file, to give a fault its line
 }
@@ -31,14 +31,14 @@ type Checks struct {
 // Commands replace what is detected. Nil leaves a slot to detection, and an
 // empty command switches it off.
 type Commands struct {
-	Lint        *string `toml:"lint"`
-	Typecheck   *string `toml:"typecheck"`
-	Build       *string `toml:"build"`
-	Test        *string `toml:"test"`
-	Integration *string `toml:"integration"`
-	Serve       *string `toml:"serve"`
-	URL         string  `toml:"url"`
-	Expect      string  `toml:"expect"` // text that the served page must hold
+	Lint        *string `toml:"lint"`        // the command that lints; `""` switches the slot off (default: detected)
+	Typecheck   *string `toml:"typecheck"`   // the same, to check types (default: detected)
+	Build       *string `toml:"build"`       // the same, to build (default: detected)
+	Test        *string `toml:"test"`        // the same, to run the tests (default: detected)
+	Integration *string `toml:"integration"` // the same, to run the integration tests (default: detected)
+	Serve       *string `toml:"serve"`       // the command that starts the server for the render check (default: detected)
+	URL         string  `toml:"url"`         // the page that the render check loads (default: detected)
+	Expect      string  `toml:"expect"`      // text that the served page must hold
 }
 
 func (c Commands) of(slot detect.Slot) *string {

@@ -11,12 +11,12 @@ import (
 // Guard is the [guard] section, of the policy or of the user's own settings.
 // Package guard gives it its meaning.
 type Guard struct {
-	Preset Preset `toml:"preset"`
+	Preset Preset `toml:"preset"` // how readily a call is stopped (default: `"standard"`)
 	// Protected are paths that no tool may change unasked: gitignore patterns in the
 	// project, or paths that start with ~/ or //.
-	Protected []string          `toml:"protected"`
-	Actions   map[string]Action `toml:"actions"` // by rule id, or by pack, such as "cloud"
-	Rules     []GuardRule       `toml:"rules"`
+	Protected []string          `toml:"protected"` // paths that no tool may change unasked
+	Actions   map[string]Action `toml:"actions"`   // what becomes of a call, by rule id or by pack, such as `cloud`
+	Rules     []GuardRule       `toml:"rules"`     // rules of your own, each with one of `command`, `path` and `tool`
 }
 
 // An Action is what becomes of a tool call.
@@ -48,12 +48,12 @@ func (p *Preset) UnmarshalText(text []byte) error {
 
 // A GuardRule is a user's own rule. It has one of Command, Path and Tool.
 type GuardRule struct {
-	ID      string `toml:"id"`
+	ID      string `toml:"id"`      // the rule's name in verdicts and the log
 	Command string `toml:"command"` // a program and words that follow it, each a pattern
-	Path    string `toml:"path"`    // as in Guard.Protected, for any read or change
+	Path    string `toml:"path"`    // a path as in `guard.protected`, for any read or change
 	Tool    string `toml:"tool"`    // a pattern for a tool's name
-	Action  Action `toml:"action"`
-	Reason  string `toml:"reason"`
+	Action  Action `toml:"action"`  // what becomes of a call that matches
+	Reason  string `toml:"reason"`  // what the agent is told
 }
 
 // Fault returns the first setting that cannot work, and why.

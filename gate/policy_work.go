@@ -21,9 +21,9 @@ const (
 
 // DoD is the policy's [dod] section, on definitions of done.
 type DoD struct {
-	BeforeEdit   bool       `toml:"before_edit"`
-	BeforeCommit Committers `toml:"before_commit"`
-	Free         Paths      `toml:"free"` // what is not source
+	BeforeEdit   bool       `toml:"before_edit"`   // an agent needs a definition of done before it edits source
+	BeforeCommit Committers `toml:"before_commit"` // whose commits need a definition of done
+	Free         Paths      `toml:"free"`          // gitignore patterns for what is not source
 }
 
 // Committers says whose commits need a definition of done.
@@ -50,7 +50,7 @@ func defaultFree() Paths {
 
 // Trail is the policy's [trail] section.
 type Trail struct {
-	Dir Folder `toml:"dir"`
+	Dir Folder `toml:"dir"` // the trail's folder, all of which git ignores; one that holds other files is refused
 }
 
 func (t Trail) fault() string {
@@ -115,8 +115,8 @@ func NeedsDoD(summary string, files, open []string) Problem {
 
 // Message is the policy's [commit] section: an optional rule for a commit's subject.
 type Message struct {
-	Conventional bool       `toml:"conventional"`
-	Pattern      Expression `toml:"pattern"`
+	Conventional bool       `toml:"conventional"` // a subject must be a Conventional Commit
+	Pattern      Expression `toml:"pattern"`      // a subject must match this regular expression
 }
 
 // An Expression is a regular expression in a settings file.

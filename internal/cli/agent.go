@@ -35,8 +35,7 @@ func agentFlags(more ...cli.Flag) []cli.Flag {
 func (s *session) agentCommand() *cli.Command {
 	return &cli.Command{
 		Name: "agent", Usage: "work with rein's own coding agent",
-		Description: "It needs DEEPSEEK_API_KEY, or another --provider. For a local model:\n" +
-			"  rein agent --provider openai --base-url http://localhost:11434/v1 --model NAME",
+		Description: "It needs DEEPSEEK_API_KEY, or another --provider.",
 		Flags:       agentFlags(),
 		Action:      s.chat,
 		Subcommands: []*cli.Command{s.askCommand(), s.sessionsCommand(), s.presetCommand()},

@@ -50,9 +50,6 @@ func slashCommands() []slashCommand {
 }
 
 func (s *session) chat(ctx *cli.Context) error {
-	if ctx.Args().Present() {
-		return usagef("unknown command %q; for one prompt, use: rein ask PROMPT", ctx.Args().First())
-	}
 	c := &chat{session: s, screen: terminal.NewScreen(s.stdin, s.stderr, s.stdout)}
 	var err error
 	if c.agent, err = s.openAgent(ctx, c.screen); err != nil {

@@ -10,7 +10,7 @@ import (
 
 func (s *session) demoCommand() *cli.Command {
 	return &cli.Command{
-		Name: "demo", Category: "Set up", Usage: "play the whole flow with real git, in a throwaway folder",
+		Name: "demo", Usage: "play the whole flow with real git, in a throwaway folder",
 		Action: func(*cli.Context) error {
 			binary, err := os.Executable()
 			if err != nil {

@@ -15,7 +15,7 @@ import (
 
 func (s *session) detectCommand() *cli.Command {
 	return &cli.Command{
-		Name: "detect", Category: "Every day", Usage: "show each check's command, and where it comes from",
+		Name: "detect", Usage: "show each check's command, and where it comes from",
 		Description: "It runs nothing. For each slot, [checks] in the policy wins over a task runner\n" +
 			"(just, Task, make, mise), which wins over the stack's usual command.",
 		Flags:  []cli.Flag{jsonFlag()},

@@ -17,7 +17,7 @@ import (
 
 func (s *session) doctorCommand() *cli.Command {
 	return &cli.Command{
-		Name: "doctor", Category: "Set up", Usage: "look for problems with the set-up, and say how to fix each",
+		Name: "doctor", Usage: "look for problems with the set-up, and say how to fix each",
 		Description: "It fetches the records and runs no check. It exits 1 if there is a problem.",
 		Flags:       []cli.Flag{jsonFlag()},
 		Action:      s.inRepo(s.doctor),

@@ -15,11 +15,10 @@ import (
 
 func (s *session) dodCommand() *cli.Command {
 	return &cli.Command{
-		Name: "dod", Category: "Every day", Usage: "say what done means before the work starts, and show that it is",
+		Name: "dod", Usage: "say what done means before the work starts, and show that it is",
 		Description: "A definition of done is a Markdown checklist in the trail's dod folder.\nEach branch of each worktree has one that is active.",
 		Subcommands: []*cli.Command{{
 			Name: "new", ArgsUsage: "TITLE...", Usage: "write a definition, and make it the active one",
-			Description: `rein dod new "Add tax" --criterion "The total includes tax :: go test ./cart" --scope cart/`,
 			Flags: []cli.Flag{
 				&cli.GenericFlag{Name: "criterion", Value: &repeated{}, Usage: "`\"TEXT\"` or \"TEXT :: COMMAND\"; repeat it for each"},
 				&cli.GenericFlag{Name: "scope", Value: &repeated{}, Usage: "a `PATH` or pattern that the work will touch; repeat it for each"},

@@ -16,8 +16,8 @@ import (
 
 func (s *session) doneCommand() *cli.Command {
 	return &cli.Command{
-		Name: "done", Category: "Plans", ArgsUsage: "[CHANGE]",
-		Usage: "close work that has landed: remove its worktrees and branch, and archive its plan",
+		Name: "done", ArgsUsage: "[CHANGE]",
+		Usage: "remove landed work's worktrees and branch, and archive its plan",
 		Description: "CHANGE is a run, a plan or a local branch. Nothing is removed until the work is\n" +
 			"validated, integrated and finished in every repository. It is safe to repeat.",
 		Flags: []cli.Flag{

@@ -18,7 +18,7 @@ import (
 
 func (s *session) gateCommand() *cli.Command {
 	return &cli.Command{
-		Name: "gate", Category: "Every day", Usage: "run the checks, and record the result on the tree that ran",
+		Name: "gate", Usage: "run the checks, and record the result on the tree that ran",
 		Description: "It checks the files as they are, untracked ones included. A command that has passed\n" +
 			"on the same tree is not run again. Exit codes: 0 pass, 1 fail, 126 cannot verify.",
 		Flags: []cli.Flag{

@@ -22,7 +22,7 @@ func (s *session) guardCommand() *cli.Command {
 	const forPeople = "For people: it refuses inside a coding agent's session.\n"
 	yes := func() cli.Flag { return switchFlag("yes", "do not ask", "y") }
 	return &cli.Command{
-		Name: "guard", Category: "Every day", Usage: "explain and answer the guard on a coding agent's tool calls",
+		Name: "guard", Usage: "explain and answer the guard on a coding agent's tool calls",
 		Subcommands: []*cli.Command{{
 			Name: "check", ArgsUsage: "[COMMAND]", Usage: "explain the verdict on a call, without running it",
 			Description: "COMMAND is one quoted argument, or - for standard input.\nIt exits with 0 if the call is allowed, and 1 if not. It logs nothing.",

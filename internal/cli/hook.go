@@ -13,9 +13,9 @@ import (
 
 func (s *session) hookCommand() *cli.Command {
 	return &cli.Command{
-		Name: "hook", Category: "Enforce", ArgsUsage: "NAME [ARGUMENT...]",
-		Usage:       "answer a hook: git's pre-commit, commit-msg, pre-push or pre-receive, or claude, codex or openclaw",
-		Description: "Git and the coding agents run this through the hooks that rein init installs.\nTo set up OpenClaw, run: rein hook openclaw install",
+		Name: "hook", ArgsUsage: "NAME [ARGUMENT...]",
+		Usage:       "answer a hook of git or of a coding agent",
+		Description: "NAME is pre-commit, commit-msg, pre-push, pre-receive, claude, codex or openclaw.\nGit and the coding agents run this through the hooks that rein init installs.",
 		Action:      func(ctx *cli.Context) error { return s.hook(ctx.Args().First(), ctx.Args().Tail()) },
 	}
 }

@@ -19,8 +19,8 @@ import (
 
 func (s *session) initCommand() *cli.Command {
 	return &cli.Command{
-		Name: "init", Category: "Set up",
-		Usage: "write a policy, list your key and install the hooks of git and your coding agents",
+		Name:  "init",
+		Usage: "write a policy, list your key, and install git's and the agents' hooks",
 		Description: "Where a policy exists, it only installs the hooks and says how to join.\n" +
 			"In a bare repository it installs the server's hook. It is safe to repeat.",
 		Flags: []cli.Flag{

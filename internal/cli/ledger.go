@@ -28,10 +28,7 @@ type listedRun struct {
 	Changes []usage.Change `json:"changes,omitempty"`
 }
 
-func (s *session) listRuns(ctx *cli.Context) error {
-	if ctx.Args().Present() {
-		return chooseCommand(ctx)
-	}
+func (s *session) listRuns(*cli.Context) error {
 	runs, damaged, err := s.runs().Runs()
 	if err != nil {
 		return err

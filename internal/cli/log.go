@@ -11,7 +11,7 @@ import (
 
 func (s *session) logCommand() *cli.Command {
 	return &cli.Command{
-		Name: "log", Category: "Every day", ArgsUsage: "[COMMIT|A..B]", Usage: "show each commit with its state and reviewers",
+		Name: "log", ArgsUsage: "[COMMIT|A..B]", Usage: "show each commit with its state and reviewers",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` commits, or all with 0", DefaultText: "20, or all of a range"},
 			jsonFlag(),

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -80,59 +79,48 @@ func (s *session) run(args []string) error {
 	if len(args) > 1 && args[0] == "hook" && !strings.HasPrefix(args[1], "-") {
 		return s.hook(args[1], args[2:])
 	}
-	app := s.app()
+	return s.dispatch(s.commands(), args)
+}
+
+// dispatch answers a request for help or completion, or else runs the command.
+func (s *session) dispatch(root node, args []string) error {
+	switch {
+	case len(args) > 0 && args[0] == completeWord:
+		return s.complete(root, args[1:])
+	case len(args) > 0 && slices.Contains([]string{"--version", "-version", "-v"}, args[0]):
+		args = append([]string{"version"}, args[1:]...)
+	}
+	if at := root.follow(args); at.wantsHelp {
+		return s.helpAt(at)
+	}
+	s.finish(root)
+	app := &cli.App{
+		Name: root.Name, Commands: root.Subcommands, Action: root.Action, Before: root.Before, OnUsageError: root.OnUsageError,
+		HideHelp: true, ExitErrHandler: func(*cli.Context, error) {}, Writer: s.stdout, ErrWriter: s.stderr,
+	}
 	return app.Run(append([]string{"rein"}, flagsFirst(app.Commands, args)...))
 }
 
-func (s *session) app() *cli.App {
-	app := &cli.App{
-		Name:      "rein",
-		Usage:     "signed reviews that git carries and anyone can verify",
-		UsageText: "rein [-C DIR] COMMAND [OPTIONS] [ARGUMENTS]",
-		Description: "Exit codes: 0 yes, 1 no, 2 bad usage or settings, 126 cannot tell.\n" +
-			"To see the whole flow in a throwaway folder, run: rein demo",
-		Version: version(),
-		Flags:   []cli.Flag{&cli.StringFlag{Name: "C", Usage: "run as if started in `DIR`"}},
-		Commands: []*cli.Command{
-			s.initCommand(), s.uninstallCommand(), s.trustCommand(), s.demoCommand(), s.doctorCommand(),
-			s.statusCommand(), s.reviewCommand(), s.gateCommand(), s.detectCommand(), s.logCommand(), s.syncCommand(), s.verifyCommand(),
-			s.dodCommand(),
-			s.planCheckCommand(), s.nextCommand(), s.closeCommand(),
-			s.trailCommand(),
-			s.doneCommand(),
-			s.guardCommand(),
-			s.reportCommand(),
-			s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(),
-			s.agentCommand(),
-			s.askCommand(),
-			s.tokenReportCommand(), s.ledgerCommand(), s.baselineCommand(),
-			s.hookCommand(),
-		},
-		Action:         chooseCommand,
-		OnUsageError:   badFlag,
-		ExitErrHandler: func(*cli.Context, error) {},
-		Writer:         s.stdout,
-		ErrWriter:      s.stderr,
-	}
-	s.finish(app.Commands)
-	return app
-}
-
 // finish gives every command the same handling of bad usage and of --json.
-func (s *session) finish(commands []*cli.Command) {
-	for _, c := range commands {
-		c.OnUsageError, c.HideHelpCommand = badFlag, true
-		if c.Action == nil {
-			c.Action = chooseCommand
-		}
-		c.Before = func(ctx *cli.Context) error {
-			s.json = s.json || ctx.Bool("json")
-			if most := mostArguments(c); len(c.Subcommands) == 0 && ctx.NArg() > most {
-				return usagef("unexpected argument %q; see: %s --help", ctx.Args().Get(most), c.HelpName)
-			}
+func (s *session) finish(n node) {
+	n.HideHelp = true
+	n.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return n.badFlag(err) }
+	if n.Action == nil {
+		n.Action = func(*cli.Context) error { return s.chooseCommand(n) }
+	}
+	n.Before = func(ctx *cli.Context) error {
+		s.json = s.json || ctx.Bool("json")
+		switch most := mostArguments(n.Command); {
+		case ctx.NArg() <= most || n.Command.Command(ctx.Args().First()) != nil:
 			return nil
+		case len(n.Subcommands) > 0:
+			return n.unknown(ctx.Args().First())
+		default:
+			return usagef("unexpected argument %q; see: %s --help", ctx.Args().Get(most), n.path)
 		}
-		s.finish(c.Subcommands)
+	}
+	for _, child := range n.children() {
+		s.finish(child)
 	}
 }
 
@@ -152,22 +140,18 @@ func switchFlag(name, usage string, aliases ...string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Aliases: aliases, Usage: usage, DisableDefaultText: true}
 }
 
-func badFlag(ctx *cli.Context, err error, _ bool) error {
-	if ctx.Command.HelpName == "rein guard check" {
+func (n node) badFlag(err error) error {
+	if n.path == "rein guard check" {
 		return usagef("%v; put the whole command in quotes", err)
 	}
-	return usagef("%v; see: %s --help", err, ctx.Command.HelpName)
+	return usagef("%v; see: %s --help", err, n.path)
 }
 
-func chooseCommand(ctx *cli.Context) error {
-	if !ctx.Args().Present() {
-		if ctx.Command.HelpName == "rein" {
-			return cli.ShowAppHelp(ctx)
-		}
-		_ = cli.ShowSubcommandHelp(ctx)
-		return usagef("%s needs one of the commands above", ctx.Command.HelpName)
+func (s *session) chooseCommand(n node) error {
+	if err := s.help(n); err != nil || n.isRoot() {
+		return err
 	}
-	return usagef("unknown command %q; see: %s --help", ctx.Args().First(), ctx.Command.HelpName)
+	return usagef("%s needs one of the commands above", n.path)
 }
 
 // flagsFirst lets flags follow arguments, as they may in git.
@@ -183,12 +167,6 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 	if len(c.Subcommands) > 0 {
 		return append(args[:1:1], flagsFirst(c.Subcommands, args[1:])...)
 	}
-	takesValue := func(arg string) bool {
-		return slices.ContainsFunc(c.Flags, func(f cli.Flag) bool {
-			_, isSwitch := f.(*cli.BoolFlag)
-			return !isSwitch && slices.Contains(f.Names(), strings.TrimLeft(arg, "-"))
-		})
-	}
 	flags, rest := args[:1:1], []string{"--"}
 	for k := 1; k < len(args); k++ {
 		switch arg := args[k]; {
@@ -196,25 +174,15 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 			return slices.Concat(flags, rest, args[k+1:])
 		case arg == "-" || !strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "-----"):
 			rest = append(rest, arg)
-		case takesValue(arg) && k+1 == len(args):
+		case takesValue(c, arg) && k+1 == len(args):
 			return append(flags, arg)
-		case takesValue(arg):
+		case takesValue(c, arg):
 			flags, k = append(flags, arg, args[k+1]), k+1
 		default:
 			flags = append(flags, arg)
 		}
 	}
 	return append(flags, rest...)
-}
-
-// Version is set by release builds.
-var Version string
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && Version == "" {
-		return info.Main.Version
-	}
-	return Version
 }
 
 // exit is the one place where an error becomes an exit code.

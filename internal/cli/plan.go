@@ -18,7 +18,7 @@ import (
 
 func (s *session) planCheckCommand() *cli.Command {
 	return &cli.Command{
-		Name: "plan-check", Category: "Plans", ArgsUsage: "[FILE|CHANGE]", Usage: "find a plan's faults, without running anything",
+		Name: "plan-check", ArgsUsage: "[FILE|CHANGE]", Usage: "find a plan's faults, without running anything",
 		Flags:  []cli.Flag{switchFlag("gate", "exit with 1 if a finding blocks"), jsonFlag()},
 		Action: s.planCheck,
 	}

@@ -18,14 +18,14 @@ import (
 
 func (s *session) nextCommand() *cli.Command {
 	return &cli.Command{
-		Name: "next", Category: "Plans", ArgsUsage: "[FILE|CHANGE]", Usage: "take up a plan's next ready task as the definition of done",
+		Name: "next", ArgsUsage: "[FILE|CHANGE]", Usage: "take up a plan's next ready task as the definition of done",
 		Flags: []cli.Flag{jsonFlag()}, Action: s.planNext,
 	}
 }
 
 func (s *session) closeCommand() *cli.Command {
 	return &cli.Command{
-		Name: "close", Category: "Plans", ArgsUsage: "ID [FILE|CHANGE]", Usage: "run a task's verification, and tick the task if it passes",
+		Name: "close", ArgsUsage: "ID [FILE|CHANGE]", Usage: "run a task's verification, and tick the task if it passes",
 		Flags: []cli.Flag{jsonFlag()}, Action: s.planClose,
 	}
 }

@@ -20,7 +20,7 @@ import (
 
 func (s *session) reportCommand() *cli.Command {
 	return &cli.Command{
-		Name: "report", Category: "Enforce", ArgsUsage: "[A..B]", Usage: "write an HTML page on how history was reviewed, for a lead or an auditor",
+		Name: "report", ArgsUsage: "[A..B]", Usage: "write a page for a lead or an auditor on how history was reviewed",
 		Description: "It fetches the records first. With no range or period, it takes the last 90 days\nof the protected branch.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "since", Usage: "start at `WHEN`: a date, or an age such as 30d"},

@@ -13,7 +13,7 @@ const changeArgument = "[TREE|COMMIT|A..B]"
 
 func (s *session) reviewCommand() *cli.Command {
 	return &cli.Command{
-		Name: "review", Category: "Every day", Usage: "read, approve or reject a change",
+		Name: "review", Usage: "read, approve or reject a change",
 		Description: "With no argument, these commands take the staged change; if nothing is staged,\n" +
 			"what git commit -a would take; with nothing changed, this branch since the protected one.",
 		Subcommands: []*cli.Command{s.diffCommand(), s.approveCommand(), s.rejectCommand(), s.reviewRunCommand(), s.checkCommand(), s.listCommand()},

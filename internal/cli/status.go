@@ -17,7 +17,7 @@ import (
 
 func (s *session) statusCommand() *cli.Command {
 	return &cli.Command{
-		Name: "status", Category: "Every day", Usage: "say what blocks you, and the next command",
+		Name: "status", Usage: "say what blocks you, and the next command",
 		Description: "It reads the local records, and exits 0 whatever it reports.",
 		Flags:       []cli.Flag{jsonFlag()},
 		Action:      s.inRepo(s.status),

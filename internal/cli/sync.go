@@ -12,7 +12,7 @@ import (
 
 func (s *session) syncCommand() *cli.Command {
 	return &cli.Command{
-		Name: "sync", Category: "Every day", ArgsUsage: "[REMOTE]", Usage: "exchange records with the remotes in sync.remotes",
+		Name: "sync", ArgsUsage: "[REMOTE]", Usage: "exchange records with the remotes in sync.remotes",
 		Description: "Both sides end with all the records of either. Every push does this too.",
 		Flags:       []cli.Flag{jsonFlag()},
 		Action:      s.inRepo(s.sync),

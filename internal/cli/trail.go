@@ -17,7 +17,7 @@ import (
 
 func (s *session) trailCommand() *cli.Command {
 	return &cli.Command{
-		Name: "trail", Category: "Every day", Usage: "keep work notes, decisions and incidents for the next session",
+		Name: "trail", Usage: "keep work notes, decisions and incidents for the next session",
 		Subcommands: []*cli.Command{{
 			Name: "add", ArgsUsage: "TEXT...", Usage: "record an entry, whose first line is its title; - reads it from stdin",
 			Flags:  []cli.Flag{switchFlag("decision", "it says what was chosen, and why"), switchFlag("incident", "it says what went wrong"), jsonFlag()},

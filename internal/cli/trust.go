@@ -17,7 +17,7 @@ import (
 
 func (s *session) trustCommand() *cli.Command {
 	return &cli.Command{
-		Name: "trust", Category: "Set up", Usage: "say who may sign",
+		Name: "trust", Usage: "say who may sign",
 		Subcommands: []*cli.Command{{
 			Name: "key", Usage: "print your public key, making one if needed",
 			Flags: []cli.Flag{jsonFlag()}, Action: s.trustKey,

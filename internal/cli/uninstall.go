@@ -13,7 +13,7 @@ import (
 
 func (s *session) uninstallCommand() *cli.Command {
 	return &cli.Command{
-		Name: "uninstall", Category: "Set up",
+		Name:        "uninstall",
 		Usage:       "remove rein's hooks and restore what was there",
 		Description: "The records stay, and so does a policy that is committed or was edited.",
 		Flags:       []cli.Flag{jsonFlag()},

@@ -14,7 +14,7 @@ import (
 
 func (s *session) verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", Category: "Enforce", ArgsUsage: "[A..B]", Usage: "say whether B may be merged into A, by A's policy",
+		Name: "verify", ArgsUsage: "[A..B]", Usage: "say whether B may be merged into A, by A's policy",
 		Description: "It fetches the records first. With no argument, a job on GitHub, GitLab, Gitea or\n" +
 			"Forgejo takes the range from its event. Elsewhere it takes this branch since the\n" +
 			"protected one, or all history since rein was set up where the branch adds nothing.",

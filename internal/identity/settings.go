@@ -26,17 +26,16 @@ type Settings struct {
 
 // Browser says whether the sign-ins that browser tools show are kept, and for how long.
 type Browser struct {
-	KeepSignIns bool          `toml:"keep_sign_ins"`
-	Expiry      gate.Duration `toml:"expiry"`
+	KeepSignIns bool          `toml:"keep_sign_ins"` // keep the sign-ins that browser tools show, encrypted
+	Expiry      gate.Duration `toml:"expiry"`        // how long a sign-in is kept (default: `"12h"`)
 }
 
 // Notify says where a call that waits for a person is announced.
 type Notify struct {
-	Command string        `toml:"command"`
-	Webhook string        `toml:"webhook"`
-	Wait    gate.Duration `toml:"wait"`
-	// Always files a request even where the client could prompt by itself.
-	Always bool `toml:"always"`
+	Command string        `toml:"command"` // a shell command that announces a waiting call
+	Webhook string        `toml:"webhook"` // a Slack incoming webhook, or a topic on ntfy
+	Wait    gate.Duration `toml:"wait"`    // how long a call waits for the answer
+	Always  bool          `toml:"always"`  // file a request even where the client could prompt you
 }
 
 // IsSet reports whether there is a notifier.
@@ -44,25 +43,25 @@ func (n Notify) IsSet() bool { return n.Command != "" || n.Webhook != "" }
 
 // Worker says who does delegated work, and within which limits.
 type Worker struct {
-	Use      Program       `toml:"use"` // "" takes the first that can run
-	Command  string        `toml:"command"`
-	Remote   string        `toml:"remote"`
-	Model    string        `toml:"model"`
-	Parallel gate.Count    `toml:"parallel"`
-	Retries  uint8         `toml:"retries"`
-	Budget   gate.Count    `toml:"budget"`
-	Stall    gate.Duration `toml:"stall"`
-	Timeout  gate.Duration `toml:"timeout"`
+	Use      Program       `toml:"use"`      // who does delegated work (default: the first that can run)
+	Command  string        `toml:"command"`  // a shell command that does a task
+	Remote   string        `toml:"remote"`   // where a command's `{branch}` is fetched from
+	Model    string        `toml:"model"`    // the model to ask for (default: the worker's own)
+	Parallel gate.Count    `toml:"parallel"` // how many workers run at a time
+	Retries  uint8         `toml:"retries"`  // further attempts at a task that fails
+	Budget   gate.Count    `toml:"budget"`   // the tokens that workers may spend before they wait for you
+	Stall    gate.Duration `toml:"stall"`    // a worker that prints and writes nothing for this long is stopped
+	Timeout  gate.Duration `toml:"timeout"`  // the most time for one attempt
 }
 
 // BuiltIn is the [agent] section, on rein's own agent.
 type BuiltIn struct {
 	gate.Tuning
-	Provider    llm.Provider  `toml:"provider"`
-	BaseURL     string        `toml:"base_url"`
-	KeyVariable string        `toml:"key_variable"`
-	Approval    Approval      `toml:"approval"`
-	IdleTimeout gate.Duration `toml:"idle_timeout"`
+	Provider    llm.Provider  `toml:"provider"`     // whose API the agent speaks
+	BaseURL     string        `toml:"base_url"`     // where requests go; the default depends on the provider
+	KeyVariable string        `toml:"key_variable"` // the key's name, in the environment and in `credentials.toml`; the default depends on the provider
+	Approval    Approval      `toml:"approval"`     // whether the guard's questions are put to you, granted or refused
+	IdleTimeout gate.Duration `toml:"idle_timeout"` // how long the server may be silent
 }
 
 // Approval says who answers when the guard puts a call to a person.
@@ -80,13 +79,13 @@ func (a *Approval) UnmarshalText(text []byte) error { return config.OneOf(a, tex
 
 // Reviewer says who reviews for rein review run.
 type Reviewer struct {
-	Use         Program       `toml:"use"` // "" takes the first that can run
-	Command     string        `toml:"command"`
-	CodexModel  string        `toml:"codex_model"`
-	ClaudeModel string        `toml:"claude_model"`
-	ReinModel   string        `toml:"rein_model"`
-	Stall       gate.Duration `toml:"stall"`
-	Timeout     gate.Duration `toml:"timeout"`
+	Use         Program       `toml:"use"`          // who reviews for `rein review run` (default: the first that can run)
+	Command     string        `toml:"command"`      // a shell command that reviews
+	CodexModel  string        `toml:"codex_model"`  // the model that Codex reviews with (default: the client's own)
+	ClaudeModel string        `toml:"claude_model"` // the model that Claude Code reviews with (default: the client's own)
+	ReinModel   string        `toml:"rein_model"`   // the model that the built-in agent reviews with (default: the agent's own)
+	Stall       gate.Duration `toml:"stall"`        // a reviewer that prints nothing for this long is stopped
+	Timeout     gate.Duration `toml:"timeout"`      // the most time for one part of a review
 }
 
 // A Program is a kind of reviewer or worker.

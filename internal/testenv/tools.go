@@ -58,7 +58,8 @@ func (n *Needs) add(name string) error {
 	}
 	tools := cmp.Or(os.Getenv("REIN_TOOLS"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "rein-tools"))
 	modules := filepath.Join(tools, "node/node_modules")
-	program, err := firstProgram(filepath.Join(tools, "python/bin", name), filepath.Join(tools, "runners/bin", name), filepath.Join(modules, ".bin", name), name)
+	program, err := firstProgram(filepath.Join(tools, "python/bin", name), filepath.Join(tools, "runners/bin", name),
+		filepath.Join(tools, "shells/bin", name), filepath.Join(modules, ".bin", name), name)
 	if err != nil {
 		return err
 	}
