@@ -8,6 +8,8 @@ usage: install.sh                 build the checkout that holds this script
        install.sh FOLDER          build another checkout
        install.sh GIT-URL [REF]   build a branch, tag or commit of a repository
        install.sh ARCHIVE.tar.gz  unpack a release, from a path or a URL
+       install.sh --build FILE [VERSION]
+                                  only build this checkout, for $GOOS and $GOARCH
 
 rein goes into $PREFIX/bin; PREFIX defaults to ~/.local.
 An archive is checked against the checksums.txt or SHA256SUMS beside it.
@@ -23,10 +25,12 @@ need() {
 	command -v "$1" >/dev/null || die "$1 is needed $2, and is not on PATH"
 }
 
+# build FOLDER FILE [VERSION] has the flags of every build, a release's too.
 build() {
 	grep -qs '^module rein[[:space:]]*$' "$1/go.mod" || die "$1 is not a checkout of rein; name one, a git URL or an archive"
 	need go "to build rein"
-	(CDPATH='' cd -- "$1" && CGO_ENABLED=0 GOWORK=off go build -tags urfave_cli_no_docs -trimpath -o "$work/rein" .) || die "the build failed"
+	(CDPATH='' cd -- "$1" && CGO_ENABLED=0 GOWORK=off go build -tags urfave_cli_no_docs -trimpath \
+		-ldflags "-X rein/internal/cli.Version=${3-}" -o "$2" .) || die "the build failed"
 }
 
 clone() {
@@ -89,6 +93,12 @@ unpack() {
 
 case ${1-} in
 -h | --help) usage && exit ;;
+--build)
+	[ $# -eq 2 ] || [ $# -eq 3 ] || { usage >&2 && exit 2; }
+	case $2 in /*) file=$2 ;; *) file=$PWD/$2 ;; esac
+	build "$(dirname -- "$0")" "$file" "${3-}"
+	exit
+	;;
 -*) usage >&2 && exit 2 ;;
 esac
 [ $# -le 2 ] || { usage >&2 && exit 2; }
@@ -115,10 +125,10 @@ case $from in
 	;;
 *)
 	if [ $# -eq 0 ] || { [ $# -eq 1 ] && [ -f "$from/go.mod" ]; }; then
-		build "$from"
+		build "$from" "$work/rein"
 	else
 		clone "$from" "${2:-HEAD}"
-		build "$work/source"
+		build "$work/source" "$work/rein"
 	fi
 	;;
 esac

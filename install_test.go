@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -53,6 +54,44 @@ func wantIn(t *testing.T, output string, wants ...string) {
 	}
 }
 
+// mainJob has the rein in a folder block a commit, approve it and verify it, in a
+// new repository and with no other rein on PATH.
+func mainJob(t *testing.T, bin string) {
+	t.Helper()
+	f := testenv.NewRepo(t)
+	f.Env = testenv.Needs{Path: []string{bin}}.Apply(f.Env)
+	f.Sh(`rein init; git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
+	wantIn(t, f.Sh(`! git commit -m 'Add the API'`), "review-missing")
+	wantIn(t, f.Sh(`rein review approve; git commit -qm 'Add the API'; rein verify`), "verified: 2 commits")
+}
+
+func TestIntegrationRelease(t *testing.T) {
+	f := outsideCheckout(t)
+	platform := runtime.GOOS + "/" + runtime.GOARCH
+	name := "rein_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
+	release := `go -C %s run ./internal/release -targets ` + platform + ` -o "$PWD/%s" v1.2.3`
+	f.Sh(fmt.Sprintf(release, `"$SOURCE"`, "dist"))
+
+	// Another folder, with other times and modes and no history, gives the same bytes.
+	f.Sh(`umask 077; mkdir ../copy; cp -R "$SOURCE"/* ../copy; ` + fmt.Sprintf(release, "../copy", "again") + `; diff -r dist again`)
+	wantIn(t, f.Sh(`cd dist; sha256sum -c checksums.txt; tar -tzf *.tar.gz`), name+".tar.gz: OK",
+		name+"/LICENSE", name+"/README.md", "completions/rein.bash", "completions/_rein", "completions/rein.fish")
+
+	install := `cp "$SOURCE/install.sh" .; PREFIX=p sh install.sh dist/*.tar.gz`
+	wantIn(t, f.Sh(install), "Installed rein v1.2.3 (go", platform)
+	mainJob(t, filepath.Join(f.Dir, "p/bin"))
+	wantIn(t, f.Sh(`echo >>dist/`+name+`.tar.gz; ! (`+install+`)`), "does not match its checksum")
+}
+
+func TestIntegrationLibraries(t *testing.T) {
+	f := outsideCheckout(t)
+	// The examples are copied into another module, where nothing internal can be imported.
+	wantIn(t, f.Sh(`sed 's|^module rein|module example.com/user|' "$SOURCE/go.mod" >go.mod; cp "$SOURCE/go.sum" .
+		go mod edit -require rein@v0.0.0 -replace "rein=$SOURCE"
+		for p in notes gate gate/guard; do mkdir -p $p; cp "$SOURCE/$p/example_test.go" $p; done
+		go test ./...`), "ok  \texample.com/user/notes", "ok  \texample.com/user/gate\t", "ok  \texample.com/user/gate/guard")
+}
+
 func TestIntegrationInstallFromSource(t *testing.T) {
 	f := outsideCheckout(t)
 	wantIn(t, f.Sh(`sh "$SOURCE/install.sh"; go version -m ~/.local/bin/rein`), ".local/bin is not on PATH", "CGO_ENABLED=0", "-trimpath=true")
@@ -65,6 +104,8 @@ func TestIntegrationInstallFromSource(t *testing.T) {
 	if wantIn(t, out, "Installed rein", "signed reviews"); strings.Contains(out, "not on PATH") {
 		t.Errorf("the folder is on PATH:\n%s", out)
 	}
+	wantIn(t, f.Sh(`'my tools/bin/rein' --version`), f.Git("rev-parse", "--short=12", "stable"))
+	mainJob(t, filepath.Join(f.Dir, "my tools/bin"))
 }
 
 func TestIntegrationInstallFromArchive(t *testing.T) {

@@ -1,0 +1,111 @@
+// Release builds the archives of a release, and their checksums. Run it at the top of a checkout:
+//
+//	go run ./internal/release v1.2.3
+//
+// The same source and version of Go give the same bytes.
+package main
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+)
+
+func main() {
+	out := flag.String("o", "dist", "write into this `folder`")
+	targets := flag.String("targets", "linux/amd64,linux/arm64,linux/riscv64,darwin/amd64,darwin/arm64", "build for these `platforms`")
+	flag.Parse()
+	if flag.NArg() != 1 || !regexp.MustCompile(`^v\d+\.\d+\.\d+(-[\w.-]+)?$`).MatchString(flag.Arg(0)) {
+		fmt.Fprintln(os.Stderr, "usage: go run ./internal/release [OPTIONS] VERSION, with a version such as v1.2.3")
+		flag.PrintDefaults()
+		os.Exit(2)
+	}
+	if err := release(flag.Arg(0), strings.Split(*targets, ","), *out); err != nil {
+		fmt.Fprintln(os.Stderr, "release:", err)
+		os.Exit(1)
+	}
+}
+
+func release(version string, targets []string, out string) error {
+	work, err := os.MkdirTemp("", "rein-release-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(work) }()
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	var sums []byte
+	for _, target := range targets {
+		system, arch, _ := strings.Cut(target, "/")
+		if system == "" || arch == "" {
+			return fmt.Errorf("%q is not a platform such as linux/amd64", target)
+		}
+		binary, folder := filepath.Join(work, "rein"), fmt.Sprintf("rein_%s_%s_%s", version, system, arch)
+		if err := build(binary, version, system, arch); err != nil {
+			return fmt.Errorf("%s: %w", target, err)
+		}
+		archive, err := pack(folder, binary)
+		if err != nil {
+			return err
+		}
+		file := filepath.Join(out, folder+".tar.gz")
+		if err := os.WriteFile(file, archive, 0o644); err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(archive), filepath.Base(file))
+		fmt.Println(file)
+	}
+	return os.WriteFile(filepath.Join(out, "checksums.txt"), sums, 0o644)
+}
+
+// build leaves the flags to install.sh, and pins what the builder's own settings could change.
+func build(binary, version, system, arch string) error {
+	cmd := exec.Command("sh", "install.sh", "--build", binary, version)
+	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch,
+		"GOFLAGS=-buildvcs=false", "GOEXPERIMENT=", "GOAMD64=v1", "GOARM64=v8.0", "GORISCV64=rva20u64")
+	cmd.Stderr = os.Stderr
+	return cmd.Run()
+}
+
+// pack takes no time, owner or mode from the files.
+func pack(folder, binary string) ([]byte, error) {
+	var archive bytes.Buffer
+	compressed := gzip.NewWriter(&archive)
+	w := tar.NewWriter(compressed)
+	for _, m := range []struct {
+		name, from string
+		mode       int64
+	}{
+		{"rein", binary, 0o755},
+		{"LICENSE", "LICENSE", 0o644},
+		{"README.md", "README.md", 0o644},
+		{"completions/rein.bash", "internal/cli/completions/rein.bash", 0o644},
+		{"completions/rein.fish", "internal/cli/completions/rein.fish", 0o644},
+		{"completions/_rein", "internal/cli/completions/rein.zsh", 0o644},
+	} {
+		data, err := os.ReadFile(m.from)
+		if err != nil {
+			return nil, err
+		}
+		header := &tar.Header{Name: folder + "/" + m.name, Mode: m.mode, Size: int64(len(data)), ModTime: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		if err := w.WriteHeader(header); err != nil {
+			return nil, err
+		}
+		if _, err := w.Write(data); err != nil {
+			return nil, err
+		}
+	}
+	err := errors.Join(w.Close(), compressed.Close())
+	return archive.Bytes(), err
+}
