@@ -75,7 +75,7 @@ func TestIntegrationRelease(t *testing.T) {
 	// Another folder, with other times and modes and no history, gives the same bytes.
 	f.Sh(`umask 077; mkdir ../copy; cp -R "$SOURCE"/* ../copy; ` + fmt.Sprintf(release, "../copy", "again") + `; diff -r dist again`)
 	wantIn(t, f.Sh(`cd dist; sha256sum -c checksums.txt; tar -tzf *.tar.gz`), name+".tar.gz: OK",
-		name+"/LICENSE", name+"/README.md", "completions/rein.bash", "completions/_rein", "completions/rein.fish")
+		name+"/LICENSE", name+"/NOTICES", name+"/README.md", "completions/rein.bash", "completions/_rein", "completions/rein.fish")
 
 	install := `cp "$SOURCE/install.sh" .; PREFIX=p sh install.sh dist/*.tar.gz`
 	wantIn(t, f.Sh(install), "Installed rein v1.2.3 (go", platform)

@@ -13,10 +13,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -45,6 +47,10 @@ func release(version string, targets []string, out string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
+	notices := filepath.Join(work, "NOTICES")
+	if err := writeNotices(notices); err != nil {
+		return err
+	}
 	var sums []byte
 	for _, target := range targets {
 		system, arch, _ := strings.Cut(target, "/")
@@ -55,7 +61,7 @@ func release(version string, targets []string, out string) error {
 		if err := build(binary, version, system, arch); err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
-		archive, err := pack(folder, binary)
+		archive, err := pack(folder, binary, notices)
 		if err != nil {
 			return err
 		}
@@ -78,8 +84,36 @@ func build(binary, version, system, arch string) error {
 	return cmd.Run()
 }
 
+// writeNotices gathers the licences of the modules in the binary, which ask to go with it.
+func writeNotices(file string) error {
+	out, err := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}}\t{{.Dir}}\n{{end}}{{end}}", ".").Output()
+	if err != nil {
+		return err
+	}
+	var notices []byte
+	for _, module := range slices.Compact(slices.Sorted(strings.Lines(string(out)))) {
+		name, dir, _ := strings.Cut(strings.TrimSpace(module), "\t")
+		var files []string
+		for _, pattern := range []string{"LICEN*", "COPYING*", "NOTICE*"} {
+			found, _ := fs.Glob(os.DirFS(dir), pattern)
+			files = append(files, found...)
+		}
+		if len(files) == 0 {
+			return fmt.Errorf("%s has no licence file", name)
+		}
+		for _, licence := range files {
+			text, err := os.ReadFile(filepath.Join(dir, licence))
+			if err != nil {
+				return err
+			}
+			notices = fmt.Appendf(notices, "== %s: %s\n\n%s\n", name, licence, text)
+		}
+	}
+	return os.WriteFile(file, notices, 0o644)
+}
+
 // pack takes no time, owner or mode from the files.
-func pack(folder, binary string) ([]byte, error) {
+func pack(folder, binary, notices string) ([]byte, error) {
 	var archive bytes.Buffer
 	compressed := gzip.NewWriter(&archive)
 	w := tar.NewWriter(compressed)
@@ -89,6 +123,7 @@ func pack(folder, binary string) ([]byte, error) {
 	}{
 		{"rein", binary, 0o755},
 		{"LICENSE", "LICENSE", 0o644},
+		{"NOTICES", notices, 0o644},
 		{"README.md", "README.md", 0o644},
 		{"completions/rein.bash", "internal/cli/completions/rein.bash", 0o644},
 		{"completions/rein.fish", "internal/cli/completions/rein.fish", 0o644},
