@@ -29,15 +29,20 @@ func offline(t *testing.T, vars []string, body func(*testing.T)) {
 	if os.Geteuid() != 0 {
 		args = append(args, "--map-root-user")
 	}
-	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
 	// The shell stays as process 1, to reap orphans.
-	cmd := exec.Command("unshare", append(args, "sh", "-c", `"$@"; exit`, "sh", self, "-test.v", "-test.timeout=9m", "-test.run=^"+t.Name()+"$/"+subtests)...)
+	cmd := exec.Command("unshare", append(args, "sh", "-c", `"$@"; exit`, "sh", self, "-test.v", "-test.timeout=9m", "-test.run=^"+t.Name()+"$/"+chosenSubtests())...)
 	cmd.Env = append([]string{offlineMarker + "=1", "PATH=" + os.Getenv("PATH")}, vars...)
 	cmd.SysProcAttr = &unix.SysProcAttr{Pdeathsig: unix.SIGKILL}
 	out, err := cmd.CombinedOutput()
 	t.Logf("\n%s", out)
 	must(t, err)
 	has(t, string(out), "--- PASS: "+t.Name()+"/")
+}
+
+// chosenSubtests returns the part of -run after the test's own name.
+func chosenSubtests() string {
+	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	return subtests
 }
 
 func raiseLoopback(t *testing.T) {

@@ -18,7 +18,7 @@ const (
 )
 
 func linkWorktrees(repo *git.Repo) error {
-	if err := repo.Command("config", "--file", filepath.Join(repo.CommonDir, worktreesConfig), hooksPath, overlayDir(repo)).Run(); err != nil {
+	if err := repo.SetConfigIn(filepath.Join(repo.CommonDir, worktreesConfig), hooksPath, overlayDir(repo)); err != nil {
 		return err
 	}
 	return repo.SetConfig(worktreesInclude, worktreesConfig)

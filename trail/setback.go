@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"rein/gate"
+	"rein/internal/disk"
 	"rein/internal/text"
 )
 
@@ -58,10 +59,7 @@ func NoteSetback(stateDir string, s Setback) {
 	if info, err := os.Stat(log); err == nil && info.Size() >= maxSetbackLog {
 		_ = os.Rename(log, filepath.Join(stateDir, olderSetbacks))
 	}
-	if f, err := os.OpenFile(log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err == nil {
-		_, _ = f.Write(append(line, '\n'))
-		_ = f.Close()
-	}
+	_ = disk.Append(log, append(line, '\n'), 0o666)
 }
 
 // setbackStamp changes whenever the log does.

@@ -22,6 +22,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"rein/gate/guard/ledger"
+	"rein/internal/disk"
 )
 
 const (
@@ -131,12 +132,7 @@ func (q Queue) put(s shelf, items ...item) error {
 			return err
 		}
 	}
-	f, err := os.OpenFile(q.on(s, openBatch), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
+	return disk.Append(q.on(s, openBatch), data, 0o600)
 }
 
 func (q Queue) drop(items []item) error {

@@ -13,6 +13,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"rein/internal/disk"
 )
 
 // An Error is a request that cannot be met, for a reason that the user can act on.
@@ -128,10 +130,7 @@ func (s Store) Events() []string {
 
 // note adds an event. Nothing depends on it.
 func (s Store) note(line string) {
-	if f, err := os.OpenFile(s.file(eventsFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = f.WriteString(line + "\n")
-		_ = f.Close()
-	}
+	_ = disk.Append(s.file(eventsFile), []byte(line+"\n"), 0o600)
 }
 
 // Forget removes the run's state. The caller holds it, and has removed its worktrees.

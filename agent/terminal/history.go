@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 
 	"github.com/google/renameio/v2"
+
+	"rein/internal/disk"
 )
 
 const (
@@ -45,10 +47,7 @@ func OpenHistory(file string, hide func(string) string) *History {
 func (h *History) Write(prompt string) (int, error) {
 	h.prompts = append(h.prompts, prompt)
 	if line, err := json.Marshal(h.hide(prompt)); err == nil && len(line) <= longestPrompt && os.MkdirAll(filepath.Dir(h.file), 0o700) == nil {
-		if f, err := os.OpenFile(h.file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-			_, _ = f.Write(append(line, '\n'))
-			_ = f.Close()
-		}
+		_ = disk.Append(h.file, append(line, '\n'), 0o600)
 	}
 	return len(h.prompts), nil
 }

@@ -27,7 +27,7 @@ func (s *session) uninstall(*cli.Context) error {
 		return err
 	}
 	if len(done.Own) > 0 {
-		if err := s.repo.Command(append([]string{"--literal-pathspecs", "reset", "--quiet", "--"}, done.Own...)...).Run(); err != nil {
+		if err := s.repo.Reset(done.Own...); err != nil {
 			return err
 		}
 	}

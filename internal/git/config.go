@@ -52,12 +52,12 @@ func (r *Repo) SetConfig(key, value string) error {
 	defer r.config.mu.Unlock()
 	r.config.entries = nil
 	if value != "" {
-		return r.Command("config", "--local", "--replace-all", "--", key, value).Run()
+		return r.write("config", "--local", "--replace-all", "--", key, value).Run()
 	}
 	if old, err := r.LocalConfig(key); err != nil || old == "" {
 		return err
 	}
-	return r.Command("config", "--local", "--unset-all", key).Run()
+	return r.write("config", "--local", "--unset-all", key).Run()
 }
 
 // Remotes lists the names of the configured remotes.
@@ -84,3 +84,8 @@ func (r *Repo) isPartial() bool {
 // Settings gives access to the user's git config outside any repository. Only
 // Config and ConfigPath work on it.
 func Settings() *Repo { return &Repo{env: os.Environ()} }
+
+// SetConfigIn sets a key in another file than the repository's own.
+func (r *Repo) SetConfigIn(file, key, value string) error {
+	return r.write("config", "--file", file, "--", key, value).Run()
+}

@@ -27,12 +27,17 @@ func (r *Repo) TreeWith(base ID, paths ...string) (ID, error) {
 
 // Stage adds the files to the index, even if ignored or outside a sparse checkout.
 func (r *Repo) Stage(paths ...string) error {
-	return r.Command(append([]string{"add", "--force", "--sparse", "--"}, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Run()
+	return r.write(append([]string{"add", "--force", "--sparse", "--"}, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Run()
 }
 
 // Unstage takes the files out of the index.
 func (r *Repo) Unstage(paths ...string) error {
-	return r.Command(append([]string{"update-index", "--force-remove", "--"}, paths...)...).Run()
+	return r.write(append([]string{"update-index", "--force-remove", "--"}, paths...)...).Run()
+}
+
+// Reset gives the files in the index the content that they have in HEAD.
+func (r *Repo) Reset(paths ...string) error {
+	return r.write(append([]string{"reset", "--quiet", "--"}, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Run()
 }
 
 // A step is a command that changes an index.

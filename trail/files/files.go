@@ -3,6 +3,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -91,20 +92,27 @@ func (d Dir) List(folder, suffix string) ([]string, error) {
 // Write replaces a file, all at once.
 func (d Dir) Write(name string, data []byte) error {
 	return d.change(name, func(root *os.Root, file string) error {
-		return renameio.WriteFile(file, data, 0o666, renameio.WithRoot(root))
-	})
-}
-
-// Create writes a file that must not exist yet.
-func (d Dir) Create(name string, data []byte) error {
-	return d.change(name, func(root *os.Root, file string) error {
-		f, err := root.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		// The temporary file, which a kill leaves behind, goes in the root given.
+		folder, err := root.OpenRoot(path.Dir(file))
 		if err != nil {
 			return err
 		}
-		_, err = f.Write(data)
-		return errors.Join(err, f.Close())
+		defer func() { _ = folder.Close() }()
+		return renameio.WriteFile(path.Base(file), data, 0o666, renameio.WithRoot(folder))
 	})
+}
+
+// Create writes a file that must not exist yet, all at once. It takes the lock.
+func (d Dir) Create(name string, data []byte) error {
+	unlock, err := d.Lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := d.Stat(name); !errors.Is(err, fs.ErrNotExist) {
+		return cmp.Or(err, fs.ErrExist)
+	}
+	return d.Write(name, data)
 }
 
 // Cache writes a file that can be made again, so a crash may leave it damaged.
@@ -158,7 +166,8 @@ func (d Dir) change(name string, do func(root *os.Root, file string) error) erro
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	if _, err := root.Stat(d.Path(".gitignore")); err != nil {
+	// A kill or a full disk can leave it empty.
+	if info, err := root.Stat(d.Path(".gitignore")); err != nil || info.Size() == 0 {
 		if err := errors.Join(root.MkdirAll(d.Name, 0o777), root.WriteFile(d.Path(".gitignore"), []byte("*\n"), 0o666)); err != nil {
 			return err
 		}

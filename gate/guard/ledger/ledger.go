@@ -57,6 +57,10 @@ func (l Ledger) Settle(c Case, now time.Time) (o Outcome, err error) {
 		}
 		return errors.Join(err, l.log(entry))
 	})
+	if entry.Event == "" { // the lock was not to be had
+		entry.Event = c.event(o)
+		err = errors.Join(err, l.log(entry))
+	}
 	return o, err
 }
 

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"rein/gate"
+	"rein/internal/disk"
 )
 
 const (
@@ -62,7 +63,7 @@ func (l Ledger) logFile(age int) string {
 	return filepath.Join(l.Dir, fmt.Sprintf("log.%d.jsonl", age))
 }
 
-// log needs the lock.
+// log is best called with the lock: without it, two processes may both start a new file.
 func (l Ledger) log(e Entry) error {
 	e.Time = e.Time.UTC()
 	if l.Copy == nil {
@@ -83,12 +84,7 @@ func (l Ledger) appendEntry(e Entry) error {
 			}
 		}
 	}
-	f, err := os.OpenFile(l.logFile(0), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(append(line, '\n'))
-	return errors.Join(err, f.Close())
+	return disk.Append(l.logFile(0), append(line, '\n'), 0o600)
 }
 
 // Entries returns the log, oldest first, and counts the lines that cannot be read.

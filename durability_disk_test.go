@@ -1,0 +1,102 @@
+//go:build integration && linux
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/sys/unix"
+)
+
+const ownMountsMarker = "REIN_TEST_MOUNTS"
+
+// TestFullDisk runs each writer with no room, then a page more each time until it
+// succeeds, so that each of its writes fails in turn. After each try there is room again.
+func TestFullDisk(t *testing.T) {
+	if os.Getenv(ownMountsMarker) == "" {
+		rerunWithOwnMounts(t)
+		return
+	}
+	long := strings.Repeat("word ", 700)
+	criteria := fmt.Sprintf("--criterion '%s' --criterion '%[1]s.' --criterion 'The last :: false'", long)
+	for _, c := range []struct{ name, before, write, stored, after string }{
+		{name: "approve", write: "rein review approve -m kept", stored: "rein review list | grep kept",
+			after: "rein review approve; git commit -qm Change"},
+		{name: "commit", before: "rein dod new Task --criterion 'It works :: true'; rein review approve",
+			write: "CLAUDECODE=1 git commit -qm Change", stored: "git log -1 | grep Rein-DoD; git notes --ref=rein/evidence show HEAD^{tree} | grep link",
+			after: "git diff --cached --quiet || git commit -qm Change; git push -q"},
+		{name: "unreviewed commit", write: "git commit -qm Change 2>&1 | grep review-missing", stored: "true",
+			after: "test $(git rev-list --count HEAD) = 1; rein trail incidents"},
+		{name: "sync", before: "git clone -q ../server.git ../other; rein -C ../other review approve HEAD -m theirs; rein review approve -m ours",
+			write: "rein sync", stored: "git -C ../server.git grep ours refs/notes/rein/reviews; git grep theirs refs/notes/rein/reviews",
+			after: "rein sync; git -C ../server.git grep ours refs/notes/rein/reviews; git -C ../server.git grep theirs refs/notes/rein/reviews"},
+		{name: "trail add", write: "rein trail add kept", stored: "rein trail rotate; grep -r kept .rein/trail/inbox",
+			after: "rein trail add next; grep -r next .rein/trail/inbox"},
+		{name: "dod new", write: "rein dod new Task " + criteria, stored: "rein dod show | grep 'The last'",
+			after: `rein dod new Next --criterion 'The last :: true'; test -z "$(grep -L 'The last' .rein/trail/dod/*.md)"`},
+		{name: "ask", write: "rein ask kept", stored: "rein agent sessions | grep kept",
+			after: "rein ask next; rein ask --continue again; rein agent sessions; rein token-report || test $? = 1"},
+		{name: "ask again", before: "rein ask first", write: "head -c 6000 /dev/urandom | base64 | rein ask --continue", stored: "true",
+			after: "rein ask --continue again; rein agent sessions | grep first"},
+		{name: "ship", before: "printf '# Change: one\n- [ ] T1 Write it\n  - Verification: `test -e T1.txt`\n' >../tasks.md",
+			write: "rein ship ../tasks.md --no-wait", stored: "git show ship/one:T1.txt",
+			after: "rein ship ../tasks.md --no-wait || { rein answer one retry; rein ship one --no-wait; }; git show ship/one:T1.txt; rein verify main..ship/one"},
+		{name: "guard", before: "for i in 1 2; do " + toolCall("s", "terraform destroy "+long[:1200]) + "; done",
+			write:  toolCall("s", "terraform destroy -lock "+long) + ` | grep -o '"deny".*'`,
+			stored: "true",
+			after:  toolCall("s", "terraform destroy next") + "; rein guard log --json | grep 'destroy next'; test -z \"$(rein guard log 2>&1 >/dev/null)\""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			w, _ := newWorkplace(t).withModel(t)
+			w.Sh(c.before)
+			root := filepath.Dir(w.Dir)
+			w.Sh("cp -a .. " + root + ".start")
+			t.Cleanup(func() { _ = os.RemoveAll(root + ".start") })
+			for pages, successes := 0, 0; successes < 3; pages += 1 + pages/8 {
+				must(t, unix.Mount("tmpfs", root, "tmpfs", 0, "size=32m"))
+				w.In("..").Sh("cp -a " + root + ".start/. .")
+				leaveRoom(t, root, pages)
+				out, err := w.shell(".", c.write).CombinedOutput()
+				must(t, unix.Mount("", root, "", unix.MS_REMOUNT, "size=32m"))
+				check := c.after + `; test -z "$(git status --short | grep -v file)"; test -z "$(find .git/refs .git/index.lock -name '*.lock' 2>/dev/null)"; git fsck`
+				if err == nil {
+					successes, check = successes+1, c.stored+"; "+check
+				}
+				if said, failure := w.shell(".", "set -x; "+check).CombinedOutput(); failure != nil || pages > 500 || strings.Contains(string(out), "goroutine ") {
+					t.Errorf("with room for %d pages: %v\n%.600s\nthen: %v\n%s", pages, err, out, failure, said[max(0, len(said)-1200):])
+					successes = 3
+				}
+				must(t, unix.Unmount(root, unix.MNT_DETACH))
+			}
+		})
+	}
+}
+
+// leaveRoom shrinks a tmpfs to what it holds and so many pages.
+func leaveRoom(t *testing.T, dir string, pages int) {
+	var fs unix.Statfs_t
+	must(t, unix.Statfs(dir, &fs))
+	must(t, unix.Mount("", dir, "", unix.MS_REMOUNT, fmt.Sprint("nr_blocks=", fs.Blocks-fs.Bfree+uint64(pages))))
+}
+
+// rerunWithOwnMounts runs the test in a copy of this process whose mounts no other sees.
+func rerunWithOwnMounts(t *testing.T) {
+	self, err := os.Executable()
+	must(t, err)
+	args := []string{"--mount"}
+	if os.Geteuid() != 0 {
+		args = append(args, "--map-root-user")
+	}
+	cmd := exec.Command("unshare", append(args, self, "-test.v", "-test.timeout=9m", "-test.run=^"+t.Name()+"$/"+chosenSubtests())...)
+	cmd.Env = []string{ownMountsMarker + "=1", "PATH=" + os.Getenv("PATH")}
+	cmd.SysProcAttr = &unix.SysProcAttr{Pdeathsig: unix.SIGKILL}
+	out, err := cmd.CombinedOutput()
+	t.Logf("\n%s", out)
+	must(t, err)
+	has(t, string(out), "--- PASS: "+t.Name()+"/")
+}

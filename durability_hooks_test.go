@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func (w workplace) shell(dir, script string) *exec.Cmd {
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = w.In(dir).Dir, w.Env
+	return cmd
+}
+
+// toolCall is a script that puts a shell command to the guard, as Codex does. Nothing runs it.
+func toolCall(session, command string) string {
+	return fmt.Sprintf(`printf '{"session_id":"%s","cwd":"%%s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"%s"}}' "$PWD" | rein hook codex`, session, command)
+}
+
+func TestHundredCommitsAtOnceAreEachJudged(t *testing.T) {
+	w := newWorkplace(t)
+	w.Sh(`for i in $(seq 0 99); do git worktree add -q ../tree$i; echo $i >../tree$i/file; git -C ../tree$i add file; done`)
+	atOnce(t, 100, func(i int) *exec.Cmd {
+		script := "git commit -qm Unreviewed 2>&1 | grep -E 'review-(missing|stale)'"
+		if i%4 == 0 {
+			script = "rein review approve; git commit -qm Reviewed"
+		}
+		return w.shell(fmt.Sprint("../tree", i), script)
+	})
+	w.prints(t, `git log --branches --not main --format=%s | uniq -c | tr -d ' '; git grep -h '"kind":"approve"' refs/notes/rein/reviews | grep -c .
+		find .git/refs .git/worktrees -name '*.lock'; git fsck --strict --no-dangling`, "25Reviewed\n26")
+}
+
+func TestHundredToolCallsAtOnceAreEachJudged(t *testing.T) {
+	w := newWorkplace(t)
+	call := func(i int) string { return toolCall(fmt.Sprint("s", i), "terraform destroy") }
+	w.Sh(call(0) + `; rein guard approve "$(rein guard pending | cut -d' ' -f1)"`)
+	atOnce(t, 100, func(i int) *exec.Cmd { return w.shell(".", fmt.Sprintf("%s >../answer%d", call(i), i)) })
+	// The one approval lets one call through.
+	if denied := strings.Count(w.Sh("cat ../answer*"), `"deny"`); denied != 99 {
+		t.Errorf("%d of 100 calls were denied", denied)
+	}
+	w.prints(t, `rein guard stats --json | grep -o '"calls":[0-9]*'; rein guard pending | grep -c terraform`, "\"calls\":101\n1")
+}
