@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -33,9 +34,14 @@ func (s *session) warn(line string) {
 
 func (s *session) printJSON(value any) error {
 	s.clearProgress()
-	encoder := json.NewEncoder(s.stdout)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := s.stdout.Write(text.SafeJSON(line.Bytes()))
+	return err
 }
 
 // A table is rows whose columns line up.

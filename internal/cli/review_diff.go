@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -70,11 +71,24 @@ func (s *session) showPatches(patches []gate.Patch, options ...string) error {
 		if p.Commit != "" {
 			s.say("commit " + p.Commit.Short() + " " + p.Subject)
 		}
-		if err := s.repo.ShowDiff(s.stdout, s.stderr, p.From, p.To, options, p.Paths); err != nil {
+		if err := s.showPatch(p, options); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// showPatch leaves a terminal to git's pager and colours, unless the patch has control
+// characters of its own, with which it could hide a line from its reviewer.
+func (s *session) showPatch(p gate.Patch, options []string) error {
+	plain := append([]string{"--no-color"}, options...)
+	if isTerminal(s.stdout) {
+		trial := &text.SafeLines{To: io.Discard}
+		if err := s.repo.ShowDiff(trial, io.Discard, p.From, p.To, plain, p.Paths); err == nil && !trial.Escaped {
+			return s.repo.ShowDiff(s.stdout, s.stderr, p.From, p.To, options, p.Paths)
+		}
+	}
+	return s.repo.ShowDiff(&text.SafeLines{To: s.stdout}, s.stderr, p.From, p.To, plain, p.Paths)
 }
 
 func (s *session) printPatchesJSON(c gate.Change, patches []gate.Patch) error {

@@ -20,7 +20,7 @@ func Safe(s string) string {
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
-		case r == utf8.RuneError && size == 1, unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+		case r == utf8.RuneError && size == 1, isControl(r):
 			b.WriteString(strings.Trim(strconv.Quote(s[:size]), `"`))
 		default:
 			b.WriteRune(r)
@@ -28,6 +28,24 @@ func Safe(s string) string {
 		s = s[size:]
 	}
 	return b.String()
+}
+
+// SafeJSON escapes the control characters and direction overrides that JSON allows
+// in a string. The value stays the same.
+func SafeJSON(data []byte) []byte {
+	safe := make([]byte, 0, len(data))
+	for {
+		i := bytes.IndexFunc(data, func(r rune) bool { return r > '~' && isControl(r) })
+		if i < 0 {
+			return append(safe, data...)
+		}
+		r, size := utf8.DecodeRune(data[i:])
+		safe, data = fmt.Appendf(append(safe, data[:i]...), `\u%04x`, r), data[i+size:]
+	}
+}
+
+func isControl(r rune) bool {
+	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // Cut shortens s to about n bytes, at the end of a character.

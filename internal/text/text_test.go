@@ -2,6 +2,7 @@ package text_test
 
 import (
 	"os/exec"
+	"strings"
 	"testing"
 
 	"rein/internal/text"
@@ -21,6 +22,19 @@ func TestShellReadsBackOneWord(t *testing.T) {
 		cmd.Env = []string{}
 		if out, err := cmd.Output(); err != nil || string(out) != "<"+word+"><end>" {
 			t.Errorf("%q: got %q, %v", word, out, err)
+		}
+	}
+}
+
+func TestSafeLinesHoweverTheyAreCut(t *testing.T) {
+	const in, want = "\té\xe9\r\nevil\rfine\x1b[8m\u202e\n", "\té\xe9\r\n" + `evil\rfine\x1b[8m\u202e` + "\n"
+	for cut := range len(in) {
+		var got strings.Builder
+		lines := text.SafeLines{To: &got}
+		_, _ = lines.Write([]byte(in[:cut]))
+		_, _ = lines.Write([]byte(in[cut:]))
+		if got.String() != want || !lines.Escaped {
+			t.Errorf("cut at %d: got %q", cut, &got)
 		}
 	}
 }
