@@ -8,11 +8,16 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"rein/internal/disk"
 )
+
+// maxScriptMiB bounds a hook, and a hook manager's settings.
+const maxScriptMiB = 8
 
 // contents returns a file's text, or "" if it cannot be read.
 func contents(file string) string {
-	data, _ := os.ReadFile(file)
+	data, _ := disk.ReadFile(file, maxScriptMiB)
 	return string(data)
 }
 
@@ -45,7 +50,7 @@ func writeScript(file, content string) error {
 // rewrite edits a file that is not rein's, keeping its mode and any link to it.
 // A missing file reads as "", and is made only if the edit adds something.
 func rewrite(file string, edit func(string) string) (changed bool, err error) {
-	data, err := os.ReadFile(file)
+	data, err := disk.ReadFile(file, maxScriptMiB)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return false, err
 	}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"rein/agent/clients"
 	"rein/internal/config"
+	"rein/internal/disk"
 	"rein/internal/text"
 )
 
@@ -79,7 +79,7 @@ func (r *Report) Baseline() Baseline {
 
 // ReadBaseline fails with fs.ErrNotExist if there is none.
 func ReadBaseline(file string) (b Baseline, err error) {
-	data, err := os.ReadFile(file)
+	data, err := disk.ReadFile(file, maxSize>>20)
 	if err != nil {
 		return b, err
 	}

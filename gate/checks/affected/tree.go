@@ -31,8 +31,10 @@ func (t tree) exists(file string) bool {
 	return err == nil
 }
 
+const maxSourceMiB = 32
+
 func (t tree) read(file string) (string, error) {
-	data, err := os.ReadFile(filepath.Join(t.Root, file))
+	data, err := disk.ReadFile(filepath.Join(t.Root, file), maxSourceMiB)
 	if err != nil {
 		return "", doubtf("%s cannot be read", file)
 	}

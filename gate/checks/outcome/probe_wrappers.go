@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/disk"
 )
 
 // behind follows a program that is installed to what it would run.
@@ -74,7 +76,7 @@ func (p prober) packageScript(manager string, args []string) {
 		return
 	}
 	var manifest struct{ Scripts map[string]string }
-	data, _ := os.ReadFile(p.path("package.json"))
+	data, _ := disk.ReadFile(p.path("package.json"), maxManifestMiB)
 	if json.Unmarshal([]byte(withoutBOM(data)), &manifest) != nil || manifest.Scripts[args[0]] == "" || !p.enter("script", args[0]) {
 		return
 	}
@@ -91,6 +93,8 @@ func (p prober) packageScript(manager string, args []string) {
 	}
 }
 
+const maxManifestMiB = 8
+
 func withoutBOM(data []byte) string { return strings.TrimPrefix(string(data), "\uFEFF") }
 
 // targets follows a task runner. It reads the file itself, since even a dry run
@@ -104,7 +108,7 @@ func (p prober) targets(args []string, read func(string) recipes, files ...strin
 		return
 	}
 	for _, file := range files {
-		if data, err := os.ReadFile(p.path(file)); err == nil {
+		if data, err := disk.ReadFile(p.path(file), maxManifestMiB); err == nil {
 			all := read(strings.ReplaceAll(withoutBOM(data), "\r\n", "\n"))
 			for _, name := range args {
 				p.target(file, all, name)
