@@ -53,7 +53,7 @@ func ListItem(line string) (string, bool) {
 // Heading returns the text and level of a trimmed line, or level 0 if it is no heading.
 func Heading(line string) (text string, level int) {
 	text = strings.TrimLeft(line, "#")
-	if text == line || text != "" && text[0] != ' ' && text[0] != '\t' {
+	if text == line || text != "" && text == strings.TrimLeft(text, " \t\u00a0") {
 		return line, 0
 	}
 	return strings.TrimSpace(text), len(line) - len(text)

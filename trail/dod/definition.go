@@ -108,11 +108,10 @@ func (p *parser) read(line string, offset int) {
 	item, isItem := markdown.ListItem(strings.TrimLeft(trimmed, "> "))
 	label, rest, labelled := strings.Cut(item, ":")
 	p.boxless = isItem && strings.HasPrefix(item, "[] ")
-	switch heading := strings.TrimLeft(trimmed, "#"); {
+	switch heading, level := markdown.Heading(trimmed); {
 	case trimmed == "":
-	case heading != trimmed && (heading == "" || heading[0] == ' '):
-		heading = strings.TrimSpace(heading)
-		if p.inScope, p.item = isScope(heading), -1; p.Title == "" && trimmed[:min(2, len(trimmed))] == "# " && !p.inScope {
+	case level > 0:
+		if p.inScope, p.item = isScope(heading), -1; p.Title == "" && level == 1 && !p.inScope {
 			p.Title = heading
 		}
 	case isItem && len(item) >= 3 && item[0] == '[' && item[2] == ']' && strings.ContainsRune(" xX", rune(item[1])) && !strings.HasPrefix(item[3:], "("):
