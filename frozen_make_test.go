@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"rein/internal/testenv"
+)
+
+var freeze = flag.String("freeze", "", "write a new project of that `name` under testdata/frozen")
+
+// frozenRoot is the only absolute path that a frozen project names.
+const frozenRoot = "/tmp/rein-frozen"
+
+// history makes every kind of record and every local file.
+const history = `git init -q --template=; rein init --agents none
+	printf '%s\n' 'protected = ["main"]' 'sync.trail = true' '[checks]' 'require = ["test"]' 'test = "echo 1..1; echo ok 1"' >.rein/config.toml
+	echo '{"mcpServers": {"a": {"command": "npx", "args": ["a@latest"]}}}' >.mcp.json
+	git add -A; rein review approve; git commit -qm 'Add rein'; git tag start
+
+	rein dod new 'Add the cart' --criterion 'It is there :: test -f cart.txt' --criterion 'It is kind'
+	echo wrong >cart.txt; git add cart.txt; rein review reject -m 'Wrong total'; git commit -qm Refused || true
+	echo right >cart.txt; git add cart.txt; rein review run; rein dod check --met 2; rein dod finish
+	CLAUDECODE=1 git commit -qm 'Add the cart'
+	mkdir auth; echo login >auth/login.txt; git add auth; rein review approve -m 'Read twice'; git commit -qm 'Add the login'; rein gate
+	git switch -qc team; rein trust add bob@example.com "$(HOME=$PWD/../bob XDG_CONFIG_HOME= rein trust key)"; rein review approve; git commit -qam 'Trust bob'
+	echo more >auth/login.txt; git add auth
+	HOME=$PWD/../bob XDG_CONFIG_HOME= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=user.email GIT_CONFIG_VALUE_0=bob@example.com rein review approve
+	git commit -qm 'Change the login'; rein gate
+	git switch -qc rejected main; echo bad >bad.txt; git add bad.txt; rein review reject -m 'Not wanted'; git commit -qnm Bad; git switch -q main
+
+	printf '# Change: two\n- [ ] T1 Write it\n  - Verification: ` + "`test -e T1.txt`" + `\n- [ ] T2 Fail\n  - Verification: ` + "`false`" + `\n' >../tasks.md
+	rein ship ../tasks.md --no-wait || true
+	rein ask 'Remember the word plum'; rein ledger add before; rein baseline mark; rein ask --continue 'And pear'; rein ledger add after
+	rein trail add 'Moved the tax table'; rein trail add --decision 'Round half up'; rein trail add --incident 'The till stopped'
+	echo 'My own line' >>.rein/trail/index.md
+	rein dod new 'Add the till' --criterion 'It opens :: test -f till.txt'
+	rein guard scan --project --baseline ../scan.json --save-baseline
+`
+
+// TestFreeze is the generator that testdata/frozen/README.md describes.
+func TestFreeze(t *testing.T) {
+	if *freeze == "" {
+		t.Skip("it runs only with -freeze NAME")
+	}
+	to := filepath.Join("testdata/frozen", *freeze)
+	rein, err := exec.LookPath("rein")
+	if err := errors.Join(err, os.Mkdir(to, 0o777), os.Mkdir(frozenRoot, 0o700), os.Mkdir(frozenRoot+"/repo", 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(frozenRoot) })
+	w := workplace{testenv.NewRepo(t), rein}
+	w.Dir = frozenRoot + "/repo"
+	if w.Env, err = testenv.Env(frozenRoot, "ann", filepath.Dir(rein)); err != nil {
+		t.Fatal(err)
+	}
+	w, _ = w.withModel(t)
+	w.Sh(history + toolCall("one", "terraform destroy") + `
+		git bundle create -q ../repo.bundle --branches --tags --glob=refs/notes
+		rm -rf ~/.config/rein/signing_key ~/.config/rein/.lock ~/.local/state/rein/worktrees .git/rein/index-* .git/rein/wrapper.sh`)
+	parts := w.In("..").Sh("find repo.bundle scan.json tasks.md home/ann/.config home/ann/.local repo/.git/rein repo/.rein/trail repo/.rein/sessions -type f")
+	for _, name := range strings.Split(parts, "\n") {
+		data, err := os.ReadFile(filepath.Join(frozenRoot, name))
+		file := filepath.Join(to, strings.ReplaceAll(name, "/.", "/dot."))
+		if err := errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, data, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// thaw writes a frozen project's files under root.
+func thaw(frozen fs.FS, root testenv.Folder) error {
+	return fs.WalkDir(frozen, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(frozen, name)
+		if ext := filepath.Ext(name); ext != ".bundle" && ext != ".zst" {
+			data = bytes.ReplaceAll(data, []byte(frozenRoot), []byte(root.Dir))
+		}
+		root.Write(strings.ReplaceAll(name, "/dot.", "/."), string(data))
+		return err
+	})
+}
