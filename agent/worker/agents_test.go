@@ -1,0 +1,32 @@
+package worker
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+// Whatever a coding agent prints, its work gets an ending; and one that prints nothing has not finished.
+func FuzzStreams(f *testing.F) {
+	f.Add(`{"type":"assistant","message":{"id":"a","usage":{"input_tokens":3}}}` + "\n" + `{"type":"result","result":"Done"}`)
+	f.Add(`{"type":"item.completed","item":{"type":"agent_message","text":"Done"}}` + "\n" + `{"type":"turn.completed","usage":{"input_tokens":3}}`)
+	f.Add(`{"status":"done","answer":"Done"}`)
+	f.Add(QuestionMark + " Which?")
+	f.Add("")
+	f.Fuzz(func(t *testing.T, stream string) {
+		for _, exit := range []error{nil, errors.New("killed")} {
+			for _, r := range []reader{&builtIn{}, &claude{}, &codex{}} {
+				for line := range strings.Lines(stream) {
+					r.line([]byte(line))
+				}
+				report := r.report(exit)
+				if report.Ending == "" || report.Ending == Finished && !strings.Contains(stream, "{") {
+					t.Errorf("%T: %+v", r, report)
+				}
+				if question, asks := questionIn(report.Words); !asks && question != "" {
+					t.Errorf("%T: %q is no question", r, question)
+				}
+			}
+		}
+	})
+}
