@@ -78,15 +78,13 @@ func (s *session) showPatches(patches []gate.Patch, options ...string) error {
 	return nil
 }
 
-// showPatch leaves a terminal to git's pager and colours, unless the patch has control
+// showPatch uses git's pager and colours, unless the patch has control
 // characters of its own, with which it could hide a line from its reviewer.
 func (s *session) showPatch(p gate.Patch, options []string) error {
 	plain := append([]string{"--no-color"}, options...)
-	if isTerminal(s.stdout) {
-		trial := &text.SafeLines{To: io.Discard}
-		if err := s.repo.ShowDiff(trial, io.Discard, p.From, p.To, plain, p.Paths); err == nil && !trial.Escaped {
-			return s.repo.ShowDiff(s.stdout, s.stderr, p.From, p.To, options, p.Paths)
-		}
+	trial := &text.SafeLines{To: io.Discard}
+	if err := s.repo.ShowDiff(trial, io.Discard, p.From, p.To, plain, p.Paths); err == nil && !trial.Escaped {
+		return s.repo.ShowDiff(s.stdout, s.stderr, p.From, p.To, options, p.Paths)
 	}
 	return s.repo.ShowDiff(&text.SafeLines{To: s.stdout}, s.stderr, p.From, p.To, plain, p.Paths)
 }
