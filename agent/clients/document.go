@@ -88,7 +88,9 @@ func parse(text string) (d document, err error) {
 		text = strings.Repeat(" ", len(bom)) + rest
 	}
 	dec := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowInvalidUTF8(true))
-	if d.root, err = readNode(dec, text); err != nil {
+	if d.root, err = readNode(dec, text, new(int)); errors.Is(err, errTooMany) {
+		return d, d.errorAt(int(dec.InputOffset()), err.Error())
+	} else if err != nil {
 		offset := int(dec.InputOffset())
 		if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 			offset, err = int(bad.ByteOffset), bad.Err
@@ -104,7 +106,15 @@ func parse(text string) (d document, err error) {
 	return d, nil
 }
 
-func readNode(dec *jsontext.Decoder, text string) (*Node, error) {
+// maxNodes bounds memory, as a node can take a hundred times its text.
+const maxNodes = 1_000_000
+
+var errTooMany = errors.New("it has more than the limit of 1,000,000 names and values")
+
+func readNode(dec *jsontext.Decoder, text string, count *int) (*Node, error) {
+	if *count++; *count > maxNodes {
+		return nil, errTooMany
+	}
 	start := len(text) - len(strings.TrimLeft(text[dec.InputOffset():], space+",:"))
 	token, err := dec.ReadToken()
 	if err != nil {
@@ -116,9 +126,9 @@ func readNode(dec *jsontext.Decoder, text string) (*Node, error) {
 	}
 	if n.Kind == '{' || n.Kind == '[' {
 		for dec.PeekKind() != '}' && dec.PeekKind() != ']' {
-			item, err := readNode(dec, text)
+			item, err := readNode(dec, text, count)
 			if key := item; err == nil && n.Kind == '{' {
-				if item, err = readNode(dec, text); err == nil {
+				if item, err = readNode(dec, text, count); err == nil {
 					item.Name, item.Start = key.Value, key.Start
 				}
 			}
