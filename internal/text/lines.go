@@ -20,7 +20,8 @@ func (s *SafeLines) Write(p []byte) (int, error) {
 		s.partial = append(s.partial, p...)
 		return len(p), nil
 	}
-	lines := append(s.partial, p[:end]...)
+	s.partial = append(s.partial, p[:end]...)
+	lines := s.partial
 	safe := make([]byte, 0, len(lines))
 	for {
 		i := bytes.IndexFunc(lines, func(r rune) bool { return (r < ' ' || r > '~') && r != '\n' && r != '\t' && r != '\f' && isControl(r) })
