@@ -74,11 +74,9 @@ func (r *Run) apply(t *Task, answer string) {
 	case choice == Skip:
 		t.State, t.Question = Skipped, nil
 		return
-	case choice == Accept && q.Kind == HumanReview:
-		t.State, t.Question = Verified, nil
-		return
-	case choice == Accept && q.Kind == WroteOutside:
-		t.State, t.Question = Checking, nil
+	case choice == Accept && q.Kind != Asked:
+		// The owner may have touched the files up, so they are judged as they are now.
+		t.State, t.Question, t.Accepted = Checking, nil, q.Kind == HumanReview
 		return
 	case q.Kind == Asked:
 		t.Answers = append(t.Answers, "Question: "+q.Text+"\nAnswer: "+answer)

@@ -39,7 +39,7 @@ func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 		Owner: y.Top, Budget: left, Run: s.Store.run, Progress: func() string { return progress(p) }}
 	_, err = y.define(p, t)
 	if err := errors.Join(err, os.WriteFile(job.PromptFile, []byte(s.prompt(t)), 0o600), s.send(p, t, &job),
-		s.change(func() { t.State, t.Attempts, t.Log = Working, t.Attempts+1, job.Log })); err != nil {
+		s.change(func() { t.State, t.Attempts, t.Log, t.Accepted = Working, t.Attempts+1, job.Log, false })); err != nil {
 		return err
 	}
 	s.tell("%s started (%s, attempt %d): %s", t.ID, s.Worker.Use, t.Attempts, t.Title)
@@ -172,7 +172,7 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	s.mu.Lock()
 	t.Result, t.Conflicts, t.Ignored = result, nil, left
 	s.mu.Unlock()
-	if t.HumanReview {
+	if t.HumanReview && !t.Accepted {
 		return s.halt(t, Asking, HumanReview, fmt.Sprintf("the task needs a person's review; see it with: git -C %s show %s", text.Shell(y.Top), result.Short()))
 	}
 	s.tell("%s verified", t.ID)

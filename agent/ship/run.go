@@ -91,6 +91,7 @@ type Task struct {
 	// Ignored is what its worktree holds that no commit will.
 	Ignored  []string  `json:"ignored,omitempty"`
 	Question *Question `json:"question,omitempty"`
+	Accepted bool      `json:"accepted,omitempty"` // a person has reviewed the last attempt
 	Answers  []string  `json:"answers,omitempty"`
 	Usage    llm.Usage `json:"usage"`
 	Log      string    `json:"log,omitempty"` // the last attempt's
