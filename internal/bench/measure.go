@@ -80,7 +80,7 @@ func (l *lab) measure(r row) (m result, err error) {
 func (l *lab) prepare(p *project, c contender) (*exec.Cmd, error) {
 	args := strings.Fields(c.command)
 	cmd := exec.Command(filepath.Join(l.bin, args[0]), args[1:]...)
-	cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), l.env
+	cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), slices.Concat(l.env, c.env)
 	_, err := l.sh(p.clone, c.before)
 	return cmd, err
 }

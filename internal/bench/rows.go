@@ -23,6 +23,7 @@ type contender struct {
 	before  string // a script that runs in the clone before each turn, untimed
 	dir     string // relative to the clone
 	command string // split at spaces; no shell runs it
+	env     []string
 	stdin   string // a file, relative to the clone
 	exit    int
 	says    string
@@ -34,11 +35,12 @@ const (
 	reinHooks = "ln -sfn hooks.rein .git/hooks; "
 	lefthooks = "ln -sfn hooks.lefthook .git/hooks; "
 
-	edit      = "echo $$ >>" + editedFile + "; git add " + editedFile + "; "
-	approve   = "rein review approve; "
-	commit    = "git commit --no-verify --allow-empty -qm change; "
-	uncommit  = "git reset -q --soft origin/main; "
-	freshCopy = "rm -rf ../fresh; cp -R ../untouched ../fresh"
+	edit       = "echo $$ >>" + editedFile + "; git add " + editedFile + "; "
+	approve    = "rein review approve; "
+	commit     = "git commit --no-verify --allow-empty -qm change; "
+	defineTask = "rein dod new Measure --criterion 'It is fast' --scope module0/; "
+	uncommit   = "git reset -q --soft origin/main; "
+	freshCopy  = "rm -rf ../fresh; cp -R ../untouched ../fresh"
 )
 
 type size struct {
@@ -63,6 +65,7 @@ func rows() []row {
 		for _, team := range teams {
 			all = append(all, commitRow(s.name+", "+team.name, s.of(team.members)))
 		}
+		all = append(all, agentCommitRow(s.name+", an agent", s.of(1)))
 		all = append(all, dailyRows(s.name, s.of(1))...)
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
@@ -87,11 +90,18 @@ func rows() []row {
 func commitRow(where string, s shape) row {
 	const command = "git commit -qm change"
 	return row{
-		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 11, target: 1,
+		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 21, target: 0.5,
 		rein:  contender{before: reinHooks + edit + approve, command: command},
 		peer:  contender{name: "lefthook", before: lefthooks + edit + approve, command: command, says: lefthookJob},
 		floor: &contender{before: noHooks + edit + approve, command: command},
 	}
+}
+
+// agentCommitRow commits under a definition of done, which the hook links the tree to.
+func agentCommitRow(where string, s shape) row {
+	r := commitRow(where, s)
+	r.setUp, r.rein.env = defineTask, []string{"REIN_AGENT=1"}
+	return r
 }
 
 var gitStatus = contender{name: "git status", command: "git status"}

@@ -52,7 +52,7 @@ func toolCallRows() []row {
 	} {
 		all = append(all, row{
 			name: "tool call, " + call.name, shape: toolCallShape, rounds: 200, target: 3, fill: longMemory,
-			setUp: "rein dod new Measure --criterion 'It is fast' --scope module0/; " + writeEvent(hookCall.stdin, call.tool, call.input),
+			setUp: defineTask + writeEvent(hookCall.stdin, call.tool, call.input),
 			rein:  hookCall, peer: emptyProgram,
 		})
 	}
