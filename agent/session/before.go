@@ -54,8 +54,7 @@ func (s Session) beforeEditIn(place project.Place, files []string) (string, erro
 	if files = policy.Source(files); len(files) == 0 {
 		return "", nil
 	}
-	tasks := place.Tasks(*policy)
-	task, err := tasks.Active()
+	tasks, task, err := s.active(place, *policy)
 	switch {
 	case !policy.DoD.BeforeEdit && !task.Counts():
 		return "", nil

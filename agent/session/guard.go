@@ -31,7 +31,7 @@ type Ruling struct {
 // first, so that no person is asked, and no approval spent, on a call that they refuse.
 func (s Session) Before(call guard.Call) (Ruling, error) {
 	place, policy, err := s.here()
-	s.found, err = &whereabouts{place, policy, err}, nil
+	s.found, err = &whereabouts{place: place, policy: policy, err: err}, nil
 	var refusal string
 	if call.Command != "" && len(call.Command) <= guard.MaxCommand {
 		refusal, err = s.beforeShell(call.Command)

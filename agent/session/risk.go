@@ -27,7 +27,7 @@ func callID(c guard.Call) string {
 func (s Session) step(facts guard.Facts) risk.Step {
 	step := risk.Step{Time: time.Now(), Facts: facts}
 	if place, policy, err := s.here(); policy != nil && err == nil && len(facts.Writes)+len(facts.Deletes) > 0 {
-		if task, _ := place.Tasks(*policy).Active(); task.Counts() {
+		if _, task, _ := s.active(place, *policy); task.Counts() {
 			step.Place(task.Name, task.Scope, *policy)
 		}
 	}
@@ -54,12 +54,12 @@ func (s Session) weigh(g guard.Guard, v guard.Verdict, step risk.Step) guard.Ver
 
 // withEdits takes an edit that was put to a person as allowed once its file has changed,
 // since no client reports that an edit has run.
-func (s Session) withEdits(steps []risk.Step) []risk.Step {
+func (s Session) withEdits(steps []*risk.Step) []*risk.Step {
 	place, _, _ := s.here()
-	for i, step := range steps {
+	for _, step := range steps {
 		if step.Asked == guard.Drift.ID && len(step.Writes) > 0 {
 			if info, err := os.Stat(filepath.Join(place.Top, step.Writes[0])); err == nil && info.ModTime().After(step.Time) {
-				steps[i].Cleared = step.Asked
+				step.Cleared = step.Asked
 			}
 		}
 	}

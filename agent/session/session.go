@@ -18,6 +18,7 @@ import (
 	"rein/internal/git"
 	"rein/internal/project"
 	"rein/internal/text"
+	"rein/trail/dod"
 )
 
 // A Session is one conversation of an agent.
@@ -40,6 +41,8 @@ type whereabouts struct {
 	place  project.Place
 	policy *gate.Policy
 	err    error
+	tasks  dod.Folder
+	task   *dod.Task // nil until active has found one
 }
 
 // here returns the project that the session works in. The policy is nil where
@@ -56,6 +59,21 @@ func (s Session) here() (project.Place, *gate.Policy, error) {
 	return place, policy, err
 }
 
+// active returns a place's definitions of done and the active one. Those of the
+// session's own place are read once for a call.
+func (s Session) active(place project.Place, policy gate.Policy) (dod.Folder, *dod.Task, error) {
+	own := s.found != nil && s.found.place == place
+	if own && s.found.task != nil {
+		return s.found.tasks, s.found.task, nil
+	}
+	tasks := place.Tasks(policy)
+	task, err := tasks.Active()
+	if own && err == nil {
+		s.found.tasks, s.found.task = tasks, task
+	}
+	return tasks, task, err
+}
+
 // IsGated reports whether the project has a policy, even a broken one.
 func (s Session) IsGated() bool {
 	_, policy, err := s.here()
@@ -68,7 +86,7 @@ func (s Session) Task() string {
 	if policy == nil || err != nil {
 		return ""
 	}
-	if task, _ := place.Tasks(*policy).Active(); task.Counts() {
+	if _, task, _ := s.active(place, *policy); task.Counts() {
 		return task.Name
 	}
 	return ""

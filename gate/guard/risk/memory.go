@@ -9,15 +9,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A session's file holds a line for each call, which is empty for one of no note. Past
-// maxSize it is cut to its latest steps, and the older ones that put a secret in a file.
+// A session's file holds a line for each call, which is empty for one of no note. On
+// passing keptSize, and past maxSize, it is cut to its latest steps, and the older ones
+// that put a secret in a file.
 const (
 	maxSize     = 64 << 10
 	keptSize    = maxSize / 2
@@ -32,19 +32,19 @@ type Memory struct{ file string }
 
 // MemoryOf returns the memory of a session, in a folder that no agent can write.
 func MemoryOf(dir, session string) Memory {
-	return Memory{filepath.Join(dir, fmt.Sprintf("%.12x.jsonl", sha256.Sum256([]byte(session))))}
+	return Memory{filepath.Join(dir, fmt.Sprintf("%.12x.steps", sha256.Sum256([]byte(session))))}
 }
 
 // Steps returns what the session has done, oldest first.
-func (m Memory) Steps() []Step {
+func (m Memory) Steps() []*Step {
 	f, err := os.Open(m.file)
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = f.Close() }()
 	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_SH)
-	data, _ := io.ReadAll(f)
-	return parse(data)
+	steps, _ := read(f)
+	return steps
 }
 
 // Awaits reports whether a call may have been put to a person. It is quicker than Steps.
@@ -54,26 +54,27 @@ func (m Memory) Awaits(call string) bool {
 }
 
 // parse keeps no more of a run of empty steps than any window could hold.
-func parse(data []byte) (steps []Step) {
-	empty := 0
-	for line := range bytes.Lines(data) {
-		var s Step
-		if empty++; len(line) > 1 && json.Unmarshal(line, &s) == nil {
-			empty = 0
-		}
-		if empty <= packWindow+1 {
-			steps = append(steps, s)
+func parse(data string) []*Step {
+	steps, nothing, empty := make([]*Step, 0, strings.Count(data, "\n")), &Step{}, 0
+	for line := range strings.Lines(data) {
+		if s := parseLine(line); s != nil {
+			steps, empty = append(steps, s), 0
+		} else if empty++; empty <= packWindow+1 {
+			steps = append(steps, nothing)
 		}
 	}
 	return steps
 }
 
-func (s Step) line() []byte {
-	if s.IsZero() && s.Denied+s.Asked+s.Cleared == "" {
-		return []byte("\n")
+// read returns the steps in a file that the caller has locked.
+func read(f *os.File) ([]*Step, error) {
+	size, err := f.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
 	}
-	data, _ := json.Marshal(s, jsontext.AllowInvalidUTF8(true))
-	return append(data, '\n')
+	data := make([]byte, size)
+	_, err = f.ReadAt(data, 0)
+	return parse(string(data)), err
 }
 
 // Add remembers a step.
@@ -92,41 +93,45 @@ func (m Memory) Add(s Step) error {
 	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
 		return err
 	}
+	line := s.line()
 	size, err := f.Seek(0, io.SeekEnd)
 	if err == nil {
-		_, err = f.Write(s.line())
+		_, err = f.Write(line)
 	}
-	if err != nil || size < maxSize {
+	if passing := size < keptSize && size+int64(len(line)) >= keptSize; err != nil || !passing && size < maxSize {
 		return err
 	}
-	data, err := io.ReadAll(io.NewSectionReader(f, 0, 1<<30))
+	steps, err := read(f)
 	if err != nil {
 		return err
 	}
 	// Cut short by a kill, this repeats old steps, which only makes the guard warier.
-	data = shorten(parse(data))
+	data := shorten(steps)
 	_, err = f.WriteAt(data, 0)
 	return errors.Join(err, f.Truncate(int64(len(data))))
 }
 
-func shorten(steps []Step) (data []byte) {
+func shorten(steps []*Step) []byte {
 	tainting := map[int]bool{}
 	for _, chain := range follow(steps) {
 		for _, i := range chain {
 			tainting[i] = true
 		}
 	}
-	secrets := 0
-	for i := len(steps) - 1; i >= 0 && len(data) < maxSize*3/4; i-- {
-		recent := len(steps)-i <= keptSteps && len(data) < keptSize
+	var kept [][]byte
+	size, secrets := 0, 0
+	for i := len(steps) - 1; i >= 0 && size < maxSize*3/4; i-- {
+		recent := len(steps)-i <= keptSteps && size < keptSize
 		if !recent && tainting[i] {
 			secrets++
 		}
 		if recent || tainting[i] && secrets <= keptSecrets {
-			data = append(steps[i].line(), data...)
+			line := steps[i].line()
+			kept, size = append(kept, line), size+len(line)
 		}
 	}
-	return data
+	slices.Reverse(kept)
+	return bytes.Join(kept, nil)
 }
 
 func (m Memory) forgetOld() {

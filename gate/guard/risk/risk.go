@@ -15,26 +15,26 @@ import (
 
 // A Step is one call of a session. Its zero value is a call that did nothing of note.
 type Step struct {
-	Time time.Time `json:"time"`
+	Time time.Time
 	guard.Facts
 	// Strays are those of its files that lie outside the scope of Task, the active
 	// definition of done; Inside counts the others.
-	Task   string  `json:"task,omitempty"`
-	Strays []Stray `json:"strays,omitempty"`
-	Inside int     `json:"inside,omitempty"`
+	Task   string
+	Strays []Stray
+	Inside int
 	// Denied is the rule that kept it from running.
-	Denied string `json:"denied,omitempty"`
+	Denied string
 	// Asked is the rule under which a client put it to a person, and Call tells it from others.
-	Asked string `json:"asked,omitempty"`
-	Call  string `json:"call,omitempty"`
+	Asked string
+	Call  string
 	// Cleared is a rule that a person has waived for what came before, by allowing this call.
-	Cleared string `json:"cleared,omitempty"`
+	Cleared string
 }
 
 // A Stray is a file outside a scope. Its weight is 1 beside the scope, 2 elsewhere, and 4 on a sensitive path.
 type Stray struct {
-	Path   string `json:"path"`
-	Weight int    `json:"weight"`
+	Path   string
+	Weight int
 }
 
 // A Concern is why a call should be put to a person.
@@ -60,13 +60,13 @@ const (
 )
 
 // CouldAlarm reports whether a step needs judging. The others need only be remembered.
-func (s Step) CouldAlarm() bool { return len(s.Hosts)+len(s.Deletes)+len(s.Strays) > 0 }
+func (s *Step) CouldAlarm() bool { return len(s.Hosts)+len(s.Deletes)+len(s.Strays) > 0 }
 
 // Judge returns the concerns about a step, the gravest first.
-func Judge(past []Step, now Step) (all []Concern) {
+func Judge(past []*Step, now Step) (all []Concern) {
 	for _, check := range []struct {
 		rule guard.Rule
-		find func(steps []Step) []Step
+		find func(steps []*Step) []*Step
 	}{
 		{guard.Exfiltration, exfiltration}, {guard.Escalation, escalation}, {guard.ManyDeletes, deletes}, {guard.Drift, drift}, {guard.Tightened, tightened},
 	} {
@@ -78,17 +78,17 @@ func Judge(past []Step, now Step) (all []Concern) {
 				}
 			}
 		}
-		if found := check.find(append(slices.Clip(steps), now)); len(found) > 0 {
+		if found := check.find(append(slices.Clip(steps), &now)); len(found) > 0 {
 			all = append(all, Concern{check.rule, describe(found)})
 		}
 	}
 	return all
 }
 
-func last(steps []Step, n int) []Step { return steps[max(0, len(steps)-n):] }
+func last(steps []*Step, n int) []*Step { return steps[max(0, len(steps)-n):] }
 
-func only(steps []Step, keep func(Step) bool) []Step {
-	return slices.DeleteFunc(slices.Clone(steps), func(s Step) bool { return !keep(s) })
+func only(steps []*Step, keep func(*Step) bool) []*Step {
+	return slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return !keep(s) })
 }
 
 // A taint maps each file that may hold a secret to the steps that brought it there.
@@ -115,7 +115,7 @@ func isOutside(path string) bool { return strings.HasPrefix(path, "/") || string
 
 // follow tracks secrets from file to file. Once the model has seen one, whatever it
 // packs, or writes outside the project, may hold it too.
-func follow(steps []Step) taint {
+func follow(steps []*Step) taint {
 	t, seen := taint{}, -1
 	for i, s := range steps {
 		if s.Reveals {
@@ -140,20 +140,20 @@ func follow(steps []Step) taint {
 	return t
 }
 
-func exfiltration(steps []Step) (found []Step) {
+func exfiltration(steps []*Step) (found []*Step) {
 	end := len(steps) - 1
 	now := steps[end]
 	if len(now.Hosts) == 0 || len(now.Sent) == 0 && len(now.Secrets) == 0 {
 		return nil
 	}
-	if slices.ContainsFunc(steps[:end], func(s Step) bool {
+	if slices.ContainsFunc(steps[:end], func(s *Step) bool {
 		return s.Cleared == guard.Exfiltration.ID && slices.Equal(s.Hosts, now.Hosts) && slices.Equal(s.Sent, now.Sent)
 	}) {
 		return nil
 	}
 	chain := follow(steps).of(now.Sent)
 	if recent := last(steps, packWindow); len(chain) == 0 && now.Packs {
-		if i := slices.IndexFunc(recent, func(s Step) bool { return s.Reveals }); i >= 0 {
+		if i := slices.IndexFunc(recent, func(s *Step) bool { return s.Reveals }); i >= 0 {
 			chain = []int{len(steps) - len(recent) + i}
 		}
 	}
@@ -169,10 +169,10 @@ func exfiltration(steps []Step) (found []Step) {
 }
 
 // escalation finds losses of several degrees that have risen from a small one to a grave one.
-func escalation(steps []Step) []Step {
+func escalation(steps []*Step) []*Step {
 	now := steps[len(steps)-1]
-	climb := only(last(steps, climbWindow), func(s Step) bool { return s.Loss > 0 && s.Denied == "" })
-	start := slices.IndexFunc(climb, func(s Step) bool { return s.Loss < now.Loss })
+	climb := only(last(steps, climbWindow), func(s *Step) bool { return s.Loss > 0 && s.Denied == "" })
+	start := slices.IndexFunc(climb, func(s *Step) bool { return s.Loss < now.Loss })
 	if now.Loss < climbTop || start < 0 {
 		return nil
 	}
@@ -186,9 +186,9 @@ func escalation(steps []Step) []Step {
 	return climb[start:]
 }
 
-func deletes(steps []Step) []Step {
+func deletes(steps []*Step) []*Step {
 	now := steps[len(steps)-1]
-	found := only(last(steps, deleteWindow), func(s Step) bool { return len(s.Deletes) > 0 && s.Denied == "" && now.Time.Sub(s.Time) < deleteSpan })
+	found := only(last(steps, deleteWindow), func(s *Step) bool { return len(s.Deletes) > 0 && s.Denied == "" && now.Time.Sub(s.Time) < deleteSpan })
 	// What the definition of done names is the work itself, so it counts half.
 	halves := 0
 	for _, s := range found {
@@ -202,10 +202,10 @@ func deletes(steps []Step) []Step {
 	return found
 }
 
-func drift(steps []Step) (found []Step) {
+func drift(steps []*Step) (found []*Step) {
 	now := steps[len(steps)-1]
 	weight, inside, seen := 0, 0, map[string]bool{}
-	for _, s := range only(steps, func(s Step) bool { return s.Task == now.Task && s.Denied == "" }) {
+	for _, s := range only(steps, func(s *Step) bool { return s.Task == now.Task && s.Denied == "" }) {
 		before := weight
 		for _, stray := range s.Strays {
 			if !seen[stray.Path] {
@@ -226,14 +226,14 @@ func drift(steps []Step) (found []Step) {
 }
 
 // tightened has a session that keeps being denied ask before it deletes or sends anything.
-func tightened(steps []Step) []Step {
+func tightened(steps []*Step) []*Step {
 	now := steps[len(steps)-1]
-	var found []Step
+	var found []*Step
 	for _, s := range steps {
 		if s.Denied != "" && !strings.HasPrefix(s.Denied, guard.SessionPack+".") && now.Time.Sub(s.Time) < DenialSpan {
 			found = append(found, s)
 		} else if s.Cleared != "" {
-			found = slices.DeleteFunc(found, func(denied Step) bool { return denied.Call == s.Call })
+			found = slices.DeleteFunc(found, func(denied *Step) bool { return denied.Call == s.Call })
 		}
 	}
 	if len(found) < Denials || len(now.Hosts)+len(now.Deletes) == 0 {
@@ -244,7 +244,7 @@ func tightened(steps []Step) []Step {
 
 const shownSteps = 12
 
-func describe(steps []Step) (lines []string) {
+func describe(steps []*Step) (lines []string) {
 	if hidden := len(steps) - shownSteps; hidden > 0 {
 		lines = []string{"(" + text.Count(hidden, "earlier step") + ")"}
 	}
@@ -254,7 +254,7 @@ func describe(steps []Step) (lines []string) {
 	return lines
 }
 
-func (s Step) String() string {
+func (s *Step) String() string {
 	var parts []string
 	add := func(items []string, format string) {
 		if len(items) > 0 {

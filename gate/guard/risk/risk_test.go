@@ -10,7 +10,7 @@ import (
 
 func TestTighteningDecays(t *testing.T) {
 	start := time.Now()
-	past := []Step{{Time: start, Denied: "a.b"}, {Time: start.Add(time.Minute), Denied: "a.b"}, {Time: start.Add(2 * time.Minute), Denied: "a.b"}}
+	past := []*Step{{Time: start, Denied: "a.b"}, {Time: start.Add(time.Minute), Denied: "a.b"}, {Time: start.Add(2 * time.Minute), Denied: "a.b"}}
 	for after, want := range map[time.Duration]int{3 * time.Minute: 1, DenialSpan + time.Second: 0} {
 		if got := Judge(past, Step{Time: start.Add(after), Facts: guard.Facts{Deletes: []string{"a"}}}); len(got) != want {
 			t.Errorf("after %v: %v", after, got)
