@@ -23,7 +23,8 @@ type Gate struct {
 	evidence *notes.Store
 	owned    bool
 	walking  *listing
-	rules    map[[2]ID]loaded
+	rules    map[[2]ID]loaded // by the two files' ids
+	rulesAt  map[ID]loaded    // by the id of a commit or tree that holds them
 }
 
 type loaded struct {
@@ -44,7 +45,8 @@ func Open(dir string) (*Gate, error) {
 
 // New makes a gate for a repository that the caller keeps open.
 func New(repo *git.Repo) *Gate {
-	return &Gate{repo: repo, reviews: notes.New(repo, notes.Reviews), evidence: notes.New(repo, notes.Evidence), rules: map[[2]ID]loaded{}}
+	return &Gate{repo: repo, reviews: notes.New(repo, notes.Reviews), evidence: notes.New(repo, notes.Evidence),
+		rules: map[[2]ID]loaded{}, rulesAt: map[ID]loaded{}}
 }
 
 // Close releases what Open started.
@@ -70,6 +72,9 @@ func (g *Gate) RulesAt(id ID) (*Rules, error) {
 	if id == "" {
 		return nil, nil
 	}
+	if l, ok := g.rulesAt[id]; ok {
+		return l.rules, l.err
+	}
 	policy, err := g.repo.Read(string(id) + ":" + PolicyFile)
 	if err != nil || policy.ID == "" {
 		return nil, err
@@ -83,6 +88,9 @@ func (g *Gate) RulesAt(id ID) (*Rules, error) {
 	if !ok {
 		l.rules, l.err = ParseRules(policy.Data, signers.Data)
 		g.rules[key] = l
+	}
+	if _, fixed := git.ParseID(string(id)); fixed {
+		g.rulesAt[id] = l
 	}
 	return l.rules, l.err
 }

@@ -13,6 +13,7 @@ import (
 	"rein/internal/text"
 	"rein/notes"
 	"rein/trail"
+	"rein/trail/dod"
 )
 
 // A Hook answers git in one repository. Where there is no policy, it passes.
@@ -56,13 +57,21 @@ func (h Hook) CommitMsg(messageFile string) (a CommitAnswer, err error) {
 		h.noteSetbacks(v)
 		return a, nil
 	}
-	trailers, err := h.link(rules, c)
+	var task *dod.Task
+	if !c.Empty() {
+		// One that cannot be read has blocked the commit already, if it was needed.
+		task, _ = h.TaskOf(rules, c)
+	}
+	trailers, err := h.trailers(c, task)
 	if err != nil {
 		return a, err
 	}
 	written := make(chan error, 1)
 	go func() { written <- h.Repo.SetTrailers(messageFile, trailers...) }()
-	if v.OK() && !c.Empty() {
+	if task != nil {
+		err = h.link(rules, c, task)
+	}
+	if err == nil && v.OK() && !c.Empty() {
 		a.Later, err = h.prepareMerge(c)
 	}
 	return a, errors.Join(err, <-written)
@@ -74,9 +83,9 @@ func (h Hook) noteSetbacks(v gate.Verdict) {
 	}
 }
 
-// link ties the tree to its definition of done, and returns the commit's trailers.
-// A reworded commit keeps those that say whose work it was.
-func (h Hook) link(rules gate.Rules, c gate.Change) ([]string, error) {
+// trailers returns the commit's trailers. A reworded commit keeps those that say
+// whose work it was.
+func (h Hook) trailers(c gate.Change, task *dod.Task) ([]string, error) {
 	trailers := []string{gate.TreeTrailer + ": " + string(c.Tree)}
 	if c.Empty() {
 		tasks, err := h.Gate.Linked(c.Tree)
@@ -87,29 +96,32 @@ func (h Hook) link(rules gate.Rules, c gate.Change) ([]string, error) {
 		}
 		return trailers, err
 	}
-	agent := h.User.Agent().ID()
-	if agent != "" {
+	if agent := h.User.Agent().ID(); agent != "" {
 		trailers = append(trailers, "Rein-Agent: "+agent)
 	}
-	// One that cannot be read has blocked the commit already, if it was needed.
-	task, _ := h.TaskOf(rules, c)
-	if task == nil {
-		return trailers, nil
+	if task != nil {
+		trailers = append(trailers, "Rein-DoD: "+text.Safe(task.Name))
 	}
+	return trailers, nil
+}
+
+// link ties the tree to its definition of done.
+func (h Hook) link(rules gate.Rules, c gate.Change, task *dod.Task) error {
+	agent := h.User.Agent().ID()
 	signer, email, err := h.Signer()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	signed, err := notes.Sign(notes.Record{Kind: notes.Link, Tree: c.Tree, By: email,
 		Task: &notes.Task{Name: task.Name, Title: task.Title, Digest: task.Digest(), Agent: agent}}, signer, notes.Auto)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	t := h.Trail(rules)
 	if task.Counts() && !task.Begun {
 		err = t.Tasks.Begin(task)
 	}
-	return append(trailers, "Rein-DoD: "+text.Safe(task.Name)), errors.Join(err, h.Gate.Runs().Append(signed), t.RecordTask(task, h.Branch(), agent))
+	return errors.Join(err, h.Gate.Runs().Append(signed), t.RecordTask(task, h.Branch(), agent))
 }
 
 func unlessNoPolicy(err error) error {
@@ -124,7 +136,9 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 	loaded := make(chan struct{})
 	go func() {
 		defer close(loaded)
-		if rules, _ := h.Gate.RulesAt("HEAD"); rules != nil && rules.NeedsTwo(gate.AtMerge) {
+		// A commit that may get a record of its own needs the user's email and a diff.
+		if rules, _ := h.Gate.Current(); rules != nil && rules.NeedsTwo(gate.AtMerge) || h.User.Agent() != nil {
+			go h.Repo.ExpectDiff()
 			go func() { _, _ = h.User.Email() }()
 		}
 		_, _ = h.Gate.Reviews().HasObjections()

@@ -137,10 +137,8 @@ type pipe struct {
 func (p *pipe) ask(start func() *Command, request []byte, read func(*bufio.Reader) error) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.command == nil {
-		if err := p.start(start()); err != nil {
-			return err
-		}
+	if err := p.start(start); err != nil {
+		return err
 	}
 	// A failed write shows as a failed read. Only a request that may not fit
 	// in the pipe's buffer has to be written while the answer is read.
@@ -158,7 +156,18 @@ func (p *pipe) ask(start func() *Command, request []byte, read func(*bufio.Reade
 	return err
 }
 
-func (p *pipe) start(c *Command) error {
+// warm starts the process ahead of its first request, which reports any failure.
+func (p *pipe) warm(start func() *Command) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_ = p.start(start)
+}
+
+func (p *pipe) start(command func() *Command) error {
+	if p.command != nil {
+		return nil
+	}
+	c := command()
 	in, err := c.cmd.StdinPipe()
 	if err != nil {
 		return err

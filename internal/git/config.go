@@ -36,8 +36,11 @@ func (r *Repo) Config(key string) (string, error) {
 	return "", err
 }
 
-// ConfigPath is Config for a path, with ~ expanded.
+// ConfigPath is Config for a path, with ~ and git's other prefixes expanded.
 func (r *Repo) ConfigPath(key string) (string, error) {
+	if path, err := r.Config(key); err != nil || strings.IndexAny(path, "~%:") != 0 {
+		return path, err
+	}
 	return r.Command("config", "--type=path", "--default=", "--get", key).Line()
 }
 

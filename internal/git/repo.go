@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // ErrNoRepository is returned by Open for a folder outside any repository.
@@ -70,16 +71,24 @@ func Open(dir string) (*Repo, error) { return OpenEnv(dir, os.Environ()) }
 // OpenEnv is Open with the environment that git will run in.
 func OpenEnv(dir string, env []string) (*Repo, error) {
 	r := &Repo{dir: dir, env: slices.Concat(env, trueHistory, []string{"GIT_OPTIONAL_LOCKS=0"})}
+	// Nearly every caller reads objects. At the top of a work tree, where hooks
+	// run, the reader can start up while git is still describing the repository.
+	var starting sync.WaitGroup
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		starting.Go(func() { r.objects.warm(r.catFile) })
+	}
 	f, err := r.revParse("--git-dir", "--git-common-dir", "--git-path hooks", "--git-path objects", "--git-path index",
 		"--show-object-format", "--is-shallow-repository", "--is-inside-work-tree", "--show-cdup")
-	if err != nil {
-		if strings.Contains(err.Error(), "not a git repository") {
-			return nil, ErrNoRepository
-		}
-		return nil, err
+	starting.Wait()
+	switch {
+	case err != nil && strings.Contains(err.Error(), "not a git repository"):
+		err = ErrNoRepository
+	case err == nil && (len(f) < 9 || f[5] != "sha1" && f[5] != "sha256"):
+		err = fmt.Errorf("cannot read the repository's layout; rein needs git %s or newer", oldest)
 	}
-	if len(f) < 9 || (f[5] != "sha1" && f[5] != "sha256") {
-		return nil, fmt.Errorf("cannot read the repository's layout; rein needs git %s or newer", oldest)
+	if err != nil {
+		r.Close()
+		return nil, err
 	}
 	r.GitDir, r.CommonDir, r.HooksDir, r.objectDir, r.indexFile, r.format = f[0], f[1], f[2], f[3], f[4], f[5]
 	r.Shallow = f[6] == "true"
@@ -143,6 +152,9 @@ func (r *Repo) Getenv(name string) string {
 	}
 	return ""
 }
+
+// ExpectDiff lets git start up for a Diff that is soon to come.
+func (r *Repo) ExpectDiff() { r.diffs.warm(r.diffTree) }
 
 // StateDir is rein's private folder, which worktrees share and no push sends.
 func (r *Repo) StateDir() string { return filepath.Join(r.CommonDir, "rein") }

@@ -17,9 +17,6 @@ var (
 	ErrNoWorkTree = errors.New("this needs a work tree")
 )
 
-// StagedTree returns the tree that `git commit` would record.
-func (r *Repo) StagedTree() (ID, error) { return r.snapshot() }
-
 // TreeWith returns the tree that `git commit -- paths` would record on base.
 func (r *Repo) TreeWith(base ID, paths ...string) (ID, error) {
 	return r.snapshot(step{args: []string{"read-tree", string(base)}}, step{args: append([]string{"add", "--force", "--sparse", "--"}, paths...)})
