@@ -11,7 +11,7 @@ import (
 // as JSON they would take as long as all the rest of it.
 const (
 	lineMark = "@"
-	letters  = "srwhodtnaicRPLI"
+	letters  = "srwhodtnaicRTPLI"
 )
 
 // field returns where a letter's value is kept.
@@ -41,6 +41,8 @@ func (s *Step) field(letter byte) (list *[]string, text *string, flag *bool, num
 		text = &s.Cleared
 	case 'R':
 		flag = &s.Reveals
+	case 'T':
+		flag = &s.Typed
 	case 'P':
 		flag = &s.Packs
 	case 'L':
