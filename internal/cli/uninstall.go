@@ -13,7 +13,7 @@ import (
 
 func (s *session) uninstallCommand() *cli.Command {
 	return &cli.Command{
-		Name: "uninstall", Category: "Set up",
+		Name:        "uninstall",
 		Usage:       "remove rein's hooks and restore what was there",
 		Description: "The records stay, and so does a policy that is committed or was edited.",
 		Flags:       []cli.Flag{jsonFlag()},
@@ -27,7 +27,7 @@ func (s *session) uninstall(*cli.Context) error {
 		return err
 	}
 	if len(done.Own) > 0 {
-		if err := s.repo.Command(append([]string{"--literal-pathspecs", "reset", "--quiet", "--"}, done.Own...)...).Run(); err != nil {
+		if err := s.repo.Reset(done.Own...); err != nil {
 			return err
 		}
 	}

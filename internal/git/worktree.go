@@ -17,9 +17,6 @@ var (
 	ErrNoWorkTree = errors.New("this needs a work tree")
 )
 
-// StagedTree returns the tree that `git commit` would record.
-func (r *Repo) StagedTree() (ID, error) { return r.snapshot() }
-
 // TreeWith returns the tree that `git commit -- paths` would record on base.
 func (r *Repo) TreeWith(base ID, paths ...string) (ID, error) {
 	return r.snapshot(step{args: []string{"read-tree", string(base)}}, step{args: append([]string{"add", "--force", "--sparse", "--"}, paths...)})
@@ -27,12 +24,17 @@ func (r *Repo) TreeWith(base ID, paths ...string) (ID, error) {
 
 // Stage adds the files to the index, even if ignored or outside a sparse checkout.
 func (r *Repo) Stage(paths ...string) error {
-	return r.Command(append([]string{"add", "--force", "--sparse", "--"}, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Run()
+	return r.write(append([]string{"add", "--force", "--sparse", "--"}, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Run()
 }
 
 // Unstage takes the files out of the index.
 func (r *Repo) Unstage(paths ...string) error {
-	return r.Command(append([]string{"update-index", "--force-remove", "--"}, paths...)...).Run()
+	return r.write(append([]string{"update-index", "--force-remove", "--"}, paths...)...).Run()
+}
+
+// Reset gives the files in the index the content that they have in HEAD.
+func (r *Repo) Reset(paths ...string) error {
+	return r.write(append([]string{"reset", "--quiet", "--"}, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Run()
 }
 
 // A step is a command that changes an index.
