@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"rein/gate/checks/outcome"
+	"rein/internal/process"
 )
 
 // An ending is how one command went.
@@ -67,6 +68,7 @@ func runGroup(ctx context.Context, dir string, env []string, command string, out
 	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
 		return 0, err
 	}
+	defer process.Tether(cmd.Process.Pid)()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	copied := make(chan error, 1)

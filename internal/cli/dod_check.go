@@ -57,7 +57,7 @@ func (s *session) checkTask(c trailContext, finish bool) error {
 	}
 	for _, n := range c.IntSlice("met") {
 		if n < 1 || n > len(task.Criteria) || task.Criteria[n-1].Command != "" {
-			return usagef("--met %d is not a criterion without a command; see: rein dod show", n)
+			return usagef("--met %d names no criterion, or one that has a command; see: rein dod show", n)
 		}
 		if err := c.Tasks.Tick(task, n-1); err != nil {
 			return err

@@ -172,7 +172,7 @@ func (s *session) gateRules(g gateSubject, from string) (policy gate.Policy, tea
 
 // gateScope works out what has changed, where that decides what runs.
 func (s *session) gateScope(req *checks.Request, since string) (changed func(gate.Folder) bool, err error) {
-	if len(req.Checks.Subprojects) == 0 && !req.Affected {
+	if len(req.Checks.Subprojects) == 0 && !req.Affected && since == "" {
 		return checks.Always, nil
 	}
 	var base git.ID

@@ -29,7 +29,7 @@ func rehearse(t testing.TB, args []string) (ran string, err error) {
 		t.Fatal(err)
 	}
 	defer func() { _ = null.Close() }()
-	s := &session{stdout: null, stderr: null}
+	s := &session{stdout: &output{File: null}, stderr: null}
 	root := s.commands()
 	for _, n := range root.all() {
 		if n.Action != nil {

@@ -42,6 +42,11 @@ func (s *session) log(ctx *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if remotes, _ := s.repo.Remotes(); len(remotes) > 0 && len(findings) > 0 {
+		if records, _ := s.repo.Refs("refs/notes/rein/"); len(records) == 0 {
+			s.warn("this clone has no records yet; fetch them with: rein sync")
+		}
+	}
 	if slices.Reverse(findings); s.json {
 		return s.printJSON(findings)
 	}

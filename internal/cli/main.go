@@ -54,7 +54,7 @@ func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(fo
 
 // Main runs rein with the arguments after its name, and returns the exit code.
 func Main(args []string) int {
-	s := &session{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	s := &session{stdin: os.Stdin, stdout: &output{File: os.Stdout}, stderr: os.Stderr}
 	defer s.close()
 	return s.exit(s.run(args))
 }
@@ -144,6 +144,9 @@ func (n node) badFlag(err error) error {
 	if n.path == "rein guard check" {
 		return usagef("%v; put the whole command in quotes", err)
 	}
+	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
+		return usagef("unknown option %s%s; see: %s --help", "--"[:min(len(name), 2)], name, n.path)
+	}
 	return usagef("%v; see: %s --help", err, n.path)
 }
 
@@ -187,6 +190,10 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 
 // exit is the one place where an error becomes an exit code.
 func (s *session) exit(err error) int {
+	if s.stdout.fault != nil {
+		s.warn("the output was lost: " + s.stdout.fault.Error())
+		return exitCannotTell
+	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}

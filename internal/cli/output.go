@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -18,7 +19,21 @@ import (
 
 // Everything printed passes through text.Safe here, so no caller has to.
 
-func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+// An output remembers a write that failed, so that a lost answer is no success.
+type output struct {
+	*os.File
+	fault error
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	n, err := o.File.Write(p)
+	o.fault = cmp.Or(o.fault, err)
+	return n, err
+}
+
+func (o *output) WriteString(s string) (int, error) { return o.Write([]byte(s)) }
+
+func isTerminal(f interface{ Fd() uintptr }) bool { return term.IsTerminal(int(f.Fd())) }
 
 // say prints a line of a command's answer.
 func (s *session) say(line string) {

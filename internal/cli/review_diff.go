@@ -84,7 +84,7 @@ func (s *session) showPatch(p gate.Patch, options []string) error {
 	plain := append([]string{"--no-color"}, options...)
 	trial := &text.SafeLines{To: io.Discard}
 	if err := s.repo.ShowDiff(trial, io.Discard, p.From, p.To, plain, p.Paths); err == nil && !trial.Escaped {
-		return s.repo.ShowDiff(s.stdout, s.stderr, p.From, p.To, options, p.Paths)
+		return s.repo.ShowDiff(s.stdout.File, s.stderr, p.From, p.To, options, p.Paths)
 	}
 	return s.repo.ShowDiff(&text.SafeLines{To: s.stdout}, s.stderr, p.From, p.To, plain, p.Paths)
 }

@@ -14,9 +14,10 @@ import (
 
 // A session is one run of rein: its streams and, once opened, its repository.
 type session struct {
-	stdin, stdout, stderr *os.File
-	json                  bool
-	progressShown         bool
+	stdin, stderr *os.File
+	stdout        *output
+	json          bool
+	progressShown bool
 	// reader is the built-in reviewer, where a session of the agent runs the command.
 	reader func() (agent.Reader, error)
 

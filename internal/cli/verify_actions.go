@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"rein/gate"
@@ -71,7 +72,7 @@ func annotation(p gate.Problem) ci.Annotation {
 // annotate keeps out of the way of JSON: runners read both streams.
 func (s *session) annotate(a ci.Annotation) {
 	s.clearProgress()
-	out := s.stdout
+	var out io.Writer = s.stdout
 	if s.json {
 		out = s.stderr
 	}

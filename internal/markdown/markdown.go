@@ -2,7 +2,10 @@
 // time, so that callers keep each line's place in the file.
 package markdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Blocks follows the code blocks and comments of a file.
 type Blocks struct {
@@ -44,10 +47,32 @@ func ListItem(line string) (string, bool) {
 	}
 	marker := line[:end]
 	number := strings.TrimLeft(marker, "0123456789")
-	if marker == "-" || marker == "*" || marker == "+" || number != marker && (number == "." || number == ")") {
+	if slices.Contains([]string{"-", "*", "+", "–", "—", "•"}, marker) || number != marker && (number == "." || number == ")") {
 		return strings.TrimSpace(line[end:]), true
 	}
 	return line, false
+}
+
+// CutBox splits an item that starts with a checkbox. The marks for work in progress
+// make an open box, so that no item is lost.
+func CutBox(item string) (ticked bool, rest string, ok bool) {
+	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsRune(" xX-~/", rune(item[1])) || strings.HasPrefix(item[3:], "(") {
+		return false, item, false
+	}
+	return item[1] == 'x' || item[1] == 'X', strings.TrimSpace(item[3:]), true
+}
+
+// BoxFault says what is wrong with an item that was meant to start with a checkbox, or "".
+func BoxFault(item string) string {
+	inside, rest, closed := strings.Cut(strings.TrimPrefix(item, "["), "]")
+	switch _, _, isBox := CutBox(item); {
+	case isBox || !closed || !strings.HasPrefix(item, "[") || strings.HasPrefix(rest, "(") || strings.Trim(inside, " \t\u00a0xX") != "":
+		return ""
+	case inside == "\u00a0":
+		return "this checkbox holds a no-break space; type an ordinary one"
+	default:
+		return `a checkbox needs a space or an x in it, and no more, as in "- [ ] …"`
+	}
 }
 
 // Heading returns the text and level of a trimmed line, or level 0 if it is no heading.

@@ -43,6 +43,7 @@ func Run(cmd *exec.Cmd, started func(group int)) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	defer Tether(cmd.Process.Pid)()
 	if started != nil {
 		started(cmd.Process.Pid)
 	}

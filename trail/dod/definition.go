@@ -69,8 +69,8 @@ func Parse(name, file string, data []byte) (Definition, error) {
 	p := parser{Definition: Definition{Name: name, Text: text, Criteria: []Criterion{}}, item: -1}
 	offset := 0
 	for line := range strings.Lines(text) {
-		if p.read(line, offset); p.boxless {
-			return Definition{}, &config.Error{File: file, Line: strings.Count(text[:offset], "\n") + 1, Message: `a checkbox needs a space in it, as in "- [ ] …"`}
+		if p.read(line, offset); p.fault != "" {
+			return Definition{}, &config.Error{File: file, Line: strings.Count(text[:offset], "\n") + 1, Message: p.fault}
 		}
 		offset += len(line)
 	}
@@ -93,7 +93,7 @@ type parser struct {
 	item    int // the criterion that an indented line continues, or -1
 	// awaiting is set after "run:" alone on its line, and during the code block that follows.
 	awaiting bool
-	boxless  bool // the last line was an item that starts with []
+	fault    string // what is wrong with the last line
 }
 
 func (p *parser) read(line string, offset int) {
@@ -107,16 +107,22 @@ func (p *parser) read(line string, offset int) {
 	p.awaiting = p.awaiting && trimmed == ""
 	item, isItem := markdown.ListItem(strings.TrimLeft(trimmed, "> "))
 	label, rest, labelled := strings.Cut(item, ":")
-	p.boxless = isItem && strings.HasPrefix(item, "[] ")
+	ticked, claim, isBox := markdown.CutBox(item)
+	if isItem {
+		p.fault = markdown.BoxFault(item)
+	}
+	if word, code, _ := strings.Cut(item, " "); isItem && isCommandLabel(word) && strings.HasPrefix(code, "`") && strings.HasSuffix(code, "`") {
+		label, rest, labelled = word, code, true
+	}
 	switch heading, level := markdown.Heading(trimmed); {
 	case trimmed == "":
 	case level > 0:
 		if p.inScope, p.item = isScope(heading), -1; p.Title == "" && level == 1 && !p.inScope {
 			p.Title = heading
 		}
-	case isItem && len(item) >= 3 && item[0] == '[' && item[2] == ']' && strings.ContainsRune(" xX", rune(item[1])) && !strings.HasPrefix(item[3:], "("):
+	case isItem && isBox:
 		p.item = len(p.Criteria)
-		p.Criteria = append(p.Criteria, Criterion{Text: strings.TrimSpace(item[3:]), Ticked: item[1] != ' ', box: offset + strings.Index(line, "[") + 1})
+		p.Criteria = append(p.Criteria, Criterion{Text: claim, Ticked: ticked, box: offset + strings.Index(line, "[") + 1})
 	case p.item >= 0 && labelled && isCommandLabel(label) && (isIndented(line) || isItem && strings.Contains(rest, "`")):
 		command := markdown.Unquote(strings.TrimPrefix(rest, "**"))
 		p.Criteria[p.item].addCommand(command)
@@ -149,7 +155,7 @@ func isScope(label string) bool {
 }
 
 func isCommandLabel(label string) bool {
-	return slices.Contains([]string{"run", "command", "check", "verify", "verification"}, plain(label))
+	return slices.Contains([]string{"run", "runs", "cmd", "command", "check", "verify", "verification"}, plain(label))
 }
 
 // splitCommand separates "TEXT :: COMMAND", and "TEXT (run: `COMMAND`)".
@@ -162,6 +168,9 @@ func splitCommand(line string) (text, command string) {
 		if isCommandLabel(before[start:]) {
 			return strings.TrimRight(before[:start], " (—–-,;"), markdown.Unquote("`" + code)
 		}
+	}
+	if text, command, ok := strings.Cut(line, " (run: "); ok && strings.HasSuffix(command, ")") {
+		return text, strings.TrimSpace(strings.TrimSuffix(command, ")"))
 	}
 	return line, ""
 }

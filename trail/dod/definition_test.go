@@ -71,3 +71,16 @@ func FuzzFormat(f *testing.F) {
 		}
 	})
 }
+
+func TestASlipOfTheHandLosesNothing(t *testing.T) {
+	for _, line := range []string{"- [  ] b", "- [\u00a0] b", "- [x ] b"} {
+		if _, err := Parse("a", "a.md", []byte(line)); err == nil {
+			t.Errorf("%q is no error", line)
+		}
+	}
+	for text, command := range map[string]string{"– [ ] b": "", "- [-] b": "", "- [ ] b (run: false)": "false", "- [ ] b\n  - run `false`": "false", "- [ ] b\n  - runs: `false`": "false"} {
+		if d, err := Parse("a", "a.md", []byte(text)); err != nil || len(d.Criteria) != 1 || d.Criteria[0].Ticked || d.Criteria[0].Command != command {
+			t.Errorf("%q: got %+v, %v", text, d.Criteria, err)
+		}
+	}
+}

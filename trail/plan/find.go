@@ -37,6 +37,7 @@ func Find(top, dir, name string) (file string, err error) {
 		return all[0], nil
 	}
 	var chosen []string
+	var unread error
 	for _, file := range all {
 		if folder := filepath.Dir(file); name != "" && isChange(folder) {
 			if filepath.Base(folder) == name || Slug(filepath.Base(folder)) == Slug(name) {
@@ -48,6 +49,7 @@ func Find(top, dir, name string) (file string, err error) {
 		if err != nil && name == "" {
 			return "", err
 		}
+		unread = cmp.Or(unread, err)
 		if err == nil && (name == "" && slices.ContainsFunc(p.Tasks, func(t Task) bool { return !t.Done }) || name != "" && p.Name == Slug(name)) {
 			chosen = append(chosen, file)
 		}
@@ -60,6 +62,8 @@ func Find(top, dir, name string) (file string, err error) {
 			chosen[i], _ = filepath.Rel(dir, file)
 		}
 		return "", Error("more than one plan could be meant; name one: " + text.Some(chosen, 10))
+	case unread != nil:
+		return "", unread
 	case name != "":
 		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in openspec/changes", name))
 	case len(all) > 1:

@@ -141,15 +141,13 @@ func (r *reader) heading(text string, level int) {
 func (r *reader) content(line, trimmed string) (fault string) {
 	indent := indentOf(line)
 	item, isItem := markdown.ListItem(trimmed)
-	mark, title, isBox := cutBox(item)
+	ticked, title, isBox := markdown.CutBox(item)
 	isBox = isBox && isItem
 	d, f := r.current()
 	kind, value := cutField(item)
 	switch under := f != nil && indent > d.indent; {
-	case isItem && strings.HasPrefix(item, "[\u00a0]"):
-		return "this checkbox holds a no-break space; type an ordinary one"
-	case isItem && strings.HasPrefix(item, "[] "):
-		return `a checkbox needs a space in it, as in "- [ ] …"`
+	case isItem && markdown.BoxFault(item) != "":
+		return markdown.BoxFault(item)
 	case under && isBox && f.kind == acceptance && indent >= f.indent:
 		f.add(title, true)
 	case under && indent > f.indent && (f.kind == acceptance && (isItem || f.isItem) || !isBox && kind == noField):
@@ -159,7 +157,7 @@ func (r *reader) content(line, trimmed string) (fault string) {
 	case isBox && (r.acceptance == 0 || hasID(title)):
 		r.leave(indent, 0)
 		r.open = append(r.open, len(r.Tasks))
-		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: mark == 'x' || mark == 'X', box: r.offset + strings.IndexByte(line, '[') + 1})
+		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: ticked, box: r.offset + strings.IndexByte(line, '[') + 1})
 		r.drafts = append(r.drafts, draft{indent: indent, title: []string{title}})
 	case d == nil:
 	case kind == noField && isItem && indent > d.indent && misspelt(item) != "":
@@ -193,14 +191,6 @@ func indentOf(line string) (columns int) {
 		}
 	}
 	return columns
-}
-
-// cutBox takes the marks for work in progress as open boxes, so that no task is lost.
-func cutBox(item string) (mark byte, rest string, ok bool) {
-	if len(item) < 3 || item[0] != '[' || item[2] != ']' || !strings.ContainsRune(" xX-~/", rune(item[1])) || strings.HasPrefix(item[3:], "(") {
-		return 0, item, false
-	}
-	return item[1], strings.TrimSpace(item[3:]), true
 }
 
 const decoration = "*_`[]():,."

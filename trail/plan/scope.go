@@ -143,7 +143,7 @@ func (s *scope) read(text string, from spec) {
 			continue
 		}
 		item, isItem := markdown.ListItem(strings.TrimSpace(line))
-		if _, _, isBox := cutBox(item); isBox {
+		if _, _, isBox := markdown.CutBox(item); isBox {
 			continue
 		}
 		if indentOf(line) <= outIndent {
