@@ -14,34 +14,34 @@ linters:
       # Imports point one way, down the layers of docs/architecture.md.
       rules:
         base:
-          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/git/*.go", "!$test"]
+          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "!$test"]
           list-mode: lax
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         records:
           files: ["**/notes/*.go", "**/detect/*.go", "**/agent/llm/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         gate:
           files: ["**/gate/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         checks:
           files: ["**/gate/checks/*.go", "**/gate/checks/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         guard:
           files: ["**/gate/guard/*.go", "**/gate/guard/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/gate$, rein/gate/guard]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/gate$, rein/gate/guard]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: net$, desc: the guard uses no network}
@@ -50,19 +50,19 @@ linters:
         trail:
           files: ["**/trail/*.go", "**/trail/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/trail]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/trail]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         project:
           files: ["**/internal/identity/*.go", "**/internal/project/*.go", "**/githooks/*.go", "**/internal/ci/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/internal/identity, rein/internal/project]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/internal/identity, rein/internal/project]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         agent:
           files: ["**/agent/*.go", "**/agent/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/agent, rein/githooks]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/agent, rein/githooks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         cli:

@@ -5,10 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"rein/detect"
 	"rein/gate"
+	"rein/internal/words"
 )
 
 // testRunners are the words that a test command starts with.
@@ -41,56 +40,29 @@ func runsTests(command string, checks gate.Checks) bool {
 }
 
 // calls returns each simple command's words, without what merely launches it.
-func calls(command string) []string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil {
-		return nil
-	}
-	var all []string
-	for node := range syntax.Preorder(file) {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok {
-			continue
-		}
-		var words []string
-		for _, word := range call.Args {
-			words = append(words, literal(word))
-		}
-		switch words = launched(words); {
-		case len(words) > 2 && slices.Contains([]string{"sh", "bash", "zsh"}, words[0]) && strings.HasSuffix(words[1], "c"):
-			all = append(all, calls(words[2])...)
-		case len(words) > 0:
-			all = append(all, strings.Join(words, " "))
+func calls(command string) (all []string) {
+	for _, call := range words.Calls(command) {
+		switch call = launched(call); {
+		case len(call) > 2 && slices.Contains([]string{"sh", "bash", "zsh"}, call[0]) && strings.HasSuffix(call[1], "c"):
+			all = append(all, calls(call[2])...)
+		case len(call) > 0:
+			all = append(all, strings.Join(call, " "))
 		}
 	}
 	return all
 }
 
-func launched(words []string) []string {
-	for len(words) > 0 {
-		words[0] = path.Base(words[0])
+func launched(call []string) []string {
+	for len(call) > 0 {
+		call[0] = path.Base(call[0])
 		switch {
-		case slices.Contains(launchers, words[0]), strings.Contains(words[0], "="), words[0][0] == '-':
-			words = words[1:]
-		case len(words) > 1 && (words[0] == "timeout" || slices.Contains(launchers, words[0]+" "+words[1])):
-			words = words[2:]
+		case slices.Contains(launchers, call[0]), strings.Contains(call[0], "="), call[0][0] == '-':
+			call = call[1:]
+		case len(call) > 1 && (call[0] == "timeout" || slices.Contains(launchers, call[0]+" "+call[1])):
+			call = call[2:]
 		default:
-			return words
+			return call
 		}
 	}
 	return nil
-}
-
-// literal returns a word's text without its quotes or expansions.
-func literal(word *syntax.Word) string {
-	var b strings.Builder
-	for node := range syntax.Preorder(word) {
-		switch part := node.(type) {
-		case *syntax.Lit:
-			b.WriteString(part.Value)
-		case *syntax.SglQuoted:
-			b.WriteString(part.Value)
-		}
-	}
-	return b.String()
 }

@@ -4,13 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // checkTests finds the tests that open tasks name, and that neither exist nor are promised.
 func (p *Plan) checkTests(top string) (all []Finding) {
-	parser, promised := syntax.NewParser(), p.promises()
+	promised := p.promises()
 	repos := map[string]*sources{}
 	for i, t := range p.Tasks {
 		if t.Done {
@@ -25,7 +23,7 @@ func (p *Plan) checkTests(top string) (all []Finding) {
 			repos[t.Repo] = &sources{top: dir, content: map[string]string{}}
 		}
 		for _, command := range t.Verification {
-			for _, test := range testsNamed(parser, command) {
+			for _, test := range testsNamed(command) {
 				if promised[i].covers(test) || test.exists(repos[t.Repo]) || inherited(promised, i, test) {
 					continue
 				}

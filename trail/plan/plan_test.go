@@ -141,6 +141,9 @@ func TestNamedTests(t *testing.T) {
 		"go test ./nope": true, "go test ./fresh -run TestPromised": false, "go test -run XXX -bench .": false,
 		"npx vitest run dist/cart.test.js": false, "node --test nope.test.js": true,
 		"cargo test --test api adds_tax": false, "cargo test -p nope": false, "cargo test tax::nope": true,
+		"python3 -m unittest discover -k test_nope": true, "python3 -m unittest -k test_tax": false, "pytest -k Test_Ta": false,
+		"pytest -k test_nope": true, "pytest -k 'test_nope or tax'": false, "pytest -k euro": false, "pytest -k test_promised": false,
+		"cargo test --test=nope": true, "cargo test --test nope": true,
 	} {
 		p := mustParse(t, "- [x] T1 Write test_promised.py and TestPromised\n- [x] T2 b\n  - Depends on: T1\n- [x] T4 Write test_later.py\n- [ ] T3 c\n  - Depends on: T2\n  - Verification: ´"+command+"´\n")
 		if got := p.Check(top); (len(got) == 1 && got[0].Code == UnknownTest && got[0].Blocking) != missing || len(got) > 0 != missing {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"rein/internal/words"
 )
 
 // A namedTest is a test that a command asks for.
@@ -18,69 +18,40 @@ type namedTest struct {
 
 // testsNamed reads a command line. It leaves out what it cannot be sure of: words
 // that the shell works out, and commands that run somewhere else.
-func testsNamed(parser *syntax.Parser, command string) (all []namedTest) {
+func testsNamed(command string) (all []namedTest) {
 	if len(command) > 16<<10 { // which bounds the parser's depth
 		return nil
 	}
-	script, err := parser.Parse(strings.NewReader(command), "")
-	if err != nil {
-		return nil
-	}
-	elsewhere := false
-	syntax.Walk(script, func(node syntax.Node) bool {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			words := make([]string, len(call.Args))
-			for i, word := range call.Args {
-				words[i] = literal(word.Parts)
-			}
-			if elsewhere = elsewhere || leaves(words); !elsewhere {
-				all = append(all, testsOf(words)...)
-			}
+	for _, call := range words.Calls(command) {
+		if leaves(call) {
+			break
 		}
-		return true
-	})
+		all = append(all, testsOf(call)...)
+	}
 	return all
 }
 
-// unknown stands for a word that the shell works out.
-const unknown = "\x00"
-
-func literal(parts []syntax.WordPart) string {
-	var word strings.Builder
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			word.WriteString(part.Value)
-		case *syntax.SglQuoted:
-			word.WriteString(part.Value)
-		case *syntax.DblQuoted:
-			word.WriteString(literal(part.Parts))
-		default:
-			word.WriteString(unknown)
-		}
-	}
-	return word.String()
-}
-
 func isLocal(name string) bool {
-	return name != "" && !strings.ContainsAny(name, unknown+`*?{[\~=`) && name[0] != '/' && name[0] != '-' && !strings.Contains(name, "../") && name != ".."
+	return name != "" && !strings.ContainsAny(name, `$*?{[\~=`) && name[0] != '/' && name[0] != '-' && !strings.Contains(name, "../") && name != ".."
 }
 
-func leaves(words []string) bool {
-	return slices.Contains([]string{"ssh", "docker", "podman", "kubectl"}, words[0]) ||
-		(words[0] == "cd" || words[0] == "pushd") && !isLocal(words[len(words)-1])
+func leaves(call []string) bool {
+	return slices.Contains([]string{"ssh", "docker", "podman", "kubectl"}, call[0]) ||
+		(call[0] == "cd" || call[0] == "pushd") && !isLocal(call[len(call)-1])
 }
 
 // testsOf finds a runner anywhere in a call, as after "uv run" or "npx".
-func testsOf(words []string) []namedTest {
-	for i, word := range words {
-		args := words[i+1:]
+func testsOf(call []string) []namedTest {
+	for i, word := range call {
+		args := call[i+1:]
 		testing := len(args) > 0 && args[0] == "test"
 		switch runner := path.Base(word); {
 		case runner == "echo", runner == "grep":
 			return nil
-		case runner == "pytest", runner == "unittest" && !slices.Contains(args, "discover"):
-			return pythonTests(operands(args), runner == "unittest")
+		case runner == "unittest" && slices.Contains(args, "discover"):
+			return keywordTest(args)
+		case runner == "pytest", runner == "unittest":
+			return append(pythonTests(operands(args), runner == "unittest"), keywordTest(args)...)
 		case runner == "go" && testing:
 			return goTests(args[1:])
 		case runner == "cargo" && testing:
@@ -146,6 +117,20 @@ func pythonTests(args []string, dotted bool) (all []namedTest) {
 	return all
 }
 
+// keywordTest reads "-k test_tax". Any other keyword may match a parameter's id,
+// which no source shows.
+func keywordTest(args []string) []namedTest {
+	keyword := option(args, "k")
+	name := strings.ToLower(keyword)
+	if !strings.HasPrefix(name, "test") || strings.ContainsFunc(name, func(r rune) bool { return !isWordRune(r) }) {
+		return nil
+	}
+	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), name) }
+	return []namedTest{{"-k " + keyword, "", []string{keyword}, func(s *sources) bool {
+		return s.mentions(".py", keyword) || holds(s.text(".py")) || slices.ContainsFunc(s.files(), holds)
+	}}}
+}
+
 // goTests reads "go test ./cart/... -run TestTax".
 func goTests(args []string) (all []namedTest) {
 	selector, _, _ := strings.Cut(option(args, "run"), "/")
@@ -156,7 +141,7 @@ func goTests(args []string) (all []namedTest) {
 			all = append(all, namedTest{arg, dir, append([]string{path.Base(dir)}, names...), func(s *sources) bool { return s.has(dir) }})
 		}
 	}
-	if len(names) == 0 || strings.Contains(selector, unknown) || option(args, "bench") != "" || option(args, "fuzz") != "" || option(args, "C") != "" {
+	if len(names) == 0 || strings.Contains(selector, words.Unknown) || option(args, "bench") != "" || option(args, "fuzz") != "" || option(args, "C") != "" {
 		return all
 	}
 	for _, name := range names {
@@ -172,7 +157,11 @@ func cargoTests(args []string) (all []namedTest) {
 	if option(args, "manifest-path") != "" {
 		return nil
 	}
-	for _, arg := range operands(args) {
+	named := operands(args)
+	if target := option(args, "test"); isLocal(target) && !slices.Contains(named, target) {
+		named = append(named, target)
+	}
+	for _, arg := range named {
 		name := arg[strings.LastIndexByte(strings.TrimRight(arg, ":"), ':')+1:]
 		name = strings.TrimRight(name, ":")
 		all = append(all, namedTest{arg, "", []string{name}, func(s *sources) bool {

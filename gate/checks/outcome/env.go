@@ -81,7 +81,7 @@ func goFlags(dir string, env []string) []string {
 		saved, _ := os.ReadFile(goEnvFile(dir, env))
 		flags = getenv(strings.Split(string(saved), "\n"), "GOFLAGS")
 	}
-	return slices.DeleteFunc(words(flags), func(flag string) bool {
+	return slices.DeleteFunc(optionsIn(flags), func(flag string) bool {
 		name, value, _ := strings.Cut(strings.Trim(flag, `"'`), "=")
 		name = strings.TrimPrefix(strings.TrimLeft(name, "-"), "test.")
 		return slices.Contains(goSelectors, name) || name == "count" && value == "0"
@@ -105,7 +105,7 @@ func goEnvFile(dir string, env []string) string {
 
 func nodeOptions(options string) string {
 	var kept []string
-	for all := words(options); len(all) > 0; all = all[1:] {
+	for all := optionsIn(options); len(all) > 0; all = all[1:] {
 		name, _, joined := strings.Cut(all[0], "=")
 		switch {
 		case !slices.Contains(nodeSelectors, name):
@@ -117,8 +117,8 @@ func nodeOptions(options string) string {
 	return strings.Join(kept, " ")
 }
 
-// words splits at spaces outside quotes, and keeps the quotes.
-func words(text string) []string {
+// optionsIn splits at spaces outside quotes, and keeps the quotes.
+func optionsIn(text string) []string {
 	var quote rune
 	return strings.FieldsFunc(text, func(r rune) bool {
 		if r == quote {

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"rein/internal/words"
 )
 
 // Probe reports the first program or module that the command would lack, or ""
@@ -116,25 +118,6 @@ func (p *prober) assign(list []*syntax.Assign) {
 	}
 }
 
-// unknown stands for a word whose value only running can tell.
-const unknown = "$unknown"
-
-func literal(parts []syntax.WordPart) (text string) {
-	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			text += part.Value
-		case *syntax.SglQuoted:
-			text += part.Value
-		case *syntax.DblQuoted:
-			text += literal(part.Parts)
-		default:
-			text += unknown
-		}
-	}
-	return text
-}
-
 func known(word string) bool { return word != "" && !strings.ContainsAny(word, `$*?{~\`) }
 
 var (
@@ -146,11 +129,7 @@ var (
 
 func (p *prober) call(c *syntax.CallExpr) {
 	p.assign(c.Assigns)
-	var args []string
-	for _, word := range c.Args {
-		args = append(args, literal(word.Parts))
-	}
-	p.run(args)
+	p.run(words.Of(c))
 }
 
 func (p *prober) run(args []string) {
