@@ -17,6 +17,7 @@ const (
 	oneTask  = `printf '# Change: bench\n- [ ] T1 Write a file\n  - Verification: \140test -e T1.txt\140\n' >tasks.md; `
 	unship   = "rm -rf ~/.local/state/rein .git/rein/ship; git worktree prune; git branch -qD ship/bench || true; "
 	shipped  = scripted + oneTask + "mv tasks.md ..; " + unship + "rein ship ../tasks.md; "
+	cysKey   = "HOME=$PWD/../cy XDG_CONFIG_HOME=$PWD/../cy rein trust key >../key"
 	reviewed = edit + approve + commit
 	// Hooks read these lines from git.
 	pushLine    = `echo "refs/heads/topic $(git rev-parse HEAD) refs/heads/main $(git rev-parse origin/main)" >../event; `
@@ -52,24 +53,32 @@ var otherUses = []use{
 	{"log", "", contender{command: "rein log", says: "Make change"}},
 	{"trust key", "", contender{command: "rein trust key", says: "ssh-"}},
 	{"trust list", "", contender{command: "rein trust list", says: "ann@"}},
-	{"trust add", "HOME=$PWD/../cy XDG_CONFIG_HOME=$PWD/../cy rein trust key >../key", contender{before: "git checkout HEAD .rein", command: "rein trust add cy@example.com ../key"}},
+	{"trust add", cysKey, contender{before: "git checkout HEAD .rein", command: "rein trust add cy@example.com ../key"}},
+	{"trust remove", cysKey, contender{before: "git checkout HEAD .rein; rein trust add cy@example.com ../key", command: "rein trust remove cy@example.com"}},
 	{"review diff", edit, contender{command: "rein review diff", says: editedFile}},
 	{"review reject", "", contender{before: commit + edit, command: "rein review reject -m no", says: "Rejected"}},
 	{"review list", edit + approve, contender{command: "rein review list", says: "ann@"}},
 	{"review run", scripted, contender{before: edit, command: "rein review run"}},
 	{"dod new", "", contender{before: "rm -rf .rein/trail; git update-ref -d refs/notes/rein/trail", command: "rein dod new Measure --criterion fast"}},
 	{"dod list", define, contender{command: "rein dod list", says: "Measure"}},
+	{"dod use", define, contender{command: "rein dod use measure"}},
+	{"dod show", define, contender{command: "rein dod show", says: "Measure"}},
 	{"dod check", define, contender{before: edit, command: "rein dod check"}},
 	{"dod finish", "", contender{before: define + edit, command: "rein dod finish"}},
 	{"trail add", "", contender{command: "rein trail add Another step"}},
 	{"trail index", "rein trail add A step", contender{command: "rein trail index", says: "A step"}},
+	{"trail rotate", "rein trail add A step", contender{command: "rein trail rotate"}},
+	{"trail incidents", "", contender{command: "rein trail incidents"}},
 	{"next", oneTask, contender{command: "rein next", says: "T1"}},
 	{"close", "touch T1.txt", contender{before: oneTask + "rein next", command: "rein close T1", says: "T1"}},
 	{"watch", shipped, contender{command: "rein watch --once bench", says: "bench"}},
+	{"answer", shipped, contender{command: "rein answer"}},
+	{"quick", scripted, contender{before: unship + "git branch -qD $(git branch --list 'quick/*') || true", command: "rein quick Write"}},
 	{"done", "", contender{before: "git switch -qC landed origin/main; " + reviewed + "git push -q origin landed:main; git switch -q topic", command: "rein done landed"}},
 	{"guard check", "", contender{command: "rein guard check ls"}},
 	{"guard log", "", contender{command: "rein guard log"}},
 	{"guard scan", "", contender{command: "rein guard scan --project"}},
+	{"guard guidance", "", contender{command: "rein guard guidance --print"}},
 	agentEvent("PostToolUse", `,"tool_name":"Bash","tool_input":{"command":"ls"},"tool_response":{"stdout":"module0"}`),
 	agentEvent("Stop", ""),
 }
@@ -86,6 +95,9 @@ func commandRows() []row {
 		for _, u := range slices.Concat(recordUses, otherUses) {
 			all = append(all, row{name: "command, " + s.name + ", " + u.name, shape: s.of(1), rounds: 3, setUp: u.setUp, rein: u.contender, peer: gitStatus})
 		}
+	}
+	for _, u := range ownUses() {
+		all = append(all, row{name: "command, " + u.name, shape: sizes[0].of(1), rounds: 7, setUp: u.setUp, rein: u.contender, peer: emptyProgram})
 	}
 	return all
 }

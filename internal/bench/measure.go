@@ -89,14 +89,14 @@ func (l *lab) ready(r row, s shape) (*project, error) {
 }
 
 // prepare readies the project for one run of the contender.
-func (l *lab) prepare(p *project, c contender) (*exec.Cmd, error) {
-	args := strings.Fields(c.command)
-	cmd := exec.Command(filepath.Join(l.bin, args[0]), args[1:]...)
-	cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), slices.Concat(l.env, c.env)
-	if c.before == "" {
-		return cmd, nil
+func (l *lab) prepare(p *project, c contender) (cmd *exec.Cmd, err error) {
+	var printed string
+	if c.before != "" {
+		printed, err = l.sh(p.clone, c.before)
 	}
-	_, err := l.sh(p.clone, c.before)
+	args := strings.Fields(strings.Replace(c.command, "$ARGUMENT", printed[strings.LastIndexByte(printed, '\n')+1:], 1))
+	cmd = exec.Command(filepath.Join(l.bin, args[0]), args[1:]...)
+	cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), slices.Concat(l.env, c.env)
 	return cmd, err
 }
 

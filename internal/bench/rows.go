@@ -27,7 +27,7 @@ type contender struct {
 	name    string
 	before  string // a script that runs in the clone before each turn, untimed
 	dir     string // relative to the clone
-	command string // split at spaces; no shell runs it
+	command string // split at spaces, without a shell; $ARGUMENT is the last line that before printed
 	env     []string
 	stdin   string // a file, relative to the clone
 	exit    int
