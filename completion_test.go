@@ -33,6 +33,8 @@ func TestCompletion(t *testing.T) {
 		{"rein help review rej", "rein help review reject"},
 		{"rein completion fi", "rein completion fish"},
 		{"rein init --profile lean --ent", "rein init --profile lean --entry"},
+		{"rein init --profile str", "rein init --profile strict"},
+		{"rein gate --only ty", "rein gate --only typecheck"},
 		{"rein init -- tas", "rein init -- tasks.md"},
 		{"rein plan-check tas", "rein plan-check tasks.md"},
 		{"rein -C sta", "rein -C stack.txt"},

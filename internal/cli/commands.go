@@ -60,10 +60,10 @@ func (n node) children() []node {
 // A position is where the words of a command line lead.
 type position struct {
 	node
-	arguments  []string
-	wantsHelp  bool
-	wantsValue bool // the last word is a flag that takes one
-	pastFlags  bool // after --
+	arguments []string
+	wantsHelp bool
+	valueOf   string // the last word, if it is a flag that takes a value
+	pastFlags bool   // after --
 }
 
 // follow reads a command line, which may be unfinished, and runs nothing.
@@ -71,8 +71,8 @@ func (n node) follow(words []string) position {
 	at := position{node: n}
 	for _, word := range words {
 		switch sub := at.Command.Command(word); {
-		case at.wantsValue:
-			at.wantsValue = false
+		case at.valueOf != "":
+			at.valueOf = ""
 		case at.pastFlags:
 			at.arguments = append(at.arguments, word)
 		case word == "--":
@@ -80,7 +80,9 @@ func (n node) follow(words []string) position {
 		case word == "--help" || word == "-help" || word == "-h":
 			at.wantsHelp = true
 		case strings.HasPrefix(word, "-"):
-			at.wantsValue = takesValue(at.Command, word)
+			if takesValue(at.Command, word) {
+				at.valueOf = word
+			}
 		case sub != nil && len(at.arguments) == 0:
 			at.node = at.child(sub)
 		default:

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"rein/detect"
 )
 
 // completeWord starts the command line with which the scripts ask for candidates.
@@ -32,6 +34,24 @@ func (s *session) completionCommand() *cli.Command {
 	return c
 }
 
+// choices lists the values of an option that has few.
+func choices(option string) []string {
+	switch option {
+	case "--profile":
+		return []string{"lean", "standard", "strict"}
+	case "--agents":
+		return []string{"claude", "codex", "claude,codex", "none"}
+	case "--only":
+		return strings.Split(join(detect.Slots()), ", ")
+	case "--provider":
+		return []string{"deepseek", "anthropic", "openai"}
+	case "--reviewer", "--worker":
+		return []string{"claude", "codex", "command", "rein"}
+	default:
+		return nil
+	}
+}
+
 // complete prints what the last word could become: a name, a tab and a meaning on each
 // line. Where it prints nothing, the shell offers files.
 func (s *session) complete(root node, words []string) error {
@@ -49,7 +69,10 @@ func (s *session) complete(root node, words []string) error {
 		}
 	}
 	switch {
-	case at.wantsValue || at.pastFlags:
+	case at.valueOf != "" || at.pastFlags:
+		for _, value := range choices(at.valueOf) {
+			offer(value, "")
+		}
 	case strings.HasPrefix(begun, "-"):
 		options := at.options()
 		if !at.isRoot() {

@@ -69,6 +69,11 @@ func TestEveryCommandIsExplained(t *testing.T) {
 			if o.meaning == "" || takesValue(n.Command, o.names[0]) != (o.value != "") {
 				t.Errorf("%s %s needs a Usage, which names any value in backquotes", n.path, o.names[0])
 			}
+			for _, value := range choices(o.names[0]) {
+				if !strings.Contains(o.meaning, value) {
+					t.Errorf("%s %s completes to %s, which its help does not name", n.path, o.names[0], value)
+				}
+			}
 		}
 		for _, example := range n.examples() {
 			args := reinArguments(t, example)
