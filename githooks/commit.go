@@ -136,6 +136,9 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 	loaded := make(chan struct{})
 	go func() {
 		defer close(loaded)
+		if h.User.Agent() != nil {
+			go notes.ExpectSigning()
+		}
 		// A commit that may get a record of its own needs the user's email and a diff.
 		if rules, _ := h.Gate.Current(); rules != nil && rules.NeedsTwo(gate.AtMerge) || h.User.Agent() != nil {
 			go h.Repo.ExpectDiff()

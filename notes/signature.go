@@ -52,6 +52,10 @@ type Signer interface {
 // NewSigner signs with a key that is held in memory.
 func NewSigner(key ssh.Signer) Signer { return memorySigner{key} }
 
+// ExpectSigning builds the tables of a process's first Ed25519 signature, which
+// takes a millisecond or two. Call it while waiting for something else.
+func ExpectSigning() { ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) }
+
 type memorySigner struct{ key ssh.Signer }
 
 func (s memorySigner) Key() Key { return KeyOf(s.key.PublicKey()) }
