@@ -21,7 +21,11 @@ func (j *judge) decide(target ID) (Verdict, error) {
 	j.preload(v.Needs == SensitivePaths)
 	c := j.cover(j.asking(j.counts))
 	r := refusal{j, target, c}
-	opposed := j.opposition(j.whole(c))
+	against := j.opposition
+	if j.stage == AtMerge {
+		against = j.againstMerge
+	}
+	opposed := against(j.whole(c))
 	switch {
 	case len(opposed) > 0:
 		v.Problems = r.opposed(opposed)
@@ -34,6 +38,9 @@ func (j *judge) decide(target ID) (Verdict, error) {
 		v.Problems = []Problem{}
 	}
 	v.Base, v.Commits = c.start, j.findings(c, opposed)
+	if j.stage == AtCommit && j.People() > 1 {
+		v.unclaimed = func() []notes.Record { return j.unclaimed(c.edges) }
+	}
 	return v, j.err
 }
 
@@ -122,7 +129,8 @@ func (j *judge) findings(c coverage, opposed []*notes.Entry) []Finding {
 func (j *judge) rejectionsOf(n *node, state State, opposed []*notes.Entry) []*notes.Entry {
 	var found []*notes.Entry
 	for _, e := range opposed {
-		if s := j.spanOf(n); e.Tree == n.Tree || samePaths(e.Files, j.diff(s.from, s.to)) && within(e.Files, j.diff(s.from, s.to)) {
+		own := j.diff(j.before(n), n.Tree)
+		if e.Tree == n.Tree || within(e.Files, own) && (samePaths(e.Files, own) || slices.Contains(own, e.Files[0])) {
 			found = append(found, e)
 		}
 	}

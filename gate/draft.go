@@ -28,7 +28,7 @@ func (g *Gate) Approval(c Change, key notes.Key) ([]notes.Record, error) {
 	records := make([]notes.Record, len(spans))
 	for i, s := range spans {
 		records[i] = j.draft(notes.Approve, s)
-		for _, obstacle := range distinct(append(j.against(s.from, s.to, j.claimOf(s).files), j.opposition(s)...)) {
+		for _, obstacle := range distinct(append(j.against(s.from, s.to, j.claimOf(s).files), j.againstMerge(s)...)) {
 			if j.mayLift(key, obstacle) {
 				records[i].Supersedes = append(records[i].Supersedes, obstacle.ID())
 			}
@@ -56,8 +56,8 @@ func (g *Gate) Rejection(c Change) (notes.Record, error) {
 }
 
 // CommitRecord drafts the record with which the holder of key says that they
-// committed the pending change. It returns none unless a merge will want their
-// signature and has not got it.
+// committed the pending change. It returns none unless that is sensitive, where a
+// merge asks for signatures and not names.
 func (g *Gate) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, error) {
 	j, err := g.judgeOf(c)
 	if err != nil || !j.NeedsTwo(AtMerge) {
@@ -68,10 +68,29 @@ func (g *Gate) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, err
 		return nil, j.err
 	}
 	me := j.Member(key(), notes.Auto)
-	if me == nil || j.direct(rule{accepts: func(e *notes.Entry, _ claim) bool { return e.Kind != notes.Reject && j.member(e) == me }}, s) != nil {
+	if me == nil || j.hasCommitted(me, s.from, s.to) {
 		return nil, j.err
 	}
 	return []notes.Record{j.draft(notes.Commit, s)}, j.err
+}
+
+// unclaimed drafts a commit record for each change on the edges that the user approved
+// before committing it. Such an approval names nobody, so without the record it
+// would pass for a colleague's once someone else has squashed or reworded the commit.
+func (j *judge) unclaimed(edges []edge) (records []notes.Record) {
+	for _, used := range edges {
+		for _, e := range j.statements(used.Tree) {
+			me := j.member(e)
+			if e.Base != used.Base || !e.ByHand() || len(e.Makers) > 0 || me == nil || !j.isLocal(e.Key) || j.hasCommitted(me, e.Base, e.Tree) {
+				continue
+			}
+			if slices.ContainsFunc(used.commits(), func(n *node) bool { return j.isNamed(e, n.Author) || j.isNamed(e, n.Committer) }) {
+				records = append(records, notes.Record{Kind: notes.Commit, Base: e.Base, Tree: e.Tree, Files: e.Files})
+				break
+			}
+		}
+	}
+	return records
 }
 
 func (j *judge) draft(kind notes.Kind, s span) notes.Record {

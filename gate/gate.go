@@ -166,7 +166,7 @@ func (g *Gate) judgeFor(t trial) (*judge, error) {
 		}
 		return nil, err
 	}
-	j := &judge{facts: newFacts(g.repo, g.reviews, t.commits), Rules: *rules, stage: t.stage, sensitive: map[string]bool{}}
+	j := &judge{facts: newFacts(g.repo, g.reviews, t.commits), Rules: *rules, stage: t.stage, sensitive: map[string]bool{}, overrules: map[ID][]*notes.Entry{}}
 	j.isLocal = g.isLocal
 	if len(t.commits) == 0 {
 		return j, err

@@ -24,6 +24,17 @@ func (j *judge) lifts(e, obstacle *notes.Entry) bool {
 		j.heard(e) && j.mayLift(e.Key, obstacle)
 }
 
+// overruling returns those of a tree's records that name an obstacle. It keeps
+// them, as every obstacle on the note asks.
+func (j *judge) overruling(tree ID) []*notes.Entry {
+	entries, ok := j.overrules[tree]
+	if !ok {
+		entries = slices.DeleteFunc(slices.Clone(j.note(tree)), func(e *notes.Entry) bool { return len(e.Supersedes) == 0 })
+		j.overrules[tree] = entries
+	}
+	return entries
+}
+
 // stands reports whether an obstacle on the tree's note is still in force for
 // the very change that it is about.
 func (j *judge) stands(obstacle *notes.Entry, tree ID) bool {
@@ -31,7 +42,7 @@ func (j *judge) stands(obstacle *notes.Entry, tree ID) bool {
 	if !damaged && !j.heard(obstacle) {
 		return false
 	}
-	approvals := j.note(tree)
+	approvals := j.overruling(tree)
 	if !damaged && len(obstacle.Files) > 0 {
 		first := obstacle.Files[0]
 		approvals = slices.Concat(approvals, j.alike(first, j.leads(first.Path)))
@@ -113,6 +124,30 @@ func (j *judge) opposition(whole span) []*notes.Entry {
 	return slices.DeleteFunc(distinct(found), j.liftedHere)
 }
 
+// againstMerge is opposition, and what stands against the span's landing alone.
+func (j *judge) againstMerge(s span) []*notes.Entry {
+	return distinct(append(j.opposition(s), j.buried(s)...))
+}
+
+// buried returns people's rejections whose files the span lands as they were, with
+// other files. After a squash, no commit shows where the rejected part ended.
+func (j *judge) buried(s span) []*notes.Entry {
+	if s.from == s.to || !j.hasObjections() {
+		return nil
+	}
+	net := j.diff(s.from, s.to)
+	var found []*notes.Entry
+	for _, f := range net {
+		for _, e := range j.alike(f, j.objections(f.Path)) {
+			if isObstacle(e) && e.ByHand() && e.Files[0] == f && within(e.Files, net) && j.stands(e, e.Tree) &&
+				!slices.ContainsFunc(j.alike(f, j.leads(f.Path)), func(approval *notes.Entry) bool { return j.lifts(approval, e) }) {
+				found = append(found, e)
+			}
+		}
+	}
+	return slices.DeleteFunc(found, j.liftedHere)
+}
+
 // rejectedElsewhere returns the rejections of the span's change on other bases.
 func (j *judge) rejectedElsewhere(s span) []*notes.Entry {
 	files := j.diff(s.from, s.to)
@@ -150,7 +185,7 @@ func (j *judge) isReplayOf(e *notes.Entry, s span) bool {
 func (j *judge) liftedHere(obstacle *notes.Entry) bool {
 	lifts := func(e *notes.Entry) bool { return j.lifts(e, obstacle) }
 	if obstacle.State == notes.Damaged || len(obstacle.Files) == 0 {
-		return slices.ContainsFunc(j.nodes, func(n *node) bool { return slices.ContainsFunc(j.note(n.Tree), lifts) })
+		return slices.ContainsFunc(j.nodes, func(n *node) bool { return slices.ContainsFunc(j.overruling(n.Tree), lifts) })
 	}
 	for _, p := range j.cover(rule{accepts: func(e *notes.Entry, _ claim) bool { return lifts(e) }}).proofs {
 		if len(p.edges) > 0 {

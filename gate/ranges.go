@@ -213,7 +213,7 @@ func (g *Gate) Log(target, tip ID, n int) ([]Finding, error) {
 	}
 	j.preload(false)
 	c := j.cover(rule{accepts: j.isHeardApproval})
-	findings := j.findings(c, j.opposition(j.whole(c)))
+	findings := j.findings(c, j.againstMerge(j.whole(c)))
 	if n > 0 {
 		findings = findings[max(0, len(findings)-n):]
 	}

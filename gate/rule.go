@@ -41,6 +41,7 @@ type judge struct {
 	// obstacles are the rejections and damaged lines that kept an approval from counting.
 	obstacles []*notes.Entry
 	sensitive map[string]bool
+	overrules map[ID][]*notes.Entry
 }
 
 func (j *judge) isSensitive(path string) bool {
@@ -112,15 +113,27 @@ func (j *judge) independent(e *notes.Entry, c claim) bool {
 				a != e && (len(a.Makers) == 0 || !slices.Equal(a.Makers, e.Makers) || !slices.Equal(a.Files, e.Files)) {
 				return false
 			}
-			return !slices.ContainsFunc(makers, func(email string) bool { return strings.EqualFold(email, a.By) || j.Named(email) == j.member(a) })
+			return !slices.ContainsFunc(makers, func(email string) bool { return j.isNamed(a, email) })
 		})
 	}
 	named := len(e.Makers) > 0
-	if slices.ContainsFunc(e.Makers, func(pair [2]string) bool { return !outsider(pair[:]...) }) {
+	if !named && j.hasCommitted(j.member(e), e.Base, e.Tree) || slices.ContainsFunc(e.Makers, func(pair [2]string) bool { return !outsider(pair[:]...) }) {
 		return false
 	}
 	return named && c.partial || !slices.ContainsFunc(c.commits(), func(n *node) bool {
 		return (named && !outsider(n.Author) || !named && !outsider(n.Author, n.Committer)) && !j.isCleanMerge(n)
+	})
+}
+
+// isNamed reports whether the email is that of a listed record's signer.
+func (j *judge) isNamed(e *notes.Entry, email string) bool {
+	return strings.EqualFold(email, e.By) || j.Named(email) == j.member(e)
+}
+
+// hasCommitted reports whether the member has signed that they committed the change.
+func (j *judge) hasCommitted(m *Member, base, tree ID) bool {
+	return slices.ContainsFunc(j.note(tree), func(e *notes.Entry) bool {
+		return e.State == notes.Valid && e.Kind == notes.Commit && e.Base == base && j.member(e) == m
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"rein/internal/git"
 	"rein/internal/text"
+	"rein/notes"
 )
 
 // An ID is a git object id.
@@ -50,6 +51,17 @@ type Verdict struct {
 	Commits  []Finding `json:"commits"` // oldest first
 	// Unmet is set where required checks are among the problems.
 	Unmet *Unmet `json:"-"`
+
+	unclaimed func() []notes.Record
+}
+
+// Unclaimed drafts the records with which a team's member says that they committed
+// the work that they approved. They are to be signed before the work is shared.
+func (v Verdict) Unclaimed() []notes.Record {
+	if v.unclaimed == nil {
+		return nil
+	}
+	return v.unclaimed()
 }
 
 // OK reports whether nothing is missing.

@@ -187,26 +187,38 @@ func (h Hook) prepareMerge(c gate.Change) (gate.Verdict, error) {
 }
 
 func (h Hook) signCommit(c gate.Change, rules gate.Rules) error {
-	var signer notes.Signer
 	records, err := h.Gate.CommitRecord(c, func() notes.Key {
 		if h.User.Member(rules.Team) == nil {
 			return ""
 		}
-		var err error
-		if signer, err = h.User.Automatic(); err != nil {
+		signer, err := h.User.Automatic()
+		if err != nil {
 			return ""
 		}
 		return signer.Key()
 	})
-	if err != nil || len(records) == 0 {
-		return err
-	}
-	records[0].By = rules.Member(signer.Key(), notes.Auto).Name()
-	signed, err := notes.Sign(records[0], signer, notes.Auto)
 	if err != nil {
 		return err
 	}
-	return h.Gate.Reviews().Append(signed)
+	return h.signCommits(records)
+}
+
+func (h Hook) signCommits(records []notes.Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	signer, email, err := h.Signer()
+	if err != nil {
+		return err
+	}
+	signed := make([]notes.Signed, len(records))
+	for i, r := range records {
+		r.By = email
+		if signed[i], err = notes.Sign(r, signer, notes.Auto); err != nil {
+			return err
+		}
+	}
+	return h.Gate.Reviews().Append(signed...)
 }
 
 // subject returns the message's first line. It is "" where the user is calling the
