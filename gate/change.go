@@ -233,7 +233,9 @@ func (g *Gate) Default(all bool) (Change, error) {
 	if err != nil || !c.Empty() {
 		return c, err
 	}
-	c, err = g.Branch()
+	if c, err = g.Branch(); errors.Is(err, ErrNoPolicy) {
+		c, err = g.branchWithoutHome()
+	}
 	c.LeftOut = status.Untracked
 	return c, err
 }

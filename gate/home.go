@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -139,6 +140,28 @@ func (g *Gate) Upstream() (name string, tip ID, err error) {
 		}
 	}
 	return "origin/" + name, theirs, nil
+}
+
+// branchWithoutHome is Branch where no protected branch at hand has a policy: HEAD
+// may be about to bring it one, or the clone may have fetched a single branch.
+func (g *Gate) branchWithoutHome() (Change, error) {
+	head, err := g.repo.Resolve("HEAD")
+	if err != nil {
+		return Change{}, err
+	}
+	rules, err := g.RulesAt(head)
+	if rules == nil || err != nil {
+		return Change{}, cmp.Or(err, ErrNoPolicy)
+	}
+	target, err := g.unprotectedStart()
+	if err != nil {
+		return Change{}, err
+	}
+	if target != "" {
+		return g.Between(target, head)
+	}
+	return Change{}, &Problem{Code: CommitUnknown, Summary: "this clone has no protected branch to compare with",
+		Fixes: []Fix{{"fetch every branch", "git remote set-branches origin '*' && git fetch origin"}}}
 }
 
 // Start returns the tree from which a merge will measure the work that builds on

@@ -104,17 +104,23 @@ func (s *session) madeAny(c gate.Change) bool {
 	return slices.ContainsFunc(c.Committed(), func(commit git.Commit) bool { return strings.EqualFold(commit.Author, me) })
 }
 
-// awaitReview is the command that puts a commit where a colleague can review it
-// or, once it is there, the one that brings their verdict in.
+// awaitReview is the next command on a commit's way to where a colleague can review
+// it or, once it is there, the one that brings their verdict in.
 func (s *session) awaitReview(tip gate.ID) string {
 	if holding, _ := s.repo.RefsHolding(tip, "refs/remotes/"); len(holding) > 0 {
 		return "rein sync"
+	}
+	aside := "refs/heads/review-" + tip.Short()
+	if shared, _ := s.gate.Push("origin", []gate.Update{{Ref: aside, New: tip}}); len(shared) > 0 && shared[0].Blocks() {
+		if fixes := s.project.ForUser(shared[0].Verdict).Problems[0].Fixes; len(fixes) > 0 {
+			return fixes[len(fixes)-1].Command
+		}
 	}
 	branch, _ := s.repo.SymbolicRef("HEAD")
 	if rules, err := s.project.Rules(); err == nil && branch != "" && !rules.Protects(strings.TrimPrefix(branch, "refs/heads/")) {
 		return "git push -u origin HEAD"
 	}
-	return "git push origin " + tip.Short() + ":refs/heads/review-" + tip.Short()
+	return "git push origin " + tip.Short() + ":" + aside
 }
 
 func (s *session) printStatus(r statusReport) {
