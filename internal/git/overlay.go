@@ -29,6 +29,12 @@ func (r *Repo) StagedTreeOf(s Status) (ID, error) {
 // WorkTreeOf returns the tree that `git commit -a` would record after adding the
 // untracked files.
 func (r *Repo) WorkTreeOf(s Status, untracked []string) (ID, error) {
+	for _, path := range untracked {
+		// Git lists a folder only where that is a repository.
+		if strings.HasSuffix(path, "/") && NewCommand(filepath.Join(r.WorkTree, path), CleanEnv(r.env), "rev-parse", "--quiet", "--verify", "HEAD").Run() != nil {
+			return "", fmt.Errorf("%s is a git repository without a commit, which git cannot add; ignore it, move it away, or commit in it", path)
+		}
+	}
 	becameRepository := func(c Change) bool { return c.Old.IsBlob() && c.New != "" && !c.New.IsBlob() }
 	if len(s.Staged)+len(s.Unstaged)+len(untracked) > fewChanges || slices.ContainsFunc(s.Unstaged, becameRepository) {
 		steps := []step{{args: []string{"add", "--update"}}}

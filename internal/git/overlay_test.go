@@ -34,6 +34,12 @@ func TestTreesMatchGit(t *testing.T) {
 	}
 }
 
+func TestAFolderInPlaceOfAFile(t *testing.T) {
+	f := testenv.NewRepo(t)
+	f.Sh("echo 1 >a; echo 1 >b; git add a b; git commit -qm x; rm a b; mkdir a b; echo 2 >a/c")
+	compareTrees(t, f)
+}
+
 func compareTrees(t *testing.T, f testenv.Folder) {
 	repo, err := git.OpenEnv(f.Dir, f.Env)
 	if err != nil {
@@ -44,9 +50,11 @@ func compareTrees(t *testing.T, f testenv.Folder) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	untracked, err := repo.Untracked(nil)
-	if err != nil {
-		t.Fatal(err)
+	var untracked []string
+	if len(status.Untracked) > 0 {
+		if untracked, err = repo.Untracked(nil, status.Untracked...); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for add, build := range map[string]func() (git.ID, error){
 		"true":       func() (git.ID, error) { return repo.StagedTreeOf(status) },

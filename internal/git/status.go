@@ -1,6 +1,9 @@
 package git
 
 import (
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -53,5 +56,31 @@ func (r *Repo) status() (Status, error) {
 			}
 		}
 	}
+	if err != nil {
+		return s, err
+	}
+	hidden, err := r.inPlaceOf(s.Unstaged)
+	s.Untracked = append(s.Untracked, hidden...)
 	return s, err
+}
+
+// inPlaceOf lists the folders of new files that have taken the names of deleted
+// files. Git's status leaves those out.
+func (r *Repo) inPlaceOf(changes []Change) ([]string, error) {
+	var folders []string
+	for _, c := range changes {
+		if c.New != "" {
+			continue
+		}
+		if info, err := os.Lstat(filepath.Join(r.WorkTree, c.Path)); err == nil && info.IsDir() {
+			folders = append(folders, c.Path+"/")
+		}
+	}
+	if len(folders) == 0 {
+		return nil, nil
+	}
+	files, err := r.Untracked(nil, folders...)
+	return slices.DeleteFunc(folders, func(folder string) bool {
+		return !slices.ContainsFunc(files, func(file string) bool { return strings.HasPrefix(file, folder) })
+	}), err
 }
