@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/xrash/smetrics"
+	"mvdan.cc/sh/v3/syntax"
 
 	"rein/internal/markdown"
 )
@@ -135,9 +136,34 @@ func (f *field) fill(t *Task) {
 	}
 	for _, lines := range f.code {
 		if script := strings.TrimSpace(strings.Join(lines, "\n")); script != "" && !t.prose {
-			t.Verification, t.lines.verification = append(t.Verification, script), f.line
+			t.Verification, t.lines.verification = append(t.Verification, strict(script)), f.line
 		}
 	}
+}
+
+// strict makes each line of a script count. Under -e alone, a shell goes on after
+// a failed "a && b" or "! a".
+func strict(script string) string {
+	if len(script) > maxParsed || !strings.ContainsAny(script, "&!") {
+		return script
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil {
+		return script
+	}
+	exit := &syntax.Stmt{Cmd: &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "exit"}}}}}}
+	changed := false
+	for _, s := range file.Stmts[:max(0, len(file.Stmts)-1)] {
+		if list, ok := s.Cmd.(*syntax.BinaryCmd); !s.Background && (s.Negated || ok && (list.Op == syntax.AndStmt || list.Op == syntax.OrStmt)) {
+			line := *s
+			*s, changed = syntax.Stmt{Position: s.Position, Cmd: &syntax.BinaryCmd{Op: syntax.OrStmt, X: &line, Y: exit}}, true
+		}
+	}
+	var b strings.Builder
+	if !changed || syntax.NewPrinter().Print(&b, file) != nil {
+		return script
+	}
+	return strings.TrimSpace(b.String())
 }
 
 func (f *field) set(t *Task, value string) {

@@ -16,10 +16,13 @@ type namedTest struct {
 	exists func(*sources) bool
 }
 
+// maxParsed is the longest command that is parsed, which bounds the parser's depth.
+const maxParsed = 16 << 10
+
 // testsNamed reads a command line. It leaves out what it cannot be sure of: words
 // that the shell works out, and commands that run somewhere else.
 func testsNamed(command string) (all []namedTest) {
-	if len(command) > 16<<10 { // which bounds the parser's depth
+	if len(command) > maxParsed {
 		return nil
 	}
 	for _, call := range words.Calls(command) {
