@@ -254,7 +254,7 @@ func (g gitCall) clean() {
 			files = w.untracked()
 		}
 		if g.flags.has("-x -X") {
-			files = append(files, w.precious()...)
+			files = slices.Concat(files, w.precious(), w.trail())
 		}
 		return slices.DeleteFunc(files, func(file string) bool {
 			return slices.ContainsFunc(spared, func(v value) bool { return named([]string{strings.Trim(v.text, "/")}, true)(w.top, w.top+"/"+file) })

@@ -86,6 +86,14 @@ func (w *work) precious() []string {
 	})
 }
 
+// trail lists the ignored files of rein's in the project. No record brings back an open
+// definition of done, a hand-written note or a session.
+func (w *work) trail() []string {
+	return slices.DeleteFunc(slices.Clone(w.Ignored), func(file string) bool {
+		return !strings.HasPrefix(file, ".rein/") || strings.HasSuffix(file, "/.gitignore")
+	})
+}
+
 // unversioned lists a few of the files at a path where there is no git to keep them.
 func unversioned(path string, picked func(string) bool) (files []string) {
 	seen := 0
