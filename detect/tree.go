@@ -14,6 +14,8 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
+
+	"rein/internal/config"
 )
 
 // A tree answers questions about Files. It keeps the first failure in err and
@@ -88,6 +90,16 @@ func (t *tree) text(file string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), "\r", "\n")
 }
 
+// within is text for a file that must keep to its format's limits.
+func (t *tree) within(limits func(file, text string) *config.Error, file string) string {
+	text := t.text(file)
+	if err := limits(file, text); err != nil {
+		t.fail(file, err.Line, err.Message)
+		return ""
+	}
+	return text
+}
+
 func (t *tree) fail(file string, line int, message string) {
 	if t.err == nil {
 		t.err = &ManifestError{file, line, message}
@@ -122,7 +134,7 @@ func decodeJSON[T any](t *tree, file string) (v T) {
 }
 
 func decodeTOML[T any](t *tree, file string) (v T, keys toml.MetaData) {
-	keys, err := toml.Decode(t.text(file), &v)
+	keys, err := toml.Decode(t.within(config.CheckTOML, file), &v)
 	if bad, ok := errors.AsType[toml.ParseError](err); ok {
 		t.fail(file, bad.Position.Line, bad.Message)
 	} else if err != nil {
@@ -132,7 +144,7 @@ func decodeTOML[T any](t *tree, file string) (v T, keys toml.MetaData) {
 }
 
 func decodeYAML[T any](t *tree, file string) (v T) {
-	err := yaml.Unmarshal([]byte(t.text(file)), &v)
+	err := yaml.Unmarshal([]byte(t.within(config.CheckYAML, file)), &v)
 	if bad, ok := errors.AsType[*yaml.TypeError](err); ok {
 		t.failAtLine(file, bad.Errors[0])
 	} else if err != nil {

@@ -15,6 +15,8 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/tidwall/jsonc"
 	"go.yaml.in/yaml/v3"
+
+	"rein/internal/config"
 )
 
 // lefthook's config is edited as text, so that it can be restored byte for byte,
@@ -59,18 +61,24 @@ func readRC(file string) (string, error) {
 	return rc, nil
 }
 
-func parseRC(ext, config string) (string, error) {
+func parseRC(ext, text string) (string, error) {
 	var settings struct {
 		RC string `json:"rc" toml:"rc" yaml:"rc"`
 	}
 	var err error
 	switch ext {
 	case ".toml":
-		_, err = toml.Decode(config, &settings)
+		if past := config.CheckTOML("", text); past != nil {
+			return "", errors.New(past.Message)
+		}
+		_, err = toml.Decode(text, &settings)
 	case ".json", ".jsonc":
-		err = json.Unmarshal(jsonc.ToJSON([]byte(strings.TrimPrefix(config, bom))), &settings)
+		err = json.Unmarshal(jsonc.ToJSON([]byte(strings.TrimPrefix(text, bom))), &settings)
 	default:
-		err = yaml.Unmarshal([]byte(config), &settings)
+		if past := config.CheckYAML("", text); past != nil {
+			return "", errors.New(past.Message)
+		}
+		err = yaml.Unmarshal([]byte(text), &settings)
 	}
 	return settings.RC, err
 }

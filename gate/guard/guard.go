@@ -23,6 +23,7 @@ const (
 	MaxCommand  = 4 << 20 // bytes
 	maxNesting  = 32      // shells, substitutions and functions inside one another
 	maxCommands = 50_000  // simple commands, with loops unrolled
+	maxMarks    = 600_000 // line ends, operators and quotes, which cost the parser most
 	// maxWords counts the words that are expanded or handed on. A path that is looked
 	// at on disk counts as pathCost of them, and so do 1,000 bytes of code.
 	maxWords = 500_000

@@ -127,6 +127,8 @@ func TestLimits(t *testing.T) {
 		"arrays":   "a=(1 2);" + strings.Repeat(`a=("${a[@]}" "${a[@]}");`, 50),
 		"wrappers": strings.Repeat("eval ", 50_000) + "ls",
 		"commands": strings.Repeat("true;", maxCommands+1),
+		"marks":    "echo " + strings.Repeat("$a", maxMarks+1),
+		"inline":   `python3 -c "import os; os.system('` + strings.Repeat("( ", 100_000) + `')"`,
 	} {
 		if v := s.judge(command); v.Rule != tooLarge.ID || v.Action != gate.Deny {
 			t.Errorf("%s: got %s %s; want a denial for the limit", name, v.Action, v.Rule)

@@ -336,7 +336,7 @@ func (r reading) shell(args []value) {
 	if strings.HasSuffix(code, " ") {
 		code += joined(args[1:]).text
 	}
-	if _, err := parse(strings.ReplaceAll(code, unknown, unknownVariable)); err == nil {
+	if mayBeShell(strings.ReplaceAll(code, unknown, unknownVariable)) {
 		r.script(code, unknownValue)
 	}
 }

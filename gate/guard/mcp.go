@@ -116,7 +116,7 @@ func (s *scope) toolArguments(t *toolCall) (onFiles bool) {
 		switch path := s.toolPath(a.text); {
 		case a.text == "":
 		case oneOf("command cmd script commandline clicommand", a.key) || a.key == "input" && t.says("process terminal"):
-			if _, err := parse(a.text); err == nil && !t.says(lookingVerbs) {
+			if mayBeShell(a.text) && !t.says(lookingVerbs) {
 				s.subshell().script(a.text, unknownValue)
 				s.subshell().script(strings.Join(t.server, "-")+" "+a.text, unknownValue)
 			}

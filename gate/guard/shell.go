@@ -54,7 +54,15 @@ func (s *scope) on(p place) *scope {
 	return sub
 }
 
-var errTooDeep = errors.New("too deep")
+// A pastLimit is why a script is not parsed, though it may be valid.
+type pastLimit string
+
+func (e pastLimit) Error() string { return string(e) }
+
+func isPastLimit(err error) bool {
+	_, is := errors.AsType[pastLimit](err)
+	return is
+}
 
 // shallow fails once the parser that reads from it has recursed too far, before
 // its stack can overflow.
@@ -62,19 +70,32 @@ type shallow struct{ io.Reader }
 
 func (r shallow) Read(p []byte) (int, error) {
 	if runtime.Callers(4000, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
+		return 0, pastLimit("it is nested too deeply")
 	}
 	return r.Reader.Read(p)
 }
 
 func parse(text string) (*syntax.File, error) {
+	marks := 0
+	for mark := range strings.SplitSeq("\n;&|$`(<>'\"", "") {
+		marks += strings.Count(text, mark)
+	}
+	if marks > maxMarks {
+		return nil, pastLimit("it has too many lines, operators and quotes")
+	}
 	file, err := syntax.NewParser().Parse(shallow{strings.NewReader(text)}, "")
-	if err != nil && !errors.Is(err, errTooDeep) {
+	if err != nil && !isPastLimit(err) {
 		if file, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(shallow{strings.NewReader(text)}, ""); zshErr == nil {
 			return file, nil
 		}
 	}
 	return file, err
+}
+
+// mayBeShell reports whether text is worth following as a script.
+func mayBeShell(text string) bool {
+	_, err := parse(text)
+	return err == nil || isPastLimit(err)
 }
 
 // unknownVariable stands for unknown text in code that is parsed again.
@@ -87,8 +108,8 @@ func (s *scope) script(text string, stdin value) value {
 	}
 	file, err := parse(strings.ReplaceAll(text, unknown, unknownVariable))
 	switch {
-	case errors.Is(err, errTooDeep):
-		s.flag(tooLarge, "it is nested too deeply")
+	case isPastLimit(err):
+		s.flag(tooLarge, err.Error())
 	case err != nil:
 		s.flag(unparseable, err.Error())
 	default:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"rein/internal/text"
 	"rein/notes"
 	"rein/trail"
 )
@@ -125,10 +127,11 @@ func (s *session) trailIndex(c trailContext) error {
 			Text string `json:"text"`
 		}{c.Files.Path(trail.IndexFile), index})
 	}
+	page := bufio.NewWriter(s.stdout)
 	for line := range strings.Lines(index) {
-		s.say(strings.TrimRight(line, "\r\n"))
+		_, _ = fmt.Fprintln(page, text.Safe(strings.TrimRight(line, "\r\n")))
 	}
-	return nil
+	return page.Flush()
 }
 
 func (s *session) trailRotate(c trailContext) error {

@@ -51,7 +51,7 @@ func ReadFile(file string) ([]byte, error) { return Read(os.Open(file)) }
 // not text that rein reads.
 func Text(file string, data []byte) (string, error) {
 	if len(data) > MaxSize {
-		return "", &Error{file, 0, "the file is larger than the limit of 1 MiB"}
+		return "", &Error{file, 0, tooLarge}
 	}
 	if bytes.IndexByte(data, 0) >= 0 {
 		return "", &Error{file, 1, "the file is not UTF-8 text (is it UTF-16?); save it as UTF-8"}
@@ -72,8 +72,8 @@ func Decode[T any](file string, data []byte, into *T) error {
 	if err != nil {
 		return err
 	}
-	if line := tooDeep(text); line > 0 {
-		return &Error{file, line, fmt.Sprintf("the settings are nested more than %d deep", maxNesting)}
+	if err := CheckTOML(file, text); err != nil {
+		return err
 	}
 	meta, err := toml.Decode(text, into)
 	if err != nil {
@@ -103,57 +103,6 @@ func Fault(file string, data []byte, setting, message string) error {
 		return err
 	}
 	return &Error{file, lineOf(text, strings.Split(setting, ".")), setting + ": " + message}
-}
-
-const maxNesting = 32
-
-// tooDeep bounds the parser's work, which grows with the square of a key's
-// depth. It returns the line on which brackets or a key's dots pass the limit.
-func tooDeep(text string) int {
-	var open []int // the depth outside each open bracket
-	depth, floor := 0, 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"', '\'', '#':
-			i += literalLength(text[i:]) - 1
-		case '.':
-			depth++
-		case '[', '{':
-			open, depth = append(open, floor), depth+1
-			floor = depth
-		case ']', '}':
-			if last := len(open) - 1; last >= 0 {
-				open, floor = open[:last], open[last]
-			}
-		case ',', '\n':
-			depth = floor
-		}
-		if depth > maxNesting {
-			return strings.Count(text[:i], "\n") + 1
-		}
-	}
-	return 0
-}
-
-// literalLength measures the string or comment that text starts with.
-func literalLength(text string) int {
-	if text[0] == '#' {
-		comment, _, _ := strings.Cut(text, "\n")
-		return len(comment)
-	}
-	quote := text[:1]
-	if long := strings.Repeat(quote, 3); strings.HasPrefix(text, long) {
-		quote = long
-	}
-	for i := len(quote); i < len(text); i++ {
-		switch {
-		case text[i] == '\\' && text[0] == '"':
-			i++
-		case strings.HasPrefix(text[i:], quote):
-			return len(text) - len(strings.TrimLeft(text[i:], quote))
-		}
-	}
-	return len(text)
 }
 
 func locate(file string, err error) *Error {

@@ -31,7 +31,7 @@ func (t tree) exists(file string) bool {
 	return err == nil
 }
 
-const maxSourceMiB = 32
+const maxSourceMiB = 8
 
 func (t tree) read(file string) (string, error) {
 	data, err := disk.ReadFile(filepath.Join(t.Root, file), maxSourceMiB)

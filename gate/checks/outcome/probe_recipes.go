@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"rein/internal/config"
 )
 
 // recipes are a task runner's targets. They are nil where the file changes how
@@ -153,7 +155,7 @@ func (t *taskNode) plain() bool {
 
 func readTaskfile(text string) recipes {
 	var file struct{ Tasks map[string]taskNode }
-	if strings.Contains(text, "PATH:") || yaml.Unmarshal([]byte(text), &file) != nil {
+	if strings.Contains(text, "PATH:") || config.CheckYAML("", text) != nil || yaml.Unmarshal([]byte(text), &file) != nil {
 		return nil
 	}
 	all, expression := recipes{}, regexp.MustCompile(`\{\{.*?\}\}`)

@@ -92,7 +92,9 @@ func (c Call) leavesPage(page string) bool {
 // A leaf is a string, number or truth value in JSON, with the name that it is under.
 type leaf struct{ key, text string }
 
-// leaves reads JSON in one pass. It returns false for anything else.
+const maxLeaves = 1_000_000
+
+// leaves reads JSON in one pass, up to maxLeaves. It returns false for anything else.
 func leaves(data string) (all []leaf, ok bool) {
 	d := jsontext.NewDecoder(strings.NewReader(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	key := ""
@@ -107,6 +109,9 @@ func leaves(data string) (all []leaf, ok bool) {
 			key = token.String()
 		default:
 			all = append(all, leaf{key, token.String()})
+		}
+		if len(all) == maxLeaves {
+			return all, true
 		}
 		if d.StackDepth() == 0 {
 			return all, strings.TrimSpace(data[d.InputOffset():]) == ""
