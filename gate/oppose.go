@@ -136,8 +136,12 @@ func (j *judge) buried(s span) []*notes.Entry {
 		return nil
 	}
 	net := j.diff(s.from, s.to)
+	changes := slices.Clone(net)
+	for _, n := range s.commits() {
+		changes = append(changes, j.diff(j.before(n), n.Tree)...)
+	}
 	var found []*notes.Entry
-	for _, f := range net {
+	for _, f := range changes {
 		for _, e := range j.alike(f, j.objections(f.Path)) {
 			if isObstacle(e) && e.ByHand() && e.Files[0] == f && within(e.Files, net) && j.stands(e, e.Tree) &&
 				!slices.ContainsFunc(j.alike(f, j.leads(f.Path)), func(approval *notes.Entry) bool { return j.lifts(approval, e) }) {
@@ -145,7 +149,7 @@ func (j *judge) buried(s span) []*notes.Entry {
 			}
 		}
 	}
-	return slices.DeleteFunc(found, j.liftedHere)
+	return slices.DeleteFunc(distinct(found), j.liftedHere)
 }
 
 // rejectedElsewhere returns the rejections of the span's change on other bases.
