@@ -65,10 +65,11 @@ func runGroup(ctx context.Context, dir string, env []string, command string, out
 	// session of its own it has no terminal, so a prompt fails rather than waits.
 	cmd := exec.Command("bash", "-e", "-o", "pipefail", "-c", command)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = dir, env, w, w, &syscall.SysProcAttr{Setsid: true}
-	if err := errors.Join(cmd.Start(), w.Close()); err != nil {
+	release, err := process.StartTethered(cmd)
+	if _ = w.Close(); err != nil {
 		return 0, err
 	}
-	defer process.Tether(cmd.Process.Pid)()
+	defer release()
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	copied := make(chan error, 1)

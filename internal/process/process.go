@@ -40,14 +40,15 @@ func Run(cmd *exec.Cmd, started func(group int)) error {
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 2*time.Second
 	// Clients start commands in groups of their own, and need the chance to end them.
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	if err := cmd.Start(); err != nil {
+	release, err := StartTethered(cmd)
+	if err != nil {
 		return err
 	}
-	defer Tether(cmd.Process.Pid)()
+	defer release()
 	if started != nil {
 		started(cmd.Process.Pid)
 	}
-	err := cmd.Wait()
+	err = cmd.Wait()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil

@@ -6,16 +6,28 @@ import (
 	"syscall"
 )
 
-// Tether has a process group ended if this process dies before release, even by SIGKILL.
-func Tether(group int) (release func()) {
+// StartTethered starts a command that leads a process group, and has the group
+// ended if this process dies before release, even by SIGKILL.
+func StartTethered(cmd *exec.Cmd) (release func(), err error) {
+	// The tether starts first, so that the command is hardly ever without one.
 	// Its input ends only when this process does.
-	cmd := exec.Command("sh", "-c", `read -r _; kill -TERM -$0 && sleep 2 && kill -KILL -$0`, fmt.Sprint(group))
-	cmd.Dir, cmd.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
-		return func() {}
+	tether := exec.Command("/bin/sh", "-c", `read -r group || exit; read -r _; kill -TERM -$group && sleep 2 && kill -KILL -$group`)
+	tether.Dir, tether.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
+	input, err := tether.StdinPipe()
+	if err == nil {
+		err = tether.Start()
 	}
-	return func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
+	if err != nil {
+		return nil, err
 	}
+	release = func() {
+		_ = tether.Process.Kill()
+		_ = tether.Wait()
+	}
+	if err := cmd.Start(); err != nil {
+		release()
+		return nil, err
+	}
+	_, _ = fmt.Fprintln(input, cmd.Process.Pid)
+	return release, nil
 }
