@@ -30,6 +30,7 @@ func (s *scope) remove(v value, recursive bool) {
 		}
 	default:
 		for _, path := range s.matches(v) {
+			s.removeMoved(path)
 			// With a final slash, rm goes through a link. Without, it removes the link.
 			if strings.HasSuffix(v.text, "/") {
 				path = s.real(path)

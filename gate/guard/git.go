@@ -131,6 +131,11 @@ func (g gitCall) follow() value {
 			g.discard(nil, (*work).tracked) // the input is git diff's
 		}
 	case "ls-files", "diff", "status":
+		if g.flags.has("--no-index") {
+			for _, file := range g.operands {
+				g.read(file)
+			}
+		}
 		return g.listed()
 	case "rev-parse":
 		if g.has("--show-toplevel") && g.work != nil {

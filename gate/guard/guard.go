@@ -150,6 +150,7 @@ type judge struct {
 	// files holds what the call itself has written so far, where that is known.
 	files map[string]value
 	made  map[string]bool // the folders that it has made
+	moved []move
 	repos map[string]*work
 	// secretsLoaded is set once a secret file has been sourced into the shell.
 	secretsLoaded string

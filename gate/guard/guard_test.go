@@ -83,12 +83,16 @@ func TestAsksGitWhatWouldBeLost(t *testing.T) {
 		"git reset --hard":        {"src/app.js", "src/util.js"},
 		"git restore src/util.js": {"src/util.js"},
 		"git clean -fd":           {"src/new.js"},
-		"git clean -fdX":          {".env", ".env.production"},
+		"mkdir old && mv src/new.js old/ && rm -rf old": {"src/new.js"},
+		"mv src/new.js a && mv a b && rm b":             {"src/new.js"},
+		"git diff --no-index /dev/null .env":            {".env"},
+		"git clean -fdX":                                {".env", ".env.production"},
 	} {
 		if got := slices.Sorted(slices.Values(s.judge(command).Files)); !slices.Equal(got, want) {
 			t.Errorf("%s: names %q; want %q", command, got, want)
 		}
 	}
+	s.expect("", "mv src/new.js a && sed s/a/b/ a >src/new.js && rm a", "mv src/new.js a && make; mv a src/new.js; rm -f a")
 	s.expect("", "git stash -u && git reset --hard && git clean -fd", "git add -A && git commit -m x && rm -rf src")
 
 	s.Git("stash", "-u")

@@ -126,6 +126,7 @@ func (s *scope) copy(c, flags command, operands []value) {
 		}
 		if c.name == "mv" {
 			s.moveAway(source, s.absolute(target.text))
+			s.noteMove(source, s.absolute(target.text))
 		}
 	}
 }
@@ -211,6 +212,7 @@ func (s *scope) write(v value, how writing) {
 		s.remove(v, true)
 	}
 	for _, path := range s.matches(v) {
+		s.noteReplaced(path)
 		switch {
 		case matchesOne("/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /proc/sysrq-trigger", path):
 			s.flag(writeDisk, path)
