@@ -93,8 +93,10 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 		return err
 	}
 	// Told to name each test, go test says nothing only if none ran, as when a
-	// TestMain returns early. Behind a filter or a wrapper it may not have been heard.
-	if ended.Counts == nil && result.Slot.RunsTests() && isPlainGoTest(command) && s.Checks.Env["GOFLAGS"] == "" {
+	// TestMain returns early, and unittest only if a test ended its process. Behind a
+	// filter or a wrapper they may not have been heard.
+	if ended.Counts == nil && result.Slot.RunsTests() && !strings.ContainsAny(command, "|>;&\n") &&
+		(isGoTest(command) && s.Checks.Env["GOFLAGS"] == "" || strings.Contains(command+" ", " -m unittest ")) {
 		ended.Counts = &outcome.Counts{}
 	}
 	if s.judge(ended, result); result.Ran != "" && result.Outcome == Empty {
@@ -103,9 +105,8 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 	return nil
 }
 
-func isPlainGoTest(command string) bool {
-	return strings.HasPrefix(command, "go test") && !strings.ContainsAny(command, "|>;&\n") &&
-		!strings.Contains(command, "v=false") && !strings.Contains(command+" ", " -c ")
+func isGoTest(command string) bool {
+	return strings.HasPrefix(command, "go test") && !strings.Contains(command, "v=false") && !strings.Contains(command+" ", " -c ")
 }
 
 func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.Selection, error) {

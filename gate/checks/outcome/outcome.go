@@ -94,6 +94,9 @@ func (r *Reader) Report(exitCode int, installed func(program string) bool) Repor
 	t := r.tally
 	r.goText.end(&t)
 	r.cargo.end(&t)
+	if exitCode == 0 && len(r.pytest.open) > 0 && t.executed() == 0 {
+		t.foundNone(pytestCutShort)
+	}
 	// With -qq, pytest says that it found nothing by an empty line and its exit code.
 	if exitCode == pytestFoundNone.code && r.size == 1 && r.line.text == "" {
 		t.foundNone(pytestFoundNone)

@@ -225,3 +225,10 @@ func BenchmarkReader(b *testing.B) {
 		})
 	}
 }
+
+func TestPytestThatATestEndedIsIdle(t *testing.T) {
+	const output = "===== test session starts =====\ncollected 2 items\n\ntest_a.py "
+	if r := read(output, 0, len(output)); r.Idle == "" {
+		t.Errorf("it passes: %s", describe(r))
+	}
+}

@@ -4,6 +4,7 @@ import "strings"
 
 var (
 	pytestFoundNone   = idleness{"pytest found no test to run", 5}
+	pytestCutShort    = idleness{"pytest ended before its summary", 0}
 	unittestFoundNone = idleness{"unittest found no test to run", 5}
 )
 
