@@ -3,6 +3,7 @@ package gate
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 
 	"rein/internal/text"
@@ -119,6 +120,32 @@ func (g *Gate) ChangedIn(c Checks, from, to ID) (func(Folder) bool, error) {
 	return func(f Folder) bool { return changed[f] }, nil
 }
 
+// Following returns the checks as they apply to a tree. Where one of the subprojects is
+// gone, it may have been moved, so those that the tree's own policy adds count too.
+func (g *Gate) Following(c Checks, tree ID) (Checks, error) {
+	for _, f := range c.Subprojects {
+		if id, err := g.repo.Resolve(string(tree) + ":" + string(f)); err != nil {
+			return c, err
+		} else if id != "" || f == "." {
+			continue
+		}
+		own, err := g.RulesAt(tree)
+		if own == nil || err != nil {
+			return c, err
+		}
+		in := map[string]Commands{}
+		maps.Copy(in, c.In)
+		for _, added := range own.Checks.Subprojects {
+			if !slices.Contains(c.Subprojects, added) {
+				c.Subprojects, in[string(added)] = append(slices.Clip(c.Subprojects), added), own.Checks.in(added)
+			}
+		}
+		c.In = in
+		break
+	}
+	return c, nil
+}
+
 // Unmet is the checks that a verdict still wants, and the settings to run them by.
 type Unmet struct {
 	Checks Checks
@@ -133,6 +160,10 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
 	c := rules.Checks
 	if len(c.Require) == 0 || v.Stage == AtCommit && !c.BeforeCommit || v.Base == v.Tree {
 		return nil
+	}
+	c, err := g.Following(c, v.Tree)
+	if err != nil {
+		return err
 	}
 	changed, err := g.ChangedIn(c, v.Base, v.Tree)
 	if err != nil {

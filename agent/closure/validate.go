@@ -69,13 +69,17 @@ func (s *site) unchecked(v gate.Verdict) ([]gate.Problem, error) {
 	if len(rules.Checks.Subprojects) > 0 {
 		command += " --since " + v.Base.Short()
 	}
-	changed, err := s.Gate.ChangedIn(rules.Checks, v.Base, v.Tree)
+	checks, err := s.Gate.Following(rules.Checks, v.Tree)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := s.Gate.ChangedIn(checks, v.Base, v.Tree)
 	if err != nil {
 		return nil, err
 	}
 	evidence, err := s.Gate.Evidence(gate.AtCommit, rules.Team, v.Tree)
 	code, unmet := gate.ChecksMissing, []string{}
-	for _, need := range rules.Checks.Needs(rules.Checks.Required(), changed) {
+	for _, need := range checks.Needs(checks.Required(), changed) {
 		result := evidence.Meets(need)
 		if result == notes.Failed {
 			code = gate.ChecksFailed

@@ -118,6 +118,8 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	tree, head, err := snapshot(p)
 	if e, ok := errors.AsType[*git.Error](err); ok {
 		return s.retry(t, "git cannot take the worktree's files as they are\n"+e.Stderr)
+	} else if errors.Is(err, git.ErrEmptyNested) {
+		return s.retry(t, err.Error())
 	} else if err != nil {
 		return err
 	}
@@ -141,6 +143,11 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	if i := slices.IndexFunc(changes, func(c git.Change) bool { return c.Old == "" && !c.New.IsBlob() }); i >= 0 &&
 		!slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == ".gitmodules" }) {
 		return s.retry(t, changes[i].Path+" is a git repository of its own, so its files would not be committed; remove its .git folder")
+	}
+	if inner, err := workInSubmodules(p, changes); err != nil {
+		return err
+	} else if len(inner) > 0 {
+		return s.retry(t, "the work in the submodule "+text.Some(inner, 5)+" is on no remote, and would be lost with the worktree; undo it, or ask the owner")
 	}
 	if files, err := y.undeclared(p, t, changes); err != nil {
 		return err

@@ -55,6 +55,29 @@ func checkSettings(file string, data []byte) string {
 	return kept.String()
 }
 
+// workInSubmodules lists the submodules with edits or commits that only this worktree has.
+func workInSubmodules(p *project.Project, changes []git.Change) ([]string, error) {
+	found, err := p.Repo.EditedSubmodules()
+	for _, c := range changes {
+		dir := filepath.Join(p.Top, c.Path)
+		if err != nil || c.New == "" || c.New.IsBlob() || slices.Contains(found, c.Path) {
+			continue
+		}
+		if _, absent := os.Lstat(filepath.Join(dir, ".git")); absent != nil {
+			continue
+		}
+		var sub *git.Repo
+		if sub, err = git.OpenEnv(dir, git.CleanEnv(os.Environ())); err == nil {
+			var holding []git.Ref
+			if holding, err = sub.RefsHolding(c.New.ID(), "refs/remotes/", "refs/tags/"); len(holding) == 0 {
+				found = append(found, c.Path)
+			}
+			sub.Close()
+		}
+	}
+	return found, err
+}
+
 // undeclared lists the changes to the policy or a check's settings that the task has not announced.
 func (y *yard) undeclared(p *project.Project, t *Task, changes []git.Change) (files []string, err error) {
 	whole, declared := gateFiles(), gate.Paths{}

@@ -2,6 +2,7 @@ package checks
 
 import (
 	"slices"
+	"strings"
 
 	"rein/detect"
 	"rein/gate"
@@ -99,8 +100,21 @@ func (j Job) again() string {
 	if j.Slot == detect.Criterion {
 		return "rein dod check"
 	}
-	return "rein gate --only " + string(j.Slot)
+	return runAgain + string(j.Slot)
 }
+
+// Repeats adds options to each command in the report that runs a job once more.
+func (r Report) Repeats(options string) {
+	for _, p := range r.Problems {
+		for i, fix := range p.Fixes {
+			if strings.HasPrefix(fix.Command, runAgain) {
+				p.Fixes[i].Command += options
+			}
+		}
+	}
+}
+
+const runAgain = "rein gate --only "
 
 // refuse ends a job without a pass, and says why.
 func (r *Result) refuse(outcome Outcome, code gate.Code, summary, fix string, details ...gate.Detail) {

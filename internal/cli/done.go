@@ -19,7 +19,7 @@ func (s *session) doneCommand() *cli.Command {
 		Name: "done", ArgsUsage: "[CHANGE]",
 		Usage: "remove landed work's worktrees and branch, and archive its plan",
 		Description: "CHANGE is a run, a plan or a local branch. Nothing is removed until the work is\n" +
-			"validated, integrated and finished in every repository. It is safe to repeat.",
+			"validated, integrated and finished in every repository. If it is stopped, run it again.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "native", Usage: "close the branches that a TOML `FILE` lists"},
 			switchFlag("dry-run", "only say what would happen"),

@@ -57,6 +57,11 @@ func (s *session) runGate(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if ctx.IsSet("policy") {
+		if rules.Checks, err = s.gate.Following(rules.Checks, subject.tree); err != nil {
+			return err
+		}
+	}
 	req := checks.Request{Tree: subject.tree, Commit: subject.commit, InPlace: subject.inPlace, Checks: rules.Checks,
 		Stage: gate.AtCommit, Force: ctx.Bool("force"), Affected: ctx.Bool("affected")}
 	changed, err := s.gateScope(&req, ctx.String("since"))
@@ -84,6 +89,7 @@ func (s *session) runGate(ctx *cli.Context) error {
 		return err
 	}
 	report := checks.NewReport(subject.tree, results, gaps)
+	report.Repeats(sameSubject(ctx))
 	if len(subject.untracked) > 0 && !s.json && report.Outcome == checks.Pass && !req.Affected {
 		s.warn("the tree that passed holds untracked files, so commit them with the rest or ignore them: " + text.Some(subject.untracked, 5))
 	}
@@ -91,6 +97,19 @@ func (s *session) runGate(ctx *cli.Context) error {
 		s.warn(notChecked(others))
 	}
 	return s.printReport(report, req.Affected)
+}
+
+// sameSubject returns the options that make another run check what this one did.
+func sameSubject(ctx *cli.Context) (options string) {
+	if ctx.Bool("staged") {
+		options = " --staged"
+	}
+	for _, name := range []string{"rev", "since", "policy"} {
+		if ctx.IsSet(name) {
+			options += " --" + name + " " + text.Shell(ctx.String(name))
+		}
+	}
+	return options
 }
 
 func notChecked(projects []string) string {

@@ -35,6 +35,11 @@ func (s *session) runChecks(runner *checks.Runner, req checks.Request) ([]checks
 			s.printResult(r, width)
 		}
 	}
+	if req.InPlace && !s.json {
+		if edited, _ := s.repo.EditedSubmodules(); len(edited) > 0 {
+			s.warn("not checked, as a tree holds only a submodule's commit: the edits in " + text.Some(edited, 5))
+		}
+	}
 	return runner.Run(ctx, req)
 }
 

@@ -56,11 +56,28 @@ func (r *Repo) HidesEdits() (bool, error) {
 	if err != nil || len(submodules) == 0 {
 		return false, err
 	}
-	out, err = r.Command(append([]string{"status", "--porcelain=v2", "--ignore-submodules=none", "--"}, submodules...)...).
+	edited, err := r.editedAmong(submodules...)
+	return len(edited) > 0, err
+}
+
+// EditedSubmodules lists the submodules that hold uncommitted work.
+func (r *Repo) EditedSubmodules() ([]string, error) {
+	if _, err := os.Lstat(filepath.Join(r.WorkTree, ".gitmodules")); err != nil {
+		return nil, nil
+	}
+	return r.editedAmong()
+}
+
+func (r *Repo) editedAmong(paths ...string) (edited []string, err error) {
+	out, err := r.Command(append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none", "--"}, paths...)...).
 		With("GIT_LITERAL_PATHSPECS=1").Output()
-	return slices.ContainsFunc(strings.Split(string(out), "\n"), func(line string) bool {
-		return len(line) > 9 && line[5] == 'S' && line[7:9] != ".."
-	}), err
+	for _, line := range splitNUL(out) {
+		// 1 XY S<commit><modified><untracked> … path
+		if f := strings.SplitN(line, " ", 9); f[0] == "1" && f[2][0] == 'S' && f[2][2:] != ".." {
+			edited = append(edited, f[8])
+		}
+	}
+	return edited, err
 }
 
 // A Watch notices changes to the files of a tree in a folder.
@@ -110,14 +127,14 @@ func (r *Repo) at(dir, index string) *Repo {
 
 // Checkout writes a tree into an empty folder, with its filters, and with the
 // submodules that this clone has. The folder becomes a repository of its own
-// that borrows this one's objects, with HEAD at the commit if one is given.
+// that borrows this one's objects, branches and tags, with HEAD at the commit if one is given.
 func (r *Repo) Checkout(dir string, tree, commit ID, index string) error {
 	w := Watch{r.at(dir, index), index}
 	if err := w.command("read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree)).Run(); err != nil {
 		return err
 	}
 	env := CleanEnv(r.env)
-	if err := NewCommand(dir, env, "init", "--quiet", "--template=", "--object-format="+r.format).Run(); err != nil {
+	if err := NewCommand(dir, env, "init", "--quiet", "--template=", "--object-format="+r.format).With("GIT_DEFAULT_REF_FORMAT=files").Run(); err != nil {
 		return err
 	}
 	gitDir := filepath.Join(dir, ".git")
@@ -129,10 +146,22 @@ func (r *Repo) Checkout(dir string, tree, commit ID, index string) error {
 	if err == nil && commit != "" {
 		err = NewCommand(dir, env, "-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref", "HEAD", string(commit)).With(identity...).Run()
 	}
+	if err == nil {
+		err = r.copyRefs(gitDir)
+	}
 	if err != nil {
 		return err
 	}
 	return r.checkoutSubmodules(w, dir)
+}
+
+// copyRefs writes one file, where git would write one for each ref.
+func (r *Repo) copyRefs(gitDir string) error {
+	refs, err := r.Command("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads/", "refs/remotes/", "refs/tags/").Output()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(gitDir, "packed-refs"), refs, 0o600)
 }
 
 func (r *Repo) checkoutSubmodules(w Watch, dir string) error {

@@ -32,7 +32,7 @@ func (r *Repo) WorkTreeOf(s Status, untracked []string) (ID, error) {
 	for _, path := range untracked {
 		// Git lists a folder only where that is a repository.
 		if strings.HasSuffix(path, "/") && NewCommand(filepath.Join(r.WorkTree, path), CleanEnv(r.env), "rev-parse", "--quiet", "--verify", "HEAD").Run() != nil {
-			return "", fmt.Errorf("%s is a git repository without a commit, which git cannot add; ignore it, move it away, or commit in it", path)
+			return "", fmt.Errorf("%s is %w; ignore it, move it away, or commit in it", path, ErrEmptyNested)
 		}
 	}
 	becameRepository := func(c Change) bool { return c.Old.IsBlob() && c.New != "" && !c.New.IsBlob() }

@@ -13,8 +13,9 @@ import (
 
 // Errors about the state of the work tree.
 var (
-	ErrUnmerged   = errors.New("the index has unresolved conflicts")
-	ErrNoWorkTree = errors.New("this needs a work tree")
+	ErrUnmerged    = errors.New("the index has unresolved conflicts")
+	ErrEmptyNested = errors.New("a git repository without a commit, which git cannot add")
+	ErrNoWorkTree  = errors.New("this needs a work tree")
 )
 
 // TreeWith returns the tree that `git commit -- paths` would record on base.
