@@ -95,7 +95,7 @@ func rows() []row {
 func commitRow(where string, s shape) row {
 	const command = "git commit -qm change"
 	return row{
-		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 21, target: 0.5,
+		name: "commit hooks, " + where, shape: s, needs: "lefthook", rounds: 61, target: 0.5,
 		rein:  contender{before: reinHooks + edit + approve, command: command},
 		peer:  contender{name: "lefthook", before: lefthooks + edit + approve, command: command, says: lefthookJob},
 		floor: &contender{before: noHooks + edit + approve, command: command},

@@ -48,7 +48,6 @@ func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 	if len(reason) > maxReason {
 		return usagef("the reason is longer than the limit of %d bytes", maxReason)
 	}
-	go notes.ExpectSigning()
 	c, err := s.change(ctx)
 	if err != nil {
 		return err
