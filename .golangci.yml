@@ -14,7 +14,8 @@ linters:
       # Imports point one way, down the layers of docs/architecture.md.
       rules:
         base:
-          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "!$test"]
+          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
+          allow: [rein/internal/git/object]
           list-mode: lax
           deny:
             - {pkg: rein/, desc: it is in a higher layer}

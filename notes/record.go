@@ -61,6 +61,13 @@ type Record struct {
 	Time   time.Time `json:"time"`
 	Reason string    `json:"reason,omitempty"`
 
+	// Branch is the protected branch that a review is for, and Tip that branch's
+	// tip as the reviewer knew it. Records of format 1 have neither.
+	Branch string `json:"branch,omitempty"`
+	Tip    ID     `json:"tip,omitempty"`
+	// Late is set where the branch had taken the change before it was reviewed.
+	Late bool `json:"late,omitempty"`
+
 	// Supersedes holds the IDs of the rejections that an approval lifts, or of the
 	// runs that a later one replaces.
 	Supersedes []string `json:"supersedes,omitempty"`
@@ -69,6 +76,10 @@ type Record struct {
 	Makers [][2]string `json:"makers,omitempty"`
 	// Via holds the trees of the commits inside a reviewed range.
 	Via []ID `json:"via,omitempty"`
+	// Commits is the number of commits in a reviewed range, less its merges.
+	Commits int `json:"commits,omitempty"`
+	// Shown holds digests of the content that exists only inside a reviewed range.
+	Shown []string `json:"shown,omitempty"`
 	// Growth is the bytes that a rejected change adds less those it removes.
 	Growth int64 `json:"growth,omitempty"`
 	// Files is the whole difference between Base and Tree, so that the change
@@ -87,6 +98,7 @@ type State string
 // The states of an entry.
 const (
 	Valid     State = "valid"
+	Unchecked State = "unchecked" // a record whose signature nobody has checked yet
 	Damaged   State = "damaged"   // a record that cannot be read, or whose signature fails
 	Misplaced State = "misplaced" // a record about another tree
 	Unknown   State = "unknown"   // another kind or version, or no record at all

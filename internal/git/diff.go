@@ -8,27 +8,15 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"rein/internal/git/object"
 )
 
-// A Version is a file's mode and object id, as in "100644 3b18e5…".
-// It is empty where the file does not exist.
-type Version string
+// A Version is a file's mode and object id.
+type Version = object.Version
 
-// ID returns the version's object.
-func (v Version) ID() ID {
-	_, id, _ := strings.Cut(string(v), " ")
-	return ID(id)
-}
-
-// IsBlob is false for an absent file and for a submodule.
-func (v Version) IsBlob() bool { return v != "" && !strings.HasPrefix(string(v), "160000") }
-
-// A Change is what happened to one path. A rename is two changes.
-type Change struct {
-	Path string  `json:"path"`
-	Old  Version `json:"old,omitempty"`
-	New  Version `json:"new,omitempty"`
-}
+// A Change is what happened to one path.
+type Change = object.Change
 
 // diffTree is given no index, which it would otherwise load for nothing.
 func (r *Repo) diffTree() *Command {
@@ -109,7 +97,7 @@ func readChanges(out *bufio.Reader) ([]Change, error) {
 			return nil, err
 		}
 		f := strings.Fields(meta[1:])
-		changes = append(changes, Change{path[:len(path)-1], version(f[0], f[2]), version(f[1], f[3])})
+		changes = append(changes, Change{Path: path[:len(path)-1], Old: version(f[0], f[2]), New: version(f[1], f[3])})
 	}
 }
 

@@ -5,16 +5,12 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"rein/internal/git/object"
 )
 
 // A Commit is a commit's place in history and who made it.
-type Commit struct {
-	ID, Tree          ID
-	Parents           []ID
-	Author, Committer string // emails
-	Time              int64  // when it was authored, in Unix seconds
-	Subject           string
-}
+type Commit = object.Commit
 
 func revisions(tips, not []ID) []byte {
 	var b bytes.Buffer
@@ -48,16 +44,18 @@ func (r *Repo) Touching(tip, not ID, paths ...string) ([]Commit, error) {
 
 func (r *Repo) revList(input []byte, options ...string) ([]Commit, error) {
 	args := []string{"rev-list", "--stdin", "--no-commit-header", "--encoding=UTF-8",
-		"--format=%H%x00%T%x00%P%x00%ae%x00%ce%x00%at%x00%s%x00"}
+		"--format=%H%x00%T%x00%P%x00%ae%x00%ce%x00%at%x00%ct%x00%s%x00"}
 	out, err := r.Command(append(args, options...)...).Input(input).With("GIT_FLUSH=0").Output()
 	if err != nil {
 		return nil, err
 	}
 	f := splitNUL(out)
-	commits := make([]Commit, 0, len(f)/7)
-	for ; len(f) >= 7; f = f[7:] {
-		when, _ := strconv.ParseInt(f[5], 10, 64)
-		commits = append(commits, Commit{ID(strings.TrimPrefix(f[0], "\n")), ID(f[1]), splitIDs(f[2]), f[3], f[4], when, f[6]})
+	commits := make([]Commit, 0, len(f)/8)
+	for ; len(f) >= 8; f = f[8:] {
+		authored, _ := strconv.ParseInt(f[5], 10, 64)
+		committed, _ := strconv.ParseInt(f[6], 10, 64)
+		commits = append(commits, Commit{ID: ID(strings.TrimPrefix(f[0], "\n")), Tree: ID(f[1]), Parents: splitIDs(f[2]),
+			Author: f[3], Committer: f[4], Time: authored, Committed: committed, Subject: f[7]})
 	}
 	return commits, nil
 }

@@ -10,18 +10,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"rein/internal/git/object"
 )
 
-// A Merged is the outcome of a merge. Where it is not clean, Tree holds
-// conflict markers. The tree can be read until the Repo is closed.
-type Merged struct {
-	Tree      ID
-	Clean     bool
-	Conflicts []string
-}
+// A Merged is the outcome of a merge. Its tree can be read until the Repo is closed.
+type Merged = object.Merged
 
 // A ThreeWay names the trees of a merge.
-type ThreeWay struct{ Base, Ours, Theirs ID }
+type ThreeWay = object.ThreeWay
+
+// A Join names the commits that a merge commit brings together.
+type Join = object.Join
 
 // MergeTrees runs three-way merges that no attribute or setting can influence.
 func (r *Repo) MergeTrees(merges ...ThreeWay) ([]Merged, error) {
@@ -49,7 +49,7 @@ func (r *Repo) MergeCommits(commits ...ID) (Merged, error) {
 		if err != nil {
 			return total, err
 		}
-		total = Merged{step[0].Tree, total.Clean && step[0].Clean, append(total.Conflicts, step[0].Conflicts...)}
+		total = Merged{Tree: step[0].Tree, Clean: total.Clean && step[0].Clean, Conflicts: append(total.Conflicts, step[0].Conflicts...)}
 		if i+2 < len(commits) {
 			if ours, err = r.throwawayCommit(total.Tree, ours, theirs); err != nil {
 				return total, err
@@ -88,7 +88,7 @@ func (r *Repo) MergePairs(pairs [][2]ID) ([]Merged, error) {
 		if end < 2 {
 			return nil, errors.New("git merge-tree: its output ends early")
 		}
-		results[i], f = Merged{ID(f[1]), f[0] == "1", slices.Clip(f[2:end])}, f[end+1:]
+		results[i], f = Merged{Tree: ID(f[1]), Clean: f[0] == "1", Conflicts: slices.Clip(f[2:end])}, f[end+1:]
 	}
 	return results, nil
 }

@@ -14,16 +14,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"rein/internal/git/object"
 )
 
 // ErrNoRepository is returned by Open for a folder outside any repository.
 var ErrNoRepository = errors.New("not a git repository")
 
 // An ID names an object. The empty ID means "none".
-type ID string
-
-// Short abbreviates the id enough for a command to paste.
-func (id ID) Short() string { return string(id[:min(len(id), 12)]) }
+type ID = object.ID
 
 // ParseID accepts a full object id. Git's all-zero id becomes the empty ID.
 func ParseID(s string) (ID, bool) {

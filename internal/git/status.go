@@ -49,10 +49,10 @@ func (r *Repo) status() (Status, error) {
 			f := strings.SplitN(line, " ", 9)
 			indexed := version(f[4], f[7])
 			if f[1][0] != '.' {
-				s.Staged = append(s.Staged, Change{f[8], version(f[3], f[6]), indexed})
+				s.Staged = append(s.Staged, Change{Path: f[8], Old: version(f[3], f[6]), New: indexed})
 			}
 			if f[1][1] != '.' {
-				s.Unstaged = append(s.Unstaged, Change{f[8], indexed, version(f[5], "")})
+				s.Unstaged = append(s.Unstaged, Change{Path: f[8], Old: indexed, New: version(f[5], "")})
 			}
 		}
 	}
