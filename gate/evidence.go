@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -137,7 +136,7 @@ func (g *Gate) Following(c Checks, tree ID) (Checks, error) {
 		maps.Copy(in, c.In)
 		for _, added := range own.Checks.Subprojects {
 			if !slices.Contains(c.Subprojects, added) {
-				c.Subprojects, in[string(added)] = append(slices.Clip(c.Subprojects), added), own.Checks.in(added)
+				c.Subprojects, in[string(added)] = append(slices.Clip(c.Subprojects), added), own.Checks.Of(added)
 			}
 		}
 		c.In = in
@@ -192,7 +191,7 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
 	var options string
 	// Left to itself, rein gate goes by the tree's own policy.
 	own, _ := g.RulesAt(v.Tree)
-	if own == nil || !bytes.Equal(own.Checks.text, c.text) {
+	if own == nil || !own.Checks.SameFile(c) {
 		options += " --policy " + t.source.Short()
 	}
 	if len(c.Subprojects) > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/gate/policy"
 	"rein/internal/git"
 	"rein/notes"
 )
@@ -75,18 +76,18 @@ func (g *Gate) RulesAt(id ID) (*Rules, error) {
 	if l, ok := g.rulesAt[id]; ok {
 		return l.rules, l.err
 	}
-	policy, err := g.repo.Read(string(id) + ":" + PolicyFile)
-	if err != nil || policy.ID == "" {
+	settings, err := g.repo.Read(string(id) + ":" + PolicyFile)
+	if err != nil || settings.ID == "" {
 		return nil, err
 	}
 	signers, err := g.repo.Read(string(id) + ":" + SignersFile)
 	if err != nil {
 		return nil, err
 	}
-	key := [2]ID{policy.ID, signers.ID}
+	key := [2]ID{settings.ID, signers.ID}
 	l, ok := g.rules[key]
 	if !ok {
-		l.rules, l.err = ParseRules(policy.Data, signers.Data)
+		l.rules, l.err = ParseRules(settings.Data, signers.Data)
 		g.rules[key] = l
 	}
 	if _, fixed := git.ParseID(string(id)); fixed {
@@ -96,8 +97,8 @@ func (g *Gate) RulesAt(id ID) (*Rules, error) {
 }
 
 // ParseRules reads both files, as RulesAt does.
-func ParseRules(policy, signers []byte) (*Rules, error) {
-	p, err := ParsePolicy(policy)
+func ParseRules(settings, signers []byte) (*Rules, error) {
+	p, err := ParsePolicy(settings)
 	if err != nil {
 		p = DefaultPolicy(Standard)
 	}
@@ -184,7 +185,7 @@ func (g *Gate) judgeFor(t trial) (*judge, error) {
 func (j *judge) onlyMendsPolicy() bool {
 	b := j.branch(j.tip(), nil)
 	files := paths(j.diff(j.settle(&b), j.tip().Tree))
-	return len(files) > 0 && !slices.ContainsFunc(files, func(path string) bool { return !inPolicyDir(path) })
+	return len(files) > 0 && !slices.ContainsFunc(files, func(path string) bool { return !policy.InDir(path) })
 }
 
 func (g *Gate) decide(t trial) (Verdict, error) {

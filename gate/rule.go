@@ -75,7 +75,7 @@ func (j *judge) heard(e *notes.Entry) bool {
 
 // sameSigner reports whether two keys are one person's.
 func (j *judge) sameSigner(a, b notes.Key) bool {
-	return a == b || j.byKey[a] != nil && j.byKey[a] == j.byKey[b] || j.stage == AtCommit && j.isLocal(a) && j.isLocal(b)
+	return a == b || j.Holder(a) != nil && j.Holder(a) == j.Holder(b) || j.stage == AtCommit && j.isLocal(a) && j.isLocal(b)
 }
 
 // counts is the policy's own test of an approval.

@@ -50,7 +50,7 @@ func (h Hook) CommitMsg(messageFile string) (a CommitAnswer, err error) {
 	if err != nil {
 		return a, err
 	}
-	if problem := rules.Commit.Check(subject); problem != nil && subject != "" {
+	if problem := gate.CheckSubject(rules.Commit, subject); problem != nil && subject != "" {
 		v.Problems = append(v.Problems, *problem)
 	}
 	if a.Now = v; v.Blocks() || subject == "" {

@@ -45,7 +45,7 @@ func (m *move) commit(name string, o Options, r *Report) error {
 	if rules.Commit.Conventional {
 		subject = "chore: archive the plan " + name
 	}
-	if misfit := rules.Commit.Check(subject) != nil; v.Blocks() || misfit {
+	if misfit := gate.CheckSubject(rules.Commit, subject) != nil; v.Blocks() || misfit {
 		command := "git commit -m " + text.Shell(subject)
 		if misfit {
 			command = "git commit"

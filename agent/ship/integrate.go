@@ -114,9 +114,9 @@ func (s *Shipper) message(y *yard, t *Task) string {
 	conventional := gate.Message{Conventional: true}
 	recent, _ := y.owner.Repo.FirstParents(y.Base, "", 10)
 	usual := len(slices.DeleteFunc(slices.Clone(recent), func(c git.Commit) bool {
-		return conventional.Check(c.Subject) != nil || !strings.Contains(c.Subject, ": ")
+		return gate.CheckSubject(conventional, c.Subject) != nil || !strings.Contains(c.Subject, ": ")
 	}))
-	if first, size := utf8.DecodeRuneInString(subject); conventional.Check(subject) != nil && (y.rules.Commit.Conventional || 2*usual >= len(recent)) {
+	if first, size := utf8.DecodeRuneInString(subject); gate.CheckSubject(conventional, subject) != nil && (y.rules.Commit.Conventional || 2*usual >= len(recent)) {
 		subject = "feat: " + string(unicode.ToLower(first)) + subject[size:]
 	}
 	return subject + "\n\n" + s.trailer(t.ID)

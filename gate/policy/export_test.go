@@ -1,4 +1,4 @@
-package gate
+package policy
 
 // WithoutText drops the copy of the file that the checks hold.
 func (p Policy) WithoutText() Policy {

@@ -1,4 +1,4 @@
-package gate_test
+package policy_test
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"rein/gate"
+	"rein/gate/policy"
 	"rein/notes"
 )
 
@@ -41,7 +41,7 @@ func TestTeamCountsPeople(t *testing.T) {
 		{"ann@x K1\nbob@x namespaces=\"git\" K2", 1, false, false},
 		{"ann@x K1\n# bob@x K2", 1, false, false},
 	} {
-		team, err := gate.ParseTeam(withKeys(tc.text))
+		team, err := policy.ParseTeam(withKeys(tc.text))
 		hand, auto := team.Member(numberedKey(2), notes.Hand) != nil, team.Member(numberedKey(2), notes.Auto) != nil
 		if err != nil || team.People() != tc.people || hand != tc.hand || auto != tc.auto {
 			t.Errorf("%q: %d people, hand %v, automatic %v, %v", tc.text, team.People(), hand, auto, err)
@@ -69,13 +69,13 @@ var badSigners = map[string]string{
 
 func TestBadSignerNamesItsLine(t *testing.T) {
 	for line, message := range badSigners {
-		team, err := gate.ParseTeam(withKeys("ann@x K1\n" + line))
-		fault, ok := errors.AsType[*gate.ConfigError](err)
-		if !ok || fault.File != gate.SignersFile || fault.Line != 2 || !strings.Contains(fault.Message, message) || team.People() != 0 {
+		team, err := policy.ParseTeam(withKeys("ann@x K1\n" + line))
+		fault, ok := errors.AsType[*policy.ConfigError](err)
+		if !ok || fault.File != policy.SignersFile || fault.Line != 2 || !strings.Contains(fault.Message, message) || team.People() != 0 {
 			t.Errorf("%q: got %v; want %q", line, err, message)
 		}
 	}
-	if _, err := gate.ParseTeam(withKeys(`ci@x namespaces="rein-auto" K1`)); err == nil {
+	if _, err := policy.ParseTeam(withKeys(`ci@x namespaces="rein-auto" K1`)); err == nil {
 		t.Error("a team needs a person")
 	}
 }
@@ -86,8 +86,8 @@ func FuzzParseTeam(f *testing.F) {
 		f.Add(withKeys("ann@x K1\n" + line))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		team, err := gate.ParseTeam(data)
-		if _, ok := errors.AsType[*gate.ConfigError](err); ok {
+		team, err := policy.ParseTeam(data)
+		if _, ok := errors.AsType[*policy.ConfigError](err); ok {
 			return
 		}
 		if err != nil || team.People() == 0 {
@@ -97,7 +97,7 @@ func FuzzParseTeam(f *testing.F) {
 			if !s.Hand {
 				continue
 			}
-			again, err := gate.ParseTeam([]byte(s.String()))
+			again, err := policy.ParseTeam([]byte(s.String()))
 			if err != nil || again.Signers[0].Key != s.Key || again.Signers[0].Auto != s.Auto || !slices.Equal(again.Signers[0].Emails, s.Emails) {
 				t.Fatalf("%q does not read back as itself: %v", s, err)
 			}

@@ -1,4 +1,4 @@
-package gate
+package policy
 
 import (
 	"errors"
@@ -117,6 +117,13 @@ func (t Team) Member(key notes.Key, namespace notes.Namespace) *Member {
 	}
 	return nil
 }
+
+// Holder returns who has the key, whatever it may sign, or nil.
+func (t Team) Holder(key notes.Key) *Member { return t.byKey[key] }
+
+// Reviewer returns the member whose judgement a record states, or nil. It is the one
+// place where a key becomes a person: the rules count people, and never keys.
+func (t Team) Reviewer(e *notes.Entry) *Member { return t.Member(e.Key, e.Namespace) }
 
 // Named returns the member with the email, or nil.
 func (t Team) Named(email string) *Member { return t.byEmail[strings.ToLower(email)] }

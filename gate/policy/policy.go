@@ -1,11 +1,6 @@
-// Package gate decides whether a change may be committed, pushed or merged.
-//
-// An approval is an edge between two trees, and a change is covered when edges
-// that count lead from its first tree to its last. Policy, Team and Weigh are
-// plain values and functions; a Gate gathers the facts for them from a
-// repository. A method returns a Verdict when it can tell, and an error when it
-// cannot: never treat an error as a pass.
-package gate
+// Package policy reads what a repository asks of a change: its settings, the people
+// who may sign, and who must approve which paths. It is all values, and reads no file.
+package policy
 
 import (
 	"fmt"
@@ -155,10 +150,11 @@ func isRefName(name string) bool {
 // IsSensitive reports whether a path needs more than an ordinary review.
 // No setting takes the policy's own folder off the list.
 func (p Policy) IsSensitive(file string) bool {
-	return inPolicyDir(file) || p.Review.Sensitive.Match(file)
+	return InDir(file) || p.Review.Sensitive.Match(file)
 }
 
-func inPolicyDir(file string) bool {
+// InDir reports whether the file is in the policy's own folder.
+func InDir(file string) bool {
 	top, _, _ := strings.Cut(file, "/")
 	return strings.EqualFold(top, Dir)
 }

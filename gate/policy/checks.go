@@ -1,6 +1,7 @@
-package gate
+package policy
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -112,6 +113,9 @@ func (c Checks) fault() (setting, message string) {
 	return "", ""
 }
 
+// SameFile reports whether both come from the same settings file.
+func (c Checks) SameFile(other Checks) bool { return bytes.Equal(c.text, other.text) }
+
 // NoSuchFolder is the error for a subproject that does not exist. Left unsaid, a
 // misspelt one would never change, and so never be checked.
 func (c Checks) NoSuchFolder(f Folder) error {
@@ -169,7 +173,7 @@ func (c Checks) Needs(slots []detect.Slot, changed func(Folder) bool) []Need {
 		}
 		for i, project := range c.Subprojects {
 			if changed(project) && !slices.Contains(c.Subprojects[:i], project) {
-				add(slot, project, c.in(project))
+				add(slot, project, c.Of(project))
 			}
 		}
 	}
@@ -181,7 +185,8 @@ func (c Checks) NeedOf(command string) Need {
 	return Need{Slot: detect.Criterion, Project: ".", Command: command, Setup: c.setup(Need{})}
 }
 
-func (c Checks) in(project Folder) Commands {
+// Of returns the commands of one subproject.
+func (c Checks) Of(project Folder) Commands {
 	for name, commands := range c.In {
 		if folder(name) == project {
 			return commands

@@ -1,4 +1,4 @@
-package gate_test
+package policy_test
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"rein/gate"
+	"rein/gate/policy"
 	"rein/internal/git"
 	"rein/internal/testenv"
 )
@@ -17,21 +17,21 @@ import (
 func TestPolicyOverridesItsProfile(t *testing.T) {
 	for _, tc := range []struct {
 		text    string
-		profile gate.Profile
-		edit    func(*gate.Policy)
+		profile policy.Profile
+		edit    func(*policy.Policy)
 	}{
-		{"", gate.Standard, func(*gate.Policy) {}},
-		{"\ufeff# Ours\r\nProfile = 'Strict'\r\n", gate.Strict, func(*gate.Policy) {}},
-		{"review.before_commit = true\nprofile = 'lean'", gate.Lean, func(p *gate.Policy) { p.Review.BeforeCommit = true }},
-		{"enforce = false", gate.Standard, func(p *gate.Policy) { p.Enforce = false }},
-		{"protected = ['refs/heads/trunk']", gate.Standard, func(p *gate.Policy) { p.Protected = []gate.Branch{"trunk"} }},
-		{"[review]\nsensitive = ['./db/']", gate.Standard, func(p *gate.Policy) { p.Review.Sensitive = gate.NewPaths("/db/") }},
-		{"profile = 'strict'\nreview.sensitive = []", gate.Strict, func(p *gate.Policy) { p.Review.Sensitive = gate.Paths{} }},
-		{"sync = {remotes = ['team/fork']}", gate.Standard, func(p *gate.Policy) { p.Sync.Remotes = []string{"team/fork"} }},
+		{"", policy.Standard, func(*policy.Policy) {}},
+		{"\ufeff# Ours\r\nProfile = 'Strict'\r\n", policy.Strict, func(*policy.Policy) {}},
+		{"review.before_commit = true\nprofile = 'lean'", policy.Lean, func(p *policy.Policy) { p.Review.BeforeCommit = true }},
+		{"enforce = false", policy.Standard, func(p *policy.Policy) { p.Enforce = false }},
+		{"protected = ['refs/heads/trunk']", policy.Standard, func(p *policy.Policy) { p.Protected = []policy.Branch{"trunk"} }},
+		{"[review]\nsensitive = ['./db/']", policy.Standard, func(p *policy.Policy) { p.Review.Sensitive = policy.NewPaths("/db/") }},
+		{"profile = 'strict'\nreview.sensitive = []", policy.Strict, func(p *policy.Policy) { p.Review.Sensitive = policy.Paths{} }},
+		{"sync = {remotes = ['team/fork']}", policy.Standard, func(p *policy.Policy) { p.Sync.Remotes = []string{"team/fork"} }},
 	} {
-		want := gate.DefaultPolicy(tc.profile)
+		want := policy.DefaultPolicy(tc.profile)
 		tc.edit(&want)
-		if got, err := gate.ParsePolicy([]byte(tc.text)); err != nil || !reflect.DeepEqual(got.WithoutText(), want) {
+		if got, err := policy.ParsePolicy([]byte(tc.text)); err != nil || !reflect.DeepEqual(got.WithoutText(), want) {
 			t.Errorf("%q: got %+v, %v; want %+v", tc.text, got, err, want)
 		}
 	}
@@ -81,26 +81,26 @@ var badPolicies = []struct {
 
 func TestBadPolicyNamesItsLineAndLoosensNothing(t *testing.T) {
 	for _, tc := range badPolicies {
-		p, err := gate.ParsePolicy([]byte(tc.text))
-		fault, ok := errors.AsType[*gate.ConfigError](err)
-		if !ok || fault.File != gate.PolicyFile || fault.Line != tc.line || !strings.Contains(fault.Message, tc.message) {
+		p, err := policy.ParsePolicy([]byte(tc.text))
+		fault, ok := errors.AsType[*policy.ConfigError](err)
+		if !ok || fault.File != policy.PolicyFile || fault.Line != tc.line || !strings.Contains(fault.Message, tc.message) {
 			t.Errorf("%.60q: got %v; want line %d and %q", tc.text, err, tc.line, tc.message)
 		}
-		if !reflect.DeepEqual(p, gate.DefaultPolicy(gate.Standard)) {
+		if !reflect.DeepEqual(p, policy.DefaultPolicy(policy.Standard)) {
 			t.Errorf("%.60q: the policy became %+v", tc.text, p)
 		}
 	}
 }
 
 func TestLongListsAreNotDeep(t *testing.T) {
-	p, err := gate.ParsePolicy([]byte("review.sensitive = [" + strings.Repeat(`"[ab].c.d", '''x.y''', `, 1000) + "] # " + strings.Repeat("[.", 99)))
+	p, err := policy.ParsePolicy([]byte("review.sensitive = [" + strings.Repeat(`"[ab].c.d", '''x.y''', `, 1000) + "] # " + strings.Repeat("[.", 99)))
 	if err != nil || len(p.Review.Sensitive) != 2000 {
 		t.Errorf("got %d patterns, %v", len(p.Review.Sensitive), err)
 	}
 }
 
 func TestProtectedBranches(t *testing.T) {
-	p := gate.Policy{Protected: []gate.Branch{"main", "release/*"}}
+	p := policy.Policy{Protected: []policy.Branch{"main", "release/*"}}
 	for branch, want := range map[string]bool{"main": true, "main/x": false, "x/main": false, "release": false, "release/1": true, "release/1/2": true} {
 		if p.Protects(branch) != want {
 			t.Errorf("%s: want %v", branch, want)
@@ -109,7 +109,7 @@ func TestProtectedBranches(t *testing.T) {
 }
 
 func TestPathsIgnoreHowAccentsAreEncoded(t *testing.T) {
-	if !gate.NewPaths("cafe\u0301/").Match("CAF\u00c9/a") || !gate.NewPaths("caf\u00e9/").Match("cafe\u0301/a") || gate.NewPaths("caf\u00e9/").Match("cafe/a") {
+	if !policy.NewPaths("cafe\u0301/").Match("CAF\u00c9/a") || !policy.NewPaths("caf\u00e9/").Match("cafe\u0301/a") || policy.NewPaths("caf\u00e9/").Match("cafe/a") {
 		t.Error("é must match é, and not e")
 	}
 }
@@ -145,7 +145,7 @@ func TestPathsMatchAsGitDoes(t *testing.T) {
 	ignored := strings.Fields(out)
 	slices.Sort(ignored)
 	for i, list := range lists {
-		paths := gate.NewPaths(list...)
+		paths := policy.NewPaths(list...)
 		for _, file := range files {
 			if _, want := slices.BinarySearch(ignored, fmt.Sprint(i, "/", file)); paths.Match(file) != want {
 				t.Fatalf("%q on %s: git says %v", list, file, want)
@@ -160,11 +160,11 @@ func FuzzParsePolicy(f *testing.F) {
 		f.Add(tc.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		p, err := gate.ParsePolicy([]byte(text))
-		if _, ok := errors.AsType[*gate.ConfigError](err); err != nil && (!ok || !p.Enforce) {
+		p, err := policy.ParsePolicy([]byte(text))
+		if _, ok := errors.AsType[*policy.ConfigError](err); err != nil && (!ok || !p.Enforce) {
 			t.Fatalf("%v, with %+v", err, p)
 		}
-		if again, _ := gate.ParsePolicy([]byte(text)); !reflect.DeepEqual(p, again) || !p.IsSensitive(gate.PolicyFile) {
+		if again, _ := policy.ParsePolicy([]byte(text)); !reflect.DeepEqual(p, again) || !p.IsSensitive(policy.PolicyFile) {
 			t.Fatalf("read as %+v and as %+v", p, again)
 		}
 	})
@@ -175,11 +175,11 @@ func FuzzPattern(f *testing.F) {
 		f.Add(seed, "a/b/c")
 	}
 	f.Fuzz(func(t *testing.T, text, file string) {
-		var p, again gate.Pattern
+		var p, again policy.Pattern
 		if p.UnmarshalText([]byte(text)) != nil {
 			return
 		}
-		if err := again.UnmarshalText([]byte(p.String())); err != nil || (gate.Paths{p}).Match(file) != (gate.Paths{again}).Match(file) {
+		if err := again.UnmarshalText([]byte(p.String())); err != nil || (policy.Paths{p}).Match(file) != (policy.Paths{again}).Match(file) {
 			t.Fatalf("%q does not read back as itself: %v", p, err)
 		}
 	})
