@@ -4,7 +4,6 @@ go 1.26.8
 
 require (
 	filippo.io/age v1.4.0
-	filippo.io/edwards25519 v1.2.0
 	github.com/BurntSushi/toml v1.6.0
 	github.com/go-git/go-billy/v5 v5.9.2
 	github.com/go-git/go-git/v5 v5.19.5

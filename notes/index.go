@@ -177,7 +177,7 @@ func (s *Store) openIndex(v *view) (*index, error) {
 		return true
 	})
 	for batch := range slices.Chunk(found, 8192) {
-		if err := s.decode(batch, func([]*Entry) {}, func(_ ID, entries []*Entry) { ix.add(entries) }); err != nil {
+		if err := s.decode(batch, func(*Entry) {}, func(_ ID, entries []*Entry) { ix.add(entries) }); err != nil {
 			return nil, err
 		}
 	}
@@ -190,7 +190,7 @@ func (s *Store) openIndex(v *view) (*index, error) {
 
 func (ix *index) add(entries []*Entry) {
 	for _, e := range entries {
-		if e.State != Valid {
+		if e.State != Valid && e.State != Unchecked {
 			continue
 		}
 		for _, f := range e.Files {

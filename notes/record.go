@@ -104,7 +104,8 @@ const (
 	Unknown   State = "unknown"   // another kind or version, or no record at all
 )
 
-// An Entry is a line of a note, decoded and checked.
+// An Entry is a decoded line of a note. Unless it is Valid or Misplaced, its
+// fields, Key and Namespace too, are only what the line claims.
 type Entry struct {
 	Record
 	State     State
@@ -159,8 +160,15 @@ func Sign(r Record, signer Signer, namespace Namespace) (Signed, error) {
 // Parse decodes and checks the note that is attached to tree.
 func Parse(tree ID, note []byte) []*Entry {
 	entries := decodeNote(tree, note)
-	checkSignatures(entries)
+	checkAll(entries)
 	return entries
+}
+
+func checkAll(decoded []*Entry) {
+	for _, e := range decoded {
+		e.claimSigner()
+	}
+	CheckSignatures(decoded...)
 }
 
 // lines returns a note's distinct lines.
@@ -178,12 +186,12 @@ func lines(note []byte) [][]byte {
 	return all
 }
 
-// decodeNote leaves the signatures unchecked.
+// decodeNote does not look at the signatures.
 func decodeNote(tree ID, note []byte) []*Entry {
 	var entries []*Entry
 	for _, line := range lines(note) {
 		e := &Entry{Line: line}
-		if e.State = e.decode(); e.State == Valid && e.Tree != tree {
+		if e.State = e.decode(); e.State == Unchecked && e.Tree != tree {
 			e.State = Misplaced
 		}
 		entries = append(entries, e)
@@ -211,6 +219,9 @@ func (e *Entry) decode() State {
 		slices.ContainsFunc(e.Via, func(id ID) bool { return !wellFormed(id) }) {
 		return Damaged
 	}
+	if e.Tip != "" && !wellFormed(e.Tip) {
+		return Damaged
+	}
 	for i, f := range e.Files {
 		if strings.HasPrefix(f.Path, `"`) {
 			path, err := strconv.Unquote(f.Path)
@@ -224,7 +235,7 @@ func (e *Entry) decode() State {
 			return Damaged
 		}
 	}
-	return Valid
+	return Unchecked
 }
 
 func wellFormed(id ID) bool {

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"encoding/base64"
+	"runtime"
+	"sync"
+	"sync/atomic"
 
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
@@ -68,84 +71,70 @@ func (s memorySigner) Sign(message []byte, namespace Namespace) ([]byte, error) 
 	return signature.Marshal(), nil
 }
 
-// checkSignatures fills in who signed each record, or marks it as damaged.
-// A record that names another tree is checked too: an edit to that field must
-// not make a rejection vanish.
-func checkSignatures(entries []*Entry) {
-	byHeader := map[string][]signedEntry{}
+// CheckSignatures makes each Unchecked entry Valid or Damaged, on every core, and
+// leaves the others alone. An entry may be listed more than once.
+func CheckSignatures(entries ...*Entry) {
+	var unchecked []*Entry
+	listed := map[*Entry]bool{}
 	for _, e := range entries {
-		if e.State != Valid && e.State != Misplaced {
-			continue
+		if e.State == Unchecked && !listed[e] {
+			listed[e] = true
+			unchecked = append(unchecked, e)
 		}
-		message, blob, ok := e.split()
-		if !ok {
-			e.State = Damaged
-			continue
-		}
-		s := signedEntry{e, message, blob}
-		header := string(blob[:max(0, len(blob)-ed25519.SignatureSize)])
-		byHeader[header] = append(byHeader[header], s)
 	}
-	for _, alike := range byHeader {
-		if len(alike) >= minBatch && checkTogether(alike) {
-			continue
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(unchecked)); i = next.Add(1) - 1 {
+			unchecked[i].checkSignature()
 		}
-		for _, s := range alike {
-			if !s.check() {
-				s.State = Damaged
-			}
-		}
+	}
+	var helpers sync.WaitGroup
+	for range min(len(unchecked), runtime.GOMAXPROCS(0)) - 1 {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+}
+
+// claimSigner fills in the key and namespace that an Unchecked entry's signature
+// names. A record about another tree is checked at once: an edit to that field
+// must not make a rejection vanish.
+func (e *Entry) claimSigner() {
+	switch e.State {
+	case Unchecked:
+		e.readSignature()
+	case Misplaced:
+		e.checkSignature()
 	}
 }
 
-// minBatch is where one equation becomes cheaper than a check for each.
-const minBatch = 4
-
-// A signedEntry is an entry with the bytes that were signed, and their SSHSIG.
-type signedEntry struct {
-	*Entry
-	message, blob []byte
+// checkSignature settles an Unchecked or Misplaced entry.
+func (e *Entry) checkSignature() {
+	if e.State != Unchecked && e.State != Misplaced {
+		return
+	}
+	message, signature := e.readSignature()
+	switch {
+	case signature == nil || verify(message, signature) != nil:
+		e.State = Damaged
+	case e.State == Unchecked:
+		e.State = Valid
+	}
 }
 
-func (s signedEntry) check() bool {
-	sig, err := sshsig.ParseSignature(s.blob)
-	if err != nil || sshsig.Verify(bytes.NewReader(s.message), sig, sig.PublicKey, sig.HashAlgorithm, sig.Namespace) != nil {
-		return false
+// readSignature fills in the signer, and returns the signed bytes and their
+// signature. If it finds none, it marks the entry as Damaged.
+func (e *Entry) readSignature() ([]byte, *sshsig.Signature) {
+	message, blob, ok := e.split()
+	signature, err := sshsig.ParseSignature(blob)
+	if !ok || err != nil {
+		e.State = Damaged
+		return nil, nil
 	}
-	s.Key, s.Namespace = KeyOf(sig.PublicKey), Namespace(sig.Namespace)
-	return true
+	e.Key, e.Namespace = KeyOf(signature.PublicKey), Namespace(signature.Namespace)
+	return message, signature
 }
 
-// checkTogether takes SSHSIGs that differ only in their last 64 bytes, as all of
-// one Ed25519 key in one namespace do, so parsing one parses them all. False
-// says nothing about any one of them.
-func checkTogether(alike []signedEntry) bool {
-	sig, err := sshsig.ParseSignature(alike[0].blob)
-	if err != nil || sig.PublicKey.Type() != ssh.KeyAlgoED25519 || sig.Signature.Format != ssh.KeyAlgoED25519 ||
-		len(sig.Signature.Blob) != ed25519.SignatureSize || len(sig.Signature.Rest) > 0 {
-		return false
-	}
-	key, digest := KeyOf(sig.PublicKey), sig.HashAlgorithm.Hash()
-	// What SSHSIG signs ends with the message's digest: see OpenSSH's PROTOCOL.sshsig.
-	signed := append([]byte("SSHSIG"), ssh.Marshal(struct {
-		Namespace, Reserved, HashAlgorithm string
-		Digest                             []byte
-	}{sig.Namespace, "", sig.HashAlgorithm.String(), make([]byte, digest.Size())})...)
-	preamble := signed[:len(signed)-digest.Size()]
-
-	b := newBatch([]byte(key[len(key)-ed25519.PublicKeySize:]), len(alike))
-	for _, s := range alike {
-		digest.Reset()
-		digest.Write(s.message)
-		if !b.add(digest.Sum(preamble), s.blob[len(s.blob)-ed25519.SignatureSize:]) {
-			return false
-		}
-	}
-	if !b.verify() {
-		return false
-	}
-	for _, s := range alike {
-		s.Key, s.Namespace = key, Namespace(sig.Namespace)
-	}
-	return true
+func verify(message []byte, s *sshsig.Signature) error {
+	return sshsig.Verify(bytes.NewReader(message), s, s.PublicKey, s.HashAlgorithm, s.Namespace)
 }

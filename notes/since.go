@@ -2,10 +2,7 @@ package notes
 
 import (
 	"bytes"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Since returns the entries that an earlier notes tree lacks, in no useful order,
@@ -43,12 +40,8 @@ func (s *Store) Since(earlier ID) ([]*Entry, ID, error) {
 		added := slices.DeleteFunc(lines(text), func(line []byte) bool { return known[string(line)] })
 		entries = append(entries, decodeNote(tree, bytes.Join(added, []byte("\n")))...)
 	}
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for batch := range slices.Chunk(entries, batchSize) {
-		workers.Go(func() error { checkSignatures(batch); return nil })
-	}
-	return entries, v.root, workers.Wait()
+	checkAll(entries)
+	return entries, v.root, nil
 }
 
 func (s *Store) changedTexts(from, to ID) (map[ID][]byte, error) {

@@ -108,13 +108,8 @@ func (s *Store) newest() (*view, error) {
 	return s.view, err
 }
 
-// Read returns the entries of the note on a tree.
+// Read returns the checked entries of the note on a tree.
 func (s *Store) Read(tree ID) ([]*Entry, error) {
-	if s.view != nil {
-		if entries, ok := s.view.entries[tree]; ok {
-			return entries, nil
-		}
-	}
 	if err := s.Load(tree); err != nil {
 		return nil, err
 	}
@@ -123,6 +118,38 @@ func (s *Store) Read(tree ID) ([]*Entry, error) {
 
 // Load reads and checks many notes at once, so that Read finds them ready.
 func (s *Store) Load(trees ...ID) error {
+	if err := s.cache(trees, (*Entry).checkSignature); err != nil {
+		return err
+	}
+	var peeked []*Entry
+	for _, tree := range trees {
+		for _, e := range s.view.entries[tree] {
+			if e.State == Unchecked {
+				peeked = append(peeked, e)
+			}
+		}
+	}
+	CheckSignatures(peeked...)
+	return nil
+}
+
+// Peek returns the entries of each tree's note, without the cost of checking
+// their signatures. A well-formed record is Unchecked until Read, Load or
+// CheckSignatures settles it. Within one snapshot, Peek and Read return the same
+// entries each time.
+func (s *Store) Peek(trees ...ID) ([][]*Entry, error) {
+	if err := s.cache(trees, (*Entry).claimSigner); err != nil {
+		return nil, err
+	}
+	entries := make([][]*Entry, len(trees))
+	for i, tree := range trees {
+		entries[i] = s.view.entries[tree]
+	}
+	return entries, nil
+}
+
+// cache decodes the notes that the view lacks, and calls prepare on each new entry.
+func (s *Store) cache(trees []ID, prepare func(*Entry)) error {
 	v, err := s.current()
 	if err != nil {
 		return err
@@ -142,7 +169,7 @@ func (s *Store) Load(trees ...ID) error {
 	}
 	found, err := s.locate(v, wanted)
 	if err == nil {
-		err = s.decode(found, checkSignatures, func(tree ID, entries []*Entry) {
+		err = s.decode(found, prepare, func(tree ID, entries []*Entry) {
 			v.entries[tree] = append(v.entries[tree], entries...)
 		})
 	}
@@ -327,9 +354,9 @@ func blobs(found []note) []ID {
 
 const batchSize = 256
 
-// decode streams the notes through every core. check runs on batches of
-// entries in parallel; each is then called in order.
-func (s *Store) decode(found []note, check func([]*Entry), each func(ID, []*Entry)) error {
+// decode streams the notes through every core. prepare runs on the entries in
+// parallel; each is then called in order.
+func (s *Store) decode(found []note, prepare func(*Entry), each func(ID, []*Entry)) error {
 	decoded := make([][]*Entry, len(found))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
@@ -341,12 +368,12 @@ func (s *Store) decode(found []note, check func([]*Entry), each func(ID, []*Entr
 		batch, first := pending, i+1-len(pending)
 		pending = nil
 		workers.Go(func() error {
-			var all []*Entry
 			for k, data := range batch {
 				decoded[first+k] = decodeNote(found[first+k].tree, data)
-				all = append(all, decoded[first+k]...)
+				for _, e := range decoded[first+k] {
+					prepare(e)
+				}
 			}
-			check(all)
 			return nil
 		})
 		if s.Progress != nil && len(found) > batchSize {
