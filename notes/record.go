@@ -132,7 +132,8 @@ type Signed struct {
 const signatureField = `,"sig":"`
 
 // Sign encodes the record and signs it. It fills in the version and, if it is
-// zero, the time.
+// zero, the time. It fails unless the signature verifies, and is by the signer's
+// key in that namespace.
 func Sign(r Record, signer Signer, namespace Namespace) (Signed, error) {
 	r.V = Version
 	if r.Time.IsZero() {
@@ -150,6 +151,9 @@ func Sign(r Record, signer Signer, namespace Namespace) (Signed, error) {
 		return Signed{}, err
 	}
 	signature, err := signer.Sign(message, namespace)
+	if err == nil {
+		err = checkNew(message, signature, signer.Key(), namespace)
+	}
 	if err != nil {
 		return Signed{}, fmt.Errorf("cannot sign: %w", err)
 	}

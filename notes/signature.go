@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/ed25519"
 	"encoding/base64"
+	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -55,9 +56,13 @@ type Signer interface {
 // NewSigner signs with a key that is held in memory.
 func NewSigner(key ssh.Signer) Signer { return memorySigner{key} }
 
-// ExpectSigning builds the tables of a process's first Ed25519 signature, which
-// takes a millisecond or two. Call it while waiting for something else.
-func ExpectSigning() { ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)) }
+// ExpectSigning builds the tables that a process needs to make and check its first
+// Ed25519 signature, which takes a millisecond or two. Call it while waiting for
+// something else.
+func ExpectSigning() {
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	ed25519.Verify(key.Public().(ed25519.PublicKey), nil, make([]byte, ed25519.SignatureSize))
+}
 
 type memorySigner struct{ key ssh.Signer }
 
@@ -126,7 +131,7 @@ func (e *Entry) checkSignature() {
 // signature. If it finds none, it marks the entry as Damaged.
 func (e *Entry) readSignature() ([]byte, *sshsig.Signature) {
 	message, blob, ok := e.split()
-	signature, err := sshsig.ParseSignature(blob)
+	signature, err := parseSignature(blob)
 	if !ok || err != nil {
 		e.State = Damaged
 		return nil, nil
@@ -135,6 +140,20 @@ func (e *Entry) readSignature() ([]byte, *sshsig.Signature) {
 	return message, signature
 }
 
-func verify(message []byte, s *sshsig.Signature) error {
-	return sshsig.Verify(bytes.NewReader(message), s, s.PublicKey, s.HashAlgorithm, s.Namespace)
+// checkNew makes sure that a signer's answer is what was asked of it.
+func checkNew(message, blob []byte, key Key, namespace Namespace) error {
+	signature, err := parseSignature(blob)
+	if err != nil {
+		return fmt.Errorf("the new signature cannot be read: %w", err)
+	}
+	if used := KeyOf(signature.PublicKey); used != key {
+		return fmt.Errorf("the new signature is by the key %s, not by %s", used.Fingerprint(), key.Fingerprint())
+	}
+	if Namespace(signature.Namespace) != namespace {
+		return fmt.Errorf("the new signature is in the namespace %q, not in %q", signature.Namespace, namespace)
+	}
+	if err := verify(message, signature); err != nil {
+		return fmt.Errorf("the new signature does not verify: %w", err)
+	}
+	return nil
 }

@@ -333,15 +333,27 @@ func named(entries []git.TreeEntry, name string) git.TreeEntry {
 // changed lists the notes that the second notes tree has and the first has not,
 // or has with other content.
 func (s *Store) changed(from, to ID) ([]note, error) {
+	_, added, err := s.diff(from, to)
+	return added, err
+}
+
+// diff lists the notes that only the first notes tree has, and those that only
+// the second has. A note whose content differs is in both lists.
+func (s *Store) diff(from, to ID) (removed, added []note, err error) {
 	changes, err := s.repo.Diff(from, to)
-	var found []note
 	for _, c := range changes {
 		tree, _ := git.ParseID(strings.ReplaceAll(c.Path, "/", ""))
-		if len(tree) == len(to) && strings.HasPrefix(string(c.New), "100") {
-			found = append(found, note{tree, c.Path, c.New.ID()})
+		if len(tree) != len(to) {
+			continue
+		}
+		if strings.HasPrefix(string(c.Old), "100") {
+			removed = append(removed, note{tree, c.Path, c.Old.ID()})
+		}
+		if strings.HasPrefix(string(c.New), "100") {
+			added = append(added, note{tree, c.Path, c.New.ID()})
 		}
 	}
-	return found, err
+	return removed, added, err
 }
 
 func blobs(found []note) []ID {
