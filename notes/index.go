@@ -1,22 +1,14 @@
 package notes
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
-	"fmt"
 	"hash/fnv"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
-
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
-	"rein/internal/git"
 )
 
 // A Digest stands for a path or a file's version in the index.
@@ -39,201 +31,245 @@ type Lead struct {
 }
 
 // Leads finds the approvals and commit records that touch a path, newest first.
-func (s *Store) Leads(path string) ([]Lead, error) {
-	key := DigestOf(path)
+// Like Objections, it gives an answer that depends only on the notes.
+func (s *Store) Leads(file string) ([]Lead, error) {
+	key := DigestOf(file)
 	return s.leads(shardOf(key), key)
 }
 
-// Objections finds the rejections that touch a path, newest first.
-func (s *Store) Objections(path string) ([]Lead, error) {
-	return s.leads(rejections, DigestOf(path))
+// Objections finds the rejections that touch a file of the same base name, newest
+// first. The folder is left out because it may have moved since the rejection.
+func (s *Store) Objections(file string) ([]Lead, error) {
+	return s.leads(rejections, DigestOf(path.Base(file)))
 }
 
 // HasObjections reports whether any rejection of any path is recorded.
 func (s *Store) HasObjections() (bool, error) {
-	shard, err := s.shard(rejections)
-	return len(shard) > 0, err
+	rows, err := s.shard(rejections)
+	return len(rows) > 0, err
 }
 
 // The index finds records by path, which notes alone cannot do without reading
-// them all. It is a cache in the repository's private folder: rows of a fixed
-// size, appended to one of a few files, and the notes tree that they reflect.
-// Rows are never removed, as a lead that goes nowhere does no harm.
+// them all. It has a row for each file of each well-formed record, whatever the
+// record's signature is worth.
+//
+// Rows are spread over shards, so that a question reads only a small part. A shard
+// is a log that only grows: it adds a row, or withdraws one that the notes lost.
 type index struct {
-	dir     string
-	unsaved map[string][]byte // rows that could not be written, by shard
-	shards  map[string]map[Digest][]row
-	sorted  map[shardKey][]Lead
-	cold    bool // the files reflect no known notes tree
+	files  indexFiles
+	saved  manifest // the part of each log that was on disk when the index was opened
+	recent logs     // the rest
+	rows   map[shard]map[Digest][]*row
+	leads  map[shard]map[Digest][]Lead
 }
 
-type shardKey struct {
-	shard string
-	key   Digest
-}
+// A shard is one part of the index. Rejections have their own.
+type shard uint8
 
 const (
-	rowSize    = 64
-	rejections = "rejections"
+	rejections shard = 64
+	shardCount       = rejections + 1
 )
 
-type row []byte
+func shardOf(key Digest) shard { return shard(key>>32) % rejections }
 
-func shardOf(key Digest) string { return fmt.Sprintf("%02x", byte(key>>32)&0x3f) }
+type logs [shardCount][]byte
 
-func appendRow(rows []byte, e *Entry, f File) []byte {
-	var tree [32]byte
-	_, _ = hex.Decode(tree[:], []byte(e.Tree))
-	for _, d := range []Digest{DigestOf(f.Path), DigestOf(f.Old), DigestOf(f.New)} {
-		rows = binary.LittleEndian.AppendUint64(rows, uint64(d))
+// A row holds a key, a time in microseconds, the old and new digests, the growth
+// and the tree. In a log it is followed by one byte: added or withdrawn.
+type row [8 + 8 + 8 + 8 + 4 + 32]byte
+
+const (
+	added     = '+'
+	withdrawn = '-'
+)
+
+// rowOf returns the row for one file of a record, and the shard that it belongs in.
+func rowOf(e *Entry, f File) (shard, row) {
+	key := DigestOf(f.Path)
+	place := shardOf(key)
+	if e.Kind == Reject {
+		place, key = rejections, DigestOf(path.Base(f.Path))
 	}
-	rows = binary.LittleEndian.AppendUint32(rows, uint32(e.Time.Unix()))
-	return append(binary.LittleEndian.AppendUint32(rows, uint32(e.Growth)), tree[:]...)
+	var r row
+	binary.BigEndian.PutUint64(r[0:], uint64(key))
+	binary.BigEndian.PutUint64(r[8:], uint64(e.Time.UnixMicro()))
+	binary.BigEndian.PutUint64(r[16:], uint64(DigestOf(f.Old)))
+	binary.BigEndian.PutUint64(r[24:], uint64(DigestOf(f.New)))
+	binary.BigEndian.PutUint32(r[32:], uint32(e.Growth))
+	_, _ = hex.Decode(r[36:], []byte(e.Tree))
+	return place, r
 }
 
-func (r row) lead(idLength int) Lead {
-	le := binary.LittleEndian
-	return Lead{ID(hex.EncodeToString(r[32 : 32+idLength/2])), Digest(le.Uint64(r[8:])), Digest(le.Uint64(r[16:])),
-		le.Uint32(r[24:]), int32(le.Uint32(r[28:]))}
+func (r *row) key() Digest   { return Digest(binary.BigEndian.Uint64(r[0:])) }
+func (r *row) micros() int64 { return int64(binary.BigEndian.Uint64(r[8:])) }
+
+func (r *row) lead(idLength int) Lead {
+	return Lead{
+		Time:   uint32(r.micros() / 1e6),
+		Old:    Digest(binary.BigEndian.Uint64(r[16:])),
+		New:    Digest(binary.BigEndian.Uint64(r[24:])),
+		Growth: int32(binary.BigEndian.Uint32(r[32:])),
+		Tree:   ID(hex.EncodeToString(r[36 : 36+idLength/2])),
+	}
 }
 
-func (s *Store) leads(name string, key Digest) ([]Lead, error) {
-	shard, err := s.shard(name)
-	if err != nil || len(shard[key]) == 0 {
+// newestFirst settles a tie by content, so the order in the log does not show.
+func newestFirst(a, b *row) int {
+	return cmp.Or(cmp.Compare(b.micros(), a.micros()), bytes.Compare(b[:], a[:]))
+}
+
+func (l *logs) write(place shard, r row, action byte) {
+	l[place] = append(append(l[place], r[:]...), action)
+}
+
+// replay returns the rows that a log has added more often than withdrawn, by key.
+func replay(log []byte) map[Digest][]*row {
+	const size = len(row{}) + 1
+	lost := map[row]int{}
+	for item := range slices.Chunk(log, size) {
+		if item[size-1] == withdrawn {
+			lost[row(item)]++
+		}
+	}
+	rows := map[Digest][]*row{}
+	for item := range slices.Chunk(log, size) {
+		r := (*row)(item)
+		switch {
+		case item[size-1] == withdrawn:
+		case lost[*r] > 0:
+			lost[*r]--
+		default:
+			rows[r.key()] = append(rows[r.key()], r)
+		}
+	}
+	return rows
+}
+
+func (s *Store) leads(place shard, key Digest) ([]Lead, error) {
+	rows, err := s.shard(place)
+	if err != nil || len(rows[key]) == 0 {
 		return nil, err
 	}
-	ix := s.view.index
-	leads, ok := ix.sorted[shardKey{name, key}]
-	if !ok {
-		for _, r := range slices.Backward(shard[key]) {
-			leads = append(leads, r.lead(len(s.repo.EmptyTree)))
+	known := s.view.index.leads[place]
+	if known[key] == nil {
+		slices.SortFunc(rows[key], newestFirst)
+		leads := make([]Lead, len(rows[key]))
+		for i, r := range rows[key] {
+			leads[i] = r.lead(len(s.repo.EmptyTree))
 		}
-		slices.SortStableFunc(leads, func(a, b Lead) int { return cmp.Compare(b.Time, a.Time) })
-		leads = slices.Compact(leads)
-		ix.sorted[shardKey{name, key}] = leads
+		known[key] = slices.Compact(leads)
 	}
-	return leads, nil
+	return known[key], nil
 }
 
-func (s *Store) shard(name string) (map[Digest][]row, error) {
+// shard returns a shard's rows by key. It rebuilds the index if it finds damage.
+func (s *Store) shard(place shard) (map[Digest][]*row, error) {
 	v, err := s.current()
 	if err != nil || v.tip == "" {
 		return nil, err
 	}
 	if v.index == nil {
-		if v.index, err = s.openIndex(v); err != nil {
+		if v.index, err = s.openIndex(v.root); err != nil {
+			return nil, err
+		}
+	}
+	if rows, ok := v.index.rows[place]; ok {
+		return rows, nil
+	}
+	log, intact := v.index.files.readLog(place, v.index.saved)
+	if !intact {
+		if v.index, err = s.buildIndex(v.root); err != nil {
 			return nil, err
 		}
 	}
 	ix := v.index
-	if shard, ok := ix.shards[name]; ok {
-		return shard, nil
-	}
-	var rows []byte
-	if !ix.cold {
-		if rows, err = os.ReadFile(filepath.Join(ix.dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	rows = append(rows[:len(rows)/rowSize*rowSize], ix.unsaved[name]...)
-	shard := map[Digest][]row{}
-	for r := range slices.Chunk(rows, rowSize) {
-		key := Digest(binary.LittleEndian.Uint64(r))
-		shard[key] = append(shard[key], r)
-	}
-	ix.shards[name] = shard
-	return shard, nil
+	ix.rows[place], ix.leads[place] = replay(append(log, ix.recent[place]...)), map[Digest][]Lead{}
+	ix.recent[place] = nil
+	return ix.rows[place], nil
 }
 
-// openIndex brings the index up to the view by reading the notes that changed.
-func (s *Store) openIndex(v *view) (*index, error) {
-	ix := &index{
-		dir:     filepath.Join(s.repo.StateDir(), "index-1", path.Base(string(s.ref))),
-		unsaved: map[string][]byte{}, shards: map[string]map[Digest][]row{}, sorted: map[shardKey][]Lead{},
+func (s *Store) newIndex() *index {
+	return &index{
+		files: indexFiles(filepath.Join(s.repo.StateDir(), "index-2-"+path.Base(string(s.ref)))),
+		rows:  map[shard]map[Digest][]*row{},
+		leads: map[shard]map[Digest][]Lead{},
 	}
-	stamp, _ := os.ReadFile(filepath.Join(ix.dir, "tree"))
-	indexed, _ := git.ParseID(string(stamp))
-	if indexed == v.root {
+}
+
+// openIndex brings the index to a notes tree, by reading only the notes that differ.
+func (s *Store) openIndex(root ID) (*index, error) {
+	ix := s.newIndex()
+	var intact bool
+	if ix.saved, intact = ix.files.readManifest(); !intact {
+		return s.buildIndex(root)
+	}
+	if ix.saved.root == root {
 		return ix, nil
 	}
-	var found []note
-	var err error
-	if indexed != "" {
-		found, err = s.changed(indexed, v.root)
+	if err := s.logChanges(&ix.recent, ix.saved.root, root); err != nil {
+		return s.buildIndex(root) // git may have pruned the notes that the files reflect
 	}
-	if ix.cold = indexed == "" || err != nil; ix.cold {
-		if found, err = s.changed(s.repo.EmptyTree, v.root); err != nil {
-			return nil, err
-		}
-	}
-	found = slices.DeleteFunc(found, func(n note) bool {
-		entries, read := v.entries[n.tree]
-		// Rows do not depend on signatures, so a note that failed that check is
-		// decoded afresh, like one that was never read.
-		if !read || slices.ContainsFunc(entries, func(e *Entry) bool { return e.State == Damaged }) {
-			return false
-		}
-		ix.add(entries)
-		return true
-	})
-	for batch := range slices.Chunk(found, 8192) {
-		if err := s.decode(batch, func(*Entry) {}, func(_ ID, entries []*Entry) { ix.add(entries) }); err != nil {
-			return nil, err
-		}
-	}
-	// Where the repository is read-only, the rows serve this process alone.
-	if ix.save(v.root) == nil {
-		ix.unsaved, ix.cold = nil, false
-	}
+	ix.files.extend(ix.saved, &ix.recent, root)
 	return ix, nil
 }
 
-func (ix *index) add(entries []*Entry) {
-	for _, e := range entries {
-		if e.State != Valid && e.State != Unchecked {
-			continue
-		}
-		for _, f := range e.Files {
-			name := rejections
-			if e.Kind != Reject {
-				name = shardOf(DigestOf(f.Path))
-			}
-			ix.unsaved[name] = appendRow(ix.unsaved[name], e, f)
-		}
+// buildIndex reads every note. Its result does not rely on the files that it writes.
+func (s *Store) buildIndex(root ID) (*index, error) {
+	ix := s.newIndex()
+	if err := s.logChanges(&ix.recent, s.repo.EmptyTree, root); err != nil {
+		return nil, err
 	}
+	ix.files.replace(&ix.recent, root)
+	return ix, nil
 }
 
-// save writes the rows before the stamp that vouches for them, so a kill in
-// between costs only a repeat.
-func (ix *index) save(root ID) error {
-	if err := os.MkdirAll(ix.dir, 0o777); err != nil {
-		return err
+// logChanges writes what takes the index from one notes tree to another. A row
+// that both have is left alone, so a note that grows costs only its new rows.
+func (s *Store) logChanges(l *logs, from, to ID) error {
+	type placedRow struct {
+		place shard
+		row   row
 	}
-	lock := flock.New(filepath.Join(ix.dir, "lock"), flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
-	for name, rows := range ix.unsaved {
-		if err := appendRows(filepath.Join(ix.dir, name), rows, name == rejections); err != nil {
-			return err
-		}
-	}
-	return renameio.WriteFile(filepath.Join(ix.dir, "tree"), []byte(root), 0o666)
-}
-
-// appendRows writes over a row that an earlier writer left unfinished.
-func appendRows(file string, rows []byte, durable bool) error {
-	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE, 0o666)
+	before, after, err := s.diff(from, to)
 	if err != nil {
 		return err
 	}
-	info, err := f.Stat()
-	if err == nil {
-		_, err = f.WriteAt(rows, info.Size()/rowSize*rowSize)
+	lost := map[placedRow]int{}
+	if err := s.eachRow(before, func(place shard, r row) { lost[placedRow{place, r}]++ }); err != nil {
+		return err
 	}
-	if err == nil && durable {
-		err = f.Sync()
+	err = s.eachRow(after, func(place shard, r row) {
+		if lost[placedRow{place, r}] > 0 {
+			lost[placedRow{place, r}]--
+		} else {
+			l.write(place, r, added)
+		}
+	})
+	for r, times := range lost {
+		for range times {
+			l.write(r.place, r.row, withdrawn)
+		}
 	}
-	return errors.Join(err, f.Close())
+	return err
+}
+
+func (s *Store) eachRow(found []note, each func(shard, row)) error {
+	visit := func(_ ID, entries []*Entry) {
+		for _, e := range entries {
+			if e.State != Unchecked {
+				continue
+			}
+			for _, f := range e.Files {
+				each(rowOf(e, f))
+			}
+		}
+	}
+	// Batches bound the memory that decoded records take.
+	for batch := range slices.Chunk(found, 8192) {
+		if err := s.decode(batch, func(*Entry) {}, visit); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -110,6 +110,7 @@ func (e *Entry) claimSigner() {
 		e.readSignature()
 	case Misplaced:
 		e.checkSignature()
+	case Valid, Damaged, Unknown:
 	}
 }
 

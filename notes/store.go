@@ -333,13 +333,13 @@ func named(entries []git.TreeEntry, name string) git.TreeEntry {
 // changed lists the notes that the second notes tree has and the first has not,
 // or has with other content.
 func (s *Store) changed(from, to ID) ([]note, error) {
-	_, added, err := s.diff(from, to)
-	return added, err
+	_, after, err := s.diff(from, to)
+	return after, err
 }
 
 // diff lists the notes that only the first notes tree has, and those that only
 // the second has. A note whose content differs is in both lists.
-func (s *Store) diff(from, to ID) (removed, added []note, err error) {
+func (s *Store) diff(from, to ID) (before, after []note, err error) {
 	changes, err := s.repo.Diff(from, to)
 	for _, c := range changes {
 		tree, _ := git.ParseID(strings.ReplaceAll(c.Path, "/", ""))
@@ -347,13 +347,13 @@ func (s *Store) diff(from, to ID) (removed, added []note, err error) {
 			continue
 		}
 		if strings.HasPrefix(string(c.Old), "100") {
-			removed = append(removed, note{tree, c.Path, c.Old.ID()})
+			before = append(before, note{tree, c.Path, c.Old.ID()})
 		}
 		if strings.HasPrefix(string(c.New), "100") {
-			added = append(added, note{tree, c.Path, c.New.ID()})
+			after = append(after, note{tree, c.Path, c.New.ID()})
 		}
 	}
-	return removed, added, err
+	return before, after, err
 }
 
 func blobs(found []note) []ID {

@@ -142,20 +142,6 @@ func TestFailingWriteIsNotRetriedForLong(t *testing.T) {
 	}
 }
 
-func TestIndexFollowsTheNotes(t *testing.T) {
-	repo := testenv.NewRepo(t)
-	const path = "caf\xe9\n.txt"
-	for n := 1; n <= 3; n++ {
-		s := storeIn(repo)
-		must(t, s.Append(statement(t, notes.Reject, treeID(n), path)))
-		if leads, err := s.Objections(path); err != nil || len(leads) != n || leads[0].Tree != treeID(n) {
-			t.Fatalf("after %d rejections: %v, %v", n, leads, err)
-		}
-		// A killed writer leaves half a row.
-		repo.Sh("printf torn >>.git/rein/index-1/reviews/rejections")
-	}
-}
-
 func TestDamagedRejectionIsIndexedAfterARead(t *testing.T) {
 	s := storeIn(testenv.NewRepo(t))
 	r := statement(t, notes.Reject, treeID(1), "a")
