@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -130,6 +131,8 @@ type pipe struct {
 	in      io.WriteCloser
 	out     *bufio.Reader
 	closer  io.Closer
+	// outdated makes the next request start a new process.
+	outdated atomic.Bool
 }
 
 // ask sends the request and lets read consume the whole answer. After any error
@@ -164,6 +167,9 @@ func (p *pipe) warm(start func() *Command) {
 }
 
 func (p *pipe) start(command func() *Command) error {
+	if p.outdated.Swap(false) {
+		p.release()
+	}
 	if p.command != nil {
 		return nil
 	}
@@ -194,10 +200,14 @@ func (p *pipe) end() error {
 	return c.explain(c.cmd.Wait())
 }
 
-// stop does not wait for the process, which has nothing left to do but exit.
 func (p *pipe) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.release()
+}
+
+// release does not wait for the process, which has nothing left to do but exit.
+func (p *pipe) release() {
 	if c := p.command; c != nil {
 		p.command = nil
 		_ = p.in.Close()

@@ -28,21 +28,45 @@ func (r *Repo) diffTree() *Command {
 const endOfDiff = "end\n"
 
 // Diff lists the paths that differ between two trees, in git's order.
-func (r *Repo) Diff(from, to ID) (changes []Change, err error) {
-	if from == to {
-		return nil, nil
+func (r *Repo) Diff(from, to ID) ([]Change, error) {
+	diffs, err := r.Diffs([][2]ID{{from, to}})
+	if err != nil {
+		return nil, err
 	}
-	pair := string(from) + " " + string(to) + "\n"
-	err = r.diffs.ask(r.diffTree, []byte(pair+endOfDiff), func(out *bufio.Reader) error {
-		if err := expect(out, pair); err != nil {
-			return err
+	return diffs[0], nil
+}
+
+// Diffs is Diff for many pairs of trees, in one exchange with git.
+func (r *Repo) Diffs(pairs [][2]ID) ([][]Change, error) {
+	diffs := make([][]Change, len(pairs))
+	lines := make([]string, len(pairs)) // git echoes each before its answer
+	for i, p := range pairs {
+		if p[0] == p[1] {
+			continue
 		}
-		if changes, err = readChanges(out); err != nil {
-			return err
+		if !r.isID(p[0]) || !r.isID(p[1]) {
+			return nil, fmt.Errorf("%q and %q are not both ids of trees", p[0], p[1])
+		}
+		lines[i] = string(p[0]) + " " + string(p[1]) + "\n"
+	}
+	request := strings.Join(lines, "")
+	if request == "" {
+		return diffs, nil
+	}
+	return diffs, r.diffs.ask(r.diffTree, []byte(request+endOfDiff), func(out *bufio.Reader) (err error) {
+		for i, line := range lines {
+			if line == "" {
+				continue
+			}
+			if err := expect(out, line); err != nil {
+				return err
+			}
+			if diffs[i], err = readChanges(out); err != nil {
+				return err
+			}
 		}
 		return expect(out, endOfDiff)
 	})
-	return changes, err
 }
 
 // DiffCommits streams the change that each commit makes to its only parent.

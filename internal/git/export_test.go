@@ -1,3 +1,6 @@
 package git
 
-var NotedTree = notedTree
+var (
+	NotedTree   = notedTree
+	ParseCredit = parseCredit
+)

@@ -36,6 +36,14 @@ func (r *Repo) FirstParents(tip, not ID, n int) ([]Commit, error) {
 	return r.revList(revisions([]ID{tip}, []ID{not}), "--first-parent", "--max-count="+strconv.Itoa(n))
 }
 
+// CommitsSince lists the commits of tip that were committed at or after the Unix
+// second, parents before children. It walks all of tip's history, so that one
+// commit with an early date cannot hide those behind it.
+func (r *Repo) CommitsSince(tip ID, since int64) ([]Commit, error) {
+	filter := "--since-as-filter=@" + strconv.FormatInt(max(since, 0), 10) + " +0000"
+	return r.revList(revisions([]ID{tip}, nil), "--topo-order", "--reverse", filter)
+}
+
 // Touching lists the commits on tip's first-parent line that change any of the
 // paths and that not does not hold, oldest first.
 func (r *Repo) Touching(tip, not ID, paths ...string) ([]Commit, error) {

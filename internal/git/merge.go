@@ -1,15 +1,11 @@
 package git
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"rein/internal/git/object"
 )
@@ -23,55 +19,172 @@ type ThreeWay = object.ThreeWay
 // A Join names the commits that a merge commit brings together.
 type Join = object.Join
 
-// MergeTrees runs three-way merges that no attribute or setting can influence.
-func (r *Repo) MergeTrees(merges ...ThreeWay) ([]Merged, error) {
-	pairs := make([][2]ID, len(merges))
-	for i, m := range merges {
-		base, err := r.throwawayCommit(m.Base)
+// A merge is one merge of two commits, with the outcome of its latest run.
+type merge struct {
+	ours, theirs ID
+	attributes   ID     // the commit or tree that says which paths get the union driver
+	unionRules   string // the lines of an attributes file that give it to them
+
+	Merged
+	stages map[string]stages // for each conflicted path
+}
+
+// The stages of a conflict are the versions that git could not reconcile.
+type stages struct{ base, ours, theirs Version }
+
+// MergeTrees runs three-way merges that no setting can influence, and no
+// attribute but those that each one names. All fail if one needs a missing object.
+func (r *Repo) MergeTrees(threeWays ...ThreeWay) ([]Merged, error) {
+	merges := make([]*merge, len(threeWays))
+	var needGit, preferTheirs []*merge
+	for i, t := range threeWays {
+		if tree := trivialMerge(t); tree != "" {
+			merges[i] = &merge{Merged: Merged{Tree: tree, Clean: true}}
+			continue
+		}
+		m, err := r.mergeOf(t)
 		if err != nil {
 			return nil, err
 		}
-		for side, tree := range []ID{m.Ours, m.Theirs} {
-			if pairs[i][side], err = r.throwawayCommit(tree, base); err != nil {
+		merges[i], needGit = m, append(needGit, m)
+		if t.PreferTheirs {
+			preferTheirs = append(preferTheirs, m)
+		}
+	}
+	if err := r.mergeAll(needGit); err != nil {
+		return nil, err
+	}
+	if err := r.settleForTheirs(conflicted(preferTheirs)); err != nil {
+		return nil, err
+	}
+	return outcomes(merges), nil
+}
+
+// trivialMerge returns the result where two of the trees are the same, or else "".
+func trivialMerge(t ThreeWay) ID {
+	switch {
+	case t.Ours == t.Base:
+		return t.Theirs
+	case t.Theirs == t.Base, t.Theirs == t.Ours:
+		return t.Ours
+	}
+	return ""
+}
+
+// mergeOf wraps the trees in commits, since git 2.39 merges nothing else.
+func (r *Repo) mergeOf(t ThreeWay) (*merge, error) {
+	base, err := r.throwawayCommit(t.Base)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := r.throwawayCommit(t.Ours, base)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := r.throwawayCommit(t.Theirs, base)
+	return &merge{ours: ours, theirs: theirs, attributes: t.Attributes}, err
+}
+
+// Join returns what git alone makes of each set of parents. It merges them in
+// order, so each parent past the second takes one more process for the whole batch.
+func (r *Repo) Join(joins ...Join) ([]Merged, error) {
+	totals := make([]Merged, len(joins))
+	soFar := make([]ID, len(joins)) // a commit of the parents that are merged already
+	for i, j := range joins {
+		if len(j.Parents) < 2 {
+			return nil, errors.New("a merge needs at least two parents")
+		}
+		totals[i].Clean, soFar[i] = true, j.Parents[0]
+	}
+	for next := 1; ; next++ {
+		var merges []*merge
+		var owners []int
+		for i, j := range joins {
+			if next < len(j.Parents) {
+				merges = append(merges, &merge{ours: soFar[i], theirs: j.Parents[next], attributes: j.Attributes})
+				owners = append(owners, i)
+			}
+		}
+		if len(merges) == 0 {
+			return totals, nil
+		}
+		err := r.mergeAll(merges)
+		if err != nil {
+			return nil, err
+		}
+		for n, m := range merges {
+			i := owners[n]
+			conflicts := slices.Concat(totals[i].Conflicts, m.Conflicts)
+			slices.Sort(conflicts)
+			totals[i] = Merged{Tree: m.Tree, Clean: totals[i].Clean && m.Clean, Conflicts: slices.Compact(conflicts)}
+			if next+1 == len(joins[i].Parents) {
+				continue
+			}
+			if soFar[i], err = r.throwawayCommit(m.Tree, m.ours, m.theirs); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return r.MergePairs(pairs)
 }
 
-// MergeCommits merges two or more commits, in order, as MergeTrees does.
+// MergeCommits is Join for one set of commits, with no attributes.
 func (r *Repo) MergeCommits(commits ...ID) (Merged, error) {
-	total := Merged{Clean: true}
-	ours := commits[0]
-	for i, theirs := range commits[1:] {
-		step, err := r.MergePairs([][2]ID{{ours, theirs}})
-		if err != nil {
-			return total, err
-		}
-		total = Merged{Tree: step[0].Tree, Clean: total.Clean && step[0].Clean, Conflicts: append(total.Conflicts, step[0].Conflicts...)}
-		if i+2 < len(commits) {
-			if ours, err = r.throwawayCommit(total.Tree, ours, theirs); err != nil {
-				return total, err
-			}
-		}
+	merged, err := r.Join(Join{Parents: commits})
+	if err != nil {
+		return Merged{}, err
 	}
-	return total, nil
+	return merged[0], nil
 }
 
-// MergePairs merges each pair of commits, all in one process.
+// MergePairs is Join for pairs of commits, with no attributes.
 func (r *Repo) MergePairs(pairs [][2]ID) ([]Merged, error) {
-	if len(pairs) == 0 {
-		return nil, nil
+	joins := make([]Join, len(pairs))
+	for i := range pairs {
+		joins[i].Parents = pairs[i][:]
+	}
+	return r.Join(joins...)
+}
+
+func (r *Repo) mergeAll(merges []*merge) error {
+	if err := r.runMerges(merges, ""); err != nil {
+		return err
+	}
+	return r.retryWithUnion(conflicted(merges))
+}
+
+func conflicted(merges []*merge) []*merge {
+	return slices.DeleteFunc(slices.Clone(merges), func(m *merge) bool { return m.Clean })
+}
+
+func outcomes(merges []*merge) []Merged {
+	all := make([]Merged, len(merges))
+	for i, m := range merges {
+		all[i] = m.Merged
+	}
+	return all
+}
+
+// runMerges sets the outcome of each merge, all in one process. The rules are
+// the only attributes that git sees.
+func (r *Repo) runMerges(merges []*merge, rules string) error {
+	if len(merges) == 0 {
+		return nil
 	}
 	if err := r.openScratch(); err != nil {
-		return nil, err
+		return err
 	}
 	var input bytes.Buffer
-	for _, p := range pairs {
-		fmt.Fprintf(&input, "%s %s\n", p[0], p[1])
+	for _, m := range merges {
+		fmt.Fprintf(&input, "%s %s\n", m.ours, m.theirs)
 	}
-	args := []string{"merge-tree", "--stdin", "-z", "--name-only", "--no-messages", "--allow-unrelated-histories"}
+	args := []string{"merge-tree", "--stdin", "-z", "--no-messages", "--allow-unrelated-histories"}
+	if rules != "" {
+		file, err := r.scratchFile(rules)
+		if err != nil {
+			return err
+		}
+		args = append([]string{"-c", "core.attributesFile=" + file}, args...)
+	}
 	out, err := r.scratch.command(args...).Input(input.Bytes()).Output()
 	if err != nil && r.isPartial() {
 		// Only the real repository can fetch the blobs that a partial clone lacks.
@@ -79,117 +192,51 @@ func (r *Repo) MergePairs(pairs [][2]ID) ([]Merged, error) {
 		out, err = r.scratch.command(args...).Input(input.Bytes()).Output()
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	results := make([]Merged, len(pairs))
-	f := splitNUL(out)
-	for i := range results {
-		end := slices.Index(f, "")
+	fields := splitNUL(out)
+	for _, m := range merges {
+		end := slices.Index(fields, "")
 		if end < 2 {
-			return nil, errors.New("git merge-tree: its output ends early")
+			return errors.New("git merge-tree: its output ends early")
 		}
-		results[i], f = Merged{Tree: ID(f[1]), Clean: f[0] == "1", Conflicts: slices.Clip(f[2:end])}, f[end+1:]
+		m.setOutcome(fields[:end])
+		fields = fields[end+1:]
 	}
-	return results, nil
+	return nil
+}
+
+// setOutcome reads a status, a tree, and then "MODE ID STAGE\tPATH" for each stage of each conflict.
+func (m *merge) setOutcome(fields []string) {
+	m.Merged = Merged{Tree: ID(fields[1]), Clean: fields[0] == "1"}
+	m.stages = map[string]stages{}
+	for _, field := range fields[2:] {
+		entry, path, _ := strings.Cut(field, "\t")
+		s, seen := m.stages[path]
+		if !seen {
+			m.Conflicts = append(m.Conflicts, path)
+		}
+		if base, ok := strings.CutSuffix(entry, " 1"); ok {
+			s.base = Version(base)
+		} else if ours, ok := strings.CutSuffix(entry, " 2"); ok {
+			s.ours = Version(ours)
+		} else {
+			s.theirs = Version(strings.TrimSuffix(entry, " 3"))
+		}
+		m.stages[path] = s
+	}
 }
 
 // throwawayCommit is the same for the same arguments on every machine, because
 // its id shows up in conflict markers.
-func (r *Repo) throwawayCommit(tree ID, parents ...ID) (id ID, err error) {
-	if err := r.openScratch(); err != nil {
-		return "", err
+func (r *Repo) throwawayCommit(tree ID, parents ...ID) (ID, error) {
+	if !r.isID(tree) {
+		return "", fmt.Errorf("%q is not the id of a tree", tree)
 	}
 	text := "tree " + string(tree) + "\n"
 	for _, p := range parents {
 		text += "parent " + string(p) + "\n"
 	}
 	text += "author rein <rein@localhost> 1 +0000\ncommitter rein <rein@localhost> 1 +0000\n\n"
-	s := &r.scratch
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := os.WriteFile(filepath.Join(s.dir, "commit"), []byte(text), 0o600); err != nil {
-		return "", err
-	}
-	start := func() *Command {
-		return s.command("hash-object", "-w", "-t", "commit", "--no-filters", "--stdin-paths")
-	}
-	err = s.hasher.ask(start, []byte("commit\n"), func(out *bufio.Reader) error {
-		line, err := out.ReadString('\n')
-		id = ID(strings.TrimSpace(line))
-		return err
-	})
-	return id, err
-}
-
-// scratch is an empty bare repository that borrows the real one's objects.
-// A merge run there sees no attributes, drivers or settings, and its results do
-// not litter the real repository, which may be read-only.
-type scratch struct {
-	mu     sync.Mutex
-	dir    string
-	env    []string
-	hasher pipe
-}
-
-func (s *scratch) command(args ...string) *Command { return NewCommand(s.dir, s.env, args...) }
-
-func (s *scratch) remove() {
-	s.hasher.stop()
-	if s.dir != "" {
-		_ = os.RemoveAll(s.dir)
-	}
-}
-
-func (r *Repo) openScratch() error {
-	created, err := r.createScratch()
-	if created {
-		// The open readers cannot see the new objects.
-		r.objects.stop()
-		r.diffs.stop()
-	}
-	return err
-}
-
-func (r *Repo) createScratch() (bool, error) {
-	s := &r.scratch
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.dir != "" {
-		return false, nil
-	}
-	dir, err := os.MkdirTemp("", "rein-merge-")
-	if err != nil {
-		return false, err
-	}
-	config := "[core]\nrepositoryformatversion = 1\nbare = true\nattributesFile = /dev/null\nfsync = none\n" +
-		"[extensions]\nobjectformat = " + r.format + "\n"
-	if err := errors.Join(
-		os.Mkdir(filepath.Join(dir, "objects"), 0o700),
-		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
-		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n"), 0o600),
-		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
-	); err != nil {
-		return false, errors.Join(err, os.RemoveAll(dir))
-	}
-	s.dir = dir
-	s.env = slices.DeleteFunc(slices.Clone(r.env), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	s.env = append(s.env, "GIT_DIR="+dir, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_SHALLOW_FILE="+filepath.Join(r.CommonDir, "shallow"), r.borrowing(r.objectDir))
-	return true, nil
-}
-
-func (r *Repo) borrowing(objectDir string) string {
-	const name = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
-	return strings.TrimSuffix(name+"="+quote(objectDir)+":"+r.Getenv(name), ":")
-}
-
-// reader prepares a command that also sees the trees made by merges.
-func (r *Repo) reader(args ...string) *Command {
-	c := r.Command(args...)
-	r.scratch.mu.Lock()
-	defer r.scratch.mu.Unlock()
-	if r.scratch.dir != "" {
-		c.With(r.borrowing(filepath.Join(r.scratch.dir, "objects")))
-	}
-	return c
+	return r.store("commit", []byte(text))
 }

@@ -81,6 +81,11 @@ func (r *Repo) Sizes(ids []ID) ([]int64, error) {
 }
 
 func (r *Repo) batch(verb string, names []ID, each func(int, Object) error) error {
+	return r.batchInto(func(size int64) []byte { return make([]byte, size) }, verb, names, each)
+}
+
+// batchInto loads each object into the memory that buffer gives it.
+func (r *Repo) batchInto(buffer func(size int64) []byte, verb string, names []ID, each func(int, Object) error) error {
 	if len(names) == 0 {
 		return nil
 	}
@@ -93,7 +98,10 @@ func (r *Repo) batch(verb string, names []ID, each func(int, Object) error) erro
 	}
 	return r.objects.ask(r.catFile, request.Bytes(), func(out *bufio.Reader) error {
 		for i := range names {
-			o, err := readObject(out, verb == "contents")
+			o, err := readHeader(out)
+			if o.ID != "" && verb == "contents" {
+				o.Data, err = readData(out, o, buffer)
+			}
 			if err == nil {
 				err = each(i, o)
 			}
@@ -105,7 +113,7 @@ func (r *Repo) batch(verb string, names []ID, each func(int, Object) error) erro
 	})
 }
 
-func readObject(out *bufio.Reader, withData bool) (Object, error) {
+func readHeader(out *bufio.Reader) (Object, error) {
 	header, err := out.ReadString('\n')
 	if err != nil {
 		return Object{}, err
@@ -116,17 +124,16 @@ func readObject(out *bufio.Reader, withData bool) (Object, error) {
 	if err != nil || len(f) != 3 {
 		return Object{}, nil
 	}
-	o := Object{ID: ID(f[0]), Type: f[1], Size: size}
-	if !withData {
-		return o, nil
+	return Object{ID: ID(f[0]), Type: f[1], Size: size}, nil
+}
+
+func readData(out *bufio.Reader, o Object, buffer func(size int64) []byte) ([]byte, error) {
+	if o.Size > MaxObjectSize {
+		return nil, fmt.Errorf("%s %s is larger than the limit of %d MiB", o.Type, o.ID.Short(), MaxObjectSize>>20)
 	}
-	if size > MaxObjectSize {
-		return o, fmt.Errorf("%s %s is larger than the limit of %d MiB", o.Type, o.ID.Short(), MaxObjectSize>>20)
-	}
-	data := make([]byte, size+1)
-	_, err = io.ReadFull(out, data)
-	o.Data = data[:size]
-	return o, err
+	data := buffer(o.Size + 1) // a newline follows
+	_, err := io.ReadFull(out, data)
+	return data[:o.Size], err
 }
 
 // A TreeEntry is one name in a tree.
@@ -136,7 +143,7 @@ type TreeEntry struct {
 }
 
 // IsTree reports whether the entry is a folder.
-func (e TreeEntry) IsTree() bool { return e.Mode == "40000" }
+func (e TreeEntry) IsTree() bool { return strings.TrimPrefix(e.Mode, "0") == "40000" }
 
 // Entries decodes a tree object.
 func (o Object) Entries() ([]TreeEntry, error) {

@@ -3,6 +3,7 @@ package git
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,21 +43,52 @@ func (r *Repo) forEachRef(options, prefixes []string) ([]Ref, error) {
 func (r *Repo) SymbolicRef(name string) (string, error) {
 	// Unless the repository uses reftable, a symbolic ref is always a file.
 	if _, err := os.Stat(filepath.Join(r.CommonDir, "reftable")); errors.Is(err, fs.ErrNotExist) {
-		dir := r.CommonDir
-		if name == "HEAD" {
-			dir = r.GitDir
-		}
-		data, _ := os.ReadFile(filepath.Join(dir, name))
-		if ref, ok := strings.CutPrefix(strings.TrimSpace(string(data)), "ref: "); ok {
-			return ref, nil
-		}
-		return "", nil
+		return r.symbolicRefFile(name), nil
 	}
-	ref, err := r.Command("symbolic-ref", "--quiet", name).Line()
+	ref, err := r.Command("symbolic-ref", "--quiet", "--end-of-options", name).Line()
 	if saidNo(err) {
 		return "", nil
 	}
 	return ref, err
+}
+
+func (r *Repo) symbolicRefFile(name string) string {
+	file := filepath.Join(r.CommonDir, name)
+	if isPerWorktree(name) {
+		file = filepath.Join(r.GitDir, name)
+	}
+	// core.preferSymlinkRefs makes this form.
+	if ref, _ := os.Readlink(file); strings.HasPrefix(ref, "refs/") {
+		return ref
+	}
+	data, _ := os.ReadFile(file)
+	if ref, ok := strings.CutPrefix(string(data), "ref:"); ok {
+		return strings.TrimSpace(ref)
+	}
+	return ""
+}
+
+func isPerWorktree(ref string) bool {
+	under := func(prefix string) bool { return strings.HasPrefix(ref, prefix) }
+	return !strings.Contains(ref, "/") || under("refs/worktree/") || under("refs/bisect/") || under("refs/rewritten/")
+}
+
+// RealRef returns the ref that an update of name really moves: the end of its
+// chain of symbolic refs, which need not exist.
+func (r *Repo) RealRef(name string) (string, error) {
+	const longestChain = 5 // as in git
+	ref := name
+	for range longestChain {
+		if !isPlainPath(ref) {
+			return "", fmt.Errorf("%q is not the name of a ref", ref)
+		}
+		target, err := r.SymbolicRef(ref)
+		if err != nil || target == "" {
+			return ref, err
+		}
+		ref = target
+	}
+	return "", fmt.Errorf("%q is a symbolic ref that leads to no real one", name)
 }
 
 // MergeHeads lists the commits that an unfinished merge brings in.

@@ -42,6 +42,12 @@ func ParseID(s string) (ID, bool) {
 	return ID(s), true
 }
 
+// isID reports whether id has the form of this repository's object ids.
+func (r *Repo) isID(id ID) bool {
+	parsed, _ := ParseID(string(id))
+	return len(parsed) == len(r.EmptyTree)
+}
+
 // A Repo is an open repository. Its methods may be called concurrently.
 type Repo struct {
 	WorkTree  string // empty in a bare repository
