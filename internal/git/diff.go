@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"rein/internal/git/object"
@@ -150,34 +148,4 @@ func (r *Repo) Growth(changes []Change) (total int64, err error) {
 		total += signs[i] * size
 	}
 	return total, err
-}
-
-// A LineCount is the size of one file's change. A binary file counts no lines.
-type LineCount struct {
-	Path    string `json:"path"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
-}
-
-// CountLines measures the difference between two trees.
-func (r *Repo) CountLines(from, to ID) ([]LineCount, error) {
-	out, err := r.reader("-c", "core.bigFileThreshold=8m", "diff-tree", "-r", "-z", "--numstat", "--no-renames",
-		"--ignore-submodules=none", string(from), string(to)).
-		With("GIT_INDEX_FILE=" + filepath.Join(r.StateDir(), "no-index")).Output()
-	var counts []LineCount
-	for _, line := range splitNUL(out) {
-		f := strings.SplitN(line, "\t", 3)
-		added, _ := strconv.Atoi(f[0])
-		removed, _ := strconv.Atoi(f[1])
-		counts = append(counts, LineCount{f[2], added, removed})
-	}
-	return counts, err
-}
-
-// ShowDiff writes a patch for a person, with their pager and colours. No paths
-// means all. Settings that would leave part of the change out are overridden.
-func (r *Repo) ShowDiff(stdout, stderr io.Writer, from, to ID, options, paths []string) error {
-	args := append([]string{"diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=none"}, options...)
-	args = append(append(args, string(from), string(to), "--"), paths...)
-	return r.reader(args...).With("GIT_LITERAL_PATHSPECS=1").Stream(stdout, stderr)
 }

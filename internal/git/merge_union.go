@@ -110,9 +110,8 @@ func (r *Repo) retryGroup(g *unionGroup, texts map[ID][]byte) error {
 		return err
 	}
 	var lines strings.Builder
-	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
 	for path := range union {
-		lines.WriteString(quote("/"+literal.Replace(path)) + " merge=union\n")
+		lines.WriteString(attributeRule(path, "merge=union"))
 	}
 	var again []*merge
 	for _, m := range g.merges {
@@ -162,4 +161,10 @@ func (r *Repo) unionPaths(g *unionGroup, texts map[ID][]byte) (map[string]bool, 
 		}
 	}
 	return union, err
+}
+
+// attributeRule returns the line of an attributes file that applies to exactly this path.
+func attributeRule(path, attribute string) string {
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+	return quote("/"+literal.Replace(path)) + " " + attribute + "\n"
 }
