@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"fmt"
-	"io"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"rein/internal/git/object"
@@ -28,21 +26,45 @@ func (r *Repo) diffTree() *Command {
 const endOfDiff = "end\n"
 
 // Diff lists the paths that differ between two trees, in git's order.
-func (r *Repo) Diff(from, to ID) (changes []Change, err error) {
-	if from == to {
-		return nil, nil
+func (r *Repo) Diff(from, to ID) ([]Change, error) {
+	diffs, err := r.Diffs([][2]ID{{from, to}})
+	if err != nil {
+		return nil, err
 	}
-	pair := string(from) + " " + string(to) + "\n"
-	err = r.diffs.ask(r.diffTree, []byte(pair+endOfDiff), func(out *bufio.Reader) error {
-		if err := expect(out, pair); err != nil {
-			return err
+	return diffs[0], nil
+}
+
+// Diffs is Diff for many pairs of trees, in one exchange with git.
+func (r *Repo) Diffs(pairs [][2]ID) ([][]Change, error) {
+	diffs := make([][]Change, len(pairs))
+	lines := make([]string, len(pairs)) // git echoes each before its answer
+	for i, p := range pairs {
+		if p[0] == p[1] {
+			continue
 		}
-		if changes, err = readChanges(out); err != nil {
-			return err
+		if !r.isID(p[0]) || !r.isID(p[1]) {
+			return nil, fmt.Errorf("%q and %q are not both ids of trees", p[0], p[1])
+		}
+		lines[i] = string(p[0]) + " " + string(p[1]) + "\n"
+	}
+	request := strings.Join(lines, "")
+	if request == "" {
+		return diffs, nil
+	}
+	return diffs, r.diffs.ask(r.diffTree, []byte(request+endOfDiff), func(out *bufio.Reader) (err error) {
+		for i, line := range lines {
+			if line == "" {
+				continue
+			}
+			if err := expect(out, line); err != nil {
+				return err
+			}
+			if diffs[i], err = readChanges(out); err != nil {
+				return err
+			}
 		}
 		return expect(out, endOfDiff)
 	})
-	return changes, err
 }
 
 // DiffCommits streams the change that each commit makes to its only parent.
@@ -126,34 +148,4 @@ func (r *Repo) Growth(changes []Change) (total int64, err error) {
 		total += signs[i] * size
 	}
 	return total, err
-}
-
-// A LineCount is the size of one file's change. A binary file counts no lines.
-type LineCount struct {
-	Path    string `json:"path"`
-	Added   int    `json:"added"`
-	Removed int    `json:"removed"`
-}
-
-// CountLines measures the difference between two trees.
-func (r *Repo) CountLines(from, to ID) ([]LineCount, error) {
-	out, err := r.reader("-c", "core.bigFileThreshold=8m", "diff-tree", "-r", "-z", "--numstat", "--no-renames",
-		"--ignore-submodules=none", string(from), string(to)).
-		With("GIT_INDEX_FILE=" + filepath.Join(r.StateDir(), "no-index")).Output()
-	var counts []LineCount
-	for _, line := range splitNUL(out) {
-		f := strings.SplitN(line, "\t", 3)
-		added, _ := strconv.Atoi(f[0])
-		removed, _ := strconv.Atoi(f[1])
-		counts = append(counts, LineCount{f[2], added, removed})
-	}
-	return counts, err
-}
-
-// ShowDiff writes a patch for a person, with their pager and colours. No paths
-// means all. Settings that would leave part of the change out are overridden.
-func (r *Repo) ShowDiff(stdout, stderr io.Writer, from, to ID, options, paths []string) error {
-	args := append([]string{"diff", "--no-ext-diff", "--no-textconv", "--no-relative", "--ignore-submodules=none"}, options...)
-	args = append(append(args, string(from), string(to), "--"), paths...)
-	return r.reader(args...).With("GIT_LITERAL_PATHSPECS=1").Stream(stdout, stderr)
 }
