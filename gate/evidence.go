@@ -5,14 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"rein/gate/explain"
 	"rein/internal/text"
 	"rein/notes"
-)
-
-// The reasons why checks stop a change.
-const (
-	ChecksMissing Code = "checks-missing"
-	ChecksFailed  Code = "checks-failed"
 )
 
 // Evidence is the runs on one tree that count, less those superseded.
@@ -145,17 +140,9 @@ func (g *Gate) Following(c Checks, tree ID) (Checks, error) {
 	return c, nil
 }
 
-// Unmet is the checks that a verdict still wants, and the settings to run them by.
-type Unmet struct {
-	Checks Checks
-	Team   Team
-	Needs  []Need
-	Tip    ID // the commit, if there is one
-}
-
 // demandChecks adds what the policy's required checks say of the final tree.
 // Evidence is never carried: it must be on that very tree.
-func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
+func (g *Gate) demandChecks(v *Verdict, rules Rules, source, tip ID) error {
 	c := rules.Checks
 	if len(c.Require) == 0 || v.Stage == AtCommit && !c.BeforeCommit || v.Base == v.Tree {
 		return nil
@@ -192,24 +179,24 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, t trial, tip ID) error {
 	// Left to itself, rein gate goes by the tree's own policy.
 	own, _ := g.RulesAt(v.Tree)
 	if own == nil || !own.Checks.SameFile(c) {
-		options += " --policy " + t.source.Short()
+		options += " --policy " + source.Short()
 	}
 	if len(c.Subprojects) > 0 {
 		options += " --since " + v.Base.Short()
 	}
 	p := Problem{Code: ChecksMissing, Summary: "the required checks have not passed on this tree", Fixes: []Fix{
-		{"with that tree's files in place, run", "rein gate" + options},
-		{"or in a checkout of it", "rein gate --rev " + cmp.Or(tip, v.Tree).Short() + options},
+		{Label: "with that tree's files in place, run", Command: "rein gate" + options},
+		{Label: "or in a checkout of it", Command: "rein gate --rev " + cmp.Or(tip, v.Tree).Short() + options},
 	}}
 	if len(failed) > 0 {
 		p.Code, p.Summary = ChecksFailed, "a required check failed on this tree"
 		if len(c.Subprojects) > 0 {
 			p.Fixes[0].Command, p.Fixes[1].Command = p.Fixes[0].Command+" --force", p.Fixes[1].Command+" --force"
 		}
-		p.Details = append(p.Details, Detail{"failed", text.Some(failed, maxListed)})
+		p.Details = append(p.Details, Detail{Label: "failed", Text: text.Some(failed, explain.MaxListed)})
 	}
 	if len(missing) > 0 {
-		p.Details = append(p.Details, Detail{"no evidence for", text.Some(missing, maxListed)})
+		p.Details = append(p.Details, Detail{Label: "no evidence for", Text: text.Some(missing, explain.MaxListed)})
 	}
 	if v.Stage == AtMerge {
 		p.Details = append(p.Details, g.whyUncounted(rules, v.Tree, unmet.Needs)...)
@@ -228,20 +215,12 @@ func (g *Gate) whyUncounted(rules Rules, tree ID, needs []Need) []Detail {
 		}
 		switch {
 		case rules.Member(e.Key, notes.Auto) == nil:
-			return []Detail{{"not counted", "a run by " + e.By + ", whose key is not listed; CI can use: rein verify --run-checks"}}
+			return []Detail{{Label: "not counted", Text: "a run by " + e.By + ", whose key is not listed; CI can use: rein verify --run-checks"}}
 		case e.Run.Result == notes.Empty:
-			return []Detail{{"not counted", e.Run.Command + ", which executed no test"}}
+			return []Detail{{Label: "not counted", Text: e.Run.Command + ", which executed no test"}}
 		case e.Run.Configured || e.Run.Setup != "":
-			return []Detail{{"not counted", e.Run.Command + ", as it is not what the target's policy sets"}}
+			return []Detail{{Label: "not counted", Text: e.Run.Command + ", as it is not what the target's policy sets"}}
 		}
 	}
 	return nil
-}
-
-// Checked returns the verdict as it stands once its unmet checks have been run
-// on the spot. The problems, if any, are those of that run.
-func (v Verdict) Checked(problems ...Problem) Verdict {
-	v.Problems = append(slices.DeleteFunc(slices.Clone(v.Problems), func(p Problem) bool { return p.Code == ChecksMissing || p.Code == ChecksFailed }), problems...)
-	v.Unmet = nil
-	return v
 }

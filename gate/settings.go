@@ -4,6 +4,8 @@ import "rein/gate/policy"
 
 // The settings and the people, which package policy describes.
 type (
+	Rules       = policy.Rules
+	Stage       = policy.Stage
 	Policy      = policy.Policy
 	Profile     = policy.Profile
 	Scope       = policy.Scope
@@ -37,6 +39,9 @@ const (
 	PolicyFile  = policy.PolicyFile
 	SignersFile = policy.SignersFile
 
+	AtCommit = policy.AtCommit
+	AtMerge  = policy.AtMerge
+
 	Lean     = policy.Lean
 	Standard = policy.Standard
 	Strict   = policy.Strict
@@ -64,3 +69,9 @@ var (
 	ParseEmail    = policy.ParseEmail
 	ParseKey      = policy.ParseKey
 )
+
+// ParseRules reads the policy and the signers. With a *ConfigError it returns the
+// defaults in place of what is broken.
+func ParseRules(settings, signers []byte) (*Rules, error) {
+	return policy.Parse(settings, signers, nil)
+}

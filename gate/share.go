@@ -53,10 +53,10 @@ func Unreachable(err error) error {
 	reason, _, _ := strings.Cut(remote.Err.Error(), "\n\n")
 	p := &Problem{
 		Code: RemoteUnreachable, Summary: "records could not be exchanged with " + remote.Remote + "; none are lost",
-		Fixes: []Fix{{"try again later", "rein sync"}},
+		Fixes: []Fix{{Label: "try again later", Command: "rein sync"}},
 	}
 	for line := range strings.Lines(reason) {
-		p.Details = append(p.Details, Detail{"git said", strings.TrimSpace(line)})
+		p.Details = append(p.Details, Detail{Label: "git said", Text: strings.TrimSpace(line)})
 	}
 	return p
 }

@@ -8,45 +8,6 @@ import (
 	"rein/notes"
 )
 
-func rulesOf(modelMerges bool, people ...string) gate.Rules {
-	var signers []gate.Signer
-	for _, name := range people {
-		signers = append(signers, gate.Signer{Emails: []string{name}, Key: keyOf(name).Key(), Hand: name != "ci", Auto: true})
-	}
-	policy := gate.DefaultPolicy(gate.Standard)
-	policy.Review.ModelMerges = modelMerges
-	return gate.Rules{Policy: policy, Team: gate.NewTeam(signers)}
-}
-
-func TestWeigh(t *testing.T) {
-	solo, team, trusting := rulesOf(false, "ann", "ci"), rulesOf(false, "ann", "bob"), rulesOf(true, "ann", "bob")
-	type a = gate.Approval
-	for name, c := range map[string]struct {
-		rules    gate.Rules
-		stage    gate.Stage
-		approval a
-		want     gate.Code
-	}{
-		"a local key commits":           {team, gate.AtCommit, a{Local: true, ByHand: true}, ""},
-		"a model commits anything":      {team, gate.AtCommit, a{Listed: true, Sensitive: true}, ""},
-		"a stranger does not commit":    {solo, gate.AtCommit, a{ByHand: true}, gate.ReviewUnlisted},
-		"a local key does not merge":    {solo, gate.AtMerge, a{Local: true, ByHand: true}, gate.ReviewUnlisted},
-		"alone, one's own approval":     {solo, gate.AtMerge, a{Listed: true, ByHand: true, Sensitive: true}, ""},
-		"alone, a model":                {solo, gate.AtMerge, a{Listed: true}, ""},
-		"alone, a model on sensitive":   {solo, gate.AtMerge, a{Listed: true, Sensitive: true}, gate.ReviewNeedsPerson},
-		"in a team, the author":         {team, gate.AtMerge, a{Listed: true, ByHand: true}, gate.ReviewNeedsColleague},
-		"in a team, a colleague":        {team, gate.AtMerge, a{Listed: true, ByHand: true, Independent: true}, ""},
-		"in a team, a model":            {team, gate.AtMerge, a{Listed: true, Independent: true}, gate.ReviewNeedsColleague},
-		"model_merges, a model":         {trusting, gate.AtMerge, a{Listed: true}, ""},
-		"model_merges, on sensitive":    {trusting, gate.AtMerge, a{Listed: true, Sensitive: true}, gate.ReviewNeedsColleague},
-		"model_merges, still no author": {trusting, gate.AtMerge, a{Listed: true, ByHand: true}, gate.ReviewNeedsColleague},
-	} {
-		if got := c.rules.Weigh(c.stage, c.approval); got != c.want {
-			t.Errorf("%s: got %q, want %q", name, got, c.want)
-		}
-	}
-}
-
 func (p project) wants(t *testing.T, want gate.Code) {
 	t.Helper()
 	var got gate.Code

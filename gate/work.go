@@ -4,8 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"rein/gate/explain"
 	"rein/gate/policy"
+	"rein/gate/verify"
+	"rein/internal/git"
 	"rein/internal/text"
+	"rein/notes"
 )
 
 // The reasons why the way of working stops an edit or a commit.
@@ -19,41 +23,28 @@ const (
 // Undefined returns the files of a pending commit that need a definition of done.
 // Setting rein up needs none, nor does listing a key, nor a merge.
 func (g *Gate) Undefined(c Change, byAgent bool) ([]string, error) {
-	t, err := g.trialOf(AtCommit, c)
-	if err != nil || t.source == c.Tree || len(c.commits[len(c.commits)-1].Parents) > 1 {
+	source, err := g.history.PolicySource(c.Target())
+	if commits := c.Commits(); err != nil || source == "" || len(commits[len(commits)-1].Parents) > 1 {
 		return nil, err
 	}
 	rules, err := g.RulesFor(c)
-	if err != nil || rules.DoD.BeforeCommit == Nobody || rules.DoD.BeforeCommit == Agents && !byAgent {
+	if err != nil || rules.DoD.BeforeCommit == Nobody || (rules.DoD.BeforeCommit == Agents && !byAgent) {
 		return nil, err
 	}
-	changes, err := g.repo.Diff(c.Base, c.Tree)
-	return slices.DeleteFunc(rules.Source(paths(changes)), policy.InDir), err
-}
-
-// IsApproved reports whether a change has an approval that would let it be
-// committed, even where the policy asks for none.
-func (g *Gate) IsApproved(c Change) (bool, error) {
-	if c.Empty() {
-		return true, nil
-	}
-	j, err := g.judgeOf(c)
-	if err != nil {
-		return false, err
-	}
-	return j.cover(rule{accepts: j.isHeardApproval}).covered, j.err
+	changes, err := g.history.Diff(c.Base, c.Tree)
+	return slices.DeleteFunc(rules.Source(verify.Paths(changes)), policy.InDir), err
 }
 
 // NeedsDoD is the refusal of work on source that has no definition of done. The
 // names are those of open definitions that could be taken up.
 func NeedsDoD(summary string, files, open []string) Problem {
 	p := Problem{Code: DoDMissing, Summary: summary, Files: files,
-		Fixes: []Fix{{"say what done means", `rein dod new "TITLE" --criterion "WHAT WILL BE TRUE :: COMMAND THAT SHOWS IT"`}}}
+		Fixes: []Fix{{Label: "say what done means", Command: `rein dod new "TITLE" --criterion "WHAT WILL BE TRUE :: COMMAND THAT SHOWS IT"`}}}
 	if len(files) > 0 {
-		p.Details = []Detail{{"source", text.Some(files, maxListed)}}
+		p.Details = []Detail{{Label: "source", Text: text.Some(files, explain.MaxListed)}}
 	}
 	for _, name := range open[:min(len(open), 3)] {
-		p.Fixes = append(p.Fixes, Fix{"or take up an open one", "rein dod use " + text.Shell(name)})
+		p.Fixes = append(p.Fixes, Fix{Label: "or take up an open one", Command: "rein dod use " + text.Shell(name)})
 	}
 	return p
 }
@@ -65,18 +56,53 @@ func CheckSubject(m Message, subject string) *Problem {
 			return nil
 		}
 	}
-	p := &Problem{Code: MessageInvalid, Details: []Detail{{"subject", subject}},
-		Fixes: []Fix{{"edit the message", `git commit --edit --file="$(git rev-parse --git-path COMMIT_EDITMSG)"`}}}
+	p := &Problem{Code: MessageInvalid, Details: []Detail{{Label: "subject", Text: subject}},
+		Fixes: []Fix{{Label: "edit the message", Command: `git commit --edit --file="$(git rev-parse --git-path COMMIT_EDITMSG)"`}}}
 	switch {
 	case m.Conventional && !policy.IsConventional(subject):
 		p.Summary = "the subject is not a Conventional Commit"
-		p.Details = append(p.Details, Detail{"the form", "TYPE(optional scope): description"}, Detail{"the types", strings.Join(policy.CommitTypes, ", ")})
+		p.Details = append(p.Details, Detail{Label: "the form", Text: "TYPE(optional scope): description"}, Detail{Label: "the types", Text: strings.Join(policy.CommitTypes, ", ")})
 	case !m.Pattern.Allows(subject):
 		p.Summary = "the subject does not match the policy's pattern"
-		p.Details = append(p.Details, Detail{"the pattern", m.Pattern.Source()})
+		p.Details = append(p.Details, Detail{Label: "the pattern", Text: m.Pattern.Source()})
 	default:
 		return nil
 	}
 	return p
 }
 
+// TaskNames returns the definitions of done that the commits were made under.
+func (g *Gate) TaskNames(commits []git.Commit) ([]string, error) {
+	trees := make([]ID, len(commits))
+	for i, c := range commits {
+		trees[i] = c.Tree
+	}
+	if err := g.Runs().Load(trees...); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, tree := range trees {
+		tasks, err := g.Linked(tree)
+		if err != nil {
+			return nil, err
+		}
+		for _, task := range tasks {
+			if !slices.Contains(names, task.Name) {
+				names = append(names, task.Name)
+			}
+		}
+	}
+	return names, nil
+}
+
+// Linked returns the definitions of done that a tree was committed under.
+func (g *Gate) Linked(tree ID) ([]*notes.Task, error) {
+	entries, err := g.Runs().Read(tree)
+	var tasks []*notes.Task
+	for _, e := range entries {
+		if e.State == notes.Valid && e.Kind == notes.Link {
+			tasks = append(tasks, e.Task)
+		}
+	}
+	return tasks, err
+}

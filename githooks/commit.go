@@ -2,7 +2,6 @@ package githooks
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -172,8 +171,6 @@ func (h Hook) prepareMerge(c gate.Change) (gate.Verdict, error) {
 		if err := h.signCommit(c, rules); err != nil {
 			return gate.Verdict{}, err
 		}
-		me, _ := h.User.Email()
-		c = c.By(cmp.Or(h.Repo.Getenv("GIT_AUTHOR_EMAIL"), me), me)
 	}
 	if h.Is(project.Assembly) {
 		return gate.Verdict{}, nil
@@ -197,15 +194,8 @@ func (h Hook) signCommit(c gate.Change, rules gate.Rules) error {
 		}
 		return signer.Key()
 	})
-	if err != nil {
+	if err != nil || len(records) == 0 {
 		return err
-	}
-	return h.signCommits(records)
-}
-
-func (h Hook) signCommits(records []notes.Record) error {
-	if len(records) == 0 {
-		return nil
 	}
 	signer, email, err := h.Signer()
 	if err != nil {

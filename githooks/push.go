@@ -50,9 +50,6 @@ func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) 
 	if err != nil || a.Blocks() && a.Unshared == nil {
 		return a, err
 	}
-	if err := h.claim(a.Outcomes); err != nil {
-		return a, err
-	}
 	// A push of the notes themselves would lose the race with this one.
 	pushesNotes := slices.ContainsFunc(updates, func(u gate.Update) bool { return strings.HasPrefix(u.Ref, notes.Prefix) })
 	switch {
@@ -66,15 +63,6 @@ func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) 
 		return a, a.Unshared
 	}
 	return a, nil
-}
-
-// claim signs for the user's own commits. Doing it here keeps a write out of each commit.
-func (h Hook) claim(outcomes []gate.Outcome) error {
-	var records []notes.Record
-	for _, o := range outcomes {
-		records = append(records, o.Unclaimed()...)
-	}
-	return h.signCommits(records)
 }
 
 // fetchFromSource reads the records of the other remotes that the refused commits

@@ -179,46 +179,6 @@ func (s *Store) cache(trees []ID, prepare func(*Entry)) error {
 	return err
 }
 
-// Prefetch loads notes, in no useful order, until done is closed. It gives an
-// idle core work while the caller finds out which of them it needs.
-func (s *Store) Prefetch(done <-chan struct{}) error {
-	v, err := s.current()
-	if err != nil {
-		return err
-	}
-	defer func(progress func(int, int)) { s.Progress = progress }(s.Progress)
-	s.Progress = nil
-	if err := s.readFolders(v, []ID{v.root}); err != nil {
-		return err
-	}
-	var trees []ID
-	for _, folder := range v.folders[v.root] {
-		select {
-		case <-done:
-			return nil
-		default:
-		}
-		if !folder.IsTree() {
-			continue
-		}
-		if err := s.readFolders(v, []ID{folder.ID}); err != nil {
-			return err
-		}
-		for _, e := range v.folders[folder.ID] {
-			if tree := ID(folder.Name + e.Name); wellFormed(tree) {
-				trees = append(trees, tree)
-			}
-		}
-		if len(trees) >= 2*batchSize {
-			if err := s.Load(trees...); err != nil {
-				return err
-			}
-			trees = trees[:0]
-		}
-	}
-	return nil
-}
-
 // Trees lists every tree that has a note.
 func (s *Store) Trees() ([]ID, error) {
 	v, err := s.current()

@@ -45,12 +45,10 @@ func (s *site) proveValidated(archive *Archive) error {
 
 // unapproved stands in for the verdict where commits need no review.
 func (s *site) unapproved(start, tip git.ID) ([]gate.Problem, error) {
-	findings, err := s.Gate.Log(start, tip, 0)
 	p := problem(gate.ReviewMissing, "no approval covers the work", "approve it", "rein review approve "+cmp.Or(start, s.Repo.EmptyTree).Short()+".."+tip.Short())
-	for _, f := range findings {
-		if f.State == gate.Unreviewed || f.State == gate.Rejected {
-			p.Commits = append(p.Commits, f.ID)
-		}
+	work, err := s.Gate.Between(start, tip)
+	if err == nil {
+		p.Commits, err = s.Gate.Unapproved(work)
 	}
 	if len(p.Commits) == 0 {
 		return nil, err

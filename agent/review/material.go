@@ -73,7 +73,12 @@ func readMaterial(repo *git.Repo, p gate.Patch) (material, error) {
 	if max(growth, -growth) > maxMaterial {
 		return m, errTooLarge
 	}
-	if err = repo.WritePatch(&out, p.From, p.To, texts); out.full {
+	err = repo.WritePatch(&out, p.From, p.To, texts)
+	for _, t := range p.OnlyInHistory {
+		m.lines[t.Path] = max(m.lines[t.Path], 1)
+		_, _ = fmt.Fprintf(&out, "%s%q\nOnly in history, which lands too: %s\n%s", fileHeader, t.Path, t.Heading(), t.Added())
+	}
+	if out.full {
 		return m, errTooLarge
 	}
 	m.diff = strings.ReplaceAll(strings.ToValidUTF8(string(out.data), "\ufffd"), "\x00", "\u2400")

@@ -81,7 +81,7 @@ func (r *Runner) Prepare(step gate.Step, rules gate.Rules, tasks []*dod.Task) (J
 		}
 	}
 	for _, s := range starts {
-		m, err := readMaterial(repo, gate.Patch{From: s.tree, To: step.To})
+		m, err := readMaterial(repo, gate.Patch{From: s.tree, To: step.To, OnlyInHistory: step.OnlyInHistory})
 		if err != nil && !errors.Is(err, errTooLarge) {
 			return Job{}, err
 		}
@@ -160,10 +160,7 @@ func (r *Runner) record(record notes.Record, o Outcome) error {
 		return err
 	}
 	if record.Kind, record.By, record.Model = o.Verdict, email, &o.Model; o.Verdict == notes.Reject {
-		record.Via = nil
-		if record.Growth, err = repo.Growth(record.Files); err != nil {
-			return err
-		}
+		record.Via, record.Shown, record.Commits = nil, nil, 0
 	}
 	signed, err := notes.Sign(record, signer, notes.Auto)
 	if err != nil {

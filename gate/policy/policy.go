@@ -147,6 +147,11 @@ func isRefName(name string) bool {
 		})
 }
 
+// IsBranchName reports whether git would read the text as the name of a branch, and as nothing else.
+func IsBranchName(name string) bool {
+	return isRefName(strings.ReplaceAll(name, ",", "-")) && !strings.ContainsAny(name, "*?[^") && !strings.Contains(name, "@{")
+}
+
 // IsSensitive reports whether a path needs more than an ordinary review.
 // No setting takes the policy's own folder off the list.
 func (p Policy) IsSensitive(file string) bool {

@@ -125,6 +125,17 @@ func (t Team) Holder(key notes.Key) *Member { return t.byKey[key] }
 // place where a key becomes a person: the rules count people, and never keys.
 func (t Team) Reviewer(e *notes.Entry) *Member { return t.Member(e.Key, e.Namespace) }
 
+// Without lists every member but one.
+func (t Team) Without(m *Member) []*Member {
+	others := []*Member{}
+	for _, s := range t.Signers {
+		if other := t.byKey[s.Key]; other != m && !slices.Contains(others, other) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
 // Named returns the member with the email, or nil.
 func (t Team) Named(email string) *Member { return t.byEmail[strings.ToLower(email)] }
 

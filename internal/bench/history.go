@@ -71,17 +71,19 @@ func approvals(repo *git.Repo, s shape, team []member) ([]notes.Signed, error) {
 		return nil, err
 	}
 	commits = commits[len(commits)-s.commits-1:]
-	ids, changes := make([]git.ID, s.commits), make([][]git.Change, s.commits)
-	for i := range ids {
-		ids[i] = commits[i+1].ID
+	pairs := make([][2]git.ID, s.commits)
+	for i := range pairs {
+		pairs[i] = [2]git.ID{commits[i].Tree, commits[i+1].Tree}
 	}
-	if err := repo.DiffCommits(ids, func(i int, files []git.Change) { changes[i] = files }); err != nil {
+	changes, err := repo.Diffs(pairs)
+	if err != nil {
 		return nil, err
 	}
 	var records []notes.Signed
 	for i, c := range commits[1:] {
 		for _, m := range team {
-			r := notes.Record{Kind: notes.Approve, Base: commits[i].Tree, Tree: c.Tree, By: m.email, Files: changes[i]}
+			r := notes.Record{Kind: notes.Approve, Base: commits[i].Tree, Tree: c.Tree, By: m.email, Files: changes[i],
+				Branch: "main", Tip: commits[i].ID}
 			if m.email != c.Author {
 				r.Makers = [][2]string{{c.Author, c.Committer}}
 			}

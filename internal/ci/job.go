@@ -22,8 +22,13 @@ type Question struct {
 	// Branch is what the change lands on, and Target its tip before the change.
 	Branch      string
 	Target, Tip gate.ID
-	landed      bool
-	enforced    bool // whatever the change's own policy says
+	// Revision is how the user named the target, where no event did.
+	Revision string
+
+	landed bool
+	// starts is set for a tag or a new protected branch. It holds the protected branches.
+	starts   []gate.Protected
+	enforced bool // whatever the change's own policy says
 }
 
 // Ask returns the gate's verdict.
@@ -35,8 +40,12 @@ func (q Question) Ask(g *gate.Gate) (gate.Verdict, error) {
 		return v, err
 	case q.Tip == "":
 		return gate.Verdict{Stage: gate.AtMerge, Problems: []gate.Problem{}, Commits: []gate.Finding{}}, nil
+	case len(q.starts) > 0:
+		return g.Starts(q.starts, q.Tip)
+	case q.Branch != "":
+		return g.Proposed(q.Branch, q.Target, q.Tip)
 	default:
-		return g.Range(gate.AtMerge, q.Target, q.Tip)
+		return g.RangeOnto(gate.AtMerge, q.Revision, q.Target, q.Tip)
 	}
 }
 
@@ -79,7 +88,22 @@ func (e Event) Question(repo *git.Repo, g *gate.Gate, fetch bool) (Question, err
 	// A job's result also stays on its commit when a pull request is retargeted.
 	holder, err := j.holder(protects)
 	branch := cmp.Or(holder, home)
-	return Question{Branch: branch, Target: j.tips[branch], Tip: j.Tip}, err
+	q := Question{Branch: branch, Target: j.tips[branch], Tip: j.Tip}
+	own, isBranch := j.branch()
+	if rules != nil && j.Kind != Proposed && (!isBranch || (protects(own) && j.tips[own] == "")) {
+		q.starts = j.protected(home, protects)
+	}
+	return q, err
+}
+
+// protected lists the protected branches, the home first.
+func (j *job) protected(home string, protects func(string) bool) []gate.Protected {
+	others := j.branches(func(name string) bool { return name != home && protects(name) })
+	var branches []gate.Protected
+	for _, name := range append([]string{home}, others...) {
+		branches = append(branches, gate.Protected{Name: name, Tip: j.tips[name], Ref: tracking + name})
+	}
+	return branches
 }
 
 // onto asks about a change to a protected branch. It returns no target where
@@ -186,9 +210,17 @@ func (j *job) home() (string, *gate.Rules, error) {
 		candidates = append(candidates, j.branches(first.Protects)...)
 	}
 	for _, name := range candidates {
-		if rules, err := j.rulesOf(name); err != nil || rules != nil && rules.Protects(name) {
-			return name, rules, err
+		rules, err := j.rulesOf(name)
+		if err != nil {
+			return "", nil, err
 		}
+		if rules == nil || !rules.Protects(name) {
+			continue
+		}
+		if removed, err := j.gate.HasRemovedPolicy(j.tips[fallback], j.tips[name]); removed || err != nil {
+			return fallback, nil, err
+		}
+		return name, rules, nil
 	}
 	return fallback, first, nil
 }

@@ -96,8 +96,11 @@ func (s *session) writeReport(ctx *cli.Context) error {
 		return s.printJSON(r)
 	}
 	t := r.Totals
-	s.say(fmt.Sprintf("%s, %s: %d reviewed, %d in a range only, %d unreviewed, %d rejected.",
-		r.Name, text.Count(t.Commits, "commit"), t.Reviewed(), t.InRange, t.Unreviewed, t.Rejected))
+	figures := fmt.Sprintf("%d reviewed, %d in a range only, %d unreviewed, %d rejected", t.Reviewed(), t.InRange, t.Unreviewed, t.Rejected)
+	if t.Late > 0 {
+		figures += fmt.Sprintf(", %d approved late", t.Late)
+	}
+	s.say(r.Name + ", " + text.Count(t.Commits, "commit") + ": " + figures + ".")
 	s.say("Wrote " + file)
 	return nil
 }

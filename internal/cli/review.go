@@ -30,7 +30,11 @@ func (s *session) change(ctx *cli.Context) (gate.Change, error) {
 		if ctx.Bool("all") {
 			return gate.Change{}, usageError("--all takes the work tree, so it goes with no argument")
 		}
-		return s.gate.Select(ctx.Args().First())
+		c, err := s.gate.Select(ctx.Args().First())
+		if err == nil && c.Whole != "" && !s.json {
+			s.warn("this is only the last commit of " + ctx.Args().First() + ", which has more; for all of it, run: rein review " + ctx.Command.Name + " " + c.Whole)
+		}
+		return c, err
 	}
 	c, err := s.gate.Default(ctx.Bool("all") || s.project.Private)
 	if err == nil && len(c.LeftOut) > 0 && !s.json {

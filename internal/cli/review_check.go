@@ -26,8 +26,6 @@ func (s *session) reviewCheck(ctx *cli.Context) error {
 	stage := gate.AtCommit
 	if ctx.Bool("merge") {
 		stage = gate.AtMerge
-		me, _ := s.user.Email()
-		c = c.By(me, me)
 	}
 	v, err := s.project.Check(stage, c)
 	if err != nil {

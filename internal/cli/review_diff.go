@@ -13,7 +13,7 @@ import (
 
 func (s *session) diffCommand() *cli.Command {
 	return &cli.Command{
-		Name: "diff", ArgsUsage: changeArgument, Usage: "show the change, less what you have approved already",
+		Name: "diff", ArgsUsage: changeArgument, Usage: "show the change, less what you have reviewed already",
 		Flags:  changeFlags(switchFlag("full", "show all of it"), switchFlag("stat", "show the files and their line counts")),
 		Action: s.inRepo(s.reviewDiff),
 	}
@@ -25,7 +25,14 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 		return err
 	}
 	patches := []gate.Patch{}
-	if !c.Empty() {
+	var elsewhere []gate.Reviewer
+	var branch string
+	if !c.Empty() && !ctx.Bool("full") {
+		if elsewhere, branch, err = s.gate.ReviewedElsewhere(c); err != nil {
+			return err
+		}
+	}
+	if !c.Empty() && len(elsewhere) == 0 {
 		if patches, err = s.unseen(c, ctx.Bool("full")); err != nil {
 			return err
 		}
@@ -36,10 +43,12 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 	switch {
 	case c.Empty():
 		s.warn(nothingToReview)
+	case len(elsewhere) > 0:
+		s.warn("nothing is new since " + strings.Join(names(elsewhere), " and ") + " approved it for " + branch + " (--full shows it)")
 	case len(patches) == 0:
-		s.warn("nothing is new since you approved " + describe(c) + " (--full shows it)")
+		s.warn("nothing is new since you reviewed " + describe(c) + " (--full shows it)")
 	case patches[0].Narrowed:
-		s.warn("showing only what is new since your approval (--full shows everything)")
+		s.warn("showing only what is new since your review (--full shows everything)")
 	}
 	if len(c.Conflicts) > 0 {
 		s.warn("the merge had conflicts in " + text.Some(c.Conflicts, 10))
@@ -74,8 +83,19 @@ func (s *session) showPatches(patches []gate.Patch, options ...string) error {
 		if err := s.showPatch(p, options); err != nil {
 			return err
 		}
+		s.showTransients(p.OnlyInHistory, len(options) == 0)
 	}
 	return nil
+}
+
+// showTransients prints what would land in history though no diff of the range shows it.
+func (s *session) showTransients(transients []gate.Transient, withLines bool) {
+	for _, t := range transients {
+		s.say("only in history: " + t.Heading())
+		if withLines {
+			_, _ = io.WriteString(&text.SafeLines{To: s.stdout}, t.Added())
+		}
+	}
 }
 
 // showPatch uses git's pager and colours, unless the patch has control

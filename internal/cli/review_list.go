@@ -73,6 +73,9 @@ func remarks(l gate.Listing) string {
 		if !l.ByHand() {
 			all = append(all, "automatic")
 		}
+		if l.Late {
+			all = append(all, "late")
+		}
 		if l.Model != nil {
 			all = append(all, "by "+modelName(*l.Model), text.Count(l.Model.Blocking+l.Model.Other, "finding"))
 		}
@@ -85,6 +88,9 @@ func remarks(l gate.Listing) string {
 	}
 	if l.State == notes.Valid && l.Reason != "" {
 		all = append(all, `"`+l.Reason+`"`)
+	}
+	if l.State == notes.Valid && l.Branch != "" {
+		all = append(all, "for "+l.Branch)
 	}
 	return strings.Join(all, ", ")
 }
@@ -104,13 +110,16 @@ func (s *session) printListingsJSON(listings []gate.Listing) error {
 		Listed     bool        `json:"listed"`
 		Superseded bool        `json:"superseded"`
 
+		Branch string `json:"branch,omitempty"`
+		Late   bool   `json:"late,omitempty"`
+
 		Model    *notes.Model     `json:"model,omitempty"`
 		Findings []review.Finding `json:"findings,omitempty"`
 	}
 	all := make([]listingJSON, len(listings))
 	for i, l := range listings {
 		all[i] = listingJSON{l.ID(), l.State, l.On, l.Kind, l.Base, l.Signer, l.Key.Fingerprint(), l.Time, l.Reason, l.ByHand(), l.Listed, l.Superseded,
-			l.Model, review.ReportOf(s.repo.StateDir(), l.Entry).Findings}
+			l.Branch, l.Late, l.Model, review.ReportOf(s.repo.StateDir(), l.Entry).Findings}
 	}
 	return s.printJSON(all)
 }

@@ -63,6 +63,11 @@ func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 	if err != nil {
 		return err
 	}
+	if kind == notes.Approve {
+		if err := s.warnBeforeApproval(c, signer.Key()); err != nil {
+			return err
+		}
+	}
 	if kind == notes.Approve && isTerminal(s.stdin) && !ctx.Bool("yes") && !s.json {
 		if err := s.confirm(c, signer); err != nil {
 			return err
@@ -81,6 +86,31 @@ func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 	}
 	s.warnOf(unreachable)
 	return s.printSigned(c, records[0], len(exchanges) > 0 && unreachable == nil, rules.Member(signer.Key(), notes.Hand) != nil)
+}
+
+// warnBeforeApproval names what the change's diff would not tell its reviewer.
+func (s *session) warnBeforeApproval(c gate.Change, key notes.Key) error {
+	if len(c.Committed()) == 0 {
+		return nil
+	}
+	unplaced, err := s.gate.Unplaced(c, key)
+	if err != nil {
+		return err
+	}
+	if len(unplaced) > 0 {
+		s.warn("written by " + text.Some(unplaced, 5) + ", whom the policy does not list; if that is you, a colleague must approve it")
+	}
+	transients, err := s.gate.OnlyInHistory(c)
+	var files []string
+	for _, t := range transients {
+		if !slices.Contains(files, t.Path) {
+			files = append(files, t.Path)
+		}
+	}
+	if len(files) > 0 {
+		s.warn("the commits hold content that is gone from the result, and stays in history: " + text.Some(files, 5) + "; see it with: rein review diff --full " + c.Name)
+	}
+	return err
 }
 
 func quoted(args []string) []string {
@@ -214,8 +244,10 @@ func (s *session) printSigned(c gate.Change, r notes.Record, sent, listed bool) 
 			By     string      `json:"by"`
 			Change gate.Change `json:"change"`
 			Files  []string    `json:"files"`
+			Branch string      `json:"branch"`
+			Late   bool        `json:"late"`
 			Sent   bool        `json:"sent"`
-		}{true, r.Kind, r.By, c, files, sent})
+		}{true, r.Kind, r.By, c, files, r.Branch, r.Late, sent})
 	}
 	line := map[notes.Kind]string{notes.Approve: "Approved ", notes.Reject: "Rejected "}[r.Kind] + describe(c)
 	if len(files) > 0 {
@@ -223,6 +255,9 @@ func (s *session) printSigned(c gate.Change, r notes.Record, sent, listed bool) 
 	}
 	if s.say(line); sent {
 		s.say("The record is on the remote.")
+	}
+	if r.Late && r.Kind == notes.Approve {
+		s.say("It is on " + r.Branch + " already, so this counts as a late approval.")
 	}
 	if !listed {
 		s.warn("your key is not listed, so this counts for your own commits and not for a merge; to join, send a member: rein trust key")

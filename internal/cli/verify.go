@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -78,24 +80,23 @@ func (s *session) question(arg string, fetch bool) (q ci.Question, err error) {
 			return event.Question(s.repo, s.gate, fetch)
 		}
 	}
-	q.Target, q.Tip, err = s.verifyRange(arg)
-	return q, err
-}
-
-func (s *session) verifyRange(arg string) (target, tip gate.ID, err error) {
 	if arg != "" {
-		return s.gate.Ends(arg)
+		onto, _, _ := strings.Cut(arg, "..")
+		q.Revision = cmp.Or(onto, "HEAD")
+		q.Target, q.Tip, err = s.gate.Ends(arg)
+		return q, err
 	}
-	if tip, err = s.gate.Commit("HEAD"); err != nil {
-		return "", "", err
+	if q.Tip, err = s.gate.Commit("HEAD"); err != nil {
+		return q, err
 	}
-	if _, target, err = s.gate.Upstream(); err != nil || target == "" {
-		return "", tip, err
+	if q.Revision, q.Target, err = s.gate.Upstream(); err != nil || q.Target == "" {
+		return q, err
 	}
-	if landed, err := s.repo.IsAncestor(tip, target); landed || err != nil {
-		return "", tip, err
+	landed, err := s.repo.IsAncestor(q.Tip, q.Target)
+	if landed {
+		q.Target = ""
 	}
-	return target, tip, nil
+	return q, err
 }
 
 // fetchFor fetches the records, unless the range has no policy to be judged by.
@@ -126,17 +127,19 @@ func verifiedLines(v gate.Verdict) []string {
 		return []string{"verified: the target holds every commit already"}
 	}
 	var t table
-	unseen := 0
-	for _, f := range v.Commits {
-		if f.State == gate.InRange || f.State == gate.Unreviewed {
-			if unseen++; unseen <= 20 {
-				t.add("no approval saw", strings.TrimSpace(f.ID.Short()+" "+f.Subject))
-			}
+	name := func(label string, is func(gate.Finding) bool) {
+		const most = 20
+		commits := slices.DeleteFunc(slices.Clone(v.Commits), func(f gate.Finding) bool { return !is(f) })
+		for _, f := range commits[:min(len(commits), most)] {
+			t.add(label, strings.TrimSpace(f.ID.Short()+" "+f.Subject))
+		}
+		if len(commits) > most {
+			t.add(label, "and "+text.Count(len(commits)-most, "more commit"))
 		}
 	}
-	if unseen > 20 {
-		t.add("no approval saw", "and "+text.Count(unseen-20, "more commit"))
-	}
+	name("approved after it landed", func(f gate.Finding) bool { return f.State == gate.Late })
+	name("no approval saw", func(f gate.Finding) bool { return f.Unshown || f.State == gate.Unreviewed })
+	name("landed against a rejection", func(f gate.Finding) bool { return f.State == gate.Rejected })
 	return headed("verified: "+text.Count(len(v.Commits), "commit")+"; the change "+standing(v), t)
 }
 

@@ -2,7 +2,6 @@ package git
 
 import (
 	"bufio"
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -62,31 +61,6 @@ func (r *Repo) Diffs(pairs [][2]ID) ([][]Change, error) {
 			if diffs[i], err = readChanges(out); err != nil {
 				return err
 			}
-		}
-		return expect(out, endOfDiff)
-	})
-}
-
-// DiffCommits streams the change that each commit makes to its only parent.
-func (r *Repo) DiffCommits(commits []ID, each func(i int, changes []Change)) error {
-	var request bytes.Buffer
-	for _, id := range commits {
-		request.WriteString(string(id) + "\n")
-	}
-	request.WriteString(endOfDiff)
-	var p pipe
-	defer p.stop()
-	start := func() *Command { return r.diffTree().With("GIT_FLUSH=0") }
-	return p.ask(start, request.Bytes(), func(out *bufio.Reader) error {
-		for i, id := range commits {
-			if err := expect(out, string(id)+"\x00"); err != nil {
-				return err
-			}
-			changes, err := readChanges(out)
-			if err != nil {
-				return err
-			}
-			each(i, changes)
 		}
 		return expect(out, endOfDiff)
 	})

@@ -40,21 +40,11 @@ func BenchmarkDiffs(b *testing.B) {
 	}
 	must(git.NewCommand(f.Dir, f.Env, "fast-import", "--quiet").Input([]byte(script.String())).Output())
 	commits := must(f.Open().Commits([]git.ID{resolve(f, "main")}, nil))
-	var ids []git.ID
 	var pairs [][2]git.ID
 	for i, c := range commits[1:] {
-		ids, pairs = append(ids, c.ID), append(pairs, [2]git.ID{commits[i].Tree, c.Tree})
+		pairs = append(pairs, [2]git.ID{commits[i].Tree, c.Tree})
 	}
-	b.Run("trees", func(b *testing.B) {
-		for b.Loop() {
-			must(f.Open().Diffs(pairs))
-		}
-	})
-	b.Run("commits", func(b *testing.B) {
-		for b.Loop() {
-			if err := f.Open().DiffCommits(ids, func(int, []git.Change) {}); err != nil {
-				b.Fatal(err)
-			}
-		}
-	})
+	for b.Loop() {
+		must(f.Open().Diffs(pairs))
+	}
 }

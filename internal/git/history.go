@@ -36,14 +36,6 @@ func (r *Repo) FirstParents(tip, not ID, n int) ([]Commit, error) {
 	return r.revList(revisions([]ID{tip}, []ID{not}), "--first-parent", "--max-count="+strconv.Itoa(n))
 }
 
-// CommitsSince lists the commits of tip that were committed at or after the Unix
-// second, parents before children. It walks all of tip's history, so that one
-// commit with an early date cannot hide those behind it.
-func (r *Repo) CommitsSince(tip ID, since int64) ([]Commit, error) {
-	filter := "--since-as-filter=@" + strconv.FormatInt(max(since, 0), 10) + " +0000"
-	return r.revList(revisions([]ID{tip}, nil), "--topo-order", "--reverse", filter)
-}
-
 // Touching lists the commits on tip's first-parent line that change any of the
 // paths and that not does not hold, oldest first.
 func (r *Repo) Touching(tip, not ID, paths ...string) ([]Commit, error) {
@@ -95,13 +87,6 @@ func (r *Repo) Independent(commits []ID) ([]ID, error) {
 		args = append(args, string(id))
 	}
 	return r.Command(args...).ids()
-}
-
-// HadTree reports whether one of the newest n commits up to tips has the tree.
-func (r *Repo) HadTree(tips []ID, tree ID, n int) (bool, error) {
-	out, err := r.Command("rev-list", "--stdin", "--no-commit-header", "--format=%T", "--max-count="+strconv.Itoa(n)).
-		Input(revisions(tips, nil)).With("GIT_FLUSH=0").Output()
-	return bytes.Contains(out, []byte(tree)), err
 }
 
 // IsCutOff reports whether a commit has parents that a shallow clone lacks.

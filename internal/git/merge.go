@@ -127,15 +127,6 @@ func (r *Repo) Join(joins ...Join) ([]Merged, error) {
 	}
 }
 
-// MergeCommits is Join for one set of commits, with no attributes.
-func (r *Repo) MergeCommits(commits ...ID) (Merged, error) {
-	merged, err := r.Join(Join{Parents: commits})
-	if err != nil {
-		return Merged{}, err
-	}
-	return merged[0], nil
-}
-
 // MergePairs is Join for pairs of commits, with no attributes.
 func (r *Repo) MergePairs(pairs [][2]ID) ([]Merged, error) {
 	joins := make([]Join, len(pairs))

@@ -86,18 +86,27 @@ func (r *Repo) reader(args ...string) *Command {
 // ScratchBlob stores a file's content where it can be read until the Repo is closed.
 func (r *Repo) ScratchBlob(data []byte) (ID, error) { return r.store("blob", data) }
 
+// BlobID returns the id that a file's content has.
+func (r *Repo) BlobID(data []byte) ID {
+	return r.idOf(append(fmt.Appendf(nil, "blob %d\x00", len(data)), data...))
+}
+
+func (r *Repo) idOf(object []byte) ID {
+	hash := sha1cd.New()
+	if r.format == "sha256" {
+		hash = sha256.New()
+	}
+	hash.Write(object)
+	return ID(hex.EncodeToString(hash.Sum(nil)))
+}
+
 // store writes a loose object to the scratch repository, without a process.
 func (r *Repo) store(kind string, data []byte) (ID, error) {
 	if err := r.openScratch(); err != nil {
 		return "", err
 	}
 	object := append(fmt.Appendf(nil, "%s %d\x00", kind, len(data)), data...)
-	hash := sha1cd.New()
-	if r.format == "sha256" {
-		hash = sha256.New()
-	}
-	hash.Write(object)
-	id := ID(hex.EncodeToString(hash.Sum(nil)))
+	id := r.idOf(object)
 
 	s := &r.scratch
 	s.mu.Lock()

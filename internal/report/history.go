@@ -41,8 +41,7 @@ func (c Commit) checks() (all notes.Result) {
 	return all
 }
 
-// history judges all of the tip's history, and only then chooses from it. So a range that
-// was approved as a whole is never cut in two, and each commit meets the keys of its day.
+// history lists the commits that the query chooses, each in the state that the gate gives it.
 func history(p *project.Project, q Query) ([]Commit, error) {
 	verdict, err := p.Gate.Range(gate.AtMerge, "", q.Tip)
 	if err != nil {

@@ -40,6 +40,7 @@ const (
 	byPerson standing = iota
 	byModel
 	inRange
+	late
 	unreviewed
 	rejected
 	notNeeded
@@ -49,19 +50,23 @@ const (
 func standings() []series {
 	return []series{
 		{Label: "By a person", Class: "person"}, {Label: "By a model alone", Class: "model"}, {Label: "In a range only", Class: "range"},
-		{Label: "Unreviewed", Class: "unreviewed"}, {Label: "Rejected", Class: "rejected"}, {Label: "None needed", Class: "none"},
+		{Label: "Approved late", Class: "late"}, {Label: "Unreviewed", Class: "unreviewed"}, {Label: "Rejected", Class: "rejected"},
+		{Label: "None needed", Class: "none"},
 	}
 }
 
 func (c Commit) standing() standing {
 	switch c.State {
-	case gate.Approved, gate.Carried:
+	case gate.Approved, gate.Carried, gate.InRange:
+		if c.Unshown {
+			return inRange
+		}
 		if slices.ContainsFunc(c.Reviewers, func(r gate.Reviewer) bool { return r.ByHand }) {
 			return byPerson
 		}
 		return byModel
-	case gate.InRange:
-		return inRange
+	case gate.Late:
+		return late
 	case gate.Rejected:
 		return rejected
 	case gate.Merged, gate.Exempt:
@@ -147,7 +152,7 @@ func newPage(r Report) page {
 		s := c.standing()
 		p.Rows = append(p.Rows, c.row(as[s]))
 		p.Rows[i].Folded = i >= maxRows
-		if (s == unreviewed || s == rejected) && len(p.Slipped) < maxListed {
+		if (s == late || s == unreviewed || s == rejected) && len(p.Slipped) < maxListed {
 			p.Slipped = append(p.Slipped, p.Rows[i])
 		}
 		reviews = append(reviews, point{c.Landed, int(s), 1})
@@ -172,8 +177,7 @@ func newPage(r Report) page {
 func (r Report) WriteHTML(w io.Writer) error {
 	t, err := template.New("page").Funcs(template.FuncMap{
 		"shown": shown, "percent": percent, "short": short, "exact": number,
-		"n":    func(n int) string { return number(int64(n)) },
-		"plus": func(a, b int) int { return a + b },
+		"n": func(n int) string { return number(int64(n)) },
 	}).Parse(markup)
 	if err != nil {
 		return fmt.Errorf("the page's template: %w", err)

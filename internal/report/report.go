@@ -46,10 +46,11 @@ type Report struct {
 // Totals count commits.
 type Totals struct {
 	Commits int `json:"commits"`
-	// These five add up to NeedReview.
+	// These six add up to NeedReview.
 	ByPerson   int `json:"reviewed_by_person"`
 	ByModel    int `json:"reviewed_by_model"` // and by no person
-	InRange    int `json:"in_range"`
+	InRange    int `json:"in_range"`          // of format 1, whose reviewer was shown only its result
+	Late       int `json:"late"`
 	Unreviewed int `json:"unreviewed"`
 	Rejected   int `json:"rejected"`
 	NeedReview int `json:"need_review"`
@@ -67,8 +68,11 @@ type Totals struct {
 // Reviewed counts the commits that an approval saw.
 func (t Totals) Reviewed() int { return t.ByPerson + t.ByModel }
 
-// Slipped counts the commits that needed a review, and that no approval saw.
-func (t Totals) Slipped() int { return t.NeedReview - t.Reviewed() }
+// InTime counts the commits that an approval covered before they landed.
+func (t Totals) InTime() int { return t.Reviewed() + t.InRange }
+
+// Slipped counts the commits that landed without the approval that they needed.
+func (t Totals) Slipped() int { return t.NeedReview - t.InTime() }
 
 // A Count is a name's number.
 type Count struct {
@@ -169,6 +173,7 @@ func (t *Totals) add(c Commit) {
 	t.ByPerson += one(s == byPerson)
 	t.ByModel += one(s == byModel)
 	t.InRange += one(s == inRange)
+	t.Late += one(s == late)
 	t.Unreviewed += one(s == unreviewed)
 	t.Rejected += one(s == rejected)
 	t.NeedReview += one(s != notNeeded)

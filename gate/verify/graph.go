@@ -1,26 +1,22 @@
-package gate
+package verify
 
 import (
 	"container/heap"
 	"slices"
-
-	"rein/internal/git"
 )
 
 // A node is a commit under judgement. Commits outside the graph are exempt.
 type node struct {
-	git.Commit
-	order int  // parents come first
-	hints []ID // nil until they are read
+	Commit
+	order int // parents come first
 }
 
 type graph struct {
 	nodes []*node
 	byID  map[ID]*node
-	trees map[ID]bool
 }
 
-func newGraph(commits []git.Commit) *graph {
+func newGraph(commits []Commit) *graph {
 	g := &graph{nodes: make([]*node, len(commits)), byID: make(map[ID]*node, len(commits))}
 	for i, c := range commits {
 		g.nodes[i] = &node{Commit: c, order: i}
@@ -29,15 +25,26 @@ func newGraph(commits []git.Commit) *graph {
 	return g
 }
 
-// holds reports whether some commit has the tree.
-func (g *graph) holds(tree ID) bool {
-	if g.trees == nil {
-		g.trees = make(map[ID]bool, len(g.nodes))
-		for _, n := range g.nodes {
-			g.trees[n.Tree] = true
+// Bases returns the commits that a list of commits builds on. Some may hold others.
+func Bases(commits []Commit) []ID {
+	g := newGraph(commits)
+	return g.branch(g.tip(), nil).bases
+}
+
+// holds reports whether a commit of the graph is n, or descends from it.
+func (g *graph) holds(tip ID, n *node) bool {
+	seen := map[ID]bool{}
+	for todo := []ID{tip}; len(todo) > 0; todo = todo[1:] {
+		next := g.byID[todo[0]]
+		if next == n {
+			return true
+		}
+		if next != nil && next.order > n.order && !seen[next.ID] {
+			seen[next.ID] = true
+			todo = append(todo, next.Parents...)
 		}
 	}
-	return g.trees[tree]
+	return false
 }
 
 func (g *graph) tip() *node { return g.nodes[len(g.nodes)-1] }
@@ -91,7 +98,8 @@ func (g *graph) branch(tip *node, others []ID) branch {
 			if mark&fromOthers == 0 {
 				b.members = append(b.members, n)
 			} else {
-				b.bases, mark = append(b.bases, n.ID), mark|belowBase
+				b.bases = append(b.bases, n.ID)
+				mark |= belowBase
 			}
 		}
 		for _, p := range n.Parents {
@@ -105,42 +113,6 @@ func (g *graph) branch(tip *node, others []ID) branch {
 	}
 	slices.Reverse(b.members)
 	return b
-}
-
-// A step is a commit on a branch's spine and the parent that the spine came by.
-type step struct {
-	*node
-	from ID // empty for a root commit
-}
-
-// spine returns a path from one of the branch's bases to its tip, by first
-// parents where those lead to one. Every other member enters through a merge.
-func (g *graph) spine(b branch) []step {
-	leads := make(map[ID]bool, len(b.members))
-	for _, id := range b.bases {
-		leads[id] = true
-	}
-	through := func(n *node) (ID, bool) {
-		for _, p := range n.Parents {
-			if leads[p] {
-				return p, true
-			}
-		}
-		return "", len(n.Parents) == 0 && len(b.bases) == 0
-	}
-	for _, n := range b.members {
-		_, leads[n.ID] = through(n)
-	}
-	var steps []step
-	for n := b.members[len(b.members)-1]; n != nil; {
-		from, _ := through(n)
-		steps = append(steps, step{n, from})
-		if n = g.byID[from]; from == "" || slices.Contains(b.bases, from) {
-			break
-		}
-	}
-	slices.Reverse(steps)
-	return steps
 }
 
 type nodeQueue []*node

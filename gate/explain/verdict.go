@@ -1,0 +1,128 @@
+// Package explain puts the verifier's answer into words, with the command that mends
+// each refusal. It decides nothing: whether there is a problem is the verifier's word.
+package explain
+
+import (
+	"slices"
+
+	"rein/gate/policy"
+	"rein/gate/problem"
+	"rein/gate/verify"
+)
+
+// An ID is a git object id.
+type ID = verify.ID
+
+// A Verdict is the answer about one change.
+type Verdict struct {
+	Stage policy.Stage `json:"stage"`
+	// Enforced is false where the policy asks for reports alone.
+	Enforced bool `json:"enforced"`
+	// Needs is how much of the change had to be reviewed; "" is none of it.
+	Needs    policy.Scope      `json:"needs"`
+	Base     ID                `json:"base,omitempty"`
+	Tree     ID                `json:"tree,omitempty"`
+	Problems []problem.Problem `json:"problems"`
+	Commits  []Finding         `json:"commits"` // oldest first
+	// Unmet is set where required checks are among the problems.
+	Unmet *Unmet `json:"-"`
+}
+
+// Unmet is the checks that a verdict still wants, and the settings to run them by.
+type Unmet struct {
+	Checks policy.Checks
+	Team   policy.Team
+	Needs  []policy.Need
+	Tip    ID // the commit, if there is one
+}
+
+// NewVerdict returns the verdict on no commits.
+func NewVerdict(stage policy.Stage, rules *policy.Rules) Verdict {
+	return Verdict{Stage: stage, Enforced: rules.Enforce, Needs: rules.Needs(stage), Problems: []problem.Problem{}, Commits: []Finding{}}
+}
+
+// OK reports whether nothing is missing.
+func (v Verdict) OK() bool { return len(v.Problems) == 0 }
+
+// Reviewed reports whether nothing is missing but, perhaps, checks.
+func (v Verdict) Reviewed() bool { return v.Checked().OK() }
+
+// Blocks reports whether the change must be stopped.
+func (v Verdict) Blocks() bool { return v.Enforced && !v.OK() }
+
+// Checked returns the verdict as it stands once its unmet checks have been run
+// on the spot. The problems, if any, are those of that run.
+func (v Verdict) Checked(problems ...problem.Problem) Verdict {
+	isAboutChecks := func(p problem.Problem) bool { return p.Code == problem.ChecksMissing || p.Code == problem.ChecksFailed }
+	v.Problems = append(slices.DeleteFunc(slices.Clone(v.Problems), isAboutChecks), problems...)
+	v.Unmet = nil
+	return v
+}
+
+// Then joins the verdicts on two stretches of history. Problems from a time
+// when the policy only reported do not block later.
+func (v Verdict) Then(next Verdict) Verdict {
+	if v.Stage == "" {
+		return next
+	}
+	switch {
+	case v.Blocks() && !next.Enforced:
+		next.Enforced, next.Problems = true, v.Problems
+	case v.Enforced || !next.Enforced:
+		next.Problems = append(v.Problems, next.Problems...)
+	}
+	next.Base, next.Commits = v.Base, append(v.Commits, next.Commits...)
+	return next
+}
+
+// A Finding is the state of one commit. The commit that is about to be made has
+// no ID.
+type Finding struct {
+	ID        ID           `json:"commit"`
+	Subject   string       `json:"subject"`
+	Author    string       `json:"author"`
+	State     verify.State `json:"state"`
+	Reviewers []Reviewer   `json:"reviewers,omitempty"`
+	// Unshown is set inside a range whose approvals are of format 1. Their
+	// reviewers were shown its result, and not what its commits hold.
+	Unshown bool `json:"unshown,omitempty"`
+}
+
+// FindingOf names the people behind one of the verifier's findings.
+func FindingOf(f verify.Finding) Finding {
+	shown := slices.ContainsFunc(f.Reviews, func(r verify.Review) bool { return r.Branch != "" })
+	return Finding{ID: f.ID, Subject: f.Subject, Author: f.Author, State: f.State, Reviewers: Reviewers(f.Reviews),
+		Unshown: f.State == verify.InRange && !shown}
+}
+
+// A Reviewer is the person behind an approval or a rejection.
+type Reviewer struct {
+	Email  string `json:"email"`
+	ByHand bool   `json:"by_hand"`
+}
+
+func (r Reviewer) String() string {
+	if r.ByHand {
+		return r.Email
+	}
+	return r.Email + " (model)"
+}
+
+// ReviewerOf goes by the signer's own word only where the key is not listed.
+func ReviewerOf(r verify.Review) Reviewer {
+	if r.Reviewer != nil {
+		return Reviewer{r.Reviewer.Name(), r.ByHand()}
+	}
+	return Reviewer{r.By, r.ByHand()}
+}
+
+// Reviewers names each person once.
+func Reviewers(reviews []verify.Review) []Reviewer {
+	var all []Reviewer
+	for _, r := range reviews {
+		if reviewer := ReviewerOf(r); !slices.Contains(all, reviewer) {
+			all = append(all, reviewer)
+		}
+	}
+	return all
+}

@@ -1,0 +1,212 @@
+package explain
+
+import (
+	"slices"
+
+	"rein/gate/policy"
+	"rein/gate/problem"
+	"rein/gate/verify"
+	"rein/internal/text"
+	"rein/notes"
+)
+
+// unmet explains a requirement that no set of approvals meets.
+func (r Refusal) unmet(requirement policy.Requirement) ([]problem.Problem, error) {
+	q := r.Question(requirement)
+	q.Accepts = nil
+	q.Considers = func(e *notes.Entry) bool { return e.Kind == notes.Approve }
+	byAnyone, err := r.Cover(r.Span, q)
+	if err != nil {
+		return nil, err
+	}
+	if len(byAnyone.Gaps) > 0 {
+		p, err := r.unreviewed(q)
+		return []problem.Problem{p}, err
+	}
+	if rejections := r.stepsRejected(); len(rejections) > 0 {
+		return r.reworked(rejections), nil
+	}
+	// The later that a flaw is looked for, the closer the approval came to counting.
+	for tolerated := verify.Overruled; tolerated > verify.NotApproval; tolerated-- {
+		edge, flaw, err := r.flawedEdge(q, requirement, tolerated)
+		if err != nil {
+			return nil, err
+		}
+		if flaw != verify.NoFlaw {
+			return r.flawed(edge, flaw)
+		}
+	}
+	p, err := r.unreviewed(r.Question(requirement))
+	return []problem.Problem{p}, err
+}
+
+// flawedEdge covers the span with approvals whose flaws are no worse than the
+// tolerated one, and returns the worst of them.
+func (r Refusal) flawedEdge(q verify.Question, requirement policy.Requirement, tolerated verify.Flaw) (verify.Edge, verify.Flaw, error) {
+	flaws := map[*notes.Entry]verify.Flaw{}
+	q.Accepts = func(edge verify.Edge) (bool, error) {
+		flaw, err := r.ForAnyBranch().Weigh(edge, requirement)
+		flaws[edge.Entry] = flaw
+		return flaw == verify.NoFlaw || flaw >= tolerated, err
+	}
+	c, err := r.Cover(r.Span, q)
+	if err != nil || len(c.Gaps) > 0 {
+		return verify.Edge{}, verify.NoFlaw, err
+	}
+	for _, edge := range c.Edges {
+		if flaws[edge.Entry] == tolerated {
+			return edge, tolerated, nil
+		}
+	}
+	return verify.Edge{}, verify.NoFlaw, nil
+}
+
+// flawed explains an approval that is there and does not count.
+func (r Refusal) flawed(edge verify.Edge, flaw verify.Flaw) ([]problem.Problem, error) {
+	var p problem.Problem
+	var err error
+	switch {
+	case flaw == verify.Overruled:
+		objections, err := r.Against(edge.Entry)
+		if err != nil {
+			return nil, err
+		}
+		return r.reworked(objections), nil
+	case flaw == verify.UsedUp:
+		p, err = r.usedUp(edge)
+	case flaw == verify.OtherBranch:
+		p = r.needsReview(problem.ReviewOtherBranch, "the approval is for "+edge.Branch+", and this lands on "+r.Branch)
+	case flaw == verify.Unlisted:
+		p = problem.Problem{Code: problem.ReviewUnlisted, Summary: "the approval was signed with a key that the policy does not list", NeedsOthers: true}
+		p.Add("signed by", edge.By+", key "+edge.Key.Fingerprint())
+		p.Offer("a listed member approves it", "rein review approve "+r.name())
+		p.Offer("or its signer asks to join, sending", "rein trust key")
+	case !r.Rules.NeedsTwo(r.Stage):
+		p, err = r.needsPerson(edge)
+	default:
+		p, err = r.needsColleague(edge)
+	}
+	NameCommits(&p, "waiting", r.waiting())
+	return []problem.Problem{p}, err
+}
+
+// waiting lists the commits for which no approval counts.
+func (r Refusal) waiting() []*verify.Commit {
+	var commits []*verify.Commit
+	for _, f := range r.Findings {
+		if f.State == verify.Unreviewed {
+			commits = append(commits, f.Commit)
+		}
+	}
+	return commits
+}
+
+func (r Refusal) usedUp(edge verify.Edge) (problem.Problem, error) {
+	p := r.needsReview(problem.ReviewUsedUp, "this change has landed before and was undone, so it needs a new approval")
+	p.Files = verify.Paths(edge.Files)
+	p.Add("used up", "the approval by "+r.reviewer(edge.Entry).String()+" of "+text.Some(p.Files, MaxListed))
+	p.Fixes[0].Command = "rein review diff --full " + r.name()
+	sensitive, err := r.sensitivePaths()
+	p.NeedsPerson = r.Stage == policy.AtMerge && len(sensitive) > 0
+	return p, err
+}
+
+// forOtherBranch explains a span that would pass if its approvals were for this branch.
+func (r Refusal) forOtherBranch() (problem.Problem, error) {
+	p := problem.Problem{Code: problem.ReviewOtherBranch, Summary: "the change was approved for another branch, and not yet for " + r.Branch, NeedsPerson: true}
+	p.Offer("any listed person approves it for "+r.Branch, "rein review approve "+r.name())
+	requirements := r.Rules.Requirements(r.Stage)
+	c, err := r.ForAnyBranch().Cover(r.Span, r.ForAnyBranch().Question(requirements[0]))
+	for _, edge := range c.Edges {
+		detail := problem.Detail{Label: "approved for " + edge.Branch + " by", Text: r.reviewer(edge.Entry).String()}
+		if edge.Branch != r.Branch && edge.Branch != "" && !slices.Contains(p.Details, detail) {
+			p.Details = append(p.Details, detail)
+		}
+	}
+	if len(p.Details) == 0 {
+		// The span passes as a whole, and some part of it does not pass where it stands.
+		p = r.needsReview(problem.ReviewMissing, "no approval covers this change")
+		NameCommits(&p, "not reviewed", r.waiting())
+	}
+	return p, err
+}
+
+func (r Refusal) needsPerson(edge verify.Edge) (problem.Problem, error) {
+	p := r.needsReview(problem.ReviewNeedsPerson, "a sensitive change needs a person's approval")
+	err := r.nameApprovers(&p, edge)
+	if err == nil {
+		p.Files, err = r.sensitivePaths()
+	}
+	p.Add("sensitive", text.Some(p.Files, MaxListed))
+	return p, err
+}
+
+func (r Refusal) needsColleague(edge verify.Edge) (problem.Problem, error) {
+	p := r.needsReview(problem.ReviewNeedsColleague, "it needs the approval of a person who did not author or commit it")
+	err := r.nameApprovers(&p, edge)
+	if why := r.whyNotIndependent(edge.Entry); why != "" {
+		p.Add("why", why)
+	}
+	return p, err
+}
+
+// whyNotIndependent says what the reviewer may not see for themselves.
+func (r Refusal) whyNotIndependent(e *notes.Entry) string {
+	m := r.Rules.Reviewer(e)
+	if m == nil || !e.ByHand() {
+		return ""
+	}
+	isTheirs := func(email string) bool { return r.Rules.Uses(m, "", email) }
+	for _, makers := range e.Makers {
+		switch author := makers[0]; {
+		case isTheirs(author) && r.Rules.Named(author) == nil:
+			return "the commits' address " + author + " is " + m.Name() + "'s"
+		case !isTheirs(author) && isTheirs(makers[1]):
+			return m.Name() + " committed or co-wrote " + author + "'s commits, so that approval does not count"
+		}
+	}
+	bySomeoneElse := func(c *verify.Commit) bool { return c.ID != "" && !isTheirs(c.Author) }
+	if len(e.Makers) == 0 && slices.ContainsFunc(r.waiting(), bySomeoneElse) {
+		return m.Name() + " approved it before it was committed, which counts as the author's own approval"
+	}
+	return ""
+}
+
+func (r Refusal) nameApprovers(p *problem.Problem, edge verify.Edge) error {
+	entries, err := r.History.Note(edge.Tree)
+	var reviews []verify.Review
+	for _, e := range entries {
+		if e.Kind == notes.Approve && e.Base == edge.Base && r.HasSay(e) && verify.IsGood(e) {
+			reviews = append(reviews, verify.Review{Entry: e, Reviewer: r.Rules.Reviewer(e)})
+		}
+	}
+	for _, reviewer := range Reviewers(reviews) {
+		p.Add("approved so far by", reviewer.String())
+	}
+	return err
+}
+
+// tooFew explains a sensitive change that one person alone has signed.
+func (r Refusal) tooFew(requirement policy.Requirement) (problem.Problem, error) {
+	p := problem.Problem{Code: problem.ReviewNeedsSecond, Summary: "a sensitive change needs the signatures of two people",
+		Fixes: r.review("its author or another member reads it", "and approves it")}
+	c, err := r.Cover(r.Span, r.Question(requirement))
+	if err != nil {
+		return p, err
+	}
+	for _, edge := range c.Edges {
+		signer := r.Rules.Reviewer(edge.Entry)
+		others := requirement
+		others.Count, others.People = 1, r.Rules.Without(signer)
+		if seconded, err := r.Meets(r.Span, others); err != nil {
+			return p, err
+		} else if !seconded {
+			p.Add("signed only by", signer.Name())
+			break
+		}
+	}
+	if p.Files, err = r.sensitivePaths(); len(p.Files) > 0 {
+		p.Add("sensitive", text.Some(p.Files, MaxListed))
+	}
+	return p, err
+}

@@ -1,0 +1,119 @@
+package history
+
+import (
+	"errors"
+
+	"rein/gate/policy"
+	"rein/internal/git"
+)
+
+// ErrNoPolicy means that rein is not set up for the change in question.
+var ErrNoPolicy = errors.New("there is no " + policy.PolicyFile + " here; set rein up with: rein init")
+
+type loaded struct {
+	rules *policy.Rules
+	err   error
+}
+
+// Rules returns the rules in a commit or tree, or nil if it has no policy.
+// With a *policy.ConfigError it returns the defaults in place of what is broken.
+func (r *Repo) Rules(id ID) (*policy.Rules, error) {
+	if id == "" {
+		return nil, nil
+	}
+	if l, ok := r.rulesAt[id]; ok {
+		return l.rules, l.err
+	}
+	var key [3]ID
+	var data [3][]byte
+	for i, file := range []string{policy.PolicyFile, policy.SignersFile, policy.MailmapFile} {
+		o, err := r.git.Read(string(id) + ":" + file)
+		if err != nil || (i == 0 && o.ID == "") {
+			return nil, err
+		}
+		key[i], data[i] = o.ID, o.Data
+	}
+	l, ok := r.rules[key]
+	if !ok {
+		l.rules, l.err = policy.Parse(data[0], data[1], data[2])
+		r.rules[key] = l
+	}
+	if _, fixed := git.ParseID(string(id)); fixed {
+		r.rulesAt[id] = l
+	}
+	return l.rules, l.err
+}
+
+// HasPolicy reports whether a commit or tree has a policy, sound or broken.
+func (r *Repo) HasPolicy(id ID) (bool, error) {
+	rules, err := r.Rules(id)
+	return rules != nil, UnlessBroken(err)
+}
+
+// HasRemovedPolicy reports whether a branch has given up its policy since another left
+// it. That other branch's policy must not then take over.
+func (r *Repo) HasRemovedPolicy(tip, other ID) (bool, error) {
+	if has, err := r.HasPolicy(tip); has || err != nil || tip == "" {
+		return false, err
+	}
+	changes, err := r.git.Touching(tip, other, policy.PolicyFile)
+	return len(changes) > 0, err
+}
+
+// UnlessBroken drops a *policy.ConfigError, for callers that meet it again when it matters.
+func UnlessBroken(err error) error {
+	if _, broken := errors.AsType[*policy.ConfigError](err); broken {
+		return nil
+	}
+	return err
+}
+
+// PolicySource returns the commit itself if it has a policy, or else the default
+// branch's tip, or else nothing.
+func (r *Repo) PolicySource(commit ID) (ID, error) {
+	if has, err := r.HasPolicy(commit); has || err != nil {
+		return commit, err
+	}
+	h, err := r.LocalHome()
+	return h.Tip, err
+}
+
+// An Adoption is where a line of commits got its policy.
+type Adoption struct {
+	Changes []git.Commit // those on the first-parent line that add or change it, oldest first
+	Before  []ID         // the last commits without one
+}
+
+// Adoption looks among what tip adds to target. It returns ErrNoPolicy if none of that has a policy.
+func (r *Repo) Adoption(tip, target ID) (a Adoption, err error) {
+	if a.Changes, err = r.git.Touching(tip, target, policy.PolicyFile, policy.SignersFile); err != nil {
+		return a, err
+	}
+	for ; len(a.Changes) > 0; a.Changes = a.Changes[1:] {
+		if rules, err := r.Rules(a.Changes[0].ID); err != nil {
+			return a, err
+		} else if rules != nil {
+			break
+		}
+	}
+	if len(a.Changes) == 0 {
+		return a, ErrNoPolicy
+	}
+	parents := a.Changes[0].Parents
+	for i, parent := range parents {
+		has, err := r.HasPolicy(parent)
+		switch {
+		case err != nil:
+			return a, err
+		case !has:
+			a.Before = append(a.Before, parent)
+		case i > 0:
+			earlier, err := r.Adoption(parent, parents[0])
+			if err != nil {
+				return a, err
+			}
+			a.Before = append(a.Before, earlier.Before...)
+		}
+	}
+	return a, nil
+}

@@ -1,0 +1,112 @@
+// Package problem is the form of every refusal: a stable code, what is missing,
+// and a command that mends it.
+package problem
+
+import (
+	"slices"
+	"strings"
+
+	"rein/internal/git/object"
+	"rein/internal/text"
+)
+
+// A Code is the stable name of a reason to refuse.
+type Code string
+
+// The reasons for a "no".
+const (
+	ReviewMissing        Code = "review-missing"
+	ReviewStale          Code = "review-stale"
+	ReviewRejected       Code = "review-rejected"
+	ReviewUnlisted       Code = "review-unlisted"
+	ReviewNeedsPerson    Code = "review-needs-person"
+	ReviewNeedsColleague Code = "review-needs-colleague"
+	ReviewNeedsSecond    Code = "review-needs-second"
+	ReviewUsedUp         Code = "review-used-up"
+	ReviewOtherBranch    Code = "review-other-branch"
+	RecordDamaged        Code = "record-damaged"
+	RecordsDropped       Code = "records-dropped"
+	BranchRewound        Code = "branch-rewound"
+	BranchDeleted        Code = "branch-deleted"
+	ChecksMissing        Code = "checks-missing"
+	ChecksFailed         Code = "checks-failed"
+	AgentSession         Code = "agent-session"
+)
+
+// The reasons for "cannot tell".
+const (
+	CloneShallow      Code = "clone-shallow"
+	CommitUnknown     Code = "commit-unknown"
+	RemoteUnreachable Code = "remote-unreachable"
+)
+
+// A Problem says what is missing and how to supply it. Returned as an error, it
+// is the reason why the gate cannot tell. Its text may quote anyone, so make it
+// safe for wherever it is shown.
+type Problem struct {
+	Code    Code        `json:"code"`
+	Summary string      `json:"summary"`
+	Details []Detail    `json:"details,omitempty"`
+	Files   []string    `json:"files,omitempty"`
+	Commits []object.ID `json:"commits,omitempty"`
+	Fixes   []Fix       `json:"fixes,omitempty"`
+	// NeedsOthers is set where the change's author cannot apply the fixes alone.
+	NeedsOthers bool `json:"needs_others,omitempty"`
+	// NeedsPerson is set where no model's review would do.
+	NeedsPerson bool `json:"-"`
+}
+
+func (p *Problem) Error() string {
+	var b strings.Builder
+	b.WriteString(p.Summary + " (" + string(p.Code) + ")")
+	for _, f := range p.Fixes {
+		b.WriteString("; " + f.Label + ": " + f.Command)
+	}
+	return b.String()
+}
+
+// ForAgent returns the problem with fixes that a coding agent may run: a model's
+// review where that will do, and otherwise a person to ask.
+func (p Problem) ForAgent() Problem {
+	p.Fixes = slices.Clone(p.Fixes)
+	for i, f := range p.Fixes {
+		what, approves := strings.CutPrefix(f.Command, "rein review approve ")
+		switch {
+		case !approves || p.NeedsOthers || p.Code == ReviewRejected:
+		case slices.Contains([]Code{ReviewMissing, ReviewStale, ReviewUsedUp, ReviewOtherBranch}, p.Code) && !p.NeedsPerson:
+			p.Fixes[i] = Fix{"get an independent review", "rein review run " + what}
+		default:
+			p.Fixes[i].Label = "ask a person to run"
+		}
+	}
+	return p
+}
+
+// In returns the problem with fixes that can be run from outside its work tree.
+func (p Problem) In(dir string) Problem {
+	p.Fixes = slices.Clone(p.Fixes)
+	for i, f := range p.Fixes {
+		if program, rest, _ := strings.Cut(f.Command, " "); program == "rein" || program == "git" {
+			p.Fixes[i].Command = program + " -C " + text.Shell(dir) + " " + rest
+		}
+	}
+	return p
+}
+
+// A Detail is one labelled fact about a problem.
+type Detail struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
+}
+
+// A Fix is a command to paste, and what it does.
+type Fix struct {
+	Label   string `json:"label"`
+	Command string `json:"command"`
+}
+
+// Add appends a detail.
+func (p *Problem) Add(label, text string) { p.Details = append(p.Details, Detail{label, text}) }
+
+// Offer appends a fix.
+func (p *Problem) Offer(label, command string) { p.Fixes = append(p.Fixes, Fix{label, command}) }

@@ -1,0 +1,173 @@
+package gate
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"rein/gate/explain"
+	"rein/gate/history"
+	"rein/gate/verify"
+	"rein/internal/git"
+)
+
+// Check judges a change at a stage.
+func (g *Gate) Check(stage Stage, c Change) (Verdict, error) {
+	hasPolicy, err := g.history.HasPolicy(c.Target())
+	if err != nil {
+		return Verdict{}, err
+	}
+	if c.Tip != "" && len(c.Commits()) > 0 && (stage == AtMerge || !hasPolicy) {
+		v, err := g.RangeOnto(stage, c.Onto(), c.Target(), c.Tip)
+		if !errors.Is(err, ErrNoPolicy) {
+			return v, err
+		}
+	}
+	l, err := g.Landing(stage, c)
+	if err != nil {
+		return Verdict{}, err
+	}
+	v, err := g.decide(l)
+	if err != nil || v.Reviewed() || stage != AtCommit || c.Tip != "" || len(l.Commits) < 2 {
+		return v, err
+	}
+	return g.checkUnshared(l)
+}
+
+// checkUnshared judges a merge without the commits that a remote already has.
+func (g *Gate) checkUnshared(l history.Landing) (Verdict, error) {
+	refs, err := g.repo.Refs(history.Remotes)
+	if err != nil {
+		return Verdict{}, err
+	}
+	merge := l.Commits[len(l.Commits)-1]
+	exempt := []ID{l.Target}
+	for _, ref := range refs {
+		exempt = append(exempt, ref.ID)
+	}
+	if l.Commits, err = g.history.Added(merge.Parents[1:], exempt); err != nil {
+		return Verdict{}, err
+	}
+	l.Commits = append(l.Commits, merge)
+	return g.decide(l)
+}
+
+// Preview returns the merge stage's verdict on a pending commit's own work.
+func (g *Gate) Preview(c Change) (Verdict, error) {
+	l, err := g.Landing(AtMerge, c)
+	if err != nil {
+		return Verdict{}, err
+	}
+	l.Commits, l.Target = l.Commits[len(l.Commits)-1:], l.Onto.Tip
+	return g.decide(l)
+}
+
+// propose judges what tip adds to the exempt commits, as one landing. It takes the rules
+// from the landing's source, or from the commits themselves if that has none.
+func (g *Gate) propose(l history.Landing, tip ID, exempt ...ID) (Verdict, error) {
+	hasPolicy, err := g.history.HasPolicy(l.Source)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if !hasPolicy {
+		return g.sinceAdoption(l, tip, exempt)
+	}
+	if l.Commits, err = g.added(tip, exempt); err != nil {
+		return Verdict{}, err
+	}
+	return g.decide(l)
+}
+
+// decide gives the verdict on a landing.
+func (g *Gate) decide(l history.Landing) (Verdict, error) {
+	rules, err := g.history.RulesOf(l)
+	if err != nil {
+		return Verdict{}, err
+	}
+	v := explain.NewVerdict(l.Stage, rules)
+	if len(l.Commits) == 0 {
+		return v, nil
+	}
+	verifier, result, err := g.ask(l)
+	if err != nil {
+		return Verdict{}, err
+	}
+	whole := verifier.Whole()
+	v.Base, v.Tree = whole.From, whole.To
+	if v.Needs != "" {
+		for _, f := range result.Findings {
+			v.Commits = append(v.Commits, explain.FindingOf(f))
+		}
+	}
+	if len(result.Gaps) > 0 {
+		refusal := explain.Refusal{Verifier: result.Gaps[0].Verifier, History: g.history, Span: whole, Findings: result.Findings}
+		if refusal.Onto, err = g.nameFor(l); err != nil {
+			return Verdict{}, err
+		}
+		if v.Problems, err = refusal.Problems(); err != nil {
+			return Verdict{}, err
+		}
+	}
+	err = g.demandChecks(&v, *rules, l.Source, whole.Last().ID)
+	return v, err
+}
+
+func (g *Gate) ask(l history.Landing) (*verify.Verifier, verify.Result, error) {
+	verifier, err := g.history.Verifier(l)
+	if err != nil {
+		return nil, verify.Result{}, err
+	}
+	result, err := verifier.Decide()
+	return verifier, result, err
+}
+
+// nameFor returns how a reviewer's command must name a landing's branch, or "" where
+// the ids of its commits will do.
+func (g *Gate) nameFor(l history.Landing) (string, error) {
+	tip := l.Commits[len(l.Commits)-1].ID
+	if l.Stage != AtMerge || l.Kind != verify.Proposed || tip == "" || l.Onto.Tip == "" {
+		return "", nil
+	}
+	holder, err := g.history.Holder(tip)
+	switch {
+	case err != nil, holder.Name == l.Onto.Name, holder.Name == "" && l.Onto.IsDefault:
+		return "", err
+	case strings.HasPrefix(l.Onto.Ref, history.Heads) && g.repo.WorkTree == "":
+		return "origin/" + l.Onto.Name, nil // the command is for a clone of this server
+	default:
+		return l.Onto.Short(), nil
+	}
+}
+
+// A listing is git's walk over a range, which runs beside other work.
+type listing struct {
+	tip     ID
+	exempt  []ID
+	done    chan struct{}
+	commits []git.Commit
+	err     error
+}
+
+// Expect starts the walk that Range will need, so that it overlaps a fetch.
+func (g *Gate) Expect(target, tip ID) {
+	if target != "" && tip != "" {
+		g.startListing(tip, []ID{target})
+	}
+}
+
+func (g *Gate) startListing(tip ID, exempt []ID) {
+	w := &listing{tip: tip, exempt: exempt, done: make(chan struct{})}
+	go func() {
+		defer close(w.done)
+		w.commits, w.err = g.history.Added([]ID{tip}, exempt)
+	}()
+	g.walking = w
+}
+
+func (g *Gate) added(tip ID, exempt []ID) ([]git.Commit, error) {
+	if w := g.walking; w == nil || w.tip != tip || !slices.Equal(w.exempt, exempt) {
+		g.startListing(tip, exempt)
+	}
+	<-g.walking.done
+	return g.walking.commits, g.walking.err
+}

@@ -1,0 +1,295 @@
+package review
+
+import (
+	"errors"
+	"slices"
+
+	"rein/gate/history"
+	"rein/gate/policy"
+	"rein/gate/problem"
+	"rein/gate/verify"
+	"rein/internal/git"
+	"rein/notes"
+)
+
+// A drafter fills in the records about one change.
+type drafter struct {
+	*Desk
+	*verify.Verifier
+	change Change
+	span   verify.Span
+	key    notes.Key
+	// blank holds what every record about the change says of its branch.
+	blank notes.Record
+}
+
+func (d *Desk) drafter(stage policy.Stage, c Change, key notes.Key) (drafter, error) {
+	v, s, err := d.verifier(stage, c)
+	if err != nil {
+		return drafter{}, err
+	}
+	w := drafter{Desk: d, Verifier: v, change: c, span: s, key: key}
+	w.blank, err = w.branchFields()
+	return w, err
+}
+
+// branchFields says which branch a review is for, and what its reviewer knew of it.
+func (w drafter) branchFields() (notes.Record, error) {
+	to, err := w.Destination(w.change)
+	if err == nil && !to.IsNamed && w.change.Tip != "" {
+		// A review of what has landed is for the branch that it landed on.
+		var holder history.Destination
+		if holder, err = w.history.Holder(w.change.Tip); holder.Name != "" {
+			to = holder
+		}
+	}
+	r := notes.Record{Branch: to.Name, Tip: to.Tip}
+	if r.Branch == "" {
+		r.Branch = "main" // the policy protects no branch by name
+	}
+	if err := history.UnlessBroken(err); err != nil || to.Tip == "" || w.change.Tip == "" {
+		return r, err
+	}
+	held, err := w.history.Holds(to.Tip, w.change.Tip)
+	switch onto := w.Whole().Onto; {
+	case err != nil:
+	case w.history.IsShared(to.Branch) && held:
+		r.Late = true
+	case w.history.IsShared(to.Branch):
+		r.Late, err = w.hasTaken(to.Tip)
+	case held && len(onto) > 0:
+		// The commits are on a branch that nobody else has, and land with its first push.
+		r.Tip = onto[0]
+	case held:
+		r.Tip = ""
+	}
+	return r, err
+}
+
+// hasTaken reports whether the change starts on the branch, which has all of it
+// already, rebased or squashed.
+func (w drafter) hasTaken(tip ID) (bool, error) {
+	onto := w.Whole().Onto
+	if len(onto) != 1 || onto[0] == tip || w.span.From == w.span.To {
+		return false, nil
+	}
+	if starts, err := w.history.Holds(tip, onto[0]); err != nil || !starts {
+		return false, err
+	}
+	_, tree, err := w.history.Start(tip)
+	if err != nil {
+		return false, err
+	}
+	merged, err := w.history.Merge(git.ThreeWay{Base: w.span.From, Ours: tree, Theirs: w.span.To})
+	return merged.Clean && merged.Tree == tree, err
+}
+
+// Approval drafts the records with which the holder of key approves the change.
+// The first is the change itself. The caller fills in who and why, and signs.
+func (d *Desk) Approval(c Change, key notes.Key) ([]notes.Record, error) {
+	w, err := d.drafter(policy.AtMerge, c, key)
+	if err != nil {
+		return nil, err
+	}
+	spans, err := w.spansToApprove()
+	if err != nil {
+		return nil, err
+	}
+	records := make([]notes.Record, len(spans))
+	for i, s := range spans {
+		if records[i], err = w.draft(notes.Approve, s); err != nil {
+			return nil, err
+		}
+		if records[i].Supersedes, err = w.lifted(s, records[i]); err != nil {
+			return nil, err
+		}
+	}
+	bridge, err := d.bridge(c, key)
+	return append(records, bridge...), err
+}
+
+// spansToApprove is the change and, where the policy asks for that, each of its commits.
+func (w drafter) spansToApprove() ([]verify.Span, error) {
+	spans := []verify.Span{w.span}
+	if commits := w.span.Commits(); w.Rules.Needs(policy.AtMerge) == policy.EachCommit && len(commits) > 1 {
+		for _, c := range commits {
+			own, err := w.Own(c)
+			if err != nil {
+				return nil, err
+			}
+			if !own.IsEmpty() {
+				spans = append(spans, own)
+			}
+		}
+	}
+	return spans, nil
+}
+
+// lifted returns the IDs of the objections that an approval of the span overrules.
+func (w drafter) lifted(s verify.Span, approval notes.Record) ([]string, error) {
+	objections, err := w.objectionsTo(s, approval)
+	var ids []string
+	for _, e := range objections {
+		if w.MayLift(w.key, e) {
+			ids = append(ids, e.ID())
+		}
+	}
+	return ids, err
+}
+
+// objectionsTo returns what stands against a span, or against an approval of it.
+func (w drafter) objectionsTo(s verify.Span, approval notes.Record) ([]*notes.Entry, error) {
+	objections, err := w.Objections(s)
+	if err != nil {
+		return nil, err
+	}
+	more, err := w.Against(&notes.Entry{Record: approval})
+	for _, e := range more {
+		if !slices.Contains(objections, e) {
+			objections = append(objections, e)
+		}
+	}
+	return objections, err
+}
+
+// Rejection drafts the record that rejects the change.
+func (d *Desk) Rejection(c Change) (notes.Record, error) {
+	w, err := d.drafter(policy.AtMerge, c, "")
+	if err != nil {
+		return notes.Record{}, err
+	}
+	return w.draft(notes.Reject, w.span)
+}
+
+// CommitRecord drafts the record with which the holder of key says that they
+// committed the pending change. It returns none unless that is sensitive, where a
+// merge asks for signatures and not names.
+func (d *Desk) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, error) {
+	w, err := d.drafter(policy.AtCommit, c, "")
+	if err != nil || !w.Rules.NeedsTwo(policy.AtMerge) {
+		return nil, err
+	}
+	s, err := w.Own(w.Whole().Last())
+	if err != nil {
+		return nil, err
+	}
+	files, err := d.history.Diff(s.From, s.To)
+	if err != nil || !slices.ContainsFunc(verify.Paths(files), w.Rules.IsSensitive) {
+		return nil, err
+	}
+	me := w.Rules.Member(key(), notes.Auto)
+	entries, err := d.history.Note(s.To)
+	if err != nil || me == nil || slices.ContainsFunc(entries, func(e *notes.Entry) bool {
+		return e.Kind == notes.Commit && e.Base == s.From && e.Tip == w.blank.Tip && w.Rules.Reviewer(e) == me && verify.IsGood(e)
+	}) {
+		return nil, err
+	}
+	r, err := w.draft(notes.Commit, s)
+	return []notes.Record{r}, err
+}
+
+func (w drafter) draft(kind notes.Kind, s verify.Span) (r notes.Record, err error) {
+	r = w.blank
+	r.Kind, r.Base, r.Tree = kind, s.From, s.To
+	if r.Files, err = w.history.Diff(s.From, s.To); err != nil {
+		return r, err
+	}
+	if r.Growth, err = w.repo.Growth(r.Files); err != nil {
+		return r, err
+	}
+	if r.Makers, err = w.makers(s); err != nil || kind == notes.Reject || len(s.Commits()) == 1 {
+		return r, err
+	}
+	for _, c := range s.Commits() {
+		if len(c.Parents) < 2 {
+			r.Commits++
+		}
+	}
+	transients, err := w.Transients(s)
+	if err != nil {
+		return r, err
+	}
+	r.Shown = verify.Marks(transients)
+	r.Via, err = w.stops(s)
+	return r, err
+}
+
+// stops returns the trees inside a range on which a stack could be split. A tree
+// that the target has reached already is none: a commit planted to match it
+// would let the range undo the target's work unseen.
+func (w drafter) stops(s verify.Span) ([]ID, error) {
+	if w.change.Tip == "" {
+		return nil, nil
+	}
+	seen := map[ID]bool{s.From: true, s.To: true}
+	targets := slices.DeleteFunc([]ID{w.change.target, w.blank.Tip}, func(id ID) bool { return id == "" || slices.Contains(s.Onto, id) })
+	if len(targets) > 0 {
+		landed, err := w.repo.Commits(targets, []ID{w.change.Tip})
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range landed {
+			seen[c.Tree] = true
+		}
+	}
+	var trees []ID
+	for _, c := range s.Commits() {
+		if !seen[c.Tree] {
+			seen[c.Tree] = true
+			trees = append(trees, c.Tree)
+		}
+	}
+	return trees, nil
+}
+
+// bridge restates the user's approvals of the branch under a pending change as
+// one edge, if they reach HEAD only through a replay or a resolved merge. Those
+// proofs need file contents that a later amend or squash never sends.
+func (d *Desk) bridge(c Change, key notes.Key) ([]notes.Record, error) {
+	const maxCommits = 100
+	if c.Tip != "" || c.target == "" || len(c.commits) > 1 {
+		return nil, nil
+	}
+	below, err := d.Branch()
+	if _, cannotTell := errors.AsType[*problem.Problem](err); cannotTell || errors.Is(err, history.ErrNoPolicy) {
+		return nil, nil
+	}
+	if err != nil || below.Empty() || below.Base == below.Tree || len(below.commits) > maxCommits {
+		return nil, err
+	}
+	w, err := d.drafter(policy.AtMerge, below, key)
+	if err != nil {
+		return nil, history.UnlessBroken(err)
+	}
+	if needed, err := w.needsBridge(); err != nil || !needed {
+		return nil, err
+	}
+	r, err := w.draft(notes.Approve, w.span)
+	return []notes.Record{r}, err
+}
+
+func (w drafter) needsBridge() (bool, error) {
+	// The new record must not count where those that it restates do not.
+	q := w.approvedByUser()
+	q.EachCommit = false
+	q.Accepts = func(edge verify.Edge) (bool, error) {
+		flaw, err := w.WeighUse(edge)
+		return flaw == verify.NoFlaw, err
+	}
+	squashed := w.span.Squashed()
+	squashed.Effort = verify.NoSearch
+	if plain, err := w.Prove(squashed, q); plain != nil || err != nil {
+		return false, err
+	}
+	c, err := w.Cover(w.span, q)
+	if err != nil || len(c.Gaps) > 0 {
+		return false, err
+	}
+	if w.Rules.People() > 1 && slices.ContainsFunc(c.Edges, func(e verify.Edge) bool { return len(e.Makers) == 0 }) {
+		if independent, err := w.isOutsider(w.span); independent || err != nil {
+			return false, err
+		}
+	}
+	objections, err := w.Objections(w.span)
+	return len(objections) == 0, err
+}

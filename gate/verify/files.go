@@ -1,0 +1,39 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+)
+
+// Find looks a path up in a list of changes, which is sorted as git's diff of two trees is.
+func Find(files []File, path string) (File, bool) {
+	i, ok := slices.BinarySearchFunc(files, path, func(f File, path string) int { return strings.Compare(f.Path, path) })
+	if !ok {
+		return File{}, false
+	}
+	return files[i], true
+}
+
+// Paths returns the files' names.
+func Paths(files []File) []string {
+	names := make([]string, len(files))
+	for i, f := range files {
+		names[i] = f.Path
+	}
+	return names
+}
+
+func pathsNotIn(files, others []File) []string {
+	return slices.DeleteFunc(Paths(files), func(path string) bool {
+		_, found := Find(others, path)
+		return found
+	})
+}
+
+// Within reports whether whole changes every file of part, and leaves it as part does.
+func Within(part, whole []File) bool {
+	return len(part) > 0 && !slices.ContainsFunc(part, func(p File) bool {
+		w, ok := Find(whole, p.Path)
+		return !ok || w.New != p.New
+	})
+}

@@ -1,0 +1,201 @@
+package verify
+
+import (
+	"slices"
+
+	"rein/gate/policy"
+	"rein/notes"
+)
+
+// judge returns the proof that a span may land: nothing stands against it, and it
+// meets every requirement.
+func (v *Verifier) judge(s Span) (*Proof, error) {
+	if len(v.requirements) == 0 {
+		return &Proof{State: Exempt}, nil
+	}
+	if objections, err := v.Objections(s); err != nil || len(objections) > 0 {
+		return nil, err
+	}
+	p, err := v.meetAll(s)
+	if p != nil || err != nil || v.Stage != policy.AtMerge {
+		return p, err
+	}
+	return v.promoted(s)
+}
+
+// promoted proves a backport or a promotion: the content has had its review for
+// another protected branch, and any listed person has approved it for this one.
+func (v *Verifier) promoted(s Span) (*Proof, error) {
+	if v.Rules.People() < 2 {
+		return nil, nil
+	}
+	consent := policy.Requirement{Paths: v.requirements[0].Paths, Count: 1, Grade: policy.HandApproval}
+	given, err := v.meet(s, consent, nil)
+	if given == nil {
+		return nil, err
+	}
+	// Format 1 names no branch, so it cannot say that this one was meant.
+	if slices.ContainsFunc(given.Edges, func(e Edge) bool { return e.Branch == "" }) {
+		return nil, nil
+	}
+	return v.ForAnyBranch().meetAll(s)
+}
+
+// ForAnyBranch returns a verifier that takes the approvals for other protected branches too.
+func (v *Verifier) ForAnyBranch() *Verifier {
+	elsewhere := *v
+	elsewhere.anyBranch = true
+	return &elsewhere
+}
+
+// meetAll returns the proof of the widest requirement, if the span meets them all.
+func (v *Verifier) meetAll(s Span) (*Proof, error) {
+	widest := &Proof{State: Exempt}
+	for i, r := range v.requirements {
+		p, err := v.meet(s, r, nil)
+		if p == nil {
+			return nil, err
+		}
+		if i == 0 {
+			widest = p
+			if err := v.addReviews(p, r); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return widest, nil
+}
+
+// Meets reports whether the span meets one requirement.
+func (v *Verifier) Meets(s Span, r policy.Requirement) (bool, error) {
+	p, err := v.meet(s, r, nil)
+	return p != nil, err
+}
+
+// meet proves that r.Count people, other than those left out, vouch for all of
+// the span. That is so when a proof remains whichever r.Count-1 of them are taken away.
+func (v *Verifier) meet(s Span, r policy.Requirement, leftOut []*policy.Member) (*Proof, error) {
+	q := v.question(r, leftOut)
+	if r.Count > 1 {
+		// Most changes touch none of the paths, and then need no second signature checked.
+		if touches, err := v.touches(s, q); err != nil {
+			return nil, err
+		} else if !touches {
+			return &Proof{State: Exempt}, nil
+		}
+	}
+	p, err := v.proveWholeOrInParts(s, q)
+	if p == nil || len(leftOut) >= r.Count-1 {
+		return p, err
+	}
+	people, err := v.peopleOn(p.Edges)
+	if err != nil {
+		return nil, err
+	}
+	for _, m := range people {
+		if slices.Contains(leftOut, m) {
+			continue
+		}
+		if without, err := v.meet(s, r, append(slices.Clip(leftOut), m)); without == nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+func (v *Verifier) proveWholeOrInParts(s Span, q Question) (*Proof, error) {
+	p, err := v.Prove(s, q)
+	if p != nil || err != nil || s.isOneCommit() {
+		return p, err
+	}
+	c, err := v.cross(s, func(part Span) (*Proof, error) { return v.Prove(part, q) }, toFirstGap)
+	if err != nil || len(c.Gaps) > 0 {
+		return nil, err
+	}
+	return &Proof{State: Carried, Edges: c.Edges, parts: c.Proofs}, nil
+}
+
+// question asks for the records that count towards a requirement.
+func (v *Verifier) question(r policy.Requirement, leftOut []*policy.Member) Question {
+	w := weighing{v, r, leftOut}
+	q := Question{EachCommit: v.Rules.Needs(v.Stage) == policy.EachCommit, Considers: w.mayCount, Accepts: w.counts}
+	if r.Paths != nil {
+		q.Watches = r.Watches
+	}
+	return q
+}
+
+// Question asks for the records that count towards a requirement, whatever its count.
+func (v *Verifier) Question(r policy.Requirement) Question { return v.question(r, nil) }
+
+// peopleOn lists everyone with a record on one of the edges.
+func (v *Verifier) peopleOn(edges []Edge) ([]*policy.Member, error) {
+	var people []*policy.Member
+	for _, edge := range edges {
+		entries, err := v.onEdge(edge.Entry)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			if m := v.Rules.Reviewer(e); m != nil && !slices.Contains(people, m) {
+				people = append(people, m)
+			}
+		}
+	}
+	return people, nil
+}
+
+// onEdge returns the records about the very change that e is about, e among them.
+func (v *Verifier) onEdge(e *notes.Entry) ([]*notes.Entry, error) {
+	entries, err := v.history.Note(e.Tree)
+	return slices.DeleteFunc(slices.Clone(entries), func(other *notes.Entry) bool {
+		return other.Base != e.Base || other.Tree != e.Tree || !slices.Equal(other.Files, e.Files)
+	}), err
+}
+
+// addReviews lists, in a proof and its parts, every approval that counts on its edges.
+func (v *Verifier) addReviews(p *Proof, r policy.Requirement) error {
+	if p.parts != nil {
+		for _, part := range p.parts {
+			if err := v.addReviews(part, r); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if p.Reviews != nil {
+		return nil
+	}
+	w := weighing{v, r, nil}
+	for _, edge := range p.Edges {
+		entries, err := v.onEdge(edge.Entry)
+		if err != nil {
+			return err
+		}
+		for _, e := range entries {
+			counts := e == edge.Entry
+			if !counts {
+				if counts, err = w.counts(Edge{e, edge.Span, edge.Applied}); err != nil {
+					return err
+				}
+			}
+			if counts {
+				p.Reviews = append(p.Reviews, Review{e, v.Rules.Reviewer(e)})
+			}
+		}
+	}
+	return nil
+}
+
+// withoutAuthor drops a commit's author from its reviewers, where two people
+// have vouched for each other's parts of one range.
+func (v *Verifier) withoutAuthor(reviews []Review, n *node) []Review {
+	if v.Rules == nil || !v.Rules.NeedsTwo(v.Stage) || len(reviews) < 2 {
+		return reviews
+	}
+	others := slices.DeleteFunc(slices.Clone(reviews), func(r Review) bool { return r.ByHand() && v.isNamed(r.Entry, n.Author) })
+	if len(others) == 0 {
+		return reviews // the reviewer has squashed someone else's commits under their own name
+	}
+	return others
+}

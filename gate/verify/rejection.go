@@ -1,0 +1,282 @@
+package verify
+
+import (
+	"slices"
+
+	"rein/gate/policy"
+	"rein/internal/git/object"
+	"rein/notes"
+)
+
+// An objection is a rejection, or a damaged line that may have been one.
+
+// Objections returns what stands against the span, however it is approved: a
+// rejection of all of it or, at a merge, a person's rejection of a part that it lands intact.
+func (v *Verifier) Objections(s Span) ([]*notes.Entry, error) {
+	if s.IsEmpty() {
+		return nil, nil
+	}
+	found, err := v.damagedLines(s)
+	if err != nil {
+		return nil, err
+	}
+	rejections, err := v.rejectionsNear(s)
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range rejections {
+		applies, err := v.applies(e, s)
+		if err != nil {
+			return nil, err
+		}
+		if applies {
+			found = append(found, e)
+		}
+	}
+	return found, nil
+}
+
+func (v *Verifier) rejectionsNear(s Span) ([]*notes.Entry, error) {
+	here, err := v.history.Note(s.To)
+	if err != nil {
+		return nil, err
+	}
+	elsewhere, err := v.history.Rejections(func() ([]File, error) { return v.history.Diff(s.From, s.To) })
+	return distinct(slices.Concat(here, elsewhere), func(e *notes.Entry) bool { return e.Kind == notes.Reject && v.HasSay(e) }), err
+}
+
+func (v *Verifier) applies(rejection *notes.Entry, s Span) (bool, error) {
+	if v.isLate(rejection, s) && !rejection.Late {
+		return false, nil // it is about a later attempt at the same change
+	}
+	how, err := v.lands(rejection, s)
+	if how == notAtAll || !IsGood(rejection) {
+		return false, err
+	}
+	if how == asPart && (v.Stage != policy.AtMerge || !rejection.ByHand()) {
+		return false, nil
+	}
+	lifted, err := v.isLifted(rejection, &s)
+	return !lifted, err
+}
+
+// A presence is how much of a span a record's change is.
+type presence int
+
+const (
+	notAtAll presence = iota
+	asPart
+	asWhole
+)
+
+// lands reports whether the span leaves every file of a record's change as that
+// change does, or as its clean replay does.
+func (v *Verifier) lands(e *notes.Entry, s Span) (presence, error) {
+	if e.Base == s.From && e.Tree == s.To {
+		return asWhole, nil
+	}
+	landed, err := v.history.Diff(s.From, s.To)
+	if err != nil {
+		return notAtAll, err
+	}
+	completed, err := v.completes(e, s, landed)
+	switch {
+	case err != nil:
+		return notAtAll, err
+	case completed && len(landed) == len(e.Files) && Within(e.Files, landed):
+		return asWhole, nil
+	case completed:
+		return asPart, nil
+	}
+	for o, err := range v.history.Originals(Search{Span: s, Files: landed, Attributes: v.Attributes, Record: e}) {
+		if err != nil {
+			return notAtAll, err
+		}
+		if how, err := v.landsReplayed(o, s, landed); how != notAtAll || err != nil {
+			return how, err
+		}
+	}
+	return notAtAll, nil
+}
+
+// completes reports whether the span changes one of a record's files, and ends
+// with all of them as the record does.
+func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error) {
+	if len(onPaths(e.Files, landed)) == 0 {
+		return false, nil
+	}
+	for _, f := range e.Files {
+		if version, err := v.history.Version(s.To, f.Path); err != nil || version != f.New {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func (v *Verifier) landsReplayed(o Original, s Span, landed []File) (presence, error) {
+	merged, err := v.history.Merge(object.ThreeWay{Base: o.Base, Ours: s.From, Theirs: o.Tree, Attributes: v.Attributes})
+	if err != nil || !merged.Clean {
+		return notAtAll, err
+	}
+	replay, err := v.history.Diff(s.From, merged.Tree)
+	switch {
+	case err != nil || !Within(replay, landed):
+		return notAtAll, err
+	case merged.Tree == s.To:
+		return asWhole, nil
+	default:
+		return asPart, nil
+	}
+}
+
+// Against returns what stands against the very change that an approval is of, on any
+// base. Such an approval is no link in a chain, so that work which builds on a
+// rejected change needs an approval as a whole.
+func (v *Verifier) Against(approval *notes.Entry) ([]*notes.Entry, error) {
+	here, err := v.history.Note(approval.Tree)
+	if err != nil {
+		return nil, err
+	}
+	elsewhere, err := v.history.Rejections(func() ([]File, error) { return approval.Files[:min(1, len(approval.Files))], nil })
+	if err != nil {
+		return nil, err
+	}
+	var found []*notes.Entry
+	for _, e := range distinct(slices.Concat(here, elsewhere), v.mayHaveBeenRejection) {
+		if e.Kind == notes.Reject && IsGood(e) && !isSameChange(e, approval) {
+			continue
+		}
+		if stands, err := v.Stands(e, approval.Tree); err != nil {
+			return nil, err
+		} else if stands && (e.Late || !v.isAfterTarget(e)) {
+			found = append(found, e)
+		}
+	}
+	return found, nil
+}
+
+// isAfterTarget reports whether, in past history, a record knew of later landings
+// than the one under judgement.
+func (v *Verifier) isAfterTarget(e *notes.Entry) bool {
+	return v.Kind == Past && v.next != nil && v.holds(e.Tip, v.next)
+}
+
+// Stands reports whether a line on a tree's note is an objection that is still in
+// force for the change that it is about.
+func (v *Verifier) Stands(e *notes.Entry, tree ID) (bool, error) {
+	if v.isDamaged(e) {
+		entries, err := v.history.Note(tree)
+		return !slices.ContainsFunc(entries, func(approval *notes.Entry) bool { return v.lifts(approval, e) }), err
+	}
+	if e.Kind != notes.Reject || !v.HasSay(e) || !IsGood(e) {
+		return false, nil
+	}
+	lifted, err := v.isLifted(e, nil)
+	return !lifted, err
+}
+
+// isLifted reports whether an approval names the rejection, and is of the same change
+// or of one that the span lands. The span may be nil.
+func (v *Verifier) isLifted(rejection *notes.Entry, s *Span) (bool, error) {
+	approvals, err := v.approvalsNear(rejection, s)
+	if err != nil {
+		return false, err
+	}
+	for _, e := range approvals {
+		if !v.lifts(e, rejection) {
+			continue
+		}
+		if isSameChange(e, rejection) {
+			return true, nil
+		}
+		if s == nil {
+			continue
+		}
+		if how, err := v.lands(e, *s); how != notAtAll || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (v *Verifier) approvalsNear(rejection *notes.Entry, s *Span) ([]*notes.Entry, error) {
+	approvals, err := v.history.Note(rejection.Tree)
+	if err != nil || len(rejection.Files) == 0 {
+		return approvals, err
+	}
+	paths := []string{rejection.Files[0].Path}
+	if s != nil {
+		// The file may land under another name.
+		landed, err := v.history.Diff(s.From, s.To)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, Paths(landed[:min(1, len(landed))])...)
+	}
+	for _, path := range slices.Compact(paths) {
+		more, err := v.history.Records(path)
+		if err != nil {
+			return nil, err
+		}
+		approvals = slices.Concat(approvals, more)
+	}
+	return approvals, nil
+}
+
+func (v *Verifier) lifts(e, objection *notes.Entry) bool {
+	names := e.Kind == notes.Approve && e.ByHand() && len(e.Supersedes) > 0 && slices.Contains(e.Supersedes, objection.ID())
+	return names && v.HasSay(e) && v.MayLift(e.Key, objection) && IsGood(e)
+}
+
+// MayLift reports whether the person with the key can overrule an objection. Anyone
+// can overrule a model or a damaged line, and only its signer a person.
+func (v *Verifier) MayLift(key notes.Key, objection *notes.Entry) bool {
+	return objection.State == notes.Damaged || !objection.ByHand() || v.SamePerson(key, objection.Key)
+}
+
+// damagedLines returns those on the span's trees that no approval there has overruled.
+func (v *Verifier) damagedLines(s Span) ([]*notes.Entry, error) {
+	var damaged, approvals []*notes.Entry
+	for _, c := range s.Commits() {
+		entries, err := v.history.Note(c.Tree)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			if v.isDamaged(e) {
+				damaged = append(damaged, e)
+			} else if len(e.Supersedes) > 0 {
+				approvals = append(approvals, e)
+			}
+		}
+	}
+	return distinct(damaged, func(line *notes.Entry) bool {
+		return !slices.ContainsFunc(approvals, func(e *notes.Entry) bool { return v.lifts(e, line) })
+	}), nil
+}
+
+func (v *Verifier) isDamaged(e *notes.Entry) bool {
+	return v.mayHaveBeenRejection(e) && !IsGood(e) && e.State == notes.Damaged
+}
+
+// mayHaveBeenRejection is false for what a team's authors sign about their own
+// work. That spares a merge half of its signature checks.
+func (v *Verifier) mayHaveBeenRejection(e *notes.Entry) bool {
+	isAuthors := e.Kind == notes.Commit || (e.Kind == notes.Approve && len(e.Makers) == 0)
+	return !isAuthors || e.Key == "" || !v.Rules.NeedsTwo(v.Stage)
+}
+
+func isSameChange(a, b *notes.Entry) bool {
+	return (a.Base == b.Base && a.Tree == b.Tree) || (len(a.Files) > 0 && slices.Equal(a.Files, b.Files))
+}
+
+// distinct returns each entry that passes the test, once.
+func distinct(entries []*notes.Entry, keep func(*notes.Entry) bool) []*notes.Entry {
+	var kept []*notes.Entry
+	for _, e := range entries {
+		if keep(e) && !slices.Contains(kept, e) {
+			kept = append(kept, e)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,232 @@
+package verify
+
+import (
+	"slices"
+
+	"rein/gate/policy"
+	"rein/notes"
+)
+
+const year = 366 * 24 * 60 * 60
+
+// isLate reports whether the reviewer knew that the span had landed on this branch.
+func (v *Verifier) isLate(e *notes.Entry, s Span) bool {
+	if v.Stage != policy.AtMerge || v.Kind == Created || e.Branch == "" {
+		return false
+	}
+	if v.Kind == Proposed && e.Branch != v.Branch {
+		return false
+	}
+	if v.byID[e.Tip] == nil {
+		return e.Late
+	}
+	return v.holds(e.Tip, s.first())
+}
+
+// isUsedUp reports whether the branch has taken the change since the reviewer looked,
+// and lost it again. It goes by content, so it does not matter which approval let
+// the change land, whether any did, or how much else landed with it.
+func (v *Verifier) isUsedUp(edge Edge) (bool, error) {
+	if edge.Late && v.Kind != Created {
+		// It was given for a landing that had happened, and serves no later one.
+		if landed, err := v.holdsCommit(v.Target, edge.Tip); err != nil || landed {
+			return landed, err
+		}
+	}
+	nothingHasLanded := edge.Tip != "" && (edge.Tip == v.Target || edge.Tip == v.Tip)
+	if v.Target == "" || nothingHasLanded {
+		return false, nil
+	}
+	tree, err := v.treeOf(edge.Tip)
+	if err != nil {
+		return false, err
+	}
+	if edge.Tip == "" || tree == "" {
+		return v.isUsedUpByDate(edge)
+	}
+	since, err := v.landedSince(edge.Tip)
+	if err != nil {
+		return false, err
+	}
+	return v.mostlyDoneBy(since, edge, forwards)
+}
+
+// landedSince lists what the target holds and a tip does not.
+func (v *Verifier) landedSince(tip ID) ([]Commit, error) {
+	target, known := v.byID[v.Target], v.byID[tip]
+	switch {
+	case target != nil && known != nil:
+		var commits []Commit
+		for _, n := range v.branch(target, []ID{tip}).members {
+			commits = append(commits, n.Commit)
+		}
+		return commits, nil
+	case known != nil && len(v.nodes[0].Parents) > 0:
+		// The tip is among the commits that are landing. One listing, from where
+		// they start, then serves all their approvals.
+		tip = v.nodes[0].Parents[0]
+	}
+	return v.history.Commits(v.Target, tip, 0)
+}
+
+// isUsedUpByDate serves for a record that names no tip that is here, as none of format 1
+// does. A commit can be older than its approval, so the sign is that the change was
+// undone after the approval, and made at some time.
+func (v *Verifier) isUsedUpByDate(edge Edge) (bool, error) {
+	later, err := v.landedAfter(edge.Time.Unix())
+	if err != nil {
+		return false, err
+	}
+	var unknown []Commit
+	for _, c := range later {
+		if known, err := v.wasReviewedBefore(c, edge.Entry); err != nil {
+			return false, err
+		} else if !known {
+			unknown = append(unknown, c)
+		}
+	}
+	if undone, err := v.mostlyDoneBy(unknown, edge, backwards); err != nil || !undone {
+		return false, err
+	}
+	all, err := v.landedAfter(edge.Time.Unix() - year)
+	if err != nil {
+		return false, err
+	}
+	return v.mostlyDoneBy(all, edge, forwards)
+}
+
+func (v *Verifier) landedAfter(since int64) ([]Commit, error) {
+	if v.Kind != Past {
+		return v.history.Commits(v.Target, "", since)
+	}
+	first := len(v.earlier)
+	for first > 0 && v.earlier[first-1].Committed >= since {
+		first--
+	}
+	var commits []Commit
+	for _, c := range (Span{steps: v.earlier[first:]}).Commits() {
+		commits = append(commits, *c)
+	}
+	return commits, nil
+}
+
+// wasReviewedBefore orders a commit and a record of the same second, by the finer
+// time of the commit's own approval.
+func (v *Verifier) wasReviewedBefore(c Commit, e *notes.Entry) (bool, error) {
+	if c.Committed != e.Time.Unix() || len(c.Parents) == 0 {
+		return false, nil
+	}
+	base, err := v.treeOf(c.Parents[0])
+	if err != nil {
+		return false, err
+	}
+	entries, err := v.history.Note(c.Tree)
+	return slices.ContainsFunc(entries, func(own *notes.Entry) bool {
+		return own.Base == base && own.Time.Before(e.Time) && v.HasSay(own) && IsGood(own)
+	}), err
+}
+
+// mostlyDoneBy reports whether the commits made more than half of what the edge
+// would land or, backwards, undid it. Half is what any other edit of the same
+// lines has in common with it, so that one's revert costs this approval nothing.
+func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (bool, error) {
+	if len(commits) == 0 {
+		return false, nil
+	}
+	applied := edge.Applied
+	if applied == nil {
+		var err error
+		if applied, err = v.history.Diff(edge.Span.From, edge.Span.To); err != nil {
+			return false, err
+		}
+	}
+	changes, err := v.changesTo(commits, edge.Files, applied)
+	if err != nil || len(changes) == 0 {
+		return false, err
+	}
+	lands, err := v.landingEffect(edge, applied)
+	if err != nil {
+		return false, err
+	}
+	done := map[string]bool{}
+	for _, files := range changes {
+		made, _, err := v.effectOf(files)
+		if err != nil {
+			return false, err
+		}
+		for item, went := range made {
+			if lands[item] == went*way {
+				done[item] = true
+			}
+		}
+	}
+	return 2*len(done) > len(lands), nil
+}
+
+// landingEffect is the part of what lands that is the edge's own doing.
+func (v *Verifier) landingEffect(edge Edge, applied []File) (effect, error) {
+	lands, atHand, err := v.effectOf(applied)
+	if err != nil {
+		return nil, err
+	}
+	if edge.Applied != nil && !atHand {
+		// A squash leaves its inner versions behind. What lands of these files is here.
+		landed, err := v.history.Diff(edge.Span.From, edge.Span.To)
+		if err != nil {
+			return nil, err
+		}
+		lands, _, err = v.effectOf(onPaths(landed, applied))
+		return lands, err
+	}
+	approved, atHand, err := v.effectOf(edge.Files)
+	if atHand && edge.Applied == nil && edge.Base != edge.Span.From {
+		lands.keepThoseOf(approved)
+	}
+	return lands, err
+}
+
+// changesTo returns, for each commit that changes any path of the lists, its own
+// changes to those paths.
+func (v *Verifier) changesTo(commits []Commit, lists ...[]File) ([][]File, error) {
+	var changes [][]File
+	for _, c := range commits {
+		files, err := v.ownChangesTo(c, lists)
+		if err != nil {
+			return nil, err
+		}
+		if len(files) > 0 {
+			changes = append(changes, files)
+		}
+	}
+	return changes, nil
+}
+
+func (v *Verifier) ownChangesTo(c Commit, lists [][]File) ([]File, error) {
+	// A merge that takes these files from one parent need not be made again.
+	for _, parent := range c.Parents {
+		before, err := v.treeOf(parent)
+		if err != nil {
+			return nil, err
+		}
+		if files, err := v.history.Diff(before, c.Tree); err != nil || len(onPaths(files, lists...)) == 0 {
+			return nil, err
+		}
+	}
+	own, err := v.Own(&c)
+	if err != nil {
+		return nil, err
+	}
+	files, err := v.history.Diff(own.From, own.To)
+	return onPaths(files, lists...), err
+}
+
+// onPaths returns those of the files whose path is in one of the lists.
+func onPaths(files []File, lists ...[]File) []File {
+	var found []File
+	for _, f := range files {
+		if slices.ContainsFunc(lists, func(list []File) bool { _, ok := Find(list, f.Path); return ok }) {
+			found = append(found, f)
+		}
+	}
+	return found
+}

@@ -1,0 +1,98 @@
+package verify
+
+import (
+	"maps"
+	"slices"
+
+	"rein/gate/policy"
+	"rein/internal/git/object"
+)
+
+// A taint is an unreviewed change to one file that is still in a tree.
+type taint struct {
+	clean  object.Version // the last version that approvals led to
+	commit ID
+}
+
+// Unvouched returns the commits of a past that keep a commit's own tree from being
+// covered: changes that it holds, and that no approval of it or of an earlier tree
+// accounts for. A tag or a protected branch may start only where there is none.
+func (v *Verifier) Unvouched(result Result, commit ID) ([]Finding, error) {
+	// Each commit shares its parent's map until it changes something.
+	taints := map[ID]map[string]taint{}
+	for _, f := range result.Findings {
+		before := f.Parents
+		if f.Since != nil {
+			before = f.Since
+		}
+		taints[f.ID] = inherit(taints, before)
+		if len(taints[f.ID]) > 0 || isTainting(f) {
+			var err error
+			if taints[f.ID], err = v.retaint(taints[f.ID], f); err != nil {
+				return nil, err
+			}
+		}
+		if f.ID == commit {
+			break
+		}
+	}
+	open := map[ID]bool{}
+	for _, t := range taints[commit] {
+		open[t.commit] = true
+	}
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !open[f.ID] }), nil
+}
+
+func inherit(taints map[ID]map[string]taint, parents []ID) map[string]taint {
+	if len(parents) == 1 {
+		return taints[parents[0]]
+	}
+	all := map[string]taint{}
+	for _, parent := range parents {
+		maps.Copy(all, taints[parent])
+	}
+	return all
+}
+
+// isTainting leaves out what landed while the policy only reported.
+func isTainting(f Finding) bool {
+	return slices.Contains([]State{InRange, Unreviewed, Rejected}, f.State) && f.Rules != nil && f.Rules.Enforce
+}
+
+func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]taint, error) {
+	own, err := v.Own(f.Commit)
+	if err != nil {
+		return nil, err
+	}
+	files, err := v.history.Diff(own.From, own.To)
+	if err != nil {
+		return nil, err
+	}
+	taints := maps.Clone(inherited)
+	if taints == nil {
+		taints = map[string]taint{}
+	}
+	// After a lost key the server's admin lands a new list, on which all later verdicts rest.
+	byAdmin := f.State == Unreviewed && len(files) == 1 && files[0].Path == policy.SignersFile
+	for _, file := range files {
+		if _, known := taints[file.Path]; !known && isTainting(f) && !byAdmin {
+			taints[file.Path] = taint{file.Old, f.ID}
+		}
+	}
+	if len(f.Parents) > 1 || f.Since != nil {
+		// What a parent has undone, or a range around, shows in no change of this commit's.
+		for path := range taints {
+			version, err := v.history.Version(f.Tree, path)
+			if err != nil {
+				return nil, err
+			}
+			files = append(slices.Clip(files), File{Path: path, New: version})
+		}
+	}
+	for _, file := range files {
+		if t, known := taints[file.Path]; known && t.clean == file.New {
+			delete(taints, file.Path)
+		}
+	}
+	return taints, nil
+}
