@@ -19,7 +19,15 @@ func (r Refusal) unmet(requirement policy.Requirement) ([]problem.Problem, error
 	if err != nil {
 		return nil, err
 	}
-	if len(byAnyone.Gaps) > 0 {
+	// A merge's resolution is best named as that, whatever approved changes add up to its tree.
+	unresolved, err := r.isUnresolved(q)
+	if err != nil {
+		return nil, err
+	}
+	if unresolved {
+		q = r.Question(requirement)
+	}
+	if len(byAnyone.Gaps) > 0 || unresolved {
 		p, err := r.unreviewed(q)
 		return []problem.Problem{p}, err
 	}
@@ -38,6 +46,19 @@ func (r Refusal) unmet(requirement policy.Requirement) ([]problem.Problem, error
 	}
 	p, err := r.unreviewed(r.Question(requirement))
 	return []problem.Problem{p}, err
+}
+
+func (r Refusal) isUnresolved(q verify.Question) (bool, error) {
+	waiting := r.waiting()
+	if len(waiting) != 1 || len(waiting[0].Parents) < 2 {
+		return false, nil
+	}
+	own, err := r.Own(waiting[0])
+	if err != nil {
+		return false, err
+	}
+	proof, err := r.Prove(own, q)
+	return proof == nil && waiting[0].ID == "", err
 }
 
 // flawedEdge covers the span with approvals whose flaws are no worse than the

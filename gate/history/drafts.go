@@ -110,7 +110,7 @@ func (r *Repo) lineage(path string, v git.Version) (map[notes.Digest]bool, error
 	for queue := []notes.Digest{notes.DigestOf(v)}; len(queue) > 0; queue = queue[1:] {
 		if d := queue[0]; !line[d] {
 			line[d] = true
-			if d != absent {
+			if d != absent || v == "" {
 				queue = append(queue, from[d]...)
 			}
 		}

@@ -118,6 +118,13 @@ func (w drafter) step(s verify.Span, q verify.Question) (step Step, err error) {
 	if step.Record, err = w.draft(notes.Approve, s); err != nil || s.From == s.To {
 		return step, err
 	}
+	if below, err := w.below(w.change, w.key); err != nil {
+		return step, err
+	} else if below != nil {
+		if err := below.markRemoved(&step.Record); err != nil {
+			return step, err
+		}
+	}
 	if step.Rejected, err = w.lastRejected(s); err != nil {
 		return step, err
 	}

@@ -1,12 +1,10 @@
 package review
 
 import (
-	"errors"
 	"slices"
 
 	"rein/gate/history"
 	"rein/gate/policy"
-	"rein/gate/problem"
 	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/notes"
@@ -104,7 +102,14 @@ func (d *Desk) Approval(c Change, key notes.Key) ([]notes.Record, error) {
 			return nil, err
 		}
 	}
-	bridge, err := d.bridge(c, key)
+	below, err := d.below(c, key)
+	if err != nil || below == nil {
+		return records, err
+	}
+	if err := below.markRemoved(&records[0]); err != nil {
+		return nil, err
+	}
+	bridge, err := below.bridge()
 	return append(records, bridge...), err
 }
 
@@ -242,54 +247,3 @@ func (w drafter) stops(s verify.Span) ([]ID, error) {
 	return trees, nil
 }
 
-// bridge restates the user's approvals of the branch under a pending change as
-// one edge, if they reach HEAD only through a replay or a resolved merge. Those
-// proofs need file contents that a later amend or squash never sends.
-func (d *Desk) bridge(c Change, key notes.Key) ([]notes.Record, error) {
-	const maxCommits = 100
-	if c.Tip != "" || c.target == "" || len(c.commits) > 1 {
-		return nil, nil
-	}
-	below, err := d.Branch()
-	if _, cannotTell := errors.AsType[*problem.Problem](err); cannotTell || errors.Is(err, history.ErrNoPolicy) {
-		return nil, nil
-	}
-	if err != nil || below.Empty() || below.Base == below.Tree || len(below.commits) > maxCommits {
-		return nil, err
-	}
-	w, err := d.drafter(policy.AtMerge, below, key)
-	if err != nil {
-		return nil, history.UnlessBroken(err)
-	}
-	if needed, err := w.needsBridge(); err != nil || !needed {
-		return nil, err
-	}
-	r, err := w.draft(notes.Approve, w.span)
-	return []notes.Record{r}, err
-}
-
-func (w drafter) needsBridge() (bool, error) {
-	// The new record must not count where those that it restates do not.
-	q := w.approvedByUser()
-	q.EachCommit = false
-	q.Accepts = func(edge verify.Edge) (bool, error) {
-		flaw, err := w.WeighUse(edge)
-		return flaw == verify.NoFlaw, err
-	}
-	squashed := w.span.Squashed()
-	squashed.Effort = verify.NoSearch
-	if plain, err := w.Prove(squashed, q); plain != nil || err != nil {
-		return false, err
-	}
-	c, err := w.Cover(w.span, q)
-	if err != nil || len(c.Gaps) > 0 {
-		return false, err
-	}
-	if w.Rules.People() > 1 && slices.ContainsFunc(c.Edges, func(e verify.Edge) bool { return len(e.Makers) == 0 }) {
-		if independent, err := w.isOutsider(w.span); independent || err != nil {
-			return false, err
-		}
-	}
-	objections, err := w.Objections(w.span)
-	return len(objections) == 0, err
-}

@@ -148,11 +148,11 @@ func (c *crossing) takeStep(s Span) (edges []Edge, ok bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	own.moves, own.Effort = s.moves, s.Effort
+	own.meets, own.Effort = s.meets, s.Effort
 	ok = true
 	for _, side := range s.steps[0].sides {
-		side.moves, side.Effort = s.moves, s.Effort
-		if side, err = c.movedInto(side, s.From, own.From); err != nil {
+		side.meets, side.Effort = s.meets, s.Effort
+		if side, err = c.mergedInto(side, s.From, own.From); err != nil {
 			return nil, false, err
 		}
 		covered, err := c.crossWith(side, c.prove, c.reach, c.proofs)

@@ -55,17 +55,61 @@ func (v *Verifier) rulesAfter(step Span, earlier *policy.Rules) (*policy.Rules, 
 }
 
 func (p *past) judge(s Span) (*Proof, error) {
-	at := p.position[s.first().ID] - 1
+	at, end := p.position[s.first().ID]-1, p.position[s.Last().ID]
+	if known, err := p.spansKnownRules(at, end); known || err != nil {
+		return nil, err
+	}
 	begun := p.landingBegun(at)
 	proof, err := p.verifierOf(s.first()).judge(s)
 	if proof == nil && err == nil && p.rules[begun] != p.rules[at] && p.rules[begun] != nil {
 		proof, err = p.judgeWithPolicyChange(s, at, begun)
 	}
-	if proof != nil {
-		end := p.position[s.Last().ID]
-		p.begun[end] = max(p.begun[end], begun, p.latestKnown(proof.Edges, end))
+	if proof == nil || (proof.parts != nil && !p.mayBeOneLanding(proof.Edges, at, end)) {
+		return nil, err
 	}
-	return proof, err
+	p.begun[end] = max(p.begun[end], begun, p.latestKnown(proof.Edges, end))
+	return proof, nil
+}
+
+// spansKnownRules reports whether, between two positions, new rules are known to have
+// landed. No range from before them may then reach past them.
+func (p *past) spansKnownRules(at, end int) (bool, error) {
+	for i := at + 1; i < end; i++ {
+		if p.rules[i] == p.rules[at] || p.rules[i] == nil {
+			continue
+		}
+		named, err := p.namedTips()
+		if err != nil || p.hasWitness(named[p.whole.steps[i-1].ID], p.rules[i]) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// mayBeOneLanding reports whether steps with approvals of their own may have come in
+// one push, and so may share the rules and the target of the first.
+func (p *past) mayBeOneLanding(edges []Edge, at, end int) bool {
+	used := map[*notes.Entry]bool{}
+	for _, e := range edges {
+		newer := p.rules[end-1]
+		switch {
+		case used[e.Entry], newer != nil && newer.Reviewer(e.Entry) == nil && !p.isOwn(e.Key):
+			return false
+		case e.Tip == "" && newer != p.rules[at]:
+			return false
+		case !e.Late && p.position[e.Tip] > at:
+			return false
+		}
+		used[e.Entry] = true
+	}
+	return true
+}
+
+// hasWitness reports whether someone listed has signed one of the records, for this branch.
+func (v *Verifier) hasWitness(records []*notes.Entry, rules *policy.Rules) bool {
+	return rules != nil && slices.ContainsFunc(records, func(e *notes.Entry) bool {
+		return (e.Branch == "" || e.Branch == v.Branch) && rules.Reviewer(e) != nil && IsGood(e)
+	})
 }
 
 // judgeWithPolicyChange tries the rules from before a change to them, where the span
@@ -156,9 +200,7 @@ func (v *Verifier) preferFormerTip(n *node, parents []ID, seen sightings) ([]ID,
 		return parents, nil
 	}
 	rules, _ := v.history.Rules(second.ID) // without rules, nobody's word counts
-	if rules != nil && slices.ContainsFunc(witnesses, func(e *notes.Entry) bool {
-		return (e.Branch == "" || e.Branch == v.Branch) && rules.Reviewer(e) != nil && IsGood(e)
-	}) {
+	if v.hasWitness(witnesses, rules) {
 		return []ID{parents[1], parents[0]}, nil
 	}
 	return parents, nil

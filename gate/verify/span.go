@@ -3,7 +3,6 @@ package verify
 import (
 	"slices"
 
-	"rein/gate/policy"
 	"rein/internal/git/object"
 )
 
@@ -18,7 +17,14 @@ type Span struct {
 	Effort    Effort
 
 	steps []step
+	meets
+}
+
+// meets is what a merge has yet to join a span with.
+type meets struct {
 	moves []move
+	// beside holds the changes that its targets have made since it left them.
+	beside []Original
 }
 
 // An Effort is how hard to look for a replayed approval.
@@ -130,9 +136,13 @@ func (s Span) moved(written, landed []File) Span {
 	return s
 }
 
-// movedInto is moved for a span that a merge brings into the tree onto, giving merged.
-func (v *Verifier) movedInto(s Span, onto, merged ID) (Span, error) {
+// mergedInto is moved for a span that a merge brings into the tree onto, giving merged.
+func (v *Verifier) mergedInto(s Span, onto, merged ID) (Span, error) {
 	if s.From == onto {
+		return s, nil
+	}
+	s.beside = append(slices.Clip(s.beside), Original{s.From, onto})
+	if merged == "" {
 		return s, nil
 	}
 	written, err := v.history.Diff(s.From, s.To)
@@ -143,13 +153,13 @@ func (v *Verifier) movedInto(s Span, onto, merged ID) (Span, error) {
 	return s.moved(written, landed), err
 }
 
-// followTargetsMoves looks ahead to the merge that a proposal still needs, where
-// the target no longer has a file that the proposal changes.
-func (v *Verifier) followTargetsMoves() error {
-	if v.Kind != Proposed || v.Stage != policy.AtMerge || v.Target == "" || v.tip().ID == "" || slices.Contains(v.whole.Onto, v.Target) {
+// meetTarget looks ahead to the merge that a proposal still needs. It makes that
+// merge only where the target no longer has a file that the proposal changes.
+func (v *Verifier) meetTarget() error {
+	if v.Kind != Proposed || v.Target == "" || v.tip().ID == "" || slices.Contains(v.whole.Onto, v.Target) {
 		return nil
 	}
-	_, target, err := v.history.Start(v.Target)
+	target, err := v.treeOf(v.Target)
 	if err != nil {
 		return err
 	}
@@ -157,25 +167,24 @@ func (v *Verifier) followTargetsMoves() error {
 	if err != nil {
 		return err
 	}
+	var merged object.Merged
 	for _, f := range files {
-		if now, err := v.history.Version(target, f.Path); err != nil {
+		now, err := v.history.Version(target, f.Path)
+		if err == nil && now == "" && f.Old != "" {
+			merged, err = v.history.Join(object.Join{Parents: []ID{v.Target, v.tip().ID}, Attributes: v.Attributes})
+		}
+		if err != nil {
 			return err
-		} else if now != "" || f.Old == "" {
-			continue
 		}
-		merged, err := v.history.Join(object.Join{Parents: []ID{v.Target, v.tip().ID}, Attributes: v.Attributes})
-		if err == nil {
-			v.whole, err = v.movedInto(v.whole, target, merged.Tree)
-		}
-		return err
 	}
-	return nil
+	v.whole, err = v.mergedInto(v.whole, target, merged.Tree)
+	return err
 }
 
 // Own returns the span of what one commit changes itself. For a merge, that is
 // what it adds to git's own merge of its parents.
 func (v *Verifier) Own(c *Commit) (Span, error) {
-	s := Span{To: c.Tree, Onto: c.Parents, steps: []step{{node: v.byID[c.ID]}}, moves: v.whole.moves}
+	s := Span{To: c.Tree, Onto: c.Parents, steps: []step{{node: v.byID[c.ID]}}, meets: v.whole.meets}
 	if len(c.Parents) < 2 {
 		var err error
 		s.From, err = v.treeOf(c.Parents...)

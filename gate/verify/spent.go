@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"rein/gate/policy"
@@ -147,6 +148,18 @@ func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (boo
 	lands, err := v.landingEffect(edge, applied)
 	if err != nil {
 		return false, err
+	}
+	for _, other := range edge.Span.beside {
+		// What the target has now will not land again.
+		files, err := v.history.Diff(other.Base, other.Tree)
+		if err != nil {
+			return false, err
+		}
+		held, _, err := v.effectOf(onPaths(files, edge.Files, applied))
+		if err != nil {
+			return false, err
+		}
+		maps.DeleteFunc(lands, func(item string, way direction) bool { return held[item] == way })
 	}
 	done := map[string]bool{}
 	for _, files := range changes {

@@ -134,8 +134,10 @@ func New(history History, l Landing) (*Verifier, error) {
 	v := &Verifier{Landing: l, history: history, graph: newGraph(l.Commits), effects: map[File]fileEffect{}, metLate: new(bool)}
 	v.requirements = l.Rules.Requirements(l.Stage)
 	var err error
-	v.whole, err = v.spanOf(v.branch(v.tip(), nil), l.Kind == Past)
-	return v, err
+	if v.whole, err = v.spanOf(v.branch(v.tip(), nil), l.Kind == Past); err != nil {
+		return nil, err
+	}
+	return v, v.meetTarget()
 }
 
 // Whole returns the span of all the commits.
@@ -144,9 +146,6 @@ func (v *Verifier) Whole() Span { return v.whole }
 // Decide gives the answer.
 func (v *Verifier) Decide() (Result, error) {
 	if err := v.checkSignatures(); err != nil {
-		return Result{}, err
-	}
-	if err := v.followTargetsMoves(); err != nil {
 		return Result{}, err
 	}
 	result, err := v.decide()
