@@ -3,10 +3,18 @@ run:
   build-tags: [integration]
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, exhaustive, gocritic, misspell, nilnesserr, revive, unconvert, unparam, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, exhaustive, forbidigo, gochecknoglobals, gocritic, misspell, nilnesserr, revive, unconvert, unparam, usestdlibvars, wastedassign]
   settings:
     exhaustive:
       default-signifies-exhaustive: true
+    # These two hold for gate/verify alone: see the exclusions.
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^errors\.(New|Join)$', msg: the verifier words nothing}
+        - {pattern: '^notes\.(Open|New|With|Store)\b', msg: the verifier reads through its History}
+        - {pattern: '^\w+\.\w+\.(err|\w*Err|failure)$', msg: the verifier returns each error and keeps none}
+        - {pattern: '^(print|println|panic)$', msg: the verifier only returns}
     misspell:
       locale: UK
       mode: restricted
@@ -29,7 +37,33 @@ linters:
         gate:
           files: ["**/gate/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+            - {pkg: os/exec, desc: only internal/git runs git}
+        policy:
+          files: ["**/gate/policy/*.go", "**/gate/problem/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/config, rein/internal/text, rein/internal/git/object, rein/notes, rein/detect]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+            - {pkg: os, desc: the policy is values}
+        # The verifier imports nothing that could run git, read a file or a clock, or write prose.
+        verify:
+          files: ["**/gate/verify/*.go", "!$test"]
+          list-mode: strict
+          allow: [bytes, container/heap, crypto/sha256, encoding/base64, errors, hash/maphash, iter, maps, slices, strings, rein/gate/policy$, rein/internal/git/object$, rein/notes$]
+        history:
+          files: ["**/gate/history/*.go", "**/gate/history/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/git, rein/notes, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history/rebuild]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+            - {pkg: os/exec, desc: only internal/git runs git}
+        review:
+          files: ["**/gate/explain/*.go", "**/gate/review/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal/text, rein/internal/git, rein/notes, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
@@ -71,5 +105,10 @@ linters:
           deny:
             - {pkg: rein/internal/cli, desc: cli is the top layer}
             - {pkg: github.com/urfave/cli, desc: only internal/cli reads the command line}
+  exclusions:
+    rules:
+      - {path-except: 'gate/verify/[^/]+\.go', linters: [forbidigo, gochecknoglobals]}
+      - {path: 'gate/(settings|verdict)\.go', linters: [revive], text: '^exported:'} # aliases, described where they are defined
+      - {path: 'gate/verify/.*_test\.go', linters: [forbidigo, gochecknoglobals]}
 formatters:
   enable: [gofmt]

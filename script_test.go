@@ -37,11 +37,14 @@ var shorthands = map[string]string{
 	"edit":    `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
 	"checks":  `printf '%s\n' '[checks]' "$@" >.rein/config.toml; git add .rein`,
 	"event":   `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s"%s}' "${SESSION:-one}" "$PWD" "$1" "${2:+,$2}" | rein hook "${CLIENT:-claude}"`,
+	"force":   `git -C "$WORK/server.git" fetch -q "$PWD" "HEAD:refs/heads/${1:-main}"; git fetch -q`,
 	"sh":      `eval "$*"`,
 }
 
 func scriptParams(dir string) testscript.Params {
-	commands := map[string]func(*testscript.TestScript, bool, []string){"as": as, "exits": exits, "capture": capture, "model": playModel, "sent": sent}
+	commands := map[string]func(*testscript.TestScript, bool, []string){
+		"as": as, "by": by, "land": land, "exits": exits, "capture": capture, "model": playModel, "sent": sent,
+	}
 	for name, script := range shorthands {
 		commands[name] = func(ts *testscript.TestScript, neg bool, args []string) {
 			if err := ts.Exec("sh", append([]string{"-ec", script, name}, args...)...); (err != nil) != neg {
@@ -70,6 +73,21 @@ func as(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Setenv(name, value)
 		}
 	}
+}
+
+// by NAME PROGRAM ARGS runs one program as another user.
+func by(ts *testscript.TestScript, neg bool, args []string) {
+	defer as(ts, false, []string{filepath.Base(ts.Getenv("HOME"))})
+	as(ts, false, args[:1])
+	if err := ts.Exec(args[1], args[2:]...); (err != nil) != neg {
+		ts.Fatalf("%s: unexpected result: %v", args[1], err)
+	}
+}
+
+// land NAME has that user approve HEAD for main, and pushes it there.
+func land(ts *testscript.TestScript, _ bool, args []string) {
+	by(ts, false, []string{args[0], "rein", "review", "approve", "origin/main..HEAD"})
+	ts.Check(ts.Exec("git", "push", "-q", "origin", "HEAD:main"))
 }
 
 // exits CODE PROGRAM ARGS runs a program that must exit with that code.

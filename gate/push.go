@@ -290,15 +290,11 @@ func (p *push) ordinary(u Update) (Verdict, error) {
 	if source == "" {
 		return p.propose(l, tip, append(slices.Clip(p.shared), old)...)
 	}
-	if len(commits[0].Parents) > 0 {
-		l.Target = commits[0].Parents[0]
-	}
-	l.Commits = commits
+	l.Commits, l.Target = commits, cmp.Or(p.home.Tip, source)
 	v, err := p.decide(l)
 	if err != nil || v.Reviewed() {
 		return v, err
 	}
-	l.Target = cmp.Or(p.home.Tip, source)
 	if whole, err := p.propose(l, tip, l.Target); err == nil && whole.Reviewed() {
 		return whole, nil
 	}

@@ -246,4 +246,3 @@ func (w drafter) stops(s verify.Span) ([]ID, error) {
 	}
 	return trees, nil
 }
-

@@ -8,12 +8,14 @@ import (
 	"rein/notes"
 )
 
-// The values that git supplies.
-type (
-	ID     = object.ID
-	Commit = object.Commit
-	File   = object.Change
-)
+// An ID is a git object id.
+type ID = object.ID
+
+// A Commit is a commit's place in history.
+type Commit = object.Commit
+
+// A File is one path's versions before and after a change.
+type File = object.Change
 
 // History is all that the verifier can ask. It asks the same thing often, so an
 // implementation should remember its answers. Any error ends the verification.

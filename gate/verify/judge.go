@@ -17,7 +17,7 @@ func (v *Verifier) judge(s Span) (*Proof, error) {
 		return nil, err
 	}
 	p, err := v.meetAll(s)
-	if p != nil || err != nil || v.Stage != policy.AtMerge {
+	if p != nil || err != nil || !v.met[OtherBranch] {
 		return p, err
 	}
 	return v.promoted(s)
@@ -26,19 +26,22 @@ func (v *Verifier) judge(s Span) (*Proof, error) {
 // promoted proves a backport or a promotion: the content has had its review for
 // another protected branch, and any listed person has approved it for this one.
 func (v *Verifier) promoted(s Span) (*Proof, error) {
-	if v.Rules.People() < 2 {
-		return nil, nil
-	}
-	consent := policy.Requirement{Paths: v.requirements[0].Paths, Count: 1, Grade: policy.HandApproval}
-	given, err := v.meet(s, consent, nil)
-	if given == nil {
+	content, err := v.ForAnyBranch().meetAll(s)
+	if content == nil {
 		return nil, err
 	}
-	// Format 1 names no branch, so it cannot say that this one was meant.
-	if slices.ContainsFunc(given.Edges, func(e Edge) bool { return e.Branch == "" }) {
-		return nil, nil
+	consent := v.Question(policy.Requirement{Paths: v.requirements[0].Paths, Count: 1, Grade: policy.HandApproval})
+	byListedPerson := consent.Considers
+	consent.Considers = func(e *notes.Entry) bool {
+		// The approval with which an author commits names the default branch as a matter
+		// of course. It is no consent to a review that came later.
+		isRoutine := len(e.Makers) == 0 && slices.ContainsFunc(content.Edges, func(review Edge) bool { return review.Time.After(e.Time) })
+		return e.Branch != "" && !isRoutine && byListedPerson(e)
 	}
-	return v.ForAnyBranch().meetAll(s)
+	if given, err := v.proveWholeOrInParts(s, consent); given == nil {
+		return nil, err
+	}
+	return content, nil
 }
 
 // ForAnyBranch returns a verifier that takes the approvals for other protected branches too.

@@ -155,21 +155,21 @@ func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (boo
 		if err != nil {
 			return false, err
 		}
-		held, _, err := v.effectOf(onPaths(files, edge.Files, applied))
+		held, _, err := v.effectOf(onPaths(files, edge.Files, applied), edge.Span)
 		if err != nil {
 			return false, err
 		}
-		maps.DeleteFunc(lands, func(item string, way direction) bool { return held[item] == way })
+		maps.DeleteFunc(lands, func(i item, way direction) bool { return held[i] == way })
 	}
-	done := map[string]bool{}
+	done := map[item]bool{}
 	for _, files := range changes {
-		made, _, err := v.effectOf(files)
+		made, _, err := v.effectOf(files, edge.Span)
 		if err != nil {
 			return false, err
 		}
-		for item, went := range made {
-			if lands[item] == went*way {
-				done[item] = true
+		for i, went := range made {
+			if lands[i] == went*way {
+				done[i] = true
 			}
 		}
 	}
@@ -178,7 +178,7 @@ func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (boo
 
 // landingEffect is the part of what lands that is the edge's own doing.
 func (v *Verifier) landingEffect(edge Edge, applied []File) (effect, error) {
-	lands, atHand, err := v.effectOf(applied)
+	lands, atHand, err := v.effectOf(applied, edge.Span)
 	if err != nil {
 		return nil, err
 	}
@@ -188,12 +188,12 @@ func (v *Verifier) landingEffect(edge Edge, applied []File) (effect, error) {
 		if err != nil {
 			return nil, err
 		}
-		lands, _, err = v.effectOf(onPaths(landed, applied))
+		lands, _, err = v.effectOf(onPaths(landed, applied), edge.Span)
 		return lands, err
 	}
-	approved, atHand, err := v.effectOf(edge.Files)
+	approved, atHand, err := v.effectOf(edge.Files, edge.Span)
 	if atHand && edge.Applied == nil && edge.Base != edge.Span.From {
-		lands.keepThoseOf(approved)
+		maps.DeleteFunc(lands, func(i item, way direction) bool { return approved[i] != way })
 	}
 	return lands, err
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"slices"
+	"strings"
 )
 
 // A Transient is content that a commit inside a range brings, and that the range's
@@ -51,7 +52,7 @@ func (t Transient) marks() []string {
 		return append(marks, mark("version", string(t.File.New.ID())))
 	}
 	for _, line := range t.Lines {
-		marks = append(marks, mark("line", line))
+		marks = append(marks, mark("line", strings.TrimSpace(line)))
 	}
 	return marks
 }
@@ -128,7 +129,7 @@ func (v *Verifier) Transients(s Span) ([]Transient, error) {
 		inner[i].Opaque = !isText
 		inner[i].Lines = AddedLines(before, after)
 		for _, line := range inner[i].Lines {
-			unshown[line] = true
+			unshown[strings.TrimSpace(line)] = true
 		}
 	})
 	if err == nil && len(unshown) > 0 {
@@ -138,7 +139,7 @@ func (v *Verifier) Transients(s Span) ([]Transient, error) {
 		})
 	}
 	for _, t := range inner {
-		t.Lines = slices.DeleteFunc(t.Lines, func(line string) bool { return !unshown[line] })
+		t.Lines = slices.DeleteFunc(t.Lines, func(line string) bool { return !unshown[strings.TrimSpace(line)] })
 	}
 	return slices.DeleteFunc(found, func(t Transient) bool { return len(t.Lines) == 0 && !t.Opaque && !t.Restores }), err
 }
@@ -175,7 +176,7 @@ func AddedLines(before, after []byte) []string {
 	for line := range bytes.Lines(after) {
 		if text := string(bytes.TrimSpace(line)); !known[text] {
 			known[text] = true
-			added = append(added, text)
+			added = append(added, string(bytes.TrimRight(line, "\r\n")))
 		}
 	}
 	return added

@@ -34,7 +34,7 @@ type Landing struct {
 	// Branch is the protected branch that they are for, and Tip its tip.
 	Branch string
 	Tip    ID
-	// Target is what they land on: Tip at a merge, and their base at a commit.
+	// Target is what they land on, which at a merge is Tip.
 	Target ID
 	// Rules and Attributes are the target's. Attributes names a commit or tree.
 	Rules      *policy.Rules
@@ -126,16 +126,19 @@ type Verifier struct {
 
 	effects map[File]fileEffect
 	tips    sightings
-	metLate *bool // some approval did not count, for being late
+	met     map[Flaw]bool // the flaws that some approval has had, so that a second look may pay
 }
 
 // New prepares to judge a landing, which has at least one commit.
 func New(history History, l Landing) (*Verifier, error) {
-	v := &Verifier{Landing: l, history: history, graph: newGraph(l.Commits), effects: map[File]fileEffect{}, metLate: new(bool)}
+	v := &Verifier{Landing: l, history: history, graph: newGraph(l.Commits), effects: map[File]fileEffect{}, met: map[Flaw]bool{}}
 	v.requirements = l.Rules.Requirements(l.Stage)
 	var err error
 	if v.whole, err = v.spanOf(v.branch(v.tip(), nil), l.Kind == Past); err != nil {
 		return nil, err
+	}
+	if l.Stage == policy.AtCommit && len(v.whole.Onto) == 1 {
+		v.Target = v.whole.Onto[0] // nothing lands yet
 	}
 	return v, v.meetTarget()
 }
@@ -149,7 +152,7 @@ func (v *Verifier) Decide() (Result, error) {
 		return Result{}, err
 	}
 	result, err := v.decide()
-	if err != nil || len(result.Gaps) == 0 || !*v.metLate {
+	if err != nil || len(result.Gaps) == 0 || !v.met[TooLate] {
 		return result, err
 	}
 	// What passes only once late approvals count is late.

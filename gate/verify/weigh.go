@@ -45,12 +45,14 @@ func (w weighing) counts(edge Edge) (bool, error) {
 		return false, nil
 	}
 	flaw, err := w.flaw(edge)
+	w.met[flaw] = true
 	return flaw == NoFlaw && err == nil, err
 }
 
 // mayCount spares the work on a record that plainly does not.
 func (w weighing) mayCount(e *notes.Entry) bool {
-	return w.flawOfSigner(e) == NoFlaw && !(w.needsOutsider(e) && isOwnWork(e))
+	isAuthors := w.needsOutsider(e) && isOwnWork(e)
+	return !isAuthors && w.flawOfSigner(e) == NoFlaw
 }
 
 func (w weighing) flaw(edge Edge) (Flaw, error) {
@@ -69,7 +71,7 @@ func (w weighing) flawOfSigner(e *notes.Entry) Flaw {
 	signs := w.requirement.Grade == policy.AnySignature
 	m := w.Rules.Reviewer(e)
 	switch {
-	case e.Kind != notes.Approve && !(signs && e.Kind == notes.Commit):
+	case e.Kind != notes.Approve && e.Kind != notes.Commit, e.Kind == notes.Commit && !signs:
 		return NotApproval
 	case !w.HasSay(e):
 		return Unlisted
@@ -116,7 +118,6 @@ func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
 		return UsedUp, err
 	}
 	if w.isLate(edge.Entry, edge.Span) && !w.lateCounts {
-		*w.metLate = true
 		return TooLate, nil
 	}
 	if objections, err := w.Against(edge.Entry); err != nil || len(objections) > 0 {
@@ -223,7 +224,8 @@ func (v *Verifier) isForBranch(edge Edge) (bool, error) {
 	// protects it, and this one has the tip that the reviewer knew. The default
 	// policy protects both of git's usual names.
 	isUsual := func(name string) bool { return name == "main" || name == "master" }
-	if v.Rules.Protects(edge.Branch) && !(isUsual(edge.Branch) && isUsual(v.Branch)) {
+	bothUsual := isUsual(edge.Branch) && isUsual(v.Branch)
+	if v.Rules.Protects(edge.Branch) && !bothUsual {
 		return false, nil
 	}
 	return v.holdsCommit(v.Target, edge.Tip)

@@ -50,9 +50,9 @@ type Totals struct {
 	ByPerson   int `json:"reviewed_by_person"`
 	ByModel    int `json:"reviewed_by_model"` // and by no person
 	InRange    int `json:"in_range"`          // of format 1, whose reviewer was shown only its result
-	Late       int `json:"late"`
 	Unreviewed int `json:"unreviewed"`
 	Rejected   int `json:"rejected"`
+	Late       int `json:"late"`
 	NeedReview int `json:"need_review"`
 
 	// Changes leaves merges and empty commits out. The next three are parts of it.
