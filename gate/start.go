@@ -67,7 +67,11 @@ func (s *starts) unvouched(l history.Landing, base, commit ID) ([]Problem, error
 	if err != nil || p.verifier == nil {
 		return nil, err
 	}
-	open, err := p.verifier.Unvouched(p.result, base)
+	_, tree, err := s.history.Start(commit)
+	if err != nil {
+		return nil, err
+	}
+	open, err := p.verifier.Unvouched(p.result, base, tree)
 	if err != nil || len(open) == 0 {
 		return nil, err
 	}

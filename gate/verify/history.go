@@ -52,7 +52,8 @@ type History interface {
 	Rejections(files func() ([]File, error)) ([]*notes.Entry, error)
 
 	// The last two are guesses. The verifier proves or discards each, so a wrong
-	// guess passes nothing.
+	// guess passes nothing. A missed one refuses an approved change or, in the search
+	// for one Record, loses sight of a rejection that was rebased.
 
 	// Originals guesses what a span was when it was reviewed, on another base.
 	Originals(Search) iter.Seq2[Original, error]

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"math"
 	"slices"
 
 	"rein/gate/policy"
@@ -23,31 +24,42 @@ func (v *Verifier) judge(s Span) (*Proof, error) {
 	return v.promoted(s)
 }
 
-// promoted proves a backport or a promotion: the content has had its review for
-// another protected branch, and any listed person has approved it for this one.
+// promoted proves a backport or a promotion: the content has had its review for another
+// protected branch, and after that any listed person has approved it for this one. An
+// earlier approval is no consent, as authors give one for the default branch to commit.
 func (v *Verifier) promoted(s Span) (*Proof, error) {
-	content, err := v.ForAnyBranch().meetAll(s)
-	if content == nil {
-		return nil, err
-	}
 	consent := v.Question(policy.Requirement{Paths: v.requirements[0].Paths, Count: 1, Grade: policy.HandApproval})
 	byListedPerson := consent.Considers
-	consent.Considers = func(e *notes.Entry) bool {
-		// The approval with which an author commits names the default branch as a matter
-		// of course. It is no consent to a review that came later.
-		isRoutine := len(e.Makers) == 0 && slices.ContainsFunc(content.Edges, func(review Edge) bool { return review.Time.After(e.Time) })
-		return e.Branch != "" && !isRoutine && byListedPerson(e)
+	for elsewhere := v.ForAnyBranch(); ; {
+		content, err := elsewhere.meetAll(s)
+		if content == nil {
+			return nil, err
+		}
+		var reviewed int64
+		for _, e := range content.Edges {
+			if e.Branch != v.Branch {
+				reviewed = max(reviewed, e.Time.UnixMicro())
+			}
+		}
+		consent.Considers = func(e *notes.Entry) bool {
+			return e.Branch != "" && e.Time.UnixMicro() >= reviewed && byListedPerson(e)
+		}
+		if given, err := v.proveWholeOrInParts(s, consent); err != nil {
+			return nil, err
+		} else if given != nil {
+			return content, nil
+		}
+		if reviewed == 0 || reviewed >= elsewhere.elsewhereUntil {
+			return nil, nil
+		}
+		elsewhere.elsewhereUntil = reviewed // an older review may be the one that was meant
 	}
-	if given, err := v.proveWholeOrInParts(s, consent); given == nil {
-		return nil, err
-	}
-	return content, nil
 }
 
 // ForAnyBranch returns a verifier that takes the approvals for other protected branches too.
 func (v *Verifier) ForAnyBranch() *Verifier {
 	elsewhere := *v
-	elsewhere.anyBranch = true
+	elsewhere.elsewhereUntil = math.MaxInt64
 	return &elsewhere
 }
 

@@ -60,11 +60,15 @@ func (p *past) judge(s Span) (*Proof, error) {
 		return nil, err
 	}
 	begun := p.landingBegun(at)
-	proof, err := p.verifierOf(s.first()).judge(s)
+	v := p.verifierOf(s.first())
+	if last := p.rules[end-1]; last != v.Rules && last != nil {
+		v.stillListed = &last.Team
+	}
+	proof, err := v.judge(s)
 	if proof == nil && err == nil && p.rules[begun] != p.rules[at] && p.rules[begun] != nil {
 		proof, err = p.judgeWithPolicyChange(s, at, begun)
 	}
-	if proof == nil || (proof.parts != nil && !p.mayBeOneLanding(proof.Edges, at, end)) {
+	if proof == nil || (s.Len() > 1 && len(proof.Edges) > 1 && !p.mayBeOneLanding(proof.Edges, at, end)) {
 		return nil, err
 	}
 	p.begun[end] = max(p.begun[end], begun, p.latestKnown(proof.Edges, end))
@@ -79,7 +83,8 @@ func (p *past) spansKnownRules(at, end int) (bool, error) {
 			continue
 		}
 		named, err := p.namedTips()
-		if err != nil || p.hasWitness(named[p.whole.steps[i-1].ID], p.rules[i]) {
+		records := named[p.whole.steps[i-1].ID]
+		if err != nil || p.hasWitness(records, p.rules[at]) || p.hasWitness(records, p.rules[i]) {
 			return err == nil, err
 		}
 	}
@@ -91,13 +96,9 @@ func (p *past) spansKnownRules(at, end int) (bool, error) {
 func (p *past) mayBeOneLanding(edges []Edge, at, end int) bool {
 	used := map[*notes.Entry]bool{}
 	for _, e := range edges {
-		newer := p.rules[end-1]
-		switch {
-		case used[e.Entry], newer != nil && newer.Reviewer(e.Entry) == nil && !p.isOwn(e.Key):
-			return false
-		case e.Tip == "" && newer != p.rules[at]:
-			return false
-		case !e.Late && p.position[e.Tip] > at:
+		knewOfPart := !e.Late && p.position[e.Tip] > at
+		mayHaveKnown := e.Tip == "" && p.rules[end-1] != p.rules[at]
+		if used[e.Entry] || knewOfPart || mayHaveKnown {
 			return false
 		}
 		used[e.Entry] = true

@@ -121,11 +121,11 @@ func (v *Verifier) carried(s Span, q Question) ([]Edge, error) {
 	if err != nil || len(landed) == 0 {
 		return nil, err
 	}
-	files := s.watched(q, landed)
-	if len(files) == 0 {
-		// Only commits inside the range touch the watched paths, so it takes a record of all of it.
-		q.Watches, files = nil, landed
+	if !s.isOneCommit() {
+		// A range's commits may change more of the watched paths than its result shows.
+		q.Watches = nil
 	}
+	files := s.watched(q, landed)
 	if edges, err := v.chain(s, q, s.From, files); edges != nil || err != nil {
 		return edges, err
 	}

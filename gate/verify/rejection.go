@@ -46,15 +46,15 @@ func (v *Verifier) rejectionsNear(s Span) ([]*notes.Entry, error) {
 }
 
 func (v *Verifier) applies(rejection *notes.Entry, s Span) (bool, error) {
-	if v.isLate(rejection, s) && !rejection.Late {
-		return false, nil // it is about a later attempt at the same change
-	}
 	how, err := v.lands(rejection, s)
 	if how == notAtAll || !IsGood(rejection) {
 		return false, err
 	}
 	if how == asPart && (v.Stage != policy.AtMerge || !rejection.ByHand()) {
 		return false, nil
+	}
+	if later, err := v.isOfLaterAttempt(rejection, s.first()); later || err != nil {
+		return false, err
 	}
 	lifted, err := v.isLifted(rejection, &s)
 	return !lifted, err
@@ -92,7 +92,7 @@ func (v *Verifier) lands(e *notes.Entry, s Span) (presence, error) {
 		if err != nil {
 			return notAtAll, err
 		}
-		if how, err := v.landsReplayed(o, s, landed); how != notAtAll || err != nil {
+		if how, err := v.landsReplayed(e, o, s, landed); how != notAtAll || err != nil {
 			return how, err
 		}
 	}
@@ -113,7 +113,10 @@ func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error
 	return true, nil
 }
 
-func (v *Verifier) landsReplayed(o Original, s Span, landed []File) (presence, error) {
+func (v *Verifier) landsReplayed(e *notes.Entry, o Original, s Span, landed []File) (presence, error) {
+	if written, err := v.history.Diff(o.Base, o.Tree); err != nil || !slices.Equal(written, e.Files) {
+		return notAtAll, err
+	}
 	merged, err := v.history.Merge(object.ThreeWay{Base: o.Base, Ours: s.From, Theirs: o.Tree, Attributes: v.Attributes})
 	if err != nil || !merged.Clean {
 		return notAtAll, err
@@ -146,19 +149,28 @@ func (v *Verifier) Against(approval *notes.Entry) ([]*notes.Entry, error) {
 		if e.Kind == notes.Reject && IsGood(e) && !isSameChange(e, approval) {
 			continue
 		}
-		if stands, err := v.Stands(e, approval.Tree); err != nil {
+		stands, err := v.Stands(e, approval.Tree)
+		later := false
+		if stands && err == nil && v.next != nil {
+			later, err = v.isOfLaterAttempt(e, v.next)
+		}
+		if err != nil {
 			return nil, err
-		} else if stands && (e.Late || !v.isAfterTarget(e)) {
+		}
+		if stands && !later {
 			found = append(found, e)
 		}
 	}
 	return found, nil
 }
 
-// isAfterTarget reports whether, in past history, a record knew of later landings
-// than the one under judgement.
-func (v *Verifier) isAfterTarget(e *notes.Entry) bool {
-	return v.Kind == Past && v.next != nil && v.holds(e.Tip, v.next)
+// isOfLaterAttempt reports whether a rejection came after a commit had landed, and is
+// about landing the same change again.
+func (v *Verifier) isOfLaterAttempt(rejection *notes.Entry, n *node) (bool, error) {
+	if rejection.Late || rejection.State != notes.Valid {
+		return false, nil
+	}
+	return v.isLate(rejection, n)
 }
 
 // Stands reports whether a line on a tree's note is an objection that is still in

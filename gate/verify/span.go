@@ -109,6 +109,17 @@ func (s Span) watches(q Question, path string) bool {
 	})
 }
 
+// writtenAs returns the names that a path may have had before the target moved it, and its own.
+func (s Span) writtenAs(path string) []string {
+	names := []string{path}
+	for _, m := range s.moves {
+		if slices.Contains(m.to, path) {
+			names = append(names, m.from...)
+		}
+	}
+	return names
+}
+
 // LandingPaths returns those of the files' names that pass the test, as they are
 // written or as they land.
 func (s Span) LandingPaths(files []File, test func(path string) bool) []string {

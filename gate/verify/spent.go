@@ -10,18 +10,23 @@ import (
 
 const year = 366 * 24 * 60 * 60
 
-// isLate reports whether the reviewer knew that the span had landed on this branch.
-func (v *Verifier) isLate(e *notes.Entry, s Span) bool {
-	if v.Stage != policy.AtMerge || v.Kind == Created || e.Branch == "" {
-		return false
+// isLate reports whether the reviewer knew that a commit had landed.
+func (v *Verifier) isLate(e *notes.Entry, n *node) (bool, error) {
+	isElsewhere := v.Kind == Proposed && e.Branch != v.Branch
+	if v.Stage != policy.AtMerge || v.Kind == Created || e.Tip == "" || isElsewhere {
+		return false, nil
 	}
-	if v.Kind == Proposed && e.Branch != v.Branch {
-		return false
+	if v.byID[e.Tip] != nil {
+		return v.holds(e.Tip, n), nil
 	}
-	if v.byID[e.Tip] == nil {
-		return e.Late
+	if v.Kind == Proposed || e.Tip == v.Target {
+		return e.Late, nil
 	}
-	return v.holds(e.Tip, s.first())
+	if tree, err := v.treeOf(e.Tip); err != nil || tree == "" {
+		return e.Late, err
+	}
+	unknown, err := v.history.Commits(n.ID, e.Tip, 0)
+	return len(unknown) == 0, err
 }
 
 // isUsedUp reports whether the branch has taken the change since the reviewer looked,

@@ -14,10 +14,10 @@ type taint struct {
 	commit ID
 }
 
-// Unvouched returns the commits of a past that keep a commit's own tree from being
-// covered: changes that it holds, and that no approval of it or of an earlier tree
-// accounts for. A tag or a protected branch may start only where there is none.
-func (v *Verifier) Unvouched(result Result, commit ID) ([]Finding, error) {
+// Unvouched returns the commits of a past that keep a tree from being covered: changes that
+// it holds, and that no approval of it or of an earlier tree accounts for. The tree is the
+// commit's, or builds on it. A tag or a protected branch may start only where there is none.
+func (v *Verifier) Unvouched(result Result, commit, tree ID) ([]Finding, error) {
 	// Each commit shares its parent's map until it changes something.
 	taints := map[ID]map[string]taint{}
 	for _, f := range result.Findings {
@@ -37,8 +37,12 @@ func (v *Verifier) Unvouched(result Result, commit ID) ([]Finding, error) {
 		}
 	}
 	open := map[ID]bool{}
-	for _, t := range taints[commit] {
-		open[t.commit] = true
+	for path, t := range taints[commit] {
+		version, err := v.history.Version(tree, path)
+		if err != nil {
+			return nil, err
+		}
+		open[t.commit] = open[t.commit] || version != t.clean
 	}
 	return slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !open[f.ID] }), nil
 }
@@ -72,8 +76,7 @@ func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]ta
 	if taints == nil {
 		taints = map[string]taint{}
 	}
-	// After a lost key the server's admin lands a new list, on which all later verdicts rest.
-	byAdmin := f.State == Unreviewed && len(files) == 1 && files[0].Path == policy.SignersFile
+	byAdmin := v.replacesLostKeys(f, files)
 	for _, file := range files {
 		if _, known := taints[file.Path]; !known && isTainting(f) && !byAdmin {
 			taints[file.Path] = taint{file.Old, f.ID}
@@ -95,4 +98,19 @@ func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]ta
 		}
 	}
 	return taints, nil
+}
+
+// replacesLostKeys reports whether a commit only changes the list of keys, to keys that the
+// branch still trusts. The server's admin lands such a list after a lost key, and all later
+// verdicts rest on it.
+func (v *Verifier) replacesLostKeys(f Finding, files []File) bool {
+	if f.State != Unreviewed || len(files) != 1 || files[0].Path != policy.SignersFile {
+		return false
+	}
+	// Where the rules cannot be read, the commit stays unreviewed.
+	then, _ := v.history.Rules(f.ID)
+	now, _ := v.history.Rules(v.tip().ID)
+	return then != nil && now != nil && !slices.ContainsFunc(then.Signers, func(s policy.Signer) bool {
+		return f.Rules.Holder(s.Key) == nil && now.Holder(s.Key) == nil
+	})
 }

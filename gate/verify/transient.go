@@ -85,7 +85,12 @@ func (v *Verifier) showed(edges []Edge, s Span, q Question) (bool, error) {
 	}
 	slices.Sort(shown)
 	transients, err := v.Transients(s)
-	isUnshown := func(t Transient) bool { return s.watches(q, t.File.Path) && !t.IsAmong(shown) }
+	isUnshown := func(t Transient) bool {
+		return s.watches(q, t.File.Path) && !slices.ContainsFunc(edges[0].Span.writtenAs(t.File.Path), func(path string) bool {
+			t.File.Path = path
+			return t.IsAmong(shown)
+		})
+	}
 	return err == nil && !slices.ContainsFunc(transients, isUnshown), err
 }
 

@@ -119,10 +119,11 @@ type Verifier struct {
 
 	requirements []policy.Requirement
 	lateCounts   bool
-	anyBranch    bool         // an approval counts whichever protected branch it is for
-	stillListed  *policy.Team // if set, a reviewer must be on this later list too
-	earlier      []step       // in past history, the steps before the landing
-	next         *node        // and its first one
+	// Approvals for other protected branches count if they were given before this, in microseconds.
+	elsewhereUntil int64
+	stillListed    *policy.Team // if set, a reviewer must be on this later list too
+	earlier        []step       // in past history, the steps before the landing
+	next           *node        // and its first one
 
 	effects map[File]fileEffect
 	tips    sightings

@@ -91,7 +91,9 @@ func (v *Verifier) HasSay(e *notes.Entry) bool {
 	if v.Rules.Reviewer(e) == nil {
 		return v.isOwn(e.Key)
 	}
-	return v.stillListed == nil || v.stillListed.Reviewer(e) != nil
+	// Someone may approve the very change that takes them off the list.
+	_, changesList := Find(e.Files, policy.SignersFile)
+	return v.stillListed == nil || v.stillListed.Reviewer(e) != nil || changesList
 }
 
 func (v *Verifier) isOwn(key notes.Key) bool {
@@ -117,8 +119,8 @@ func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
 	if usedUp, err := w.isUsedUp(edge); err != nil || usedUp {
 		return UsedUp, err
 	}
-	if w.isLate(edge.Entry, edge.Span) && !w.lateCounts {
-		return TooLate, nil
+	if late, err := w.isLate(edge.Entry, edge.Span.first()); err != nil || (late && !w.lateCounts) {
+		return TooLate, err
 	}
 	if objections, err := w.Against(edge.Entry); err != nil || len(objections) > 0 {
 		return Overruled, err
@@ -143,10 +145,11 @@ func (w weighing) isIndependent(edge Edge) (bool, error) {
 		}
 		return w.isIndependentInFormat1(edge)
 	}
-	for _, makers := range edge.Makers {
-		if !w.isNamed(edge.Entry, makers[:]...) {
-			continue
-		}
+	own := slices.DeleteFunc(slices.Clone(edge.Makers), func(makers [2]string) bool { return !w.isNamed(edge.Entry, makers[:]...) })
+	if len(own) == len(edge.Makers) {
+		return false, nil
+	}
+	for _, makers := range own {
 		if vouched, err := w.outsiderVouches(edge, makers); err != nil || !vouched {
 			return false, err
 		}
@@ -160,7 +163,7 @@ func (w weighing) outsiderVouches(edge Edge, makers [2]string) (bool, error) {
 		return false, err
 	}
 	for _, e := range entries {
-		sawThem := e.ByHand() && slices.Equal(e.Makers, edge.Makers)
+		sawThem := e.ByHand() && slices.Equal(e.Makers, edge.Makers) && slices.Equal(e.Via, edge.Via) && slices.Equal(e.Shown, edge.Shown)
 		if !sawThem || !w.mayCount(e) || w.isNamed(e, makers[:]...) || !IsGood(e) {
 			continue
 		}
@@ -206,7 +209,8 @@ func (v *Verifier) isNamed(e *notes.Entry, emails ...string) bool {
 
 // isForBranch reports whether the record is for the branch, under any of its names.
 func (v *Verifier) isForBranch(edge Edge) (bool, error) {
-	if edge.Branch == "" || edge.Branch == v.Branch || (v.anyBranch && v.Rules.Protects(edge.Branch)) {
+	isElsewhere := v.Rules.Protects(edge.Branch) && edge.Time.UnixMicro() < v.elsewhereUntil
+	if edge.Branch == "" || edge.Branch == v.Branch || isElsewhere {
 		return true, nil
 	}
 	name, tip, err := v.history.Branch(edge.Branch)
