@@ -18,15 +18,15 @@ type past struct {
 	isWhole  bool // it starts with the policy
 }
 
-// judgePast judges what the branch's tip adds to the landing's source, or all since the
-// policy's adoption if that source has none.
-func (g *Gate) judgePast(l history.Landing, exempt ...ID) (past, error) {
+// judgePast judges what the branch's tip adds to the landing's source or, if that has
+// no policy, all since the policy's adoption. That is looked for up to adoptedBy.
+func (g *Gate) judgePast(l history.Landing, adoptedBy ID, exempt ...ID) (past, error) {
 	hasPolicy, err := g.history.HasPolicy(l.Source)
 	if err != nil {
 		return past{}, err
 	}
 	if !hasPolicy {
-		adoption, err := g.history.Adoption(l.Onto.Tip, l.Target)
+		adoption, err := g.history.Adoption(adoptedBy, l.Target)
 		if err != nil {
 			return past{}, err
 		}
@@ -48,12 +48,18 @@ func (g *Gate) judgePast(l history.Landing, exempt ...ID) (past, error) {
 // state which all of it would give them. A range that was approved as a whole may
 // start well before them, and then shows as unreviewed commits before them too.
 func (g *Gate) pastAround(s selection) (past, error) {
+	adoptedBy := s.onto.Tip
+	if hasPolicy, err := g.history.HasPolicy(s.target); err != nil {
+		return past{}, err
+	} else if hasPolicy && s.isOnBranch {
+		adoptedBy = s.target // which spares a walk through all that came later
+	}
 	for depth := 100; ; depth *= 8 {
 		start, err := g.contextStart(s, depth)
 		if err != nil {
 			return past{}, err
 		}
-		p, err := g.judgePast(history.Landing{Stage: AtMerge, Source: start, Onto: s.onto, Target: start}, start)
+		p, err := g.judgePast(history.Landing{Stage: AtMerge, Source: start, Onto: s.onto, Target: start}, adoptedBy, start)
 		if err != nil || p.isWhole || g.repo.Shallow {
 			return p, err
 		}
@@ -76,6 +82,9 @@ func (g *Gate) contextStart(s selection, depth int) (ID, error) {
 		return "", err
 	}
 	start := line[depth].ID
+	if s.isOnBranch {
+		return start, nil
+	}
 	if held, err := g.history.Holds(s.onto.Tip, start); err != nil || !held {
 		return "", err
 	}
@@ -88,7 +97,7 @@ func fails(f verify.Finding) bool { return f.State == Unreviewed || f.State == R
 // adds it are exempt, and each later change to it applies from where it is covered.
 func (g *Gate) sinceAdoption(l history.Landing, tip ID, exempt []ID) (Verdict, error) {
 	l.Onto.Tip = tip
-	p, err := g.judgePast(l, exempt...)
+	p, err := g.judgePast(l, tip, exempt...)
 	if err != nil {
 		return Verdict{}, err
 	}

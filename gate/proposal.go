@@ -9,6 +9,7 @@ import (
 	"rein/gate/history"
 	"rein/gate/verify"
 	"rein/internal/git"
+	"rein/notes"
 )
 
 // Check judges a change at a stage.
@@ -59,6 +60,14 @@ func (g *Gate) Preview(c Change) (Verdict, error) {
 		return Verdict{}, err
 	}
 	l.Commits, l.Target = l.Commits[len(l.Commits)-1:], l.Onto.Tip
+	// A tree that was approved as it stands is new work, and no replay of a colleague's review.
+	entries, err := g.history.Note(c.Tree)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if slices.ContainsFunc(entries, func(e *notes.Entry) bool { return e.Kind == notes.Approve && e.Base == c.Base }) {
+		l.Effort = verify.NoSearch
+	}
 	return g.decide(l)
 }
 

@@ -66,6 +66,7 @@ type selection struct {
 	target, tip ID
 	wanted      func(ID) bool
 	isAll       bool // the range has no other commits
+	isOnBranch  bool // the branch is known to hold the target
 }
 
 // landedPart returns nil where the range is no part of the branch's history under a policy.
@@ -78,18 +79,26 @@ func (g *Gate) landedPart(onto history.Destination, target, tip ID) (*selection,
 		s.isAll = true
 		return s, nil
 	}
-	if held, err := g.history.Holds(onto.Tip, target); err != nil || (target != "" && !held) {
-		return nil, err
-	}
 	commits, err := g.added(tip, []ID{target})
 	if err != nil {
 		return nil, err
 	}
-	unlanded, err := g.history.Added([]ID{tip}, []ID{onto.Tip})
-	if err != nil || len(unlanded) == len(commits) {
+	var unlanded []git.Commit
+	if tip != onto.Tip {
+		if unlanded, err = g.history.Added([]ID{tip}, []ID{onto.Tip}); err != nil {
+			return nil, err
+		}
+	}
+	if len(unlanded) == len(commits) {
+		return nil, nil
+	}
+	s.wanted, s.isAll, s.isOnBranch = isAmong(commits), len(unlanded) == 0, true
+	if target == "" || (s.isAll && slices.Contains(commits[0].Parents, target)) {
+		return s, nil
+	}
+	if held, err := g.history.Holds(onto.Tip, target); err != nil || !held {
 		return nil, err
 	}
-	s.wanted, s.isAll = isAmong(commits), len(unlanded) == 0
 	return s, nil
 }
 
@@ -158,7 +167,7 @@ func (g *Gate) findingsOf(commits []git.Commit, below, tip ID) (map[ID]verify.Fi
 		unlanded = len(slices.DeleteFunc(slices.Clone(findings), func(f verify.Finding) bool { return !wanted(f.ID) }))
 	}
 	if unlanded < len(commits) {
-		p, err := g.pastAround(selection{onto: onto, target: below, tip: tip, wanted: wanted})
+		p, err := g.pastAround(selection{onto: onto, target: below, tip: tip, wanted: wanted, isOnBranch: tip == onto.Tip})
 		if err != nil {
 			return nil, err
 		}

@@ -80,7 +80,7 @@ func (s *starts) unvouched(l history.Landing, base, commit ID) ([]Problem, error
 	if err != nil || whole.Reviewed() {
 		return nil, err
 	}
-	if slices.ContainsFunc(open, func(f verify.Finding) bool { return f.State == InRange }) {
+	if slices.ContainsFunc(open, func(f verify.Finding) bool { return f.Inside }) {
 		problem := whole.Problems[0]
 		problem.Code, problem.Summary = ReviewMissing, "this commit is inside a range that was approved only as a whole, so no approval saw its tree"
 		problem.Details, problem.Commits = nil, nil
@@ -100,7 +100,7 @@ func (s *starts) pastOf(b Protected) (past, error) {
 	if p, ok := s.pasts[b.Tip]; ok {
 		return p, nil
 	}
-	p, err := s.judgePast(history.Landing{Stage: AtMerge, Onto: history.Destination{Branch: b}})
+	p, err := s.judgePast(history.Landing{Stage: AtMerge, Onto: history.Destination{Branch: b}}, b.Tip)
 	if errors.Is(err, ErrNoPolicy) {
 		err = nil // all of it is older than the policy
 	}

@@ -19,6 +19,7 @@ type Landing struct {
 	Onto    Destination
 	Target  ID
 	Commits []git.Commit
+	Effort  verify.Effort
 	// UserCounts lets the user's own key count at a merge, as it does at a commit.
 	UserCounts bool
 }
@@ -67,7 +68,7 @@ func (r *Repo) Verifier(l Landing) (*verify.Verifier, error) {
 		return nil, err
 	}
 	question := verify.Landing{Stage: l.Stage, Kind: l.Kind, Commits: l.Commits, Branch: l.Onto.Name, Tip: l.Onto.Tip,
-		Target: l.Target, Rules: rules, Attributes: l.Source}
+		Target: l.Target, Rules: rules, Attributes: l.Source, Effort: l.Effort}
 	if l.Stage == policy.AtCommit || l.UserCounts {
 		question.IsOwn = r.IsOwn
 	} else {

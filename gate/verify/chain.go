@@ -26,7 +26,7 @@ func (v *Verifier) chain(s Span, q Question, base ID, wanted []File) ([]Edge, er
 		}
 		c.set(f)
 	}
-	if solved, err := c.solve(); err != nil || !solved {
+	if solved, err := c.solve(); err != nil || !solved || len(c.edges) == 0 {
 		return nil, err
 	}
 	return c.edges, nil
@@ -69,7 +69,7 @@ func (c *chaining) now(path string) (File, error) {
 
 func (c *chaining) solve() (bool, error) {
 	if len(c.rest) == 0 {
-		return true, nil
+		return c.showed(c.edges, c.span, c.question)
 	}
 	if c.tried[c.state] {
 		return false, nil
@@ -130,20 +130,21 @@ func (c *chaining) apply(e *notes.Entry, files, before []File) (bool, error) {
 	isFirst := len(finished) == len(c.rest)
 
 	edge := Edge{Entry: e, Span: c.span, Applied: files}
-	if isFirst {
+	switch {
+	case c.base != c.span.From:
+		// It lands as its replay. That base is a guess, so what it has taken counts for nothing.
+		edge.Applied, isFirst = nil, isFirst && len(finished) == len(files)
+	case isFirst:
 		edge.Applied = finished
-	}
-	if c.base != c.span.From {
-		edge.Applied = nil // it lands as its replay
 	}
 	if ok, err := c.question.takes(edge); err != nil || !ok {
 		return false, err
 	}
 	c.edges = append(c.edges, edge)
-	if isFirst {
-		return true, nil
-	}
 	for i, f := range files {
+		if isFirst {
+			f.Old = before[i].Old
+		}
 		c.set(File{Path: f.Path, Old: before[i].Old, New: f.Old})
 	}
 	if solved, err := c.solve(); solved || err != nil {

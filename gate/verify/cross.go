@@ -13,8 +13,9 @@ type Proof struct {
 	// Reviews are all the approvals that count on those edges.
 	Reviews []Review
 
-	parts map[ID]*Proof // by commit, where the span was proved in parts
-	since []ID
+	parts   map[ID]*Proof // by commit, where the span was proved in parts
+	since   []ID
+	consent []Edge // for this branch, where the Edges are for another
 }
 
 // An Edge is a record, and the use that it was put to.

@@ -37,3 +37,10 @@ func Within(part, whole []File) bool {
 		return !ok || w.New != p.New
 	})
 }
+
+func isAdded(f File) bool   { return f.Old == "" }
+func isDeleted(f File) bool { return f.New == "" }
+
+func pathsWhere(files []File, test func(File) bool) []string {
+	return Paths(slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !test(f) }))
+}

@@ -12,13 +12,15 @@ type node struct {
 }
 
 type graph struct {
-	nodes []*node
-	byID  map[ID]*node
+	nodes     []*node
+	byID      map[ID]*node
+	firstWith map[ID]int // the order of the first commit that has a tree
 }
 
 func newGraph(commits []Commit) *graph {
-	g := &graph{nodes: make([]*node, len(commits)), byID: make(map[ID]*node, len(commits))}
-	for i, c := range commits {
+	g := &graph{nodes: make([]*node, len(commits)), byID: make(map[ID]*node, len(commits)), firstWith: make(map[ID]int, len(commits))}
+	for i, c := range slices.Backward(commits) {
+		g.firstWith[c.Tree] = i
 		g.nodes[i] = &node{Commit: c, order: i}
 		g.byID[c.ID] = g.nodes[i]
 	}

@@ -30,29 +30,22 @@ func (v *Verifier) judge(s Span) (*Proof, error) {
 func (v *Verifier) promoted(s Span) (*Proof, error) {
 	consent := v.Question(policy.Requirement{Paths: v.requirements[0].Paths, Count: 1, Grade: policy.HandApproval})
 	byListedPerson := consent.Considers
-	for elsewhere := v.ForAnyBranch(); ; {
+	elsewhere := *v
+	consent.Considers = func(e *notes.Entry) bool { return e.Time.UnixMicro() > elsewhere.elsewhereUntil && byListedPerson(e) }
+	for {
+		given, err := v.proveWholeOrInParts(s, consent)
+		if given == nil || len(given.Edges) == 0 {
+			return nil, err
+		}
+		first := slices.MinFunc(given.Edges, func(a, b Edge) int { return a.Time.Compare(b.Time) })
+		elsewhere.elsewhereUntil = first.Time.UnixMicro()
 		content, err := elsewhere.meetAll(s)
-		if content == nil {
-			return nil, err
+		if content != nil {
+			content.consent = given.Edges
 		}
-		var reviewed int64
-		for _, e := range content.Edges {
-			if e.Branch != v.Branch {
-				reviewed = max(reviewed, e.Time.UnixMicro())
-			}
+		if content != nil || err != nil {
+			return content, err
 		}
-		consent.Considers = func(e *notes.Entry) bool {
-			return e.Branch != "" && e.Time.UnixMicro() >= reviewed && byListedPerson(e)
-		}
-		if given, err := v.proveWholeOrInParts(s, consent); err != nil {
-			return nil, err
-		} else if given != nil {
-			return content, nil
-		}
-		if reviewed == 0 || reviewed >= elsewhere.elsewhereUntil {
-			return nil, nil
-		}
-		elsewhere.elsewhereUntil = reviewed // an older review may be the one that was meant
 	}
 }
 
@@ -190,7 +183,7 @@ func (v *Verifier) addReviews(p *Proof, r policy.Requirement) error {
 		for _, e := range entries {
 			counts := e == edge.Entry
 			if !counts {
-				if counts, err = w.counts(Edge{e, edge.Span, edge.Applied}); err != nil {
+				if counts, err = w.countsToo(e, edge, p.Edges); err != nil {
 					return err
 				}
 			}
@@ -200,6 +193,16 @@ func (v *Verifier) addReviews(p *Proof, r policy.Requirement) error {
 		}
 	}
 	return nil
+}
+
+// countsToo reports whether another record on an edge could take that edge's place.
+func (w weighing) countsToo(e *notes.Entry, edge Edge, all []Edge) (bool, error) {
+	other := Edge{e, edge.Span, edge.Applied}
+	if counts, err := w.counts(other); err != nil || !counts {
+		return false, err
+	}
+	all = slices.DeleteFunc(slices.Clone(all), func(used Edge) bool { return used.Entry == edge.Entry })
+	return w.showed(append(all, other), edge.Span, w.Question(w.requirement))
 }
 
 // withoutAuthor drops a commit's author from its reviewers, where two people

@@ -3,6 +3,7 @@ package verify
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"rein/gate/policy"
 	"rein/notes"
@@ -68,10 +69,17 @@ func (p *past) judge(s Span) (*Proof, error) {
 	if proof == nil && err == nil && p.rules[begun] != p.rules[at] && p.rules[begun] != nil {
 		proof, err = p.judgeWithPolicyChange(s, at, begun)
 	}
-	if proof == nil || (s.Len() > 1 && len(proof.Edges) > 1 && !p.mayBeOneLanding(proof.Edges, at, end)) {
+	if proof == nil {
 		return nil, err
 	}
-	p.begun[end] = max(p.begun[end], begun, p.latestKnown(proof.Edges, end))
+	edges := proof.Edges
+	if proof.consent != nil {
+		edges = proof.consent
+	}
+	if s.Len() > 1 && len(edges) > 1 && !p.mayBeOneLanding(edges, at, end) {
+		return nil, nil
+	}
+	p.begun[end] = max(p.begun[end], begun, p.latestKnown(edges, end))
 	return proof, nil
 }
 
@@ -186,6 +194,10 @@ func (v *Verifier) preferFormerTip(n *node, parents []ID, seen sightings) ([]ID,
 		return parents, err
 	}
 	second := v.byID[parents[1]]
+	// Git names the merged branch in quotes. Whoever writes that also orders the parents.
+	if _, name, _ := strings.Cut(n.Subject, "branch '"); strings.HasPrefix(strings.TrimPrefix(name, "origin/"), v.Branch+"'") {
+		return []ID{parents[1], parents[0]}, err
+	}
 	var witnesses []*notes.Entry
 	if second.Tree != n.Tree {
 		witnesses = slices.Clone(seen[second.Tree])

@@ -58,9 +58,6 @@ func (v *Verifier) Prove(s Span, q Question) (*Proof, error) {
 	if len(edges) == 0 {
 		return nil, err
 	}
-	if shown, err := v.showed(edges, s, q); err != nil || !shown {
-		return nil, err
-	}
 	return &Proof{State: Carried, Edges: edges}, nil
 }
 
@@ -125,6 +122,11 @@ func (v *Verifier) carried(s Span, q Question) ([]Edge, error) {
 		// A range's commits may change more of the watched paths than its result shows.
 		q.Watches = nil
 	}
+	if watches := q.Watches; watches != nil && slices.ContainsFunc(s.watched(q, landed), isDeleted) {
+		// Any file that is added may be the deleted one, under its new name.
+		added := pathsWhere(landed, isAdded)
+		q.Watches = func(path string) bool { return watches(path) || slices.Contains(added, path) }
+	}
 	files := s.watched(q, landed)
 	if edges, err := v.chain(s, q, s.From, files); edges != nil || err != nil {
 		return edges, err
@@ -135,7 +137,9 @@ func (v *Verifier) carried(s Span, q Question) ([]Edge, error) {
 	if edges, err := v.stacked(s, q); edges != nil || err != nil {
 		return edges, err
 	}
-	for o, err := range v.history.Originals(Search{Span: s, Files: files, Attributes: v.Attributes, Consider: q.Considers}) {
+	// A record of a later commit, as that stands, is no original of this span.
+	consider := func(e *notes.Entry) bool { return v.firstWith[e.Tree] <= s.steps[s.Len()-1].order && q.Considers(e) }
+	for o, err := range v.history.Originals(Search{Span: s, Files: files, Attributes: v.Attributes, Consider: consider}) {
 		if err != nil {
 			return nil, err
 		}
@@ -179,8 +183,14 @@ func (v *Verifier) stacked(s Span, q Question) ([]Edge, error) {
 		if ok {
 			ok, err = v.restsOn(e, s)
 		}
-		if ok || err != nil {
-			return []Edge{edge}, err
+		if ok {
+			ok, err = v.showed([]Edge{edge}, s, q)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			return []Edge{edge}, nil
 		}
 	}
 	return nil, nil

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"rein/gate/policy"
@@ -99,10 +100,11 @@ func (v *Verifier) lands(e *notes.Entry, s Span) (presence, error) {
 	return notAtAll, nil
 }
 
-// completes reports whether the span changes one of a record's files, and ends
-// with all of them as the record does.
+// completes reports whether the span makes some of a record's change, and ends with
+// all of its files as the record does.
 func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error) {
-	if len(onPaths(e.Files, landed)) == 0 {
+	part := onPaths(landed, e.Files)
+	if len(part) == 0 {
 		return false, nil
 	}
 	for _, f := range e.Files {
@@ -110,26 +112,54 @@ func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error
 			return false, err
 		}
 	}
-	return true, nil
+	if slices.ContainsFunc(part, func(f File) bool { return slices.Contains(e.Files, f) }) {
+		return true, nil
+	}
+	made, _, err := v.effectOf(part, s)
+	if err != nil {
+		return false, err
+	}
+	recorded, atHand, err := v.effectOf(e.Files, s)
+	maps.DeleteFunc(made, func(i item, way direction) bool { return recorded[i] != way })
+	return len(made) > 0 || !atHand, err
 }
 
+// landsReplayed tries the change on its own and, since it may build on earlier commits to
+// the same files, with all that it held beyond the branch's tip.
 func (v *Verifier) landsReplayed(e *notes.Entry, o Original, s Span, landed []File) (presence, error) {
 	if written, err := v.history.Diff(o.Base, o.Tree); err != nil || !slices.Equal(written, e.Files) {
 		return notAtAll, err
 	}
-	merged, err := v.history.Merge(object.ThreeWay{Base: o.Base, Ours: s.From, Theirs: o.Tree, Attributes: v.Attributes})
-	if err != nil || !merged.Clean {
+	bases := []ID{o.Base}
+	if tip, err := v.treeOf(e.Tip); err != nil {
 		return notAtAll, err
+	} else if e.Tip != "" && tip != "" && tip != o.Base {
+		bases = append(bases, tip)
 	}
-	replay, err := v.history.Diff(s.From, merged.Tree)
-	switch {
-	case err != nil || !Within(replay, landed):
-		return notAtAll, err
-	case merged.Tree == s.To:
-		return asWhole, nil
-	default:
+	for _, base := range bases {
+		written, err := v.history.Diff(base, o.Tree)
+		if err != nil {
+			return notAtAll, err
+		}
+		merged, err := v.history.Merge(object.ThreeWay{Base: base, Ours: s.From, Theirs: o.Tree, Attributes: v.Attributes})
+		if err != nil {
+			return notAtAll, err
+		}
+		replay, err := v.history.Diff(s.From, merged.Tree)
+		if err != nil {
+			return notAtAll, err
+		}
+		others := pathsNotIn(written, e.Files)
+		replay = slices.DeleteFunc(slices.Clone(replay), func(f File) bool { return slices.Contains(others, f.Path) })
+		if !Within(replay, landed) || slices.ContainsFunc(merged.Conflicts, func(path string) bool { return !slices.Contains(others, path) }) {
+			continue
+		}
+		if base == o.Base && merged.Tree == s.To {
+			return asWhole, nil
+		}
 		return asPart, nil
 	}
+	return notAtAll, nil
 }
 
 // Against returns what stands against the very change that an approval is of, on any
@@ -197,6 +227,14 @@ func (v *Verifier) isLifted(rejection *notes.Entry, s *Span) (bool, error) {
 	for _, e := range approvals {
 		if !v.lifts(e, rejection) {
 			continue
+		}
+		if s != nil && !v.lateCounts {
+			if late, err := v.isLate(e, s.first()); err != nil {
+				return false, err
+			} else if late {
+				v.met[TooLate] = true
+				continue
+			}
 		}
 		if isSameChange(e, rejection) {
 			return true, nil

@@ -109,17 +109,6 @@ func (s Span) watches(q Question, path string) bool {
 	})
 }
 
-// writtenAs returns the names that a path may have had before the target moved it, and its own.
-func (s Span) writtenAs(path string) []string {
-	names := []string{path}
-	for _, m := range s.moves {
-		if slices.Contains(m.to, path) {
-			names = append(names, m.from...)
-		}
-	}
-	return names
-}
-
 // LandingPaths returns those of the files' names that pass the test, as they are
 // written or as they land.
 func (s Span) LandingPaths(files []File, test func(path string) bool) []string {
@@ -195,7 +184,7 @@ func (v *Verifier) meetTarget() error {
 // Own returns the span of what one commit changes itself. For a merge, that is
 // what it adds to git's own merge of its parents.
 func (v *Verifier) Own(c *Commit) (Span, error) {
-	s := Span{To: c.Tree, Onto: c.Parents, steps: []step{{node: v.byID[c.ID]}}, meets: v.whole.meets}
+	s := Span{To: c.Tree, Onto: c.Parents, steps: []step{{node: v.byID[c.ID]}}, meets: v.whole.meets, Effort: v.Effort}
 	if len(c.Parents) < 2 {
 		var err error
 		s.From, err = v.treeOf(c.Parents...)

@@ -150,22 +150,15 @@ func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (boo
 	if err != nil || len(changes) == 0 {
 		return false, err
 	}
+	held, err := v.heldBeside(&edge, applied)
+	if err != nil {
+		return false, err
+	}
 	lands, err := v.landingEffect(edge, applied)
 	if err != nil {
 		return false, err
 	}
-	for _, other := range edge.Span.beside {
-		// What the target has now will not land again.
-		files, err := v.history.Diff(other.Base, other.Tree)
-		if err != nil {
-			return false, err
-		}
-		held, _, err := v.effectOf(onPaths(files, edge.Files, applied), edge.Span)
-		if err != nil {
-			return false, err
-		}
-		maps.DeleteFunc(lands, func(i item, way direction) bool { return held[i] == way })
-	}
+	maps.DeleteFunc(lands, func(i item, way direction) bool { return held[i] == way })
 	done := map[item]bool{}
 	for _, files := range changes {
 		made, _, err := v.effectOf(files, edge.Span)
@@ -179,6 +172,27 @@ func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (boo
 		}
 	}
 	return 2*len(done) > len(lands), nil
+}
+
+// heldBeside returns what the span's targets have done to the edge's files since it left
+// them, which will not land again. It notes in the span which of the files they have moved.
+func (v *Verifier) heldBeside(edge *Edge, applied []File) (effect, error) {
+	var changed []File
+	for _, other := range edge.Span.beside {
+		files, err := v.history.Diff(other.Base, other.Tree)
+		if err != nil {
+			return nil, err
+		}
+		ours := onPaths(files, edge.Files, applied)
+		changed = append(changed, ours...)
+		if gone := pathsWhere(ours, isDeleted); len(gone) > 0 {
+			added := slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !isAdded(f) })
+			edge.Span.moves = append(slices.Clip(edge.Span.moves), move{from: gone, to: Paths(added)})
+			changed = append(changed, added...)
+		}
+	}
+	held, _, err := v.effectOf(changed, edge.Span)
+	return held, err
 }
 
 // landingEffect is the part of what lands that is the edge's own doing.
@@ -197,7 +211,7 @@ func (v *Verifier) landingEffect(edge Edge, applied []File) (effect, error) {
 		return lands, err
 	}
 	approved, atHand, err := v.effectOf(edge.Files, edge.Span)
-	if atHand && edge.Applied == nil && edge.Base != edge.Span.From {
+	if atHand && edge.Applied == nil {
 		maps.DeleteFunc(lands, func(i item, way direction) bool { return approved[i] != way })
 	}
 	return lands, err

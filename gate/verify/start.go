@@ -8,10 +8,10 @@ import (
 	"rein/internal/git/object"
 )
 
-// A taint is an unreviewed change to one file that is still in a tree.
+// A taint is the unreviewed changes to one file that are still in a tree.
 type taint struct {
-	clean  object.Version // the last version that approvals led to
-	commit ID
+	clean   object.Version // the last version that approvals led to
+	commits []ID
 }
 
 // Unvouched returns the commits of a past that keep a tree from being covered: changes that
@@ -42,9 +42,35 @@ func (v *Verifier) Unvouched(result Result, commit, tree ID) ([]Finding, error) 
 		if err != nil {
 			return nil, err
 		}
-		open[t.commit] = open[t.commit] || version != t.clean
+		for _, id := range t.commits {
+			open[id] = open[id] || version != t.clean
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return !open[f.ID] }), nil
+	const maxReverts = 32
+	var findings []Finding
+	for _, f := range result.Findings {
+		if open[f.ID] && len(findings) < maxReverts {
+			undone, err := v.isUndone(f.Commit, tree)
+			if err != nil {
+				return nil, err
+			}
+			open[f.ID] = !undone
+		}
+		if open[f.ID] {
+			findings = append(findings, f)
+		}
+	}
+	return findings, nil
+}
+
+// isUndone reports whether reverting a commit would leave a tree as it is.
+func (v *Verifier) isUndone(c *Commit, tree ID) (bool, error) {
+	own, err := v.Own(c)
+	if err != nil {
+		return false, err
+	}
+	merged, err := v.history.Merge(object.ThreeWay{Base: own.To, Ours: tree, Theirs: own.From})
+	return merged.Clean && merged.Tree == tree, err
 }
 
 func inherit(taints map[ID]map[string]taint, parents []ID) map[string]taint {
@@ -53,14 +79,16 @@ func inherit(taints map[ID]map[string]taint, parents []ID) map[string]taint {
 	}
 	all := map[string]taint{}
 	for _, parent := range parents {
-		maps.Copy(all, taints[parent])
+		for path, t := range taints[parent] {
+			all[path] = taint{t.clean, slices.Compact(slices.Sorted(slices.Values(slices.Concat(all[path].commits, t.commits))))}
+		}
 	}
 	return all
 }
 
 // isTainting leaves out what landed while the policy only reported.
 func isTainting(f Finding) bool {
-	return slices.Contains([]State{InRange, Unreviewed, Rejected}, f.State) && f.Rules != nil && f.Rules.Enforce
+	return (f.Inside || f.State == Unreviewed || f.State == Rejected) && f.Rules != nil && f.Rules.Enforce
 }
 
 func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]taint, error) {
@@ -78,9 +106,14 @@ func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]ta
 	}
 	byAdmin := v.replacesLostKeys(f, files)
 	for _, file := range files {
-		if _, known := taints[file.Path]; !known && isTainting(f) && !byAdmin {
-			taints[file.Path] = taint{file.Old, f.ID}
+		if !isTainting(f) || byAdmin {
+			break
 		}
+		t, known := taints[file.Path]
+		if !known {
+			t.clean = file.Old
+		}
+		taints[file.Path] = taint{t.clean, append(slices.Clip(t.commits), f.ID)}
 	}
 	if len(f.Parents) > 1 || f.Since != nil {
 		// What a parent has undone, or a range around, shows in no change of this commit's.

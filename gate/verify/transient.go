@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -19,6 +20,8 @@ type Transient struct {
 	Opaque bool
 	// Restores is set where the commit takes the file back to an earlier state.
 	Restores bool
+
+	restoreNumber int // counts them, as neither the file nor its content need outlast a rebase
 }
 
 // maxMarkedLines bounds a record's size. Past it, a version is marked as a whole.
@@ -46,7 +49,7 @@ func (t Transient) IsAmong(marks []string) bool {
 func (t Transient) marks() []string {
 	var marks []string
 	if t.Restores {
-		marks = append(marks, mark("restores", t.File.Path))
+		marks = append(marks, mark("restores", strconv.Itoa(t.restoreNumber)))
 	}
 	if t.Opaque || len(t.Lines) > maxMarkedLines {
 		return append(marks, mark("version", string(t.File.New.ID())))
@@ -84,13 +87,19 @@ func (v *Verifier) showed(edges []Edge, s Span, q Question) (bool, error) {
 		return true, nil // these are the very commits that were reviewed
 	}
 	slices.Sort(shown)
-	transients, err := v.Transients(s)
-	isUnshown := func(t Transient) bool {
-		return s.watches(q, t.File.Path) && !slices.ContainsFunc(edges[0].Span.writtenAs(t.File.Path), func(path string) bool {
-			t.File.Path = path
-			return t.IsAmong(shown)
-		})
+	// The reviewed files' lines were shown too, even where the base has taken a file's change since.
+	var ends []File
+	for _, e := range edges {
+		for _, f := range e.Files {
+			now, err := v.history.Version(s.From, f.Path)
+			if err != nil {
+				return false, err
+			}
+			ends = append(ends, File{New: f.Old}, File{New: f.New}, File{New: now})
+		}
 	}
+	transients, err := v.Transients(s, ends...)
+	isUnshown := func(t Transient) bool { return s.watches(q, t.File.Path) && !t.IsAmong(shown) }
 	return err == nil && !slices.ContainsFunc(transients, isUnshown), err
 }
 
@@ -104,8 +113,9 @@ func countChanges(commits []*Commit) int {
 	return count
 }
 
-// Transients lists what exists only inside the span, oldest first.
-func (v *Verifier) Transients(s Span) ([]Transient, error) {
+// Transients lists what exists only inside the span, oldest first. Known files count as
+// if the span ended on them too.
+func (v *Verifier) Transients(s Span, known ...File) ([]Transient, error) {
 	if s.isOneCommit() {
 		return nil, nil
 	}
@@ -113,6 +123,7 @@ func (v *Verifier) Transients(s Span) ([]Transient, error) {
 	if err != nil {
 		return nil, err
 	}
+	net = slices.Concat(net, known)
 	found, err := v.innerChanges(s)
 	if err != nil {
 		return nil, err
@@ -152,6 +163,7 @@ func (v *Verifier) Transients(s Span) ([]Transient, error) {
 // innerChanges lists each commit's own change to each file.
 func (v *Verifier) innerChanges(s Span) ([]Transient, error) {
 	var changes []Transient
+	restores := 0
 	left := map[File]bool{} // a path, and as Old a version that it has had
 	for _, c := range s.Commits() {
 		own, err := v.Own(c)
@@ -163,7 +175,12 @@ func (v *Verifier) innerChanges(s Span) ([]Transient, error) {
 			return nil, err
 		}
 		for _, f := range files {
-			changes = append(changes, Transient{Commit: c, File: f, Restores: left[File{Path: f.Path, Old: f.New}]})
+			t := Transient{Commit: c, File: f, Restores: left[File{Path: f.Path, Old: f.New}]}
+			if t.Restores {
+				restores++
+				t.restoreNumber = restores
+			}
+			changes = append(changes, t)
 			left[File{Path: f.Path, Old: f.Old}] = true
 		}
 	}

@@ -39,6 +39,8 @@ type Landing struct {
 	// Rules and Attributes are the target's. Attributes names a commit or tree.
 	Rules      *policy.Rules
 	Attributes ID
+	// Effort is lowered only for a forecast, which may then refuse what a verdict would pass.
+	Effort Effort
 	// IsOwn reports whether a key is the user's, which then counts even if it is
 	// not listed. It is nil for the verdict on a merge.
 	IsOwn func(notes.Key) bool
@@ -96,6 +98,8 @@ type Finding struct {
 	State State
 	// Reviews are the approvals that count for it, or the rejections that stand.
 	Reviews []Review
+	// Inside is set where only a range around the commit was approved, in time or late.
+	Inside bool
 	// Since is set where a range that ends on the commit was approved as a whole.
 	// It holds the commits that the range builds on.
 	Since []ID
@@ -138,6 +142,7 @@ func New(history History, l Landing) (*Verifier, error) {
 	if v.whole, err = v.spanOf(v.branch(v.tip(), nil), l.Kind == Past); err != nil {
 		return nil, err
 	}
+	v.whole.Effort = l.Effort
 	if l.Stage == policy.AtCommit && len(v.whole.Onto) == 1 {
 		v.Target = v.whole.Onto[0] // nothing lands yet
 	}
@@ -239,7 +244,7 @@ func (v *Verifier) findingInRange(f Finding, own Span, around *Proof) (Finding, 
 	if p == nil {
 		p = around
 	}
-	f.State, f.Reviews = p.State, v.withoutAuthor(p.Reviews, own.first())
+	f.State, f.Reviews, f.Inside = p.State, v.withoutAuthor(p.Reviews, own.first()), p == around
 	return f, err
 }
 

@@ -110,8 +110,8 @@ func (v *Verifier) SamePerson(a, b notes.Key) bool {
 
 // flawOfUse tests that the record is for this one landing on this branch.
 func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
-	// A second signature says who stands behind the content, wherever it goes.
-	if w.Stage == policy.AtMerge && w.requirement.Grade != policy.AnySignature {
+	isElsewhere := edge.Branch != w.Branch && w.Rules.Protects(edge.Branch) && edge.Time.UnixMicro() < w.elsewhereUntil
+	if w.Stage == policy.AtMerge && !isElsewhere {
 		if isFor, err := w.isForBranch(edge); err != nil || !isFor {
 			return OtherBranch, err
 		}
@@ -119,7 +119,7 @@ func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
 	if usedUp, err := w.isUsedUp(edge); err != nil || usedUp {
 		return UsedUp, err
 	}
-	if late, err := w.isLate(edge.Entry, edge.Span.first()); err != nil || (late && !w.lateCounts) {
+	if late, err := w.isLate(edge.Entry, edge.Span.first()); err != nil || (late && !w.lateCounts && !isElsewhere) {
 		return TooLate, err
 	}
 	if objections, err := w.Against(edge.Entry); err != nil || len(objections) > 0 {
@@ -209,8 +209,7 @@ func (v *Verifier) isNamed(e *notes.Entry, emails ...string) bool {
 
 // isForBranch reports whether the record is for the branch, under any of its names.
 func (v *Verifier) isForBranch(edge Edge) (bool, error) {
-	isElsewhere := v.Rules.Protects(edge.Branch) && edge.Time.UnixMicro() < v.elsewhereUntil
-	if edge.Branch == "" || edge.Branch == v.Branch || isElsewhere {
+	if edge.Branch == "" || edge.Branch == v.Branch {
 		return true, nil
 	}
 	name, tip, err := v.history.Branch(edge.Branch)
