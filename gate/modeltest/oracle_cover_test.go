@@ -1,0 +1,169 @@
+package modeltest
+
+import "slices"
+
+// A standard says whether a review counts, given the edits that would land on its word.
+type standard func(r *review, applied change) answer
+
+// covers asks whether reviews that meet the standard lead across all the steps.
+func (t trial) covers(counts standard) answer {
+	reached := t.reach(func(change) bool { return false }, counts)
+	if reached != no || !t.commits.hasMerge() {
+		return reached
+	}
+	// Behind a merge, the steps may have edits that the branch holds already, and
+	// their order is not fixed. What lands may still be what was approved.
+	for _, e := range t.steps.inner(t.old.content, t.tip.content) {
+		wasShown := func(r *review) bool { return r.commits.edits().writes(e) && counts(r, nil) != no }
+		if !slices.ContainsFunc(t.reviews, wasShown) {
+			return no
+		}
+	}
+	return min(maybe, t.chain(t.old.content, t.tip.content, counts))
+}
+
+// reach splits the steps into runs, each of which is accounted for or is one step that is free.
+func (t trial) reach(isFree func(change) bool, counts standard) answer {
+	best := make([]answer, len(t.steps)+1)
+	best[0] = yes
+	for to := 1; to < len(best); to++ {
+		if isFree(t.steps[to-1].own) {
+			best[to] = best[to-1]
+		}
+		for from := range to {
+			if best[from] > best[to] {
+				best[to] = max(best[to], min(best[from], t.accountsFor(from, to, counts)))
+			}
+		}
+	}
+	return best[len(t.steps)]
+}
+
+// accountsFor asks whether some steps were approved as one change, or are a squash of approved changes.
+func (t trial) accountsFor(from, to int, counts standard) answer {
+	steps := t.steps[from:to]
+	before, after := steps.ends()
+	net, inner := difference(before, after), steps.inner(before, after)
+	applied := net
+	if t.commits.hasMerge() {
+		applied = net.where(func(e edit) bool { return t.old.content[e.slot] != e.to || t.steps[:from].edits().editsSlot(e.slot) })
+	}
+	// One push that makes an edit twice may or may not be one landing of it.
+	limit := perhaps(t.steps[:from].edits().overlaps(net)).not()
+
+	best := no
+	for _, r := range t.reviews {
+		if result, isClean := before.with(r.change); !isClean || result != after || !r.commits.edits().overlaps(steps.edits()) {
+			continue
+		}
+		best = max(best, min(t.isLink(r), counts(r, applied), r.showed(inner), t.canReplay(r, before)))
+	}
+	if best != yes && len(net) > 0 {
+		wasShown := func(e edit) bool {
+			return slices.ContainsFunc(t.reviews, func(r *review) bool { return r.commits.edits().writes(e) && counts(r, nil) != no })
+		}
+		isSquash := max(sure(len(steps) == 1), perhaps(len(inner.where(wasShown)) == len(inner)))
+		if isSquash > best {
+			best = max(best, min(isSquash, t.chain(before, after, counts)))
+		}
+	}
+	return min(best, limit)
+}
+
+// showed asks whether the reviewer saw the content that exists only inside a run.
+func (r *review) showed(inner change) answer {
+	seen := r.commits.edits()
+	result := yes
+	for _, e := range inner {
+		isNewText := e.to != 0 && !e.slot.isName() && e.slot != catsLine
+		result = min(result, max(sure(seen.writes(e)), perhaps(!isNewText)))
+	}
+	return result
+}
+
+// chain asks whether approved changes, one after another, lead from one content to another.
+// That is sure only if each was approved on top of the one before it.
+func (t trial) chain(before, after content, counts standard) answer {
+	links := t.linksAround(difference(before, after))
+	type place struct {
+		content content
+		last    *review
+	}
+	reached := map[place]answer{}
+	best := no
+	var walk func(at place, so answer)
+	walk = func(at place, so answer) {
+		if so <= best || so <= reached[at] {
+			return
+		}
+		reached[at] = so
+		if at.content == after {
+			best = so
+			return
+		}
+		for _, r := range links {
+			next, isClean := at.content.with(r.change)
+			if !isClean || next == at.content {
+				continue
+			}
+			follows := t.canReplay(r, before)
+			if at.last != nil {
+				follows = max(maybe, min(sure(at.last.after == r.before), t.canReplay(r, at.content)))
+			}
+			applied := difference(at.content, next)
+			weight := counts(r, applied)
+			if lasting := applied.where(func(e edit) bool { return after[e.slot] == e.to }); counts(r, lasting) != weight {
+				weight = maybe
+			}
+			onward := place{next, r}
+			if min(so, follows, weight) == maybe {
+				onward.last = links[0] // it no longer matters
+			}
+			walk(onward, min(so, follows, weight, t.isLink(r)))
+		}
+	}
+	walk(place{content: before}, yes)
+	return best
+}
+
+// linksAround returns the reviews that edit the change's slots, or those of such a review.
+func (t trial) linksAround(c change) (links []*review) {
+	near := slices.Clone(c)
+	for count := -1; count != len(links); {
+		count = len(links)
+		for _, r := range t.reviews {
+			isNear := slices.ContainsFunc(r.change, func(e edit) bool { return near.editsSlot(e.slot) })
+			if isNear && !slices.Contains(links, r) {
+				links, near = append(links, r), append(near, r.change...)
+			}
+		}
+	}
+	return links
+}
+
+// canReplay asks whether a review can be tied to its change on another base. Unless the
+// reviewed files are the same there, that takes the base that was reviewed.
+func (t trial) canReplay(r *review, onto content) answer {
+	if r.before == onto || (len(r.change) > 0 && r.before.agreesOn(r.change, onto)) {
+		return yes
+	}
+	return max(maybe, sure(len(r.change) > 0 && t.serverHas(r.before, r.time)))
+}
+
+// serverHas reports whether a content is a commit's that the server has, or follows from one
+// by a change that lands now and was approved.
+func (t trial) serverHas(c content, until int) bool {
+	holds := func(held *commit) bool { return held.content == c }
+	if slices.ContainsFunc(ancestry(t.tip), holds) {
+		return true
+	}
+	for _, b := range t.branches {
+		if slices.ContainsFunc(ancestry(b.tip), holds) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.reviews, func(r *review) bool {
+		leadsThere := r.after == c && r.time < until && !r.isBroken && t.isColleagues(r) == yes && r.branch == t.branch
+		return leadsThere && t.steps.edits().includes(r.change) && t.serverHas(r.before, r.time)
+	})
+}

@@ -1,0 +1,185 @@
+package modeltest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A state is a word that `rein log` prints.
+type state string
+
+const (
+	approved   state = "approved"
+	carried    state = "carried"
+	inRange    state = "in-range"
+	late       state = "late"
+	merged     state = "merged"
+	exempt     state = "exempt"
+	rejected   state = "rejected"
+	unreviewed state = "unreviewed"
+)
+
+func (s state) fails() bool    { return s == rejected || s == unreviewed }
+func (s state) isInTime() bool { return !s.fails() && s != late }
+
+// lookBack asks whether history accounts for a landing by what was signed before it, and by all that is signed now.
+func (o *oracle) lookBack(l *landing) (inTime, now answer) {
+	then, today := o.trial(l, l.time), o.trial(l, math.MaxInt)
+	then.isPast, today.isPast = true, true
+	inTime, now = then.verdict(), today.verdict()
+	if l.passed {
+		inTime, now = yes, yes
+	} else if o.mayShareAPush(l) {
+		inTime, now = max(inTime, maybe), max(now, maybe)
+	}
+	if o.isDisputed(l) {
+		return min(inTime, maybe), min(now, maybe)
+	}
+	return inTime, now
+}
+
+// mayShareAPush reports whether history has reason to take a landing for a part of another one.
+func (o *oracle) mayShareAPush(l *landing) bool {
+	edits := l.commits.edits()
+	for _, b := range o.branches {
+		for _, other := range b.landings {
+			if other == l {
+				continue
+			}
+			if slices.ContainsFunc(l.commits, func(c *commit) bool { return slices.Contains(other.commits, c) }) {
+				return true
+			}
+			spansBoth := func(r *review) bool {
+				seen := r.commits.edits()
+				theirs := other.commits.edits().where(func(e edit) bool { return !edits.writes(e) })
+				return r.kind == byHand && seen.overlaps(edits) && seen.overlaps(theirs)
+			}
+			if other.branch == l.branch && slices.ContainsFunc(o.reviews, spansBoth) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isDisputed reports whether a landing's edits were rejected after it, or have a broken record.
+func (o *oracle) isDisputed(l *landing) bool {
+	return slices.ContainsFunc(o.reviewsSince(l, l.time), func(r *review) bool { return r.kind == rejection || r.isBroken })
+}
+
+// reviewsSince returns what was signed about a landing's edits after a time.
+func (o *oracle) reviewsSince(l *landing, time int) (found []*review) {
+	edits := l.commits.edits()
+	for _, r := range o.reviews {
+		if r.time > time && r.commits.edits().overlaps(edits) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// faultIn returns what is wrong with the states that history gives a landing's commits, or "".
+func (o *oracle) faultIn(l *landing, states map[*commit]state) string {
+	inTime, now := o.lookBack(l)
+	var all []state
+	for _, c := range l.commits {
+		all = append(all, states[c])
+	}
+	fails := slices.ContainsFunc(all, state.fails)
+	isInTime := !fails && !slices.Contains(all, late)
+	switch {
+	case inTime == yes && !isInTime:
+		return fmt.Sprint("it was approved before it landed, and history says ", all)
+	case inTime == no && isInTime:
+		return fmt.Sprint("it was forced, and history says ", all)
+	case now == yes && fails:
+		return fmt.Sprint("it has been approved since, and history says ", all)
+	case now == no && !fails:
+		return fmt.Sprint("it still lacks an approval, and history says ", all)
+	}
+	for _, c := range l.commits {
+		if !o.mayHave(l, c, states[c]) {
+			return fmt.Sprintf("commit %d may not be %s", c.number, states[c])
+		}
+	}
+	return ""
+}
+
+// mayHave reports whether a commit may have a state, by what the word means.
+func (o *oracle) mayHave(l *landing, c *commit, s state) bool {
+	some := func(test func(*review) bool) bool { return slices.ContainsFunc(o.reviews, test) }
+	isApproval := func(r *review) bool { return r.kind == byHand && r.by != eve && !r.isBroken }
+	sawIt := func(r *review) bool { return isApproval(r) && r.commits.edits().overlaps(c.own) }
+	if len(c.own) == 0 {
+		return s == merged || s == exempt || l.commits.hasMerge()
+	}
+	switch s {
+	case approved:
+		return some(func(r *review) bool { return isApproval(r) && r.after == c.content })
+	case carried:
+		return some(sawIt)
+	case inRange:
+		return some(func(r *review) bool { return sawIt(r) && len(r.commits) > 1 }) || len(l.commits) > 1
+	case late:
+		return some(func(r *review) bool { return r.time > l.time || r.isLate })
+	case rejected:
+		return some(func(r *review) bool { return (r.kind == rejection || r.isBroken) && r.commits.edits().overlaps(l.commits.edits()) })
+	case unreviewed:
+		return !l.passed || o.isDisputed(l)
+	default:
+		return false
+	}
+}
+
+// mayStart says whether a tag or a new protected branch may start at a commit of a protected
+// branch: not if it holds a change, not undone, that only a later commit's approval or none accounts for.
+func (o *oracle) mayStart(b *branch, at *commit) answer {
+	held := ancestry(at)
+	result := yes
+	for _, l := range b.landings {
+		part := *l
+		part.commits = slices.DeleteFunc(slices.Clone(l.commits), func(c *commit) bool { return !slices.Contains(held, c) })
+		steps := part.commits.steps()
+		if len(steps) == 0 {
+			continue
+		}
+		if len(steps) < len(l.commits.steps()) {
+			// Judge the first steps as if they had been pushed alone.
+			part.passed, part.tip = false, part.commits.last()
+			part.old = &commit{}
+			part.old.content, _ = steps.ends()
+			part.old.content[catsLine] = l.old.content[catsLine]
+		}
+		result = min(result, o.vouchesFor(l, &part, at.content))
+	}
+	return result
+}
+
+// vouchesFor asks whether a content may hold what it does of a part of a landing.
+func (o *oracle) vouchesFor(whole, part *landing, held content) answer {
+	today := o.trial(part, math.MaxInt)
+	today.isPast = true
+	covered := max(today.verdict(), sure(part.passed))
+	if len(part.commits.steps()) < len(whole.commits.steps()) && !whole.passed {
+		covered = min(covered, maybe)
+	}
+	if o.isDisputed(whole) || (whole.promotes && !part.passed) {
+		return maybe
+	}
+	if covered == yes {
+		return yes
+	}
+	if !whole.passed && o.mayShareAPush(whole) {
+		covered = maybe
+	}
+	before, after := today.steps.ends()
+	edits := difference(before, after)
+	switch {
+	case len(held.lacks(edits.reversed())) == 0:
+		return max(maybe, sure(len(today.steps) == 1)) // it has been undone
+	case len(held.lacks(edits)) == 0:
+		return covered
+	}
+	return maybe
+}

@@ -1,0 +1,207 @@
+package modeltest
+
+import "slices"
+
+// An answer is the oracle's. It says maybe only where the rules leave room, so that
+// "and" is min, and "or" is max.
+type answer int
+
+const (
+	no answer = iota
+	maybe
+	yes
+)
+
+func (a answer) not() answer    { return yes - a }
+func (a answer) String() string { return [...]string{"must be refused", "either", "must pass"}[a] }
+
+func sure(is bool) answer {
+	if is {
+		return yes
+	}
+	return no
+}
+
+func perhaps(is bool) answer { return min(maybe, sure(is)) }
+
+// The oracle keeps the truth of a game: who wrote, saw and approved which edits, and
+// what landed when. It is written from the rules, and shares nothing with the verifier.
+type oracle struct {
+	branches []*branch // main is first
+	reviews  []*review
+}
+
+// A trial asks whether the reviews account for a landing.
+type trial struct {
+	*oracle
+	*landing
+	steps   run
+	reviews []*review // those that may be heard
+	// isPast is set for history, which cannot tell where one push ended and the next began.
+	isPast bool
+}
+
+func (o *oracle) trial(l *landing, until int) trial {
+	heard := slices.DeleteFunc(slices.Clone(o.reviews), func(r *review) bool { return r.time > until })
+	return trial{oracle: o, landing: l, steps: l.commits.steps(), reviews: heard}
+}
+
+// mayLand is the gate's verdict.
+func (o *oracle) mayLand(l *landing) answer { return o.trial(l, l.time).verdict() }
+
+func (t trial) verdict() answer {
+	return min(t.isReviewed(), t.hasSecondSignature(), t.isRejected().not(), t.isUndamaged())
+}
+
+// isReviewed asks for a colleague's approval for this branch or, in a backport, for a
+// colleague's approval for any branch and anybody's for this one.
+func (t trial) isReviewed() answer {
+	direct := t.covers(func(r *review, applied change) answer {
+		return min(t.isColleagues(r), t.isForThisLanding(r, applied))
+	})
+	if direct == yes || len(t.branches) == 1 {
+		return direct
+	}
+	content := t.covers(func(r *review, applied change) answer {
+		return min(t.isColleagues(r), max(t.isForThisLanding(r, applied), t.isForAnotherBranch(r, applied)))
+	})
+	consent := t.covers(func(r *review, applied change) answer {
+		isByHand := max(sure(r.kind == byHand), perhaps(r.kind == uncommitted))
+		return min(isByHand, t.isListed(r.by), t.isForThisLanding(r, applied))
+	})
+	return max(direct, min(content, consent))
+}
+
+func (t trial) isListed(p person) answer {
+	isListed := t.old.content.lists(p)
+	for _, c := range t.commits {
+		if t.isPast && c.content.lists(p) != isListed {
+			return maybe
+		}
+	}
+	return sure(isListed)
+}
+
+// isColleagues asks whether a review is a listed person's hand approval of others' committed work.
+func (t trial) isColleagues(r *review) answer {
+	if r.kind != byHand {
+		return no
+	}
+	var authors, committers group
+	for _, c := range r.commits {
+		authors[c.author], committers[c.committer] = true, true
+	}
+	if !authors[r.by] && !committers[r.by] {
+		return t.isListed(r.by)
+	}
+	// Two who worked on a branch may vouch for each other's commits, and one who
+	// only rebased may approve what its author has signed.
+	for _, other := range t.reviews {
+		othersWork := slices.ContainsFunc(r.commits, func(c *commit) bool { return c.author != r.by })
+		vouches := other.kind == byHand || !authors[r.by]
+		if othersWork && vouches && other.by != r.by && other.commits.edits().overlaps(r.commits.edits()) {
+			return min(maybe, t.isListed(r.by))
+		}
+	}
+	return no
+}
+
+// isForThisLanding asks whether a review is for this branch, and not used up by the
+// time at which it would land the applied edits.
+func (t trial) isForThisLanding(r *review, applied change) answer {
+	switch {
+	case r.time > t.time:
+		isAboutIt := r.isLate && r.branch == t.branch && slices.Contains(t.commits, r.commits.last())
+		return max(maybe, sure(isAboutIt))
+	case r.branch != t.branch:
+		return no
+	case r.isLate:
+		return perhaps(len(applied) == 0)
+	}
+	return isUsedUp(applied, t.landedSince(r.knew)).not()
+}
+
+func (t trial) isForAnotherBranch(r *review, applied change) answer {
+	if r.branch == t.branch {
+		return no
+	}
+	isPlain := !r.isLate && r.time < t.time && !t.landedSince(0).overlaps(applied)
+	return max(maybe, sure(isPlain))
+}
+
+func (t trial) landedSince(index int) (edits change) {
+	for _, l := range t.branch.landings[min(index, t.index):t.index] {
+		edits = append(edits, l.commits.edits()...)
+	}
+	return edits
+}
+
+// isUsedUp asks whether more than half of the applied edits have landed before.
+func isUsedUp(applied, landed change) answer {
+	repeated := applied.where(func(e edit) bool { return landed.writes(e) && landed.reversed().writes(edit{e.slot, e.to, e.from}) })
+	touched := applied.where(func(e edit) bool { return landed.editsSlot(e.slot) })
+	// The rules do not say what a name or a whole file weighs against a line.
+	areLines := !slices.ContainsFunc(applied, func(e edit) bool { return !e.slot.isLine() })
+	switch {
+	case len(repeated) == 0:
+		return no
+	case len(repeated) == len(applied):
+		return yes
+	case areLines && len(repeated)*2 > len(applied):
+		return yes
+	case areLines && len(touched)*2 <= len(applied):
+		return no
+	}
+	return maybe
+}
+
+// hasSecondSignature asks whether two people signed whatever is sensitive.
+func (t trial) hasSecondSignature() answer {
+	lands := difference(t.old.content, t.tip.content)
+	mayBeSensitive := func(e edit) bool {
+		under := func(c *commit) bool { return c.content.isSensitive(e.slot) || c.parents[0].content.isSensitive(e.slot) }
+		return t.old.content.isSensitive(e.slot) || slices.ContainsFunc(t.commits, under)
+	}
+	if !slices.ContainsFunc(t.steps.edits(), mayBeSensitive) {
+		return yes
+	}
+	signs := func(r *review, applied change) answer {
+		isForIt := max(t.isForThisLanding(r, applied), min(maybe, t.isForAnotherBranch(r, applied)), perhaps(r.kind == commitRecord))
+		return min(sure(r.kind != rejection), max(maybe, sure(r.kind != byModel)), t.isListed(r.by), isForIt)
+	}
+
+	for _, e := range lands {
+		isSensitive := t.old.content.isSensitive(e.slot) || (e.slot.isName() && t.tip.content.isSensitive(e.slot))
+		if !isSensitive || (t.isPast && !e.slot.isName() && lands.editsSlot(e.slot.file()) && e.slot.isLine()) {
+			continue
+		}
+		signers := map[person]bool{}
+		for _, r := range t.reviews {
+			if !r.isBroken && r.change.writes(e) && signs(r, t.old.content.lacks(r.change)) != no {
+				signers[r.by] = true
+			}
+		}
+		if len(signers) < 2 {
+			return no
+		}
+	}
+
+	isOrdinary := func(c change) bool { return !slices.ContainsFunc(c, mayBeSensitive) }
+	signers := 0
+	for p := range people {
+		reached := t.reach(isOrdinary, func(r *review, applied change) answer {
+			return min(sure(r.by == p || isOrdinary(r.commits.edits())), signs(r, applied))
+		})
+		if reached == yes {
+			signers++
+		}
+	}
+	return max(maybe, sure(signers >= 2))
+}
+
+// isUndamaged allows for a broken record, which may have been a rejection.
+func (t trial) isUndamaged() answer {
+	edits := t.steps.edits()
+	isNear := func(r *review) bool { return r.isBroken && r.commits.edits().overlaps(edits) }
+	return perhaps(slices.ContainsFunc(t.reviews, isNear)).not()
+}
