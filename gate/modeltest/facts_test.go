@@ -156,6 +156,7 @@ type commit struct {
 	author, committer person
 	address           address // the author's
 	time              int
+	held              run
 }
 
 // An address is the way in which a commit names its author.
@@ -171,26 +172,39 @@ const (
 // A run is some commits, parents first.
 type run []*commit
 
-// ancestry returns all that a commit holds.
-func ancestry(tip *commit) (all run) {
-	var visit func(*commit)
-	visit = func(c *commit) {
-		if slices.Contains(all, c) {
-			return
+// ancestry returns all that a commit holds. The caller must not change it.
+func ancestry(tip *commit) run {
+	if tip.held == nil {
+		for _, parent := range tip.parents {
+			for _, c := range ancestry(parent) {
+				if parent == tip.parents[0] || !slices.Contains(tip.held, c) {
+					tip.held = append(tip.held, c)
+				}
+			}
 		}
-		for _, parent := range c.parents {
-			visit(parent)
-		}
-		all = append(all, c)
+		tip.held = append(tip.held, tip)
 	}
-	visit(tip)
-	return all
+	return tip.held
 }
 
 // added returns what tip holds and base does not.
 func added(base, tip *commit) run {
 	old := ancestry(base)
-	return slices.DeleteFunc(ancestry(tip), func(c *commit) bool { return slices.Contains(old, c) })
+	return slices.DeleteFunc(slices.Clone(ancestry(tip)), func(c *commit) bool { return slices.Contains(old, c) })
+}
+
+// holds reports whether a commit is c or one of its ancestors.
+func (c *commit) holds(other *commit) bool { return slices.Contains(ancestry(c), other) }
+
+// newest drops the commits that others among them hold.
+func (r run) newest() run {
+	return slices.DeleteFunc(slices.Clone(r), func(c *commit) bool {
+		return slices.ContainsFunc(r, func(other *commit) bool { return other != c && other.holds(c) })
+	})
+}
+
+func mergeBases(a, b *commit) run {
+	return slices.DeleteFunc(slices.Clone(ancestry(a)), func(c *commit) bool { return !b.holds(c) }).newest()
 }
 
 func (r run) last() *commit { return r[len(r)-1] }
@@ -246,7 +260,9 @@ type review struct {
 	branch        *branch
 	knew          int // how many landings the branch had
 	time          int
-	commits       run // as they were then
+	base          *commit // the A of A..B
+	isNamed       bool    // A is the branch's name
+	commits       run     // as they were then
 	before, after content
 	change        change
 	isLate        bool // the branch had the change already

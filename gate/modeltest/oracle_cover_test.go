@@ -53,10 +53,12 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 
 	best := no
 	for _, r := range t.reviews {
-		if result, isClean := before.with(r.change); !isClean || result != after || !r.commits.edits().overlaps(steps.edits()) {
+		if !r.commits.edits().overlaps(steps.edits()) {
 			continue
 		}
-		best = max(best, min(t.isLink(r), counts(r, applied), r.showed(inner), t.canReplay(r, before)))
+		if fits := max(t.isReplay(r, before, after), t.isTopOfStack(r, before, after)); fits > best {
+			best = max(best, min(fits, t.isLink(r), counts(r, applied), r.showed(inner)))
+		}
 	}
 	if best != yes && len(net) > 0 {
 		wasShown := func(e edit) bool {
@@ -68,6 +70,28 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 		}
 	}
 	return min(best, limit)
+}
+
+// isReplay asks whether the reviewed change leads from one content to the other.
+func (t trial) isReplay(r *review, before, after content) answer {
+	if result, isClean := before.with(r.change); !isClean || result != after {
+		return no
+	}
+	if before == after && r.before != r.after {
+		return maybe // all that the review was for is there already
+	}
+	return t.canReplay(r, before)
+}
+
+// isTopOfStack asks whether the reviewed range's lower part has landed, and the rest gives its
+// final content. The review's diff must have shown each edit, so the rest may not just undo the lower part.
+func (t trial) isTopOfStack(r *review, before, after content) answer {
+	startsInside := slices.ContainsFunc(r.commits, func(c *commit) bool { return c.content == before })
+	if r.after != after || before == after || !startsInside {
+		return no
+	}
+	rest := difference(before, after)
+	return min(maybe, sure(len(rest.where(r.change.writes)) == len(rest)))
 }
 
 // showed asks whether the reviewer saw the content that exists only inside a run.

@@ -124,7 +124,9 @@ func (o *oracle) mayHave(l *landing, c *commit, s state) bool {
 	case late:
 		return some(func(r *review) bool { return r.time > l.time || r.isLate })
 	case rejected:
-		return some(func(r *review) bool { return (r.kind == rejection || r.isBroken) && r.commits.edits().overlaps(l.commits.edits()) })
+		return some(func(r *review) bool {
+			return (r.kind == rejection || r.isBroken) && r.commits.edits().overlaps(l.commits.edits())
+		})
 	case unreviewed:
 		return !l.passed || o.isDisputed(l)
 	default:
@@ -182,4 +184,24 @@ func (o *oracle) vouchesFor(whole, part *landing, held content) answer {
 		return covered
 	}
 	return maybe
+}
+
+// isPromoted reports whether a commit has landed on two branches, and so has a state on each.
+func (o *oracle) isPromoted(c *commit) bool {
+	return slices.ContainsFunc(o.branches, func(b *branch) bool {
+		return slices.ContainsFunc(b.landings, func(l *landing) bool { return l.promotes && slices.Contains(l.commits, c) })
+	})
+}
+
+// hasReviewed reports whether someone has approved a landed commit's edits, and not just as their author.
+func (o *oracle) hasReviewed(email string, l *landing, c *commit) bool {
+	return slices.ContainsFunc(o.reviews, func(r *review) bool {
+		isOthersWork := func(seen *commit) bool {
+			if c.author == r.by {
+				return seen.author != r.by && seen.own.overlaps(c.own)
+			}
+			return seen.own.overlaps(l.commits.edits())
+		}
+		return r.kind == byHand && r.by.email() == email && slices.ContainsFunc(r.commits, isOthersWork)
+	})
 }

@@ -88,7 +88,7 @@ func (t trial) isColleagues(r *review) answer {
 		return no
 	}
 	var authors, committers group
-	for _, c := range r.commits {
+	for _, c := range r.commits.steps() {
 		authors[c.author], committers[c.committer] = true, true
 	}
 	if !authors[r.by] && !committers[r.by] {

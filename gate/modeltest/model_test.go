@@ -1,0 +1,139 @@
+// Package modeltest plays seeded histories of a team against rein, and holds every verdict
+// against an oracle that knows who wrote, saw and approved what, and nothing of trees or records.
+//
+//	facts_test.go    what a game is made of
+//	game_test.go     one game, and moves*_test.go what its people do
+//	oracle*_test.go  what the rules say of it, and checks_test.go the comparison
+//	memory*_test.go  the backend that asks the verifier alone
+//	git*_test.go     the backend that asks the gate, in real repositories
+//
+// A failure prints its seed and its story. To play more games, or that one alone:
+//
+//	go test ./gate/modeltest -run InMemory -first 12345 -games 1
+package modeltest
+
+import (
+	"cmp"
+	"flag"
+	"maps"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+)
+
+const turns = 20
+
+var (
+	firstSeed = flag.Uint64("first", 1, "the first game's seed")
+	gameCount = flag.Uint64("games", 0, "how many games to play, in place of the usual number")
+	maxFaults = flag.Int("faults", 1, "how many faults to report before stopping")
+)
+
+// playAll plays the games on all cores. It returns their tally, or nil unless it was the usual games that passed.
+func playAll(t *testing.T, usual uint64, play func(*game, uint64) (report string)) tally {
+	var lock sync.Mutex
+	next, end := *firstSeed, *firstSeed+cmp.Or(*gameCount, usual)
+	total, faults := tally{}, 0
+	take := func() (seed uint64, ok bool) {
+		lock.Lock()
+		defer lock.Unlock()
+		next++
+		return next - 1, next <= end && faults < *maxFaults
+	}
+	var players sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		players.Go(func() {
+			for seed, ok := take(); ok; seed, ok = take() {
+				g := newGame()
+				report := play(g, seed)
+				lock.Lock()
+				if report != "" {
+					faults++
+					t.Errorf("seed %d: %s", seed, report)
+				}
+				total["game"]++
+				for what, count := range g.tally {
+					total[what] += count
+				}
+				lock.Unlock()
+			}
+		})
+	}
+	players.Wait()
+	for _, what := range slices.Sorted(maps.Keys(total)) {
+		t.Logf("%7d %s", total[what], what)
+	}
+	if faults > 0 || *gameCount != 0 {
+		return nil
+	}
+	return total
+}
+
+func TestTeamsInMemory(t *testing.T) {
+	total := playAll(t, 2000, func(g *game, seed uint64) string {
+		s := newScript(seed, turns)
+		return shorten(s, g.play(newInMemory(g, seed), s))
+	})
+	requireVariety(t, total, 20)
+}
+
+func TestTeamsOnGit(t *testing.T) {
+	total := playAll(t, 50, func(g *game, seed uint64) string { return g.play(newOnGit(t, g, seed), newScript(seed, turns)) })
+	requireVariety(t, total, 1, "damage to the index", "approval with a wrong signature")
+}
+
+// shorten leaves out each turn that a fault of the same kind can do without.
+func shorten(s script, report string) string {
+	kindOf := func(report string) string {
+		headline, _, _ := strings.Cut(report, "\n")
+		return regexp.MustCompile(`[0-9]+|\[.*`).ReplaceAllString(headline, "")
+	}
+	for i := len(s.turns) - 1; i >= 0 && report != ""; i-- {
+		g, shorter := newGame(), script{s.seed, slices.Delete(slices.Clone(s.turns), i, i+1)}
+		if again := g.play(newInMemory(g, s.seed), shorter); kindOf(again) == kindOf(report) {
+			s, report, i = shorter, again, len(shorter.turns)
+		}
+	}
+	return report
+}
+
+// requireVariety keeps the test from going hollow: the games must reach every kind of
+// move and outcome so many times, and the oracle must mostly have an opinion.
+func requireVariety(t *testing.T, total tally, times int, more ...string) {
+	if total == nil {
+		return
+	}
+	wanted := append(more,
+		"commit", "further commit", "commit on another topic", "commit by someone else", "amend",
+		"commit of passing content", "commit that removes a topic's own content", "author under another address",
+		"rename", "rename into the sensitive folder", "removal from the list", "revert of a removal from the list",
+		"revert", "reverted change again", "backport", "promotion", "release branch", "rebase of a topic", "merge into a topic",
+		string(uncommitted), string(byModel), string(commitRecord), string(rejection), "lifting of a rejection",
+		"approval of a range", "approval of one commit", "approval by the outsider", "approval by someone removed",
+		"approval by an author", "approval after the landing", "landing of a part", "edit slipped in", "forced landing",
+		"landing by "+byOverwriting, "sensitive landing, passed=true", "sensitive landing, passed=false", "part of history")
+	for _, way := range []string{byFastForward, byMerge, byRebase, bySquash, byReviewersSquash, byMergeIntoTopic} {
+		wanted = append(wanted, "landing by "+way+", passed=true", "landing by "+way+", passed=false")
+	}
+	for _, s := range []state{approved, carried, inRange, late, merged, rejected, unreviewed} {
+		wanted = append(wanted, "state "+string(s))
+	}
+	var verdicts [yes + 1]int
+	for _, what := range []string{"landing", "tag", "new branch"} {
+		wanted = append(wanted, what+" "+yes.String(), what+" "+no.String())
+		for a := range yes + 1 {
+			verdicts[a] += total[what+" "+a.String()]
+		}
+	}
+	for _, what := range wanted {
+		if total[what] < times {
+			t.Errorf("the games reached %q %d times, want at least %d", what, total[what], times)
+		}
+	}
+	if all := verdicts[no] + verdicts[maybe] + verdicts[yes]; verdicts[maybe]*10 > all {
+		t.Errorf("the oracle allowed either verdict in %d of %d cases, want at most a tenth", verdicts[maybe], all)
+	}
+}
