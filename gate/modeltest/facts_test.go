@@ -88,6 +88,8 @@ func (c content) with(edits change) (result content, isClean bool) {
 	return c, true
 }
 
+func (c content) has(e edit) bool { return c[e.slot] == e.to }
+
 // lacks returns the edits that are not there yet.
 func (c content) lacks(edits change) change {
 	return edits.where(func(e edit) bool { return c[e.slot] != e.to })

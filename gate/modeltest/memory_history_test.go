@@ -3,6 +3,7 @@ package modeltest
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"iter"
 	"math/rand/v2"
 	"slices"
@@ -24,8 +25,11 @@ type store struct {
 	contents map[verify.ID]content
 	files    map[fileKey]file
 	texts    map[object.Version][]byte
+	listings map[verify.ID][]file
 	diffs    map[[2]verify.ID][]verify.File
 	records  []*notes.Entry
+	byTree   map[verify.ID][]*notes.Entry
+	byPath   map[string][]*notes.Entry // newest first
 }
 
 // A fileKey is a content with every slot cleared but one file's.
@@ -39,11 +43,14 @@ type file struct {
 	version object.Version
 }
 
+var textSeed = maphash.MakeSeed()
+
 func newStore(seed uint64) *store {
 	return &store{
 		random: rand.New(rand.NewPCG(seed, 1)), branches: map[string]*commit{}, commits: map[verify.ID]*commit{},
 		trees: map[content]verify.ID{}, contents: map[verify.ID]content{}, files: map[fileKey]file{},
 		texts: map[object.Version][]byte{}, diffs: map[[2]verify.ID][]verify.File{},
+		byTree: map[verify.ID][]*notes.Entry{}, byPath: map[string][]*notes.Entry{}, listings: map[verify.ID][]file{},
 	}
 }
 
@@ -85,13 +92,24 @@ func (s *store) file(c content, which slot) file {
 	if !known {
 		var text string
 		if f.path, text = c.fileOf(which); text != "" {
-			// A text is its own hash.
-			f.version = object.Version("100644 " + text)
+			f.version = object.Version(fmt.Sprintf("100644 %x", maphash.String(textSeed, text)))
 			s.texts[f.version] = []byte(text)
 		}
 		s.files[key] = f
 	}
 	return f
+}
+
+func (s *store) filesIn(tree verify.ID) []file {
+	files, known := s.listings[tree]
+	if !known {
+		c := s.contents[tree]
+		for which := firstName; which < slots; which++ {
+			files = append(files, s.file(c, which))
+		}
+		s.listings[tree] = files
+	}
+	return files
 }
 
 func (s *store) Commits(tip, not verify.ID, since int64) ([]verify.Commit, error) {
@@ -150,8 +168,8 @@ func (s *store) Diff(from, to verify.ID) ([]verify.File, error) {
 	if known {
 		return files, nil
 	}
-	for which := firstName; which < slots; which++ {
-		before, after := s.file(s.contents[from], which), s.file(s.contents[to], which)
+	for i, before := range s.filesIn(from) {
+		after := s.filesIn(to)[i]
 		switch {
 		case before.path != after.path:
 			files = append(files, verify.File{Path: before.path, Old: before.version}, verify.File{Path: after.path, New: after.version})
@@ -166,9 +184,8 @@ func (s *store) Diff(from, to verify.ID) ([]verify.File, error) {
 }
 
 func (s *store) Version(tree verify.ID, path string) (object.Version, error) {
-	c := s.contents[tree]
-	for which := firstName; which < slots; which++ {
-		if f := s.file(c, which); f.path == path {
+	for _, f := range s.filesIn(tree) {
+		if f.path == path {
 			return f.version, nil
 		}
 	}
@@ -223,16 +240,23 @@ func (s *store) where(test func(*notes.Entry) bool) (found []*notes.Entry) {
 	return found
 }
 
-func (s *store) Note(tree verify.ID) ([]*notes.Entry, error) {
-	return s.where(func(e *notes.Entry) bool { return e.Tree == tree }), nil
+func (s *store) add(e *notes.Entry) {
+	s.records, s.byTree[e.Tree] = append(s.records, e), append(s.byTree[e.Tree], e)
+	for _, f := range e.Files {
+		if e.Kind != notes.Reject {
+			s.byPath[f.Path] = append([]*notes.Entry{e}, s.byPath[f.Path]...)
+		}
+	}
 }
 
-func (s *store) Records(path string, ending ...object.Version) ([]*notes.Entry, error) {
-	found := s.where(func(e *notes.Entry) bool {
-		f, ok := verify.Find(e.Files, path)
-		return ok && e.Kind != notes.Reject && (len(ending) == 0 || f.New == ending[0])
-	})
-	slices.Reverse(found)
+func (s *store) Note(tree verify.ID) ([]*notes.Entry, error) { return slices.Clip(s.byTree[tree]), nil }
+
+func (s *store) Records(path string, ending ...object.Version) (found []*notes.Entry, err error) {
+	for _, e := range s.byPath[path] {
+		if f, _ := verify.Find(e.Files, path); len(ending) == 0 || f.New == ending[0] {
+			found = append(found, e)
+		}
+	}
 	return found, nil
 }
 
@@ -249,8 +273,9 @@ func (s *store) Rejections(changed func() ([]verify.File, error)) ([]*notes.Entr
 	}), err
 }
 
-// Originals tries the span's change on the base of every record that has a part in it,
-// and on to the end of every such record. It also guesses at random.
+// Originals tries the span's change on every record's base, and every way from a base to a
+// record's end whose replay would do. Its other guesses are mostly wrong. A search for one
+// record gets that record alone, as the verifier takes the answer for the record's change.
 func (s *store) Originals(search verify.Search) iter.Seq2[verify.Original, error] {
 	return func(yield func(verify.Original, error) bool) {
 		if search.Span.Effort == verify.NoSearch {
@@ -276,22 +301,31 @@ func (s *store) guesses(search verify.Search) (all []verify.Original) {
 			all = append(all, o)
 		}
 	}
-	considered := s.where(search.Consider)
-	if len(considered) > 0 {
-		wrong := considered[s.random.IntN(len(considered))]
+	if len(s.records) > 0 {
+		wrong := s.records[s.random.IntN(len(s.records))]
 		guess(wrong.Base, wrong.Tree)
 		guess(wrong.Base, search.Span.To)
 	}
-	for _, first := range considered {
-		base := s.contents[first.Base]
+	var bases, ends []verify.ID
+	for _, e := range s.where(search.Consider) {
+		if !slices.Contains(bases, e.Base) {
+			bases = append(bases, e.Base)
+		}
+		if end := s.contents[e.Tree]; !slices.Contains(ends, e.Tree) && slices.ContainsFunc(landed, end.has) {
+			ends = append(ends, e.Tree)
+			guess(e.Base, e.Tree)
+		}
+	}
+	for _, id := range bases {
+		base := s.contents[id]
 		tree, isClean := base.with(landed)
 		if !isClean || tree == base {
 			continue
 		}
-		guess(first.Base, s.tree(tree))
-		for _, last := range considered {
-			if replay, isClean := merge(base, from, s.contents[last.Tree]); isClean && replay == to {
-				guess(first.Base, last.Tree)
+		guess(id, s.tree(tree))
+		for _, end := range ends {
+			if replay, isClean := merge(base, from, s.contents[end]); isClean && replay == to {
+				guess(id, end)
 			}
 		}
 	}

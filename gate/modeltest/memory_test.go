@@ -68,7 +68,7 @@ func (m inMemory) sign(r *review) bool {
 	if e.Kind == notes.Approve {
 		m.completeApproval(e, r)
 	}
-	m.records = append(m.records, e)
+	m.add(e)
 	return true
 }
 

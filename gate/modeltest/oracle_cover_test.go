@@ -57,7 +57,7 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 			continue
 		}
 		if fits := max(t.isReplay(r, before, after), t.isTopOfStack(r, before, after)); fits > best {
-			best = max(best, min(fits, t.isLink(r), counts(r, applied), r.showed(inner)))
+			best = max(best, min(fits, t.isLink(r), counts(r, applied), r.showed(inner), r.sawDetours(steps)))
 		}
 	}
 	if best != yes && len(net) > 0 {
@@ -75,12 +75,19 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 // isReplay asks whether the reviewed change leads from one content to the other.
 func (t trial) isReplay(r *review, before, after content) answer {
 	if result, isClean := before.with(r.change); !isClean || result != after {
-		return no
+		// The rest of the change may have landed by itself, and been reverted or left behind.
+		net := difference(before, after)
+		rest := after.lacks(r.change)
+		return perhaps(len(net) > 0 && r.change.includes(net) && len(rest.where(t.hasEverLanded)) == len(rest))
 	}
 	if before == after && r.before != r.after {
 		return maybe // all that the review was for is there already
 	}
 	return t.canReplay(r, before)
+}
+
+func (o *oracle) hasEverLanded(e edit) bool {
+	return slices.ContainsFunc(o.branches, func(b *branch) bool { return ancestry(b.tip).edits().writes(e) })
 }
 
 // isTopOfStack asks whether the reviewed range's lower part has landed, and the rest gives its
@@ -103,6 +110,14 @@ func (r *review) showed(inner change) answer {
 		result = min(result, max(sure(seen.writes(e)), perhaps(!isNewText)))
 	}
 	return result
+}
+
+// sawDetours allows for a refusal of steps that go back and forth more often than the reviewed ones did.
+func (r *review) sawDetours(steps run) answer {
+	before, after := steps.ends()
+	edits := steps.edits()
+	isDirect := len(edits) == len(difference(before, after))
+	return max(maybe, sure(isDirect || len(edits) <= len(r.commits.edits())))
 }
 
 // chain asks whether approved changes, one after another, lead from one content to another.

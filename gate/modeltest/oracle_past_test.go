@@ -70,9 +70,8 @@ func (o *oracle) isDisputed(l *landing) bool {
 
 // reviewsSince returns what was signed about a landing's edits after a time.
 func (o *oracle) reviewsSince(l *landing, time int) (found []*review) {
-	edits := l.commits.edits()
 	for _, r := range o.reviews {
-		if r.time > time && r.commits.edits().overlaps(edits) {
+		if r.time > time && r.concerns(l.commits) {
 			found = append(found, r)
 		}
 	}
@@ -125,7 +124,7 @@ func (o *oracle) mayHave(l *landing, c *commit, s state) bool {
 		return some(func(r *review) bool { return r.time > l.time || r.isLate })
 	case rejected:
 		return some(func(r *review) bool {
-			return (r.kind == rejection || r.isBroken) && r.commits.edits().overlaps(l.commits.edits())
+			return (r.kind == rejection || r.isBroken) && r.concerns(l.commits)
 		})
 	case unreviewed:
 		return !l.passed || o.isDisputed(l)
@@ -178,6 +177,8 @@ func (o *oracle) vouchesFor(whole, part *landing, held content) answer {
 	before, after := today.steps.ends()
 	edits := difference(before, after)
 	switch {
+	case slices.ContainsFunc(today.steps, func(c *commit) bool { return len(c.own) == 1 && c.own[0].slot == catsLine }):
+		return maybe // after a lost key, the server's admin forces a new list
 	case len(held.lacks(edits.reversed())) == 0:
 		return max(maybe, sure(len(today.steps) == 1)) // it has been undone
 	case len(held.lacks(edits)) == 0:

@@ -44,10 +44,20 @@ func (t trial) stands(rejected *review) answer {
 	return min(t.isListed(rejected.by), lifted.not())
 }
 
+// concerns reports whether a review is about the commits' edits or, if it is a rejection,
+// whether one of them leaves its files as it does.
+func (r *review) concerns(commits run) bool {
+	endsAlike := func(c *commit) bool {
+		editsOne := slices.ContainsFunc(c.own, func(e edit) bool { return r.change.editsFile(e.slot) })
+		return r.kind == rejection && editsOne && r.after.agreesOn(r.change, c.content)
+	}
+	return r.commits.edits().overlaps(commits.edits()) || slices.ContainsFunc(commits, endsAlike)
+}
+
 // landsIntact asks whether the landing leaves all the rejected files as the rejected change,
 // or its clean replay, does.
 func (t trial) landsIntact(r *review) answer {
-	if !t.steps.edits().overlaps(r.change) || len(t.tip.content.lacks(r.change)) > 0 {
+	if !r.concerns(t.commits) || len(t.tip.content.lacks(r.change)) > 0 {
 		return no
 	}
 	inItsFiles := func(e edit) bool { return r.change.editsFile(e.slot) }
@@ -62,6 +72,9 @@ func (t trial) landsIntact(r *review) answer {
 		return t.canReplay(r, t.old.content)
 	}
 	for _, c := range slices.Backward(t.steps) {
+		if c.own.equals(r.change) {
+			return t.canReplay(r, c.parents[0].content)
+		}
 		if edits := c.own.where(inItsFiles); len(edits) > 0 {
 			isChangedSince := len(r.after.lacks(edits)) > 0 && !edits.overlaps(r.change)
 			return perhaps(!isChangedSince || t.commits.hasMerge())

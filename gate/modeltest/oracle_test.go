@@ -172,7 +172,8 @@ func (t trial) hasSecondSignature() answer {
 
 	for _, e := range lands {
 		isSensitive := t.old.content.isSensitive(e.slot) || (e.slot.isName() && t.tip.content.isSensitive(e.slot))
-		if !isSensitive || (t.isPast && !e.slot.isName() && lands.editsSlot(e.slot.file()) && e.slot.isLine()) {
+		// An edit that comes with its file's rename may have been made under the other name.
+		if !isSensitive || (e.slot.isLine() && t.steps.edits().editsSlot(e.slot.file())) {
 			continue
 		}
 		signers := map[person]bool{}
