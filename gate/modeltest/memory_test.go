@@ -134,7 +134,7 @@ func (m inMemory) mayStart(_ string, at *commit) bool {
 		return true
 	}
 	v, past := m.decide(m.question(verify.Past, holder, m.game.root, added(m.game.root, holder.tip)))
-	open := must(v.Unvouched(past, m.id(base)))
+	open := must(v.Unvouched(past, m.id(base), m.tree(at.content)))
 	return len(open) == 0 || isApproved(added(m.commits[open[0].Parents[0]], at))
 }
 

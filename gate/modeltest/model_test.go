@@ -30,6 +30,7 @@ var (
 	firstSeed = flag.Uint64("first", 1, "the first game's seed")
 	gameCount = flag.Uint64("games", 0, "how many games to play, in place of the usual number")
 	maxFaults = flag.Int("faults", 1, "how many faults to report before stopping")
+	shortens  = flag.Bool("shorten", true, "leave out of a failing game in memory the turns that its fault can do without")
 )
 
 // playAll plays the games on all cores. It returns their tally, or nil unless it was the usual games that passed.
@@ -91,7 +92,7 @@ func shorten(s script, report string) string {
 		headline, _, _ := strings.Cut(report, "\n")
 		return regexp.MustCompile(`[0-9]+|\[.*`).ReplaceAllString(headline, "")
 	}
-	for i := len(s.turns) - 1; i >= 0 && report != ""; i-- {
+	for i := len(s.turns) - 1; *shortens && i >= 0 && report != ""; i-- {
 		g, shorter := newGame(), script{s.seed, slices.Delete(slices.Clone(s.turns), i, i+1)}
 		if again := g.play(newInMemory(g, s.seed), shorter); kindOf(again) == kindOf(report) {
 			s, report, i = shorter, again, len(shorter.turns)

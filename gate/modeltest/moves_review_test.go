@@ -26,7 +26,8 @@ func (g *game) signFor(kind reviewKind, by person, named *branch, base, tip *com
 	}
 	hasEdits := len(r.change) > 0 && len(r.branch.tip.content.lacks(r.change)) == 0
 	r.isLate = isCommitted && (r.branch.tip.holds(tip) || (hasEdits && r.branch.tip.holds(bases[0])))
-	r.isBroken = g.breaksSignatures && kind == byHand && g.chance(6)
+	// A broken record on the first tree would count against the policy's adoption, which is no part of the game.
+	r.isBroken = g.breaksSignatures && kind == byHand && r.after != g.root.content && g.chance(6)
 	r.knew, r.time = len(r.branch.landings), g.tick()
 	if !g.sign(r) {
 		return

@@ -65,7 +65,7 @@ func (o *oracle) mayShareAPush(l *landing) bool {
 
 // isDisputed reports whether a landing's edits were rejected after it, or have a broken record.
 func (o *oracle) isDisputed(l *landing) bool {
-	return slices.ContainsFunc(o.reviewsSince(l, l.time), func(r *review) bool { return r.kind == rejection || r.isBroken })
+	return slices.ContainsFunc(o.reviewsSince(l, l.time), (*review).mayBeRejection)
 }
 
 // reviewsSince returns what was signed about a landing's edits after a time.
@@ -124,7 +124,7 @@ func (o *oracle) mayHave(l *landing, c *commit, s state) bool {
 		return some(func(r *review) bool { return r.time > l.time || r.isLate })
 	case rejected:
 		return some(func(r *review) bool {
-			return (r.kind == rejection || r.isBroken) && r.concerns(l.commits)
+			return r.mayBeRejection() && r.concerns(l.commits)
 		})
 	case unreviewed:
 		return !l.passed || o.isDisputed(l)
@@ -152,13 +152,13 @@ func (o *oracle) mayStart(b *branch, at *commit) answer {
 			part.old.content, _ = steps.ends()
 			part.old.content[catsLine] = l.old.content[catsLine]
 		}
-		result = min(result, o.vouchesFor(l, &part, at.content))
+		result = min(result, o.vouchesFor(b, l, &part, at.content))
 	}
 	return result
 }
 
 // vouchesFor asks whether a content may hold what it does of a part of a landing.
-func (o *oracle) vouchesFor(whole, part *landing, held content) answer {
+func (o *oracle) vouchesFor(b *branch, whole, part *landing, held content) answer {
 	today := o.trial(part, math.MaxInt)
 	today.isPast = true
 	covered := max(today.verdict(), sure(part.passed))
@@ -178,7 +178,11 @@ func (o *oracle) vouchesFor(whole, part *landing, held content) answer {
 	edits := difference(before, after)
 	switch {
 	case slices.ContainsFunc(today.steps, func(c *commit) bool { return len(c.own) == 1 && c.own[0].slot == catsLine }):
-		return maybe // after a lost key, the server's admin forces a new list
+		// After a lost key, the server's admin forces a new list. That stands while the branch keeps what it adds.
+		if len(today.steps) > 1 || slices.ContainsFunc(o.reviewsSince(whole, 0), (*review).mayBeRejection) {
+			return maybe
+		}
+		return max(covered, sure(!after.lists(cat) || !held.lists(cat) || b.tip.content.lists(cat)))
 	case len(held.lacks(edits.reversed())) == 0:
 		return max(maybe, sure(len(today.steps) == 1)) // it has been undone
 	case len(held.lacks(edits)) == 0:

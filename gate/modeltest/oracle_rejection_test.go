@@ -44,12 +44,14 @@ func (t trial) stands(rejected *review) answer {
 	return min(t.isListed(rejected.by), lifted.not())
 }
 
-// concerns reports whether a review is about the commits' edits or, if it is a rejection,
-// whether one of them leaves its files as it does.
+func (r *review) mayBeRejection() bool { return r.kind == rejection || r.isBroken }
+
+// concerns reports whether a review is about the commits' edits or, if it is a rejection
+// or may have been one, whether one of them leaves its files as it does.
 func (r *review) concerns(commits run) bool {
 	endsAlike := func(c *commit) bool {
 		editsOne := slices.ContainsFunc(c.own, func(e edit) bool { return r.change.editsFile(e.slot) })
-		return r.kind == rejection && editsOne && r.after.agreesOn(r.change, c.content)
+		return (r.kind == rejection && editsOne && r.after.agreesOn(r.change, c.content)) || (r.isBroken && r.after == c.content)
 	}
 	return r.commits.edits().overlaps(commits.edits()) || slices.ContainsFunc(commits, endsAlike)
 }

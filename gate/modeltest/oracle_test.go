@@ -54,7 +54,7 @@ func (t trial) verdict() answer {
 }
 
 // isReviewed asks for a colleague's approval for this branch or, in a backport, for a
-// colleague's approval for any branch and anybody's for this one.
+// colleague's approval for any branch and, after that, anybody's for this one.
 func (t trial) isReviewed() answer {
 	direct := t.covers(func(r *review, applied change) answer {
 		return min(t.isColleagues(r), t.isForThisLanding(r, applied))
@@ -67,9 +67,20 @@ func (t trial) isReviewed() answer {
 	})
 	consent := t.covers(func(r *review, applied change) answer {
 		isByHand := max(sure(r.kind == byHand), perhaps(r.kind == uncommitted))
-		return min(isByHand, t.isListed(r.by), t.isForThisLanding(r, applied))
+		return min(max(t.isColleagues(r), min(isByHand, t.followsReview(r))), t.isListed(r.by), t.isForThisLanding(r, applied))
 	})
 	return max(direct, min(content, consent))
+}
+
+// followsReview asks whether a consent was given after the content's review for another branch.
+func (t trial) followsReview(consent *review) answer {
+	var earlier, later bool
+	for _, r := range t.reviews {
+		if r.branch != t.branch && r.concerns(t.commits) && t.isColleagues(r) != no {
+			earlier, later = earlier || r.time < consent.time, later || r.time > consent.time
+		}
+	}
+	return min(sure(earlier), perhaps(later).not())
 }
 
 func (t trial) isListed(p person) answer {
@@ -202,7 +213,6 @@ func (t trial) hasSecondSignature() answer {
 
 // isUndamaged allows for a broken record, which may have been a rejection.
 func (t trial) isUndamaged() answer {
-	edits := t.steps.edits()
-	isNear := func(r *review) bool { return r.isBroken && r.commits.edits().overlaps(edits) }
+	isNear := func(r *review) bool { return r.isBroken && r.concerns(t.commits) }
 	return perhaps(slices.ContainsFunc(t.reviews, isNear)).not()
 }
