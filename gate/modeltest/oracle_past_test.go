@@ -202,10 +202,12 @@ func (o *oracle) isPromoted(c *commit) bool {
 func (o *oracle) hasReviewed(email string, l *landing, c *commit) bool {
 	return slices.ContainsFunc(o.reviews, func(r *review) bool {
 		isOthersWork := func(seen *commit) bool {
+			// A squash may hold only a later value of the slot that was reviewed.
+			editsSame := func(e edit) bool { return seen.own.editsSlot(e.slot) }
 			if c.author == r.by {
-				return seen.author != r.by && seen.own.overlaps(c.own)
+				return seen.author != r.by && slices.ContainsFunc(c.own, editsSame)
 			}
-			return seen.own.overlaps(l.commits.edits())
+			return slices.ContainsFunc(l.commits.edits(), editsSame)
 		}
 		return r.kind == byHand && r.by.email() == email && slices.ContainsFunc(r.commits, isOthersWork)
 	})
