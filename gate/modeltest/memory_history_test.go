@@ -205,7 +205,7 @@ func (s *store) Merge(m object.ThreeWay) (object.Merged, error) {
 	for _, e := range difference(base, theirs) {
 		isConflict := ours[e.slot] != e.from && ours[e.slot] != e.to
 		ours[e.slot] = e.to
-		if isConflict && !(m.PreferTheirs && e.slot.isLine()) {
+		if isSettled := m.PreferTheirs && e.slot.isLine(); isConflict && !isSettled {
 			const markers = -2
 			ours[e.slot], result.Clean = markers, false
 			result.Conflicts = append(result.Conflicts, s.file(theirs, e.slot.file()).path)

@@ -103,11 +103,11 @@ func shorten(s script, report string) string {
 
 // requireVariety keeps the test from going hollow: the games must reach every kind of
 // move and outcome so many times, and the oracle must mostly have an opinion.
-func requireVariety(t *testing.T, total tally, times int, more ...string) {
+func requireVariety(t *testing.T, total tally, times int, wanted ...string) {
 	if total == nil {
 		return
 	}
-	wanted := append(more,
+	wanted = append(wanted,
 		"commit", "further commit", "commit on another topic", "commit by someone else", "amend",
 		"commit of passing content", "commit that removes a topic's own content", "author under another address",
 		"rename", "rename into the sensitive folder", "removal from the list", "revert of a removal from the list",

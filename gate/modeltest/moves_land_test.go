@@ -60,10 +60,10 @@ func (g *game) pickWay(t *topic) string {
 		return pick(g, byMerge, byMerge, bySquash)
 	case isAhead:
 		return pick(g, byMerge, byRebase, bySquash, byReviewersSquash)
-	case g.chance(5):
+	case g.chance(10):
 		return byOverwriting
 	}
-	return pick(g, byMerge, byRebase, byRebase, bySquash, byReviewersSquash, byMergeIntoTopic)
+	return pick(g, byMerge, byRebase, byRebase, bySquash, byReviewersSquash, byMergeIntoTopic, byMergeIntoTopic)
 }
 
 // land tries to push a topic. One that is refused may be forced, or reviewed and tried later.

@@ -114,6 +114,12 @@ func (g *game) reject(t *topic) {
 		g.addCommit(t)
 		g.reviewWell(t)
 	}
+	if g.chance(30) {
+		g.lift(t)
+	}
+	if g.chance(40) {
+		g.land(t)
+	}
 }
 
 // lift has someone who rejected a topic's work approve the same commits, or the topic as it is now.

@@ -8,24 +8,26 @@ import (
 // turn makes one move. One that is impossible just now does nothing.
 func (g *game) turn() {
 	g.topics = slices.DeleteFunc(g.topics, func(t *topic) bool { return len(t.commits()) == 0 })
-	onTopic := func(move func(*topic)) func() {
+	among := func(topics []*topic, move func(*topic)) func() {
 		return func() {
-			if len(g.topics) > 0 {
-				move(pick(g, g.topics...))
+			if len(topics) > 0 {
+				move(pick(g, topics...))
 			} else {
 				g.startTopic()
 			}
 		}
 	}
+	onTopic := func(move func(*topic)) func() { return among(g.topics, move) }
+	behind := slices.DeleteFunc(slices.Clone(g.topics), func(t *topic) bool { return t.tip.holds(t.branch.tip) })
 	moves := []struct {
 		weight int
 		make   func()
 	}{
 		{10, g.startTopic}, {3, onTopic(g.stack)}, {3, g.rename}, {2, g.removeCat},
-		{6, g.revert}, {5, g.landAgain}, {5, g.backport}, {2, g.promote},
-		{3, onTopic(g.addCommit)}, {2, onTopic(g.amend)}, {2, onTopic(g.rebase)}, {2, onTopic(g.catchUp)},
-		{4, onTopic(g.reviewWell)}, {4, onTopic(g.reviewAnyhow)}, {3, onTopic(g.reject)}, {2, onTopic(g.lift)},
-		{26, onTopic(g.land)}, {3, g.approveLate}, {6, g.start}, {2, g.checkHistory},
+		{6, g.revert}, {5, g.landAgain}, {5, g.backport}, {4, g.promote},
+		{3, onTopic(g.addCommit)}, {2, onTopic(g.amend)}, {4, among(behind, g.rebase)}, {4, among(behind, g.catchUp)},
+		{4, onTopic(g.reviewWell)}, {4, onTopic(g.reviewAnyhow)}, {5, onTopic(g.reject)}, {1, onTopic(g.lift)},
+		{14, onTopic(g.land)}, {10, among(behind, g.land)}, {3, g.approveLate}, {6, g.start}, {2, g.checkHistory},
 	}
 	total := 0
 	for _, m := range moves {
@@ -179,6 +181,9 @@ func (g *game) removeCat() {
 	c[catsLine] = 1
 	g.commitTo(t, "removal from the list", t.author, c)
 	g.offer(t, 90)
+	if g.chance(50) {
+		g.revert()
+	}
 }
 
 // pickLanding prefers the latest ones. It returns nil if there is none.
@@ -211,6 +216,9 @@ func (g *game) revert() {
 	c, _ := b.tip.content.with(l.change().reversed())
 	g.commitTo(t, move, t.author, c)
 	g.offer(t, 80)
+	if g.chance(50) {
+		g.landAgain()
+	}
 }
 
 func (g *game) landAgain() {
@@ -246,7 +254,10 @@ func (g *game) copyTo(b *branch, l *landing, move string, percentReviewed int) {
 }
 
 func (g *game) promote() {
-	from, to := pick(g, g.branches...), pick(g, g.branches...)
+	from, to := g.branches[len(g.branches)-1], g.main()
+	if g.chance(60) {
+		from, to = to, from
+	}
 	t := &topic{branch: to, author: g.anyone(), base: to.tip, tip: from.tip, promotes: true}
 	if commits := t.commits(); len(commits) > 0 && len(commits) < 7 {
 		g.note("promotion", func() string { return fmt.Sprint(from.name, " to ", to.name, " ", commits) })

@@ -20,8 +20,7 @@ const (
 	unreviewed state = "unreviewed"
 )
 
-func (s state) fails() bool    { return s == rejected || s == unreviewed }
-func (s state) isInTime() bool { return !s.fails() && s != late }
+func (s state) fails() bool { return s == rejected || s == unreviewed }
 
 // lookBack asks whether history accounts for a landing by what was signed before it, and by all that is signed now.
 func (o *oracle) lookBack(l *landing) (inTime, now answer) {
