@@ -24,7 +24,7 @@ var mutations = []mutation{
 	{"1 an approval is for one landing", "gate/verify/weigh.go", "err != nil || usedUp {", "err != nil || (usedUp && false) {", inMemoryTest},
 	{"1 an approval is for one branch", "gate/verify/weigh.go", "err != nil || !isFor {", "err != nil || (!isFor && false) {", inMemoryTest},
 	{"2 what lands is what is judged", "gate/verify/prove.go", "!merged.Clean || merged.Tree != s.To {", "!merged.Clean {", inMemoryTest},
-	{"3 the reviewer is shown all that lands", "gate/verify/transient.go", "!t.IsAmong(shown)", "false", inMemoryTest},
+	{"3 the reviewer is shown all that lands", "gate/verify/transient.go", "IsAmong(marks []string) bool {", "IsAmong(marks []string) bool { return true;", inMemoryTest},
 	{"4 history is no approval", "gate/verify/start.go", "f.Rules.Enforce", "false", inMemoryTest},
 	{"5 uncommitted work is the author's own", "gate/verify/weigh.go", "w.requirement.Independent && e.ByHand()",
 		"w.requirement.Independent && e.ByHand() && len(e.Makers) > 0", inMemoryTest},
