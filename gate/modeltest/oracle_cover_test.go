@@ -19,7 +19,7 @@ func (t trial) covers(counts standard) answer {
 			return no
 		}
 	}
-	return min(maybe, t.chain(t.old.content, t.tip.content, counts))
+	return min(maybe, t.chainOnAnyBase(t.old.content, t.tip.content, counts))
 }
 
 // reach splits the steps into runs, each of which is accounted for or is one step that is free.
@@ -66,7 +66,7 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 		}
 		isSquash := max(sure(len(steps) == 1), perhaps(len(inner.where(wasShown)) == len(inner)))
 		if isSquash > best {
-			best = max(best, min(isSquash, t.chain(before, after, counts)))
+			best = max(best, min(isSquash, t.chainOnAnyBase(before, after, counts)))
 		}
 	}
 	return min(best, limit)
@@ -112,12 +112,24 @@ func (r *review) showed(inner change) answer {
 	return result
 }
 
-// sawDetours allows for a refusal of steps that go back and forth more often than the reviewed ones did.
+// sawDetours allows for a refusal of steps that go back and forth in another way than the reviewed ones did.
 func (r *review) sawDetours(steps run) answer {
 	before, after := steps.ends()
 	edits := steps.edits()
 	isDirect := len(edits) == len(difference(before, after))
-	return max(maybe, sure(isDirect || len(edits) <= len(r.commits.edits())))
+	return max(maybe, sure(isDirect || len(edits) == len(r.commits.edits())))
+}
+
+// chainOnAnyBase allows for a chain whose passing edits would conflict where its result lands.
+func (t trial) chainOnAnyBase(before, after content, counts standard) answer {
+	best := t.chain(before, after, counts)
+	net := difference(before, after)
+	for _, r := range t.linksAround(net) {
+		if end, _ := r.before.with(net); best == no && r.before != before && r.before.takes(net) {
+			best = min(maybe, t.chain(r.before, end, counts))
+		}
+	}
+	return best
 }
 
 // chain asks whether approved changes, one after another, lead from one content to another.

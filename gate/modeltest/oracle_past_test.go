@@ -197,17 +197,16 @@ func (o *oracle) isPromoted(c *commit) bool {
 	})
 }
 
-// hasReviewed reports whether someone has approved a landed commit's edits, and not just as their author.
+// hasReviewed reports whether someone has approved a landed commit's edits, or a link
+// in the chain that leads to them, and did not write all that they approved.
 func (o *oracle) hasReviewed(email string, l *landing, c *commit) bool {
+	links := o.trial(l, math.MaxInt).linksAround(l.commits.edits())
 	return slices.ContainsFunc(o.reviews, func(r *review) bool {
 		isOthersWork := func(seen *commit) bool {
-			// A squash may hold only a later value of the slot that was reviewed.
-			editsSame := func(e edit) bool { return seen.own.editsSlot(e.slot) }
-			if c.author == r.by {
-				return seen.author != r.by && slices.ContainsFunc(c.own, editsSame)
-			}
-			return slices.ContainsFunc(l.commits.edits(), editsSame)
+			// The author of a commit counts only where they squashed someone else's.
+			return seen.author != r.by && (c.author != r.by || seen.own.overlaps(c.own) || len(l.commits) == 1)
 		}
-		return r.kind == byHand && r.by.email() == email && slices.ContainsFunc(r.commits, isOthersWork)
+		isAboutIt := slices.Contains(links, r) || r.concerns(l.commits)
+		return r.kind == byHand && r.by.email() == email && isAboutIt && slices.ContainsFunc(r.commits.steps(), isOthersWork)
 	})
 }
