@@ -62,6 +62,7 @@ func (p *past) judge(s Span) (*Proof, error) {
 	}
 	begun := p.landingBegun(at)
 	v := p.verifierOf(s.first())
+	v.judged = s.last()
 	if last := p.rules[end-1]; last != v.Rules && last != nil {
 		v.stillListed = &last.Team
 	}
@@ -163,7 +164,7 @@ func (p *past) verifierOf(n *node) *Verifier {
 func (p *past) verifierAt(at, rulesAt int) *Verifier {
 	v := *p.Verifier
 	v.Rules, v.requirements = p.rules[rulesAt], p.requirementsOf(p.rules[rulesAt])
-	v.next, v.earlier = p.whole.steps[at].node, p.whole.steps[:at]
+	v.judged, v.earlier = p.whole.steps[at].node, p.whole.steps[:at]
 	v.Attributes = p.whole.tree(at)
 	if begun := p.landingBegun(at); begun > 0 {
 		v.Target = p.whole.steps[begun-1].ID

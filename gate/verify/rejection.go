@@ -54,7 +54,7 @@ func (v *Verifier) applies(rejection *notes.Entry, s Span) (bool, error) {
 	if how == asPart && (v.Stage != policy.AtMerge || !rejection.ByHand()) {
 		return false, nil
 	}
-	if later, err := v.isOfLaterAttempt(rejection, s.first()); later || err != nil {
+	if later, err := v.isOfLaterAttempt(rejection, s.last()); later || err != nil {
 		return false, err
 	}
 	lifted, err := v.isLifted(rejection, &s)
@@ -181,8 +181,8 @@ func (v *Verifier) Against(approval *notes.Entry) ([]*notes.Entry, error) {
 		}
 		stands, err := v.Stands(e, approval.Tree)
 		later := false
-		if stands && err == nil && v.next != nil {
-			later, err = v.isOfLaterAttempt(e, v.next)
+		if stands && err == nil && v.judged != nil {
+			later, err = v.isOfLaterAttempt(e, v.judged)
 		}
 		if err != nil {
 			return nil, err

@@ -64,12 +64,14 @@ func (s Span) Len() int { return len(s.steps) }
 
 // Squashed returns the span as if it were one commit.
 func (s Span) Squashed() Span {
-	s.steps = []step{{node: s.steps[s.Len()-1].node}}
+	s.steps = []step{{node: s.last()}}
 	return s
 }
 
 // Last returns the commit that the span ends on.
-func (s Span) Last() *Commit { return &s.steps[len(s.steps)-1].Commit }
+func (s Span) Last() *Commit { return &s.last().Commit }
+
+func (s Span) last() *node { return s.steps[len(s.steps)-1].node }
 
 func (s Span) first() *node { return s.steps[0].node }
 

@@ -127,7 +127,7 @@ type Verifier struct {
 	elsewhereUntil int64
 	stillListed    *policy.Team // if set, a reviewer must be on this later list too
 	earlier        []step       // in past history, the steps before the landing
-	next           *node        // and its first one
+	judged         *node        // and the one that it ends on
 
 	effects map[File]fileEffect
 	tips    sightings
