@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"container/heap"
 	"slices"
 )
@@ -12,17 +13,21 @@ type node struct {
 }
 
 type graph struct {
-	nodes     []*node
-	byID      map[ID]*node
-	firstWith map[ID]int // the order of the first commit that has a tree
+	nodes []*node
+	byID  map[ID]*node
+	// firstMaking holds the order of the first commit that makes a change between two trees.
+	firstMaking map[Original]int
 }
 
 func newGraph(commits []Commit) *graph {
-	g := &graph{nodes: make([]*node, len(commits)), byID: make(map[ID]*node, len(commits)), firstWith: make(map[ID]int, len(commits))}
-	for i, c := range slices.Backward(commits) {
-		g.firstWith[c.Tree] = i
+	g := &graph{nodes: make([]*node, len(commits)), byID: make(map[ID]*node, len(commits)), firstMaking: make(map[Original]int, len(commits))}
+	for i, c := range commits {
 		g.nodes[i] = &node{Commit: c, order: i}
 		g.byID[c.ID] = g.nodes[i]
+		if len(c.Parents) == 1 && g.byID[c.Parents[0]] != nil {
+			change := Original{g.byID[c.Parents[0]].Tree, c.Tree}
+			g.firstMaking[change] = cmp.Or(g.firstMaking[change], i)
+		}
 	}
 	return g
 }

@@ -3,6 +3,7 @@ package verify
 import (
 	"slices"
 
+	"rein/gate/policy"
 	"rein/internal/git/object"
 )
 
@@ -158,7 +159,7 @@ func (v *Verifier) mergedInto(s Span, onto, merged ID) (Span, error) {
 // meetTarget looks ahead to the merge that a proposal still needs. It makes that
 // merge only where the target no longer has a file that the proposal changes.
 func (v *Verifier) meetTarget() error {
-	if v.Kind != Proposed || v.Target == "" || v.tip().ID == "" || slices.Contains(v.whole.Onto, v.Target) {
+	if v.Kind != Proposed || v.Stage != policy.AtMerge || v.Target == "" || v.tip().ID == "" || slices.Contains(v.whole.Onto, v.Target) {
 		return nil
 	}
 	target, err := v.treeOf(v.Target)

@@ -33,6 +33,9 @@ func (v *Verifier) isLate(e *notes.Entry, n *node) (bool, error) {
 // and lost it again. It goes by content, so it does not matter which approval let
 // the change land, whether any did, or how much else landed with it.
 func (v *Verifier) isUsedUp(edge Edge) (bool, error) {
+	if v.Stage == policy.AtCommit && v.tip().ID != "" {
+		return false, nil // commits may be shared, so that a colleague can approve them again
+	}
 	if edge.Late && v.Kind != Created {
 		// It was given for a landing that had happened, and serves no later one.
 		if landed, err := v.holdsCommit(v.Target, edge.Tip); err != nil || landed {

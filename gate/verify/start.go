@@ -104,7 +104,7 @@ func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]ta
 	if taints == nil {
 		taints = map[string]taint{}
 	}
-	byAdmin := v.replacesLostKeys(f, files)
+	byAdmin := v.isRootOfTrust(f, files)
 	for _, file := range files {
 		if !isTainting(f) || byAdmin {
 			break
@@ -133,11 +133,17 @@ func (v *Verifier) retaint(inherited map[string]taint, f Finding) (map[string]ta
 	return taints, nil
 }
 
-// replacesLostKeys reports whether a commit only changes the list of keys, to keys that the
-// branch still trusts. The server's admin lands such a list after a lost key, and all later
-// verdicts rest on it.
-func (v *Verifier) replacesLostKeys(f Finding, files []File) bool {
-	if f.State != Unreviewed || len(files) != 1 || files[0].Path != policy.SignersFile {
+// isRootOfTrust reports whether an unreviewed commit is one that the server's admin has to
+// land, and on which all later verdicts rest: it adds the policy or, after a lost key,
+// only changes the list, to keys that the branch still trusts.
+func (v *Verifier) isRootOfTrust(f Finding, files []File) bool {
+	if f.State != Unreviewed {
+		return false
+	}
+	if settings, ok := Find(files, policy.PolicyFile); ok && isAdded(settings) && f.ID == v.whole.first().ID {
+		return true
+	}
+	if len(files) != 1 || files[0].Path != policy.SignersFile {
 		return false
 	}
 	// Where the rules cannot be read, the commit stays unreviewed.

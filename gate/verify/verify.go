@@ -143,9 +143,6 @@ func New(history History, l Landing) (*Verifier, error) {
 		return nil, err
 	}
 	v.whole.Effort = l.Effort
-	if l.Stage == policy.AtCommit && len(v.whole.Onto) == 1 {
-		v.Target = v.whole.Onto[0] // nothing lands yet
-	}
 	return v, v.meetTarget()
 }
 
@@ -215,6 +212,24 @@ type bench interface {
 // A proposal is judged, all of it, by the rules of what it lands on. So it
 // cannot loosen its own gate.
 type proposal struct{ *Verifier }
+
+// judge gives no say to someone whom an earlier commit of the proposal takes off the
+// list. History would not, as it cannot tell that both came in one push.
+func (p proposal) judge(s Span) (*Proof, error) {
+	v := *p.Verifier
+	if parents := s.Last().Parents; v.Rules.NeedsTwo(v.Stage) && len(parents) > 0 && v.byID[parents[0]] != nil {
+		files, err := v.history.Diff(v.whole.From, v.whole.To)
+		if err != nil {
+			return nil, err
+		}
+		if _, changesList := Find(files, policy.SignersFile); changesList {
+			if later, err := v.history.Rules(parents[0]); later != nil && err == nil {
+				v.stillListed = &later.Team
+			}
+		}
+	}
+	return v.judge(s)
+}
 
 func (p proposal) verifierOf(*node) *Verifier { return p.Verifier }
 
