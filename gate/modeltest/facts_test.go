@@ -158,6 +158,7 @@ type commit struct {
 	author, committer person
 	address           address // the author's
 	time              int
+	subject           string // set where git would write it
 	held              run
 }
 

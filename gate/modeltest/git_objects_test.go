@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"bytes"
+	"cmp"
 	"compress/zlib"
 	"crypto/sha1"
 	"fmt"
@@ -105,6 +106,6 @@ func (w objectWriter) commit(c *commit, tree git.ID, parents ...git.ID) git.ID {
 	}
 	when := clock(c.time).Unix()
 	body = fmt.Appendf(body, "author %s <%s> %d +0000\n", c.author, c.authorEmail(), when)
-	body = fmt.Appendf(body, "committer %s <%s> %d +0000\n\n%s\n", c.committer, c.committerEmail(), when, c)
+	body = fmt.Appendf(body, "committer %s <%s> %d +0000\n\n%s\n", c.committer, c.committerEmail(), when, cmp.Or(c.subject, c.String()))
 	return idOf(w.write("commit", body))
 }

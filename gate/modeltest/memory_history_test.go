@@ -74,6 +74,7 @@ func (s *store) list(commits run) []verify.Commit {
 	for i, c := range commits {
 		when := clock(c.time).Unix()
 		listed[i] = verify.Commit{ID: s.id(c), Tree: s.tree(c.content), Author: c.authorEmail(), Committer: c.committerEmail(), Time: when, Committed: when}
+		listed[i].Subject = c.subject
 		for _, parent := range c.parents {
 			listed[i].Parents = append(listed[i].Parents, s.id(parent))
 		}

@@ -153,11 +153,13 @@ func (m inMemory) historySince(b *branch, start *commit) findings {
 	return found
 }
 
-// parts starts at a landing, where that is known not to cut a push or an approved range in two.
+// parts starts at a landing, where that is known not to cut a push, a topic or an approved range in two.
 func (m inMemory) parts(b *branch) map[string]findings {
 	later := b.landings[m.random.IntN(len(b.landings)):]
-	if later[0].index == 0 || slices.ContainsFunc(later, m.game.mayShareAPush) {
+	start := later[0].old
+	forksEarlier := slices.ContainsFunc(added(start, b.tip), func(c *commit) bool { return !c.holds(start) })
+	if start == m.game.root || forksEarlier || slices.ContainsFunc(later, m.game.mayShareAPush) {
 		return nil
 	}
-	return map[string]findings{fmt.Sprint("the history since ", later[0].old): m.historySince(b, later[0].old)}
+	return map[string]findings{fmt.Sprint("the history since ", start): m.historySince(b, start)}
 }

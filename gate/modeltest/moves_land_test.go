@@ -32,7 +32,7 @@ func (g *game) landed(t *topic, way string) *commit {
 	case way == byMerge:
 		return g.newCommit(presser, presser, c, old, t.tip)
 	case way == byMergeIntoTopic:
-		return g.newCommit(t.author, t.author, c, t.tip, old)
+		return g.mergeInto(t, c)
 	case way == byOverwriting:
 		return g.newCommit(t.author, presser, t.tip.content, old)
 	case way == byReviewersSquash:

@@ -312,9 +312,16 @@ func joined(a, b *commit) (result content, isClean bool) {
 	return merge(bases[0].content, a.content, b.content)
 }
 
+// mergeInto returns the commit that merges a topic's branch into it.
+func (g *game) mergeInto(t *topic, c content) *commit {
+	made := g.newCommit(t.author, t.author, c, t.tip, t.branch.tip)
+	made.subject = "Merge branch '" + t.branch.name + "' into topic"
+	return made
+}
+
 func (g *game) catchUp(t *topic) {
 	if c, isClean := joined(t.tip, t.branch.tip); isClean && !t.tip.holds(t.branch.tip) {
-		made := g.newCommit(t.author, t.author, c, t.tip, t.branch.tip)
+		made := g.mergeInto(t, c)
 		t.tip = made
 		g.note("merge into a topic", func() string { return run{made}.spelt() })
 	}

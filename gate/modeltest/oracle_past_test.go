@@ -29,7 +29,7 @@ func (o *oracle) lookBack(l *landing) (inTime, now answer) {
 	inTime, now = then.verdict(), today.verdict()
 	if l.passed {
 		inTime, now = yes, yes
-	} else if o.mayShareAPush(l) {
+	} else if o.mayShareAPush(l) || o.isLiftedElsewhere(l) {
 		inTime, now = max(inTime, maybe), max(now, maybe)
 	}
 	if o.isDisputed(l) {
@@ -62,9 +62,18 @@ func (o *oracle) mayShareAPush(l *landing) bool {
 	return false
 }
 
-// isDisputed reports whether a landing's edits were rejected after it, or have a broken record.
+// isLiftedElsewhere reports whether someone who rejected a landing's edits has since approved
+// them for another branch. Such a record does not show whether it came before the landing.
+func (o *oracle) isLiftedElsewhere(l *landing) bool {
+	return slices.ContainsFunc(o.reviewsSince(l, l.time), func(lift *review) bool {
+		isTheirs := func(r *review) bool { return r.kind == rejection && r.by == lift.by }
+		return lift.branch != l.branch && slices.ContainsFunc(o.reviewsSince(l, 0), isTheirs)
+	})
+}
+
+// isDisputed reports whether a landing's edits were rejected, or got a broken record, once they had landed somewhere.
 func (o *oracle) isDisputed(l *landing) bool {
-	return slices.ContainsFunc(o.reviewsSince(l, l.time), (*review).mayBeRejection)
+	return slices.ContainsFunc(o.reviewsSince(l, 0), func(r *review) bool { return r.mayBeRejection() && (r.time > l.time || r.isLate) })
 }
 
 // reviewsSince returns what was signed about a landing's edits after a time.
