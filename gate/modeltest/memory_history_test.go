@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"sync"
@@ -18,7 +17,6 @@ import (
 
 // A store is a verify.History in memory. It has every tree that there ever was.
 type store struct {
-	random   *rand.Rand
 	branches map[string]*commit
 	commits  map[verify.ID]*commit
 	trees    map[content]verify.ID
@@ -45,9 +43,9 @@ type file struct {
 
 var textSeed = maphash.MakeSeed()
 
-func newStore(seed uint64) *store {
+func newStore() *store {
 	return &store{
-		random: rand.New(rand.NewPCG(seed, 1)), branches: map[string]*commit{}, commits: map[verify.ID]*commit{},
+		branches: map[string]*commit{}, commits: map[verify.ID]*commit{},
 		trees: map[content]verify.ID{}, contents: map[verify.ID]content{}, files: map[fileKey]file{},
 		texts: map[object.Version][]byte{}, diffs: map[[2]verify.ID][]verify.File{},
 		byTree: map[verify.ID][]*notes.Entry{}, byPath: map[string][]*notes.Entry{}, listings: map[verify.ID][]file{},
@@ -303,7 +301,7 @@ func (s *store) guesses(search verify.Search) (all []verify.Original) {
 		}
 	}
 	if len(s.records) > 0 {
-		wrong := s.records[s.random.IntN(len(s.records))]
+		wrong := s.records[0]
 		guess(wrong.Base, wrong.Tree)
 		guess(wrong.Base, search.Span.To)
 	}

@@ -16,8 +16,8 @@ type inMemory struct {
 	game *game
 }
 
-func newInMemory(g *game, seed uint64) inMemory {
-	m := inMemory{newStore(seed), g}
+func newInMemory(g *game) inMemory {
+	m := inMemory{newStore(), g}
 	m.move(g.main())
 	return m
 }
@@ -155,7 +155,7 @@ func (m inMemory) historySince(b *branch, start *commit) findings {
 
 // parts starts at a landing, where that is known not to cut a push, a topic or an approved range in two.
 func (m inMemory) parts(b *branch) map[string]findings {
-	later := b.landings[m.random.IntN(len(b.landings)):]
+	later := b.landings[m.game.random.IntN(len(b.landings)):]
 	start := later[0].old
 	forksEarlier := slices.ContainsFunc(added(start, b.tip), func(c *commit) bool { return !c.holds(start) })
 	if start == m.game.root || forksEarlier || slices.ContainsFunc(later, m.game.mayShareAPush) {

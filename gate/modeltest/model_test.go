@@ -76,7 +76,7 @@ func playAll(t *testing.T, usual uint64, play func(*game, uint64) (report string
 func TestTeamsInMemory(t *testing.T) {
 	total := playAll(t, 2000, func(g *game, seed uint64) string {
 		s := newScript(seed, turns)
-		return shorten(s, g.play(newInMemory(g, seed), s))
+		return shorten(s, g.play(newInMemory(g), s))
 	})
 	requireVariety(t, total, 20)
 }
@@ -94,7 +94,7 @@ func shorten(s script, report string) string {
 	}
 	for i := len(s.turns) - 1; *shortens && i >= 0 && report != ""; i-- {
 		g, shorter := newGame(), script{s.seed, slices.Delete(slices.Clone(s.turns), i, i+1)}
-		if again := g.play(newInMemory(g, s.seed), shorter); kindOf(again) == kindOf(report) {
+		if again := g.play(newInMemory(g), shorter); kindOf(again) == kindOf(report) {
 			s, report, i = shorter, again, len(shorter.turns)
 		}
 	}
