@@ -163,6 +163,10 @@ func (o *onGit) parts(b *branch) map[string]findings {
 		o.onServer(func(server *gate.Gate) { parts[question] = o.findings(b, answer(server)) })
 	}
 	ask(fmt.Sprintf("verify %s..%s", start, end), func(server *gate.Gate) []gate.Finding {
+		if start == o.game.main().tip {
+			// That id would ask whether the commits may land on main.
+			return must(server.RangeOnto(gate.AtMerge, b.name, o.id(start), o.id(end))).Commits
+		}
 		return must(server.Range(gate.AtMerge, o.id(start), o.id(end))).Commits
 	})
 	ask(fmt.Sprintf("log %s..%s", start, end), func(server *gate.Gate) []gate.Finding {

@@ -125,9 +125,11 @@ func (t trial) chainOnAnyBase(before, after content, counts standard) answer {
 	best := t.chain(before, after, counts)
 	net := difference(before, after)
 	for _, r := range t.linksAround(net) {
-		if end, _ := r.before.with(net); best == no && r.before != before && r.before.takes(net) {
-			best = min(maybe, t.chain(r.before, end, counts))
+		if _, isClean := before.with(r.change); best != no || isClean || !r.before.takes(net) {
+			continue
 		}
+		end, _ := r.before.with(net)
+		best = min(maybe, t.chain(r.before, end, counts))
 	}
 	return best
 }
@@ -135,7 +137,14 @@ func (t trial) chainOnAnyBase(before, after content, counts standard) answer {
 // chain asks whether approved changes, one after another, lead from one content to another.
 // That is sure only if each was approved on top of the one before it.
 func (t trial) chain(before, after content, counts standard) answer {
-	links := t.linksAround(difference(before, after))
+	net := difference(before, after)
+	links := t.linksAround(net)
+	isUnreviewed := func(e edit) bool {
+		return !slices.ContainsFunc(links, func(r *review) bool { return r.change.writes(e) })
+	}
+	if slices.ContainsFunc(net, isUnreviewed) {
+		return no
+	}
 	type place struct {
 		content content
 		last    *review
@@ -198,12 +207,15 @@ func (t trial) canReplay(r *review, onto content) answer {
 	if r.before == onto || (len(r.change) > 0 && r.before.agreesOn(r.change, onto)) {
 		return yes
 	}
-	return max(maybe, sure(len(r.change) > 0 && t.serverHas(r.before, r.time)))
+	return max(maybe, sure(len(r.change) > 0 && t.serverHas(r.before, longestRow)))
 }
 
+// longestRow ends the search for a base, as reverts make circles.
+const longestRow = 4
+
 // serverHas reports whether a content is a commit's that the server has, or follows from one
-// by a change that lands now and was approved.
-func (t trial) serverHas(c content, until int) bool {
+// by at most so many changes that land now and were approved.
+func (t trial) serverHas(c content, changes int) bool {
 	holds := func(held *commit) bool { return held.content == c }
 	if slices.ContainsFunc(ancestry(t.tip), holds) {
 		return true
@@ -214,7 +226,7 @@ func (t trial) serverHas(c content, until int) bool {
 		}
 	}
 	return slices.ContainsFunc(t.reviews, func(r *review) bool {
-		leadsThere := r.after == c && r.time < until && !r.isBroken && t.isColleagues(r) == yes && r.branch == t.branch
-		return leadsThere && t.steps.edits().includes(r.change) && t.serverHas(r.before, r.time)
+		leadsThere := changes > 0 && r.after == c && r.before != c && !r.isBroken && t.isColleagues(r) == yes && r.branch == t.branch
+		return leadsThere && t.steps.edits().includes(r.change) && t.serverHas(r.before, changes-1)
 	})
 }

@@ -24,18 +24,29 @@ func (s state) fails() bool { return s == rejected || s == unreviewed }
 
 // lookBack asks whether history accounts for a landing by what was signed before it, and by all that is signed now.
 func (o *oracle) lookBack(l *landing) (inTime, now answer) {
-	then, today := o.trial(l, l.time), o.trial(l, math.MaxInt)
-	then.isPast, today.isPast = true, true
-	inTime, now = then.verdict(), today.verdict()
-	if l.passed {
-		inTime, now = yes, yes
-	} else if o.mayShareAPush(l) || o.isLiftedElsewhere(l) {
-		inTime, now = max(inTime, maybe), max(now, maybe)
+	// A commit that was forced on one branch may show as late on that to which it was promoted.
+	inTime, now = perhaps(l.promotes && o.wasAnyForced(l.commits)).not(), yes
+	if !l.passed {
+		doubt := perhaps(o.mayShareAPush(l) || o.isLiftedElsewhere(l))
+		inTime, now = max(doubt, o.pastTrial(l, l.time).verdict()), max(doubt, o.pastTrial(l, math.MaxInt).verdict())
 	}
 	if o.isDisputed(l) {
 		return min(inTime, maybe), min(now, maybe)
 	}
 	return inTime, now
+}
+
+func (o *oracle) pastTrial(l *landing, until int) trial {
+	t := o.trial(l, until)
+	t.isPast = true
+	return t
+}
+
+func (o *oracle) wasAnyForced(commits run) bool {
+	forcesOne := func(l *landing) bool {
+		return !l.passed && slices.ContainsFunc(l.commits, func(c *commit) bool { return slices.Contains(commits, c) })
+	}
+	return slices.ContainsFunc(o.branches, func(b *branch) bool { return slices.ContainsFunc(b.landings, forcesOne) })
 }
 
 // mayShareAPush reports whether history has reason to take a landing for a part of another one.
@@ -167,9 +178,10 @@ func (o *oracle) mayStart(b *branch, at *commit) answer {
 
 // vouchesFor asks whether a content may hold what it does of a part of a landing.
 func (o *oracle) vouchesFor(b *branch, whole, part *landing, held content) answer {
-	today := o.trial(part, math.MaxInt)
-	today.isPast = true
-	covered := max(today.verdict(), sure(part.passed))
+	today, covered := o.pastTrial(part, math.MaxInt), yes
+	if !part.passed {
+		covered = today.verdict()
+	}
 	if len(part.commits.steps()) < len(whole.commits.steps()) && !whole.passed {
 		covered = min(covered, maybe)
 	}

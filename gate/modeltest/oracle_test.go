@@ -211,8 +211,24 @@ func (t trial) hasSecondSignature() answer {
 	return max(maybe, sure(signers >= 2))
 }
 
-// isUndamaged allows for a broken record, which may have been a rejection.
+// isUndamaged allows for a broken record, which may have been a rejection. It stands
+// against the content that it ends on, until a listed person approves that afresh.
 func (t trial) isUndamaged() answer {
-	isNear := func(r *review) bool { return r.isBroken && r.concerns(t.commits) }
-	return perhaps(slices.ContainsFunc(t.reviews, isNear)).not()
+	for _, broken := range t.reviews {
+		if !broken.isBroken || !broken.concerns(t.commits) {
+			continue
+		}
+		isNeeded := slices.ContainsFunc(t.commits, func(c *commit) bool { return c.content == broken.after })
+		isRenewed := false
+		for _, r := range t.reviews {
+			if r.after == broken.after && !r.isBroken {
+				isNeeded = true
+				isRenewed = isRenewed || (r.kind == byHand && r.time > broken.time && t.isListed(r.by) == yes)
+			}
+		}
+		if isNeeded && !isRenewed {
+			return maybe
+		}
+	}
+	return yes
 }
