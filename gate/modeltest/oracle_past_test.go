@@ -24,18 +24,29 @@ func (s state) fails() bool { return s == rejected || s == unreviewed }
 
 // lookBack asks whether history accounts for a landing by what was signed before it, and by all that is signed now.
 func (o *oracle) lookBack(l *landing) (inTime, now answer) {
-	then, today := o.trial(l, l.time), o.trial(l, math.MaxInt)
-	then.isPast, today.isPast = true, true
-	inTime, now = then.verdict(), today.verdict()
-	if l.passed {
-		inTime, now = yes, yes
-	} else if o.mayShareAPush(l) {
-		inTime, now = max(inTime, maybe), max(now, maybe)
+	// A commit that was forced on one branch may show as late on that to which it was promoted.
+	inTime, now = perhaps(l.promotes && o.wasAnyForced(l.commits)).not(), yes
+	if !l.passed {
+		doubt := perhaps(o.mayShareAPush(l) || o.isLiftedElsewhere(l))
+		inTime, now = max(doubt, o.pastTrial(l, l.time).verdict()), max(doubt, o.pastTrial(l, math.MaxInt).verdict())
 	}
 	if o.isDisputed(l) {
 		return min(inTime, maybe), min(now, maybe)
 	}
 	return inTime, now
+}
+
+func (o *oracle) pastTrial(l *landing, until int) trial {
+	t := o.trial(l, until)
+	t.isPast = true
+	return t
+}
+
+func (o *oracle) wasAnyForced(commits run) bool {
+	forcesOne := func(l *landing) bool {
+		return !l.passed && slices.ContainsFunc(l.commits, func(c *commit) bool { return slices.Contains(commits, c) })
+	}
+	return slices.ContainsFunc(o.branches, func(b *branch) bool { return slices.ContainsFunc(b.landings, forcesOne) })
 }
 
 // mayShareAPush reports whether history has reason to take a landing for a part of another one.
@@ -62,9 +73,18 @@ func (o *oracle) mayShareAPush(l *landing) bool {
 	return false
 }
 
-// isDisputed reports whether a landing's edits were rejected after it, or have a broken record.
+// isLiftedElsewhere reports whether someone who rejected a landing's edits has since approved
+// them for another branch. Such a record does not show whether it came before the landing.
+func (o *oracle) isLiftedElsewhere(l *landing) bool {
+	return slices.ContainsFunc(o.reviewsSince(l, l.time), func(lift *review) bool {
+		isTheirs := func(r *review) bool { return r.kind == rejection && r.by == lift.by }
+		return lift.branch != l.branch && slices.ContainsFunc(o.reviewsSince(l, 0), isTheirs)
+	})
+}
+
+// isDisputed reports whether a landing's edits were rejected, or got a broken record, once they had landed somewhere.
 func (o *oracle) isDisputed(l *landing) bool {
-	return slices.ContainsFunc(o.reviewsSince(l, l.time), (*review).mayBeRejection)
+	return slices.ContainsFunc(o.reviewsSince(l, 0), func(r *review) bool { return r.mayBeRejection() && (r.time > l.time || r.isLate) })
 }
 
 // reviewsSince returns what was signed about a landing's edits after a time.
@@ -158,9 +178,10 @@ func (o *oracle) mayStart(b *branch, at *commit) answer {
 
 // vouchesFor asks whether a content may hold what it does of a part of a landing.
 func (o *oracle) vouchesFor(b *branch, whole, part *landing, held content) answer {
-	today := o.trial(part, math.MaxInt)
-	today.isPast = true
-	covered := max(today.verdict(), sure(part.passed))
+	today, covered := o.pastTrial(part, math.MaxInt), yes
+	if !part.passed {
+		covered = today.verdict()
+	}
 	if len(part.commits.steps()) < len(whole.commits.steps()) && !whole.passed {
 		covered = min(covered, maybe)
 	}
