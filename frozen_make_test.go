@@ -31,9 +31,10 @@ const history = `git init -q --template=; rein init --agents none
 	CLAUDECODE=1 git commit -qm 'Add the cart'
 	mkdir auth; echo login >auth/login.txt; git add auth; rein review approve -m 'Read twice'; git commit -qm 'Add the login'; rein gate
 	git switch -qc team; rein trust add bob@example.com "$(HOME=$PWD/../bob XDG_CONFIG_HOME= rein trust key)"; rein review approve; git commit -qam 'Trust bob'
-	echo more >auth/login.txt; git add auth
-	HOME=$PWD/../bob XDG_CONFIG_HOME= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=user.email GIT_CONFIG_VALUE_0=bob@example.com rein review approve
-	git commit -qm 'Change the login'; rein gate
+	echo more >auth/login.txt; git add auth; rein review approve; git commit -qm 'Change the login'; rein gate
+	HOME=$PWD/../bob XDG_CONFIG_HOME= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=user.email GIT_CONFIG_VALUE_0=bob@example.com rein review approve HEAD
+	git switch -qc range main; echo draft >range.txt; git add range.txt; git commit -qnm Draft; echo final >range.txt; git commit -qnam Final
+	rein review approve main..range; rein gate
 	git switch -qc rejected main; echo bad >bad.txt; git add bad.txt; rein review reject -m 'Not wanted'; git commit -qnm Bad; git switch -q main
 
 	printf '# Change: two\n- [ ] T1 Write it\n  - Verification: ` + "`test -e T1.txt`" + `\n- [ ] T2 Fail\n  - Verification: ` + "`false`" + `\n' >../tasks.md

@@ -39,6 +39,10 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			answers("rein trust list", `^ann@example.com +SHA256:\S+ +hand, automatic$`)
 			answers("rein verify start..main", `^verified: 2 commits; .*ann@example.com \(model\), ann@example.com$`)
 			answers("rein verify team^..team", `^verified: 1 commit; .*bob@example.com`)
+			if _, hasRange := w.Try("rev-parse", "--verify", "range"); hasRange {
+				answers("git switch -qc moved main; git commit -qnm Moved --allow-empty; git cherry-pick main..range >/dev/null; rein log -n 2; git switch -q main",
+					`^\w+ +approved .*Final\n\w+ +in-range .*Draft$`)
+			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)
 			answers("rein log", `approved .*Add the login\n.*approved .*\(model\) +Add the cart\n.*approved .*Add rein$`)
