@@ -63,6 +63,11 @@ func (p *past) judge(s Span) (*Proof, error) {
 	begun := p.landingBegun(at)
 	v := p.verifierOf(s.first())
 	v.judged = s.last()
+	if s.Len() > 1 && at > 0 {
+		// A range's own approvals may show that its start was a tip.
+		v.Target = p.whole.steps[at-1].ID
+		v.Tip = v.Target
+	}
 	if last := p.rules[end-1]; last != v.Rules && last != nil {
 		v.stillListed = &last.Team
 	}

@@ -139,7 +139,8 @@ func (v *Verifier) carried(s Span, q Question) ([]Edge, error) {
 	}
 	// A record of a later commit, as that stands, is no original of this span.
 	consider := func(e *notes.Entry) bool {
-		return v.firstMaking[Original{e.Base, e.Tree}] <= s.last().order && q.Considers(e)
+		isLater := v.firstMaking[Original{e.Base, e.Tree}] > s.last().order && (e.Branch == "" || e.Branch == v.Branch)
+		return !isLater && q.Considers(e)
 	}
 	for o, err := range v.history.Originals(Search{Span: s, Files: files, Attributes: v.Attributes, Consider: consider}) {
 		if err != nil {

@@ -21,7 +21,8 @@ type Transient struct {
 	// Restores is set where the commit takes the file back to an earlier state.
 	Restores bool
 
-	restoreNumber int // counts them, as neither the file nor its content need outlast a rebase
+	// restoring names that by its kind and number, as neither the path nor the content need outlast a rebase.
+	restoring string
 }
 
 // maxMarkedLines bounds a record's size. Past it, a version is marked as a whole.
@@ -49,7 +50,7 @@ func (t Transient) IsAmong(marks []string) bool {
 func (t Transient) marks() []string {
 	var marks []string
 	if t.Restores {
-		marks = append(marks, mark("restores", strconv.Itoa(t.restoreNumber)))
+		marks = append(marks, mark("restores", t.restoring))
 	}
 	if t.Opaque || len(t.Lines) > maxMarkedLines {
 		return append(marks, mark("version", string(t.File.New.ID())))
@@ -163,7 +164,7 @@ func (v *Verifier) Transients(s Span, known ...File) ([]Transient, error) {
 // innerChanges lists each commit's own change to each file.
 func (v *Verifier) innerChanges(s Span) ([]Transient, error) {
 	var changes []Transient
-	restores := 0
+	restores := map[string]int{}
 	left := map[File]bool{} // a path, and as Old a version that it has had
 	for _, c := range s.Commits() {
 		own, err := v.Own(c)
@@ -177,8 +178,9 @@ func (v *Verifier) innerChanges(s Span) ([]Transient, error) {
 		for _, f := range files {
 			t := Transient{Commit: c, File: f, Restores: left[File{Path: f.Path, Old: f.New}]}
 			if t.Restores {
-				restores++
-				t.restoreNumber = restores
+				kind := f.Old.Mode() + ">" + f.New.Mode() + " "
+				restores[kind]++
+				t.restoring = kind + strconv.Itoa(restores[kind])
 			}
 			changes = append(changes, t)
 			left[File{Path: f.Path, Old: f.Old}] = true
