@@ -1,28 +1,46 @@
 package history
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
-	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/notes"
 )
 
 // A draft is a reviewed change that a span may be the replay of: one record, or
-// several in a row.
-type draft struct {
-	base, tree ID
-	files      []git.Change // their net effect
+// several in a row, the last one first.
+type draft []*notes.Entry
+
+func (d draft) base() ID { return d[len(d)-1].Base }
+func (d draft) tree() ID { return d[0].Tree }
+
+// files returns the records' net effect.
+func (d draft) files() []git.Change {
+	if len(d) == 1 {
+		return d[0].Files
+	}
+	net := netChange{}
+	for _, e := range d {
+		net.prepend(e.Files)
+	}
+	return net.files()
 }
 
-func draftOf(e *notes.Entry) draft { return draft{e.Base, e.Tree, e.Files} }
+// growth returns the bytes that the change adds. Records of format 1 do not say.
+func (d draft) growth() (growth int64, known bool) {
+	for _, e := range d {
+		growth += e.Growth
+	}
+	return growth, !slices.ContainsFunc(d, func(e *notes.Entry) bool { return e.Branch == "" })
+}
 
 func draftsOf(entries []*notes.Entry) []draft {
 	drafts := make([]draft, len(entries))
 	for i, e := range entries {
-		drafts[i] = draftOf(e)
+		drafts[i] = draft{e}
 	}
 	return drafts
 }
@@ -31,46 +49,151 @@ func draftsOf(entries []*notes.Entry) []draft {
 const (
 	maxLinks = 1000 // in one row
 	maxIdle  = 20   // in a row that touch none of the span's files
+	maxShort = 16   // in a part of a row that is tried whatever its size
 )
 
-// rows follows records back from the last of a row. It returns the drafts that change
-// exactly as many bytes as the span, and then others that at least have its files.
-func (s *search) rows(last *notes.Entry, visited map[*notes.Entry]bool) (exact, loose []draft, err error) {
-	net := netChange{}
-	growth, idle := int64(0), 0
-	for e, links := last, 1; e != nil && links <= maxLinks && idle < maxIdle; links++ {
-		visited[e] = true
+// byRows tries records in a row, as a squash joins them. First come those that add as
+// many bytes as landed. The size of the others may differ because the base has taken a
+// part of them, or only some files matter.
+func (s *search) byRows() ([]draft, error) {
+	ends, err := s.looseEnds()
+	if err != nil || len(ends) == 0 {
+		return nil, err
+	}
+	wanted, err := s.growth(s.from, s.to)
+	if err != nil {
+		return nil, err
+	}
+	var exact []draft
+	var others []nearDraft
+	before := map[*notes.Entry]*notes.Entry{}
+	for i, end := range ends {
+		// Where a row was landed in part, its end is among the likeliest few.
+		if _, visited := before[end]; visited && i >= maxDrafts {
+			continue
+		}
+		row, err := s.rowUpTo(end, before)
+		if err != nil {
+			return nil, err
+		}
+		sized, near := s.partsOf(row, wanted)
+		exact, others = append(exact, sized...), append(others, near...)
+	}
+	slices.SortStableFunc(others, func(a, b nearDraft) int { return a.strays - b.strays })
+	for _, near := range others[:min(len(others), maxDrafts)] {
+		exact = append(exact, near.draft)
+	}
+	return exact, nil
+}
+
+// A nearDraft has another size than what landed.
+type nearDraft struct {
+	draft
+	strays int   // files that only one of the two changes
+	misfit int64 // bytes
+}
+
+// partsOf returns the ends of a row that have the wanted growth, and the likeliest few others.
+func (s *search) partsOf(row draft, wanted int64) (exact []draft, near []nearDraft) {
+	const few = 3
+	net, growth := netChange{}, int64(0)
+	for i, e := range row {
 		net.prepend(e.Files)
 		growth += e.Growth
+		switch part := row[:i+1]; {
+		case growth == wanted:
+			exact = append(exact, part)
+		case len(part) <= maxShort || len(part) == len(row):
+			near = append(near, nearDraft{part, s.strays(net), max(growth-wanted, wanted-growth)})
+		}
+	}
+	slices.SortStableFunc(near, func(a, b nearDraft) int { return cmp.Or(a.strays-b.strays, cmp.Compare(a.misfit, b.misfit)) })
+	return exact, near[:min(len(near), few)]
+}
+
+// strays counts the files that only one of a reviewed change and the span changes.
+func (s *search) strays(net netChange) int {
+	count := 0
+	for _, f := range s.watched {
+		if _, ok := net[f.Path]; !ok {
+			count++
+		}
+	}
+	for _, f := range net {
+		if f.Old != f.New && !s.lands(f) {
+			count++
+		}
+	}
+	return count
+}
+
+// looseEnds returns the records of unlanded work on the span's files, likeliest first.
+func (s *search) looseEnds() ([]*notes.Entry, error) {
+	ends, err := s.hintedBy(s.commits, s.consider)
+	if err != nil {
+		return nil, err
+	}
+	unrecorded := 0
+	files := s.watched[:min(len(s.watched), maxFiles)]
+	for _, f := range files {
+		line, err := s.lineage(f.Path, f.Old)
+		if err != nil {
+			return nil, err
+		}
+		leads, err := s.leadsAround(f, s.last(), func(l notes.Lead) bool { return !line[l.New] })
+		if err != nil {
+			return nil, err
+		}
+		entries, err := s.follow(leads, s.consider)
+		if err != nil {
+			return nil, err
+		}
+		if len(entries) == 0 && f.Old != "" {
+			unrecorded++
+		}
+		ends = append(ends, entries...)
+	}
+	if unrecorded == len(files) && s.last().ID != "" {
+		// The base may have renamed every file, in a commit that has no record.
+		entries, err := s.recentRecords()
+		if err != nil {
+			return nil, err
+		}
+		ends = append(ends, keep(entries, s.consider)...)
+	}
+	return unique(ends), nil
+}
+
+// rowUpTo follows records back from the last of a row, and adds each link to before.
+func (s *search) rowUpTo(last *notes.Entry, before map[*notes.Entry]*notes.Entry) (draft, error) {
+	var row draft
+	for e, idle := last, 0; e != nil && len(row) < maxLinks && idle < maxIdle; e = before[e] {
+		row = append(row, e)
 		if idle++; slices.ContainsFunc(e.Files, s.lands) {
 			idle = 0
 		}
-		before, err := s.linkBefore(e)
-		if err != nil {
-			return nil, nil, err
+		if _, known := before[e]; known {
+			continue
 		}
-		switch {
-		case growth == s.growth && e.Branch != "" && len(exact) < maxDrafts:
-			exact = append(exact, draft{e.Base, last.Tree, net.files()})
-		case before == nil, links == 1:
-			loose = append(loose, draft{e.Base, last.Tree, net.files()})
+		var err error
+		if before[e], err = s.linkBefore(e); err != nil {
+			return nil, err
 		}
-		e = before
 	}
-	return exact, loose, nil
+	return row, nil
 }
 
 // linkBefore returns the record of unlanded work that e builds on, or nil.
 func (s *search) linkBefore(e *notes.Entry) (*notes.Entry, error) {
-	if e.Base == s.Span.From {
+	if e.Base == s.from {
 		return nil, nil
 	}
-	earlier, err := s.recordsOn([]ID{e.Base}, func(link *notes.Entry) bool { return link.Base != link.Tree && s.Consider(link) })
+	earlier, err := s.recordsOn([]ID{e.Base}, func(link *notes.Entry) bool { return link.Base != link.Tree && s.consider(link) })
 	if err != nil {
 		return nil, err
 	}
 	for _, link := range earlier {
-		if landed, err := s.hasLanded(link, s.Span.From); err != nil || !landed {
+		if landed, err := s.hasLanded(link, s.from); err != nil || !landed {
 			return link, err
 		}
 	}
@@ -98,13 +221,17 @@ func (r *Repo) lineage(path string, v git.Version) (map[notes.Digest]bool, error
 	if line, ok := r.lineages[key]; ok {
 		return line, nil
 	}
-	leads, err := r.reviews.Leads(path)
-	if err != nil {
-		return nil, err
-	}
-	from := map[notes.Digest][]notes.Digest{}
-	for _, lead := range leads {
-		from[lead.New] = append(from[lead.New], lead.Old)
+	from, ok := r.sources[path]
+	if !ok {
+		leads, err := r.reviews.Leads(path)
+		if err != nil {
+			return nil, err
+		}
+		from = map[notes.Digest][]notes.Digest{}
+		for _, lead := range leads {
+			from[lead.New] = append(from[lead.New], lead.Old)
+		}
+		r.sources[path] = from
 	}
 	line, absent := map[notes.Digest]bool{}, notes.DigestOf("")
 	for queue := []notes.Digest{notes.DigestOf(v)}; len(queue) > 0; queue = queue[1:] {
@@ -141,9 +268,4 @@ func (net netChange) files() []git.Change {
 	files := keep(slices.Collect(maps.Values(net)), func(f git.Change) bool { return f.Old != f.New })
 	slices.SortFunc(files, func(a, b git.Change) int { return strings.Compare(a.Path, b.Path) })
 	return files
-}
-
-func (s *search) lands(f git.Change) bool {
-	_, ok := verify.Find(s.landed, f.Path)
-	return ok
 }

@@ -6,7 +6,6 @@ package history
 import (
 	"slices"
 
-	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/notes"
 )
@@ -35,12 +34,7 @@ type Repo struct {
 	undiffed   []git.Commit // listed commits, whose diffs are likely to be asked for
 	singleAsks int          // diffs asked for one at a time since they were listed
 
-	// The guesses about the landing under judgement.
-	isPast   bool
-	inPlace  map[[2]ID][]verify.Range
-	hints    map[ID][]ID
-	lineages map[git.Change]map[notes.Digest]bool
-	recent   []ID
+	memo
 }
 
 // New reads a repository that the caller keeps open, and its review records.

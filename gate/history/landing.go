@@ -57,8 +57,7 @@ func (r *Repo) RulesOf(l Landing) (*policy.Rules, error) {
 
 // Verifier prepares to judge a landing that has commits.
 func (r *Repo) Verifier(l Landing) (*verify.Verifier, error) {
-	r.isPast, r.recent = l.Kind == verify.Past, nil
-	r.inPlace, r.hints, r.lineages = map[[2]ID][]verify.Range{}, map[ID][]ID{}, map[git.Change]map[notes.Digest]bool{}
+	r.memo = newMemo(l)
 	r.remember(l.Commits)
 	rules, err := r.RulesOf(l)
 	if err == nil && len(l.Commits) > 1 {

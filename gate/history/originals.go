@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"iter"
 	"slices"
 
@@ -13,269 +12,232 @@ import (
 // Bounds on the search for the base that a change was approved on. Past them a
 // change is stale, and one approval renews it.
 const (
-	maxLeads  = 64 // records of one file, from around the commit's time
-	maxDrafts = 32 // replayed for each kind of guess
-	maxRecent = 64 // records that are tried where the files have none
+	maxLeads    = 64 // records of one file, from around the commit's time
+	maxDrafts   = 32 // replayed for each kind of guess
+	maxRebuilds = 8  // drafts whose texts one search tries to rebuild
+	maxRecent   = 64 // records that are tried where the files have none
 )
 
-// A search looks for what one span was when it was reviewed.
+// A search looks for what the change between two trees was when it was reviewed.
 type search struct {
 	*Repo
-	verify.Search
-	landed []git.Change
-	growth int64 // of the span, which a clean replay keeps
-	tried  map[[2]ID]bool
+	from, to   ID
+	commits    []*git.Commit
+	landed     []git.Change
+	watched    []git.Change // those of landed that matter
+	attributes ID
+	effort     verify.Effort
+	consider   func(*notes.Entry) bool
 
-	inexact []draft
+	tried    map[[2]ID]bool
+	rebuilds int
 }
+
+// A guess returns reviewed changes that may be the one, likeliest first.
+type guess func() ([]draft, error)
 
 // Originals guesses what a span was when it was reviewed. The cheap and likely guesses
 // come first, and the others are made only if the caller goes on.
-func (r *Repo) Originals(question verify.Search) iter.Seq2[verify.Original, error] {
+func (r *Repo) Originals(q verify.Search) iter.Seq2[verify.Original, error] {
 	return func(yield func(verify.Original, error) bool) {
-		s := &search{Repo: r, Search: question, tried: map[[2]ID]bool{}}
-		var err error
-		if s.landed, err = r.Diff(s.Span.From, s.Span.To); err != nil {
-			yield(verify.Original{}, err)
+		if q.Span.Effort == verify.NoSearch || len(q.Files) == 0 {
 			return
 		}
-		for _, guess := range s.guesses() {
-			originals, err := guess()
-			if err != nil {
-				yield(verify.Original{}, err)
-				return
-			}
-			for _, o := range originals {
-				if !yield(o, nil) {
-					return
-				}
-			}
+		s := &search{Repo: r, from: q.Span.From, to: q.Span.To, commits: q.Span.Commits(), watched: q.Files,
+			attributes: q.Attributes, effort: q.Span.Effort, consider: q.Consider, tried: map[[2]ID]bool{}}
+		if err := s.run(q.Record, func(o verify.Original) bool { return yield(o, nil) }); err != nil {
+			yield(verify.Original{}, err)
 		}
 	}
 }
 
-func (s *search) guesses() []func() ([]verify.Original, error) {
-	switch {
-	case s.Span.Effort == verify.NoSearch || len(s.Files) == 0:
+func (s *search) run(only *notes.Entry, yield func(verify.Original) bool) (err error) {
+	if s.landed, err = s.Diff(s.from, s.to); err != nil {
+		return err
+	}
+	if only != nil {
+		o, ok, err := s.ofRecord(only)
+		if ok && err == nil {
+			yield(o)
+		}
+		return err
+	}
+	if o, ok := s.found[[2]ID{s.from, s.to}]; ok && !yield(o) {
 		return nil
-	case s.Record != nil:
-		return []func() ([]verify.Original, error){s.ofRecord}
-	case s.Span.Effort == verify.QuickSearch:
-		return []func() ([]verify.Original, error){s.byTrailers, s.bySize}
-	default:
-		return []func() ([]verify.Original, error){s.byTrailers, s.bySize, s.byRows, s.byFiles}
 	}
+	for _, guess := range s.guesses() {
+		drafts, err := guess()
+		if err != nil {
+			return err
+		}
+		originals, err := s.replaying(drafts)
+		if err != nil {
+			return err
+		}
+		for _, o := range originals {
+			if !yield(o) {
+				return nil
+			}
+		}
+	}
+	return nil
 }
 
-func (s *search) byTrailers() ([]verify.Original, error) {
-	entries, err := s.hinted(s.Span, s.Consider)
+func (s *search) guesses() []guess {
+	if s.effort == verify.QuickSearch {
+		return []guess{s.byTrailers, s.byPrevious, s.bySize}
+	}
+	return []guess{s.byTrailers, s.byPrevious, s.bySize, s.byRows}
+}
+
+func (s *search) last() *git.Commit { return s.commits[len(s.commits)-1] }
+
+func (s *search) byTrailers() ([]draft, error) {
+	entries, err := s.hintedBy(s.commits, s.consider)
+	return draftsOf(entries), err
+}
+
+// byPrevious tries the records that go on from where the commit before was reviewed.
+func (s *search) byPrevious() ([]draft, error) {
+	previous, ok := s.reviewedAs[s.from]
+	if !ok {
+		return nil, nil
+	}
+	names, err := s.namesOf(s.watched[0])
 	if err != nil {
 		return nil, err
 	}
-	return s.replaying(draftsOf(entries))
+	var found []notes.Lead
+	for _, name := range names {
+		version, err := s.Version(previous, name)
+		if err != nil {
+			return nil, err
+		}
+		leads, err := s.reviews.Leads(name)
+		if err != nil {
+			return nil, err
+		}
+		old := notes.DigestOf(version)
+		found = append(found, nearest(keep(leads, func(l notes.Lead) bool { return l.Old == old }), s.last())...)
+	}
+	entries, err := s.follow(found, s.consider)
+	return draftsOf(entries), err
 }
 
-// bySize tries the single records that change as many bytes as the span.
-func (s *search) bySize() ([]verify.Original, error) {
-	leads, err := s.leadsAround(s.Files[0], s.Span.Last(), maxLeads, func(notes.Lead) bool { return true })
-	if err != nil || len(leads) == 0 {
+// bySize tries the single records that add as many bytes as landed, as a clean replay does.
+func (s *search) bySize() ([]draft, error) {
+	if leads, err := s.leadsOf(s.watched[0]); err != nil || len(leads) == 0 {
 		return nil, err
 	}
-	if s.growth, err = s.git.Growth(s.landed); err != nil {
-		return nil, err
-	}
-	leads = keep(leads, func(l notes.Lead) bool { return l.Growth == int32(s.growth) })
-	entries, err := s.follow(leads, func(e *notes.Entry) bool { return e.Growth == s.growth && s.Consider(e) })
+	growth, err := s.growth(s.from, s.to)
 	if err != nil {
 		return nil, err
 	}
-	if s.Span.Effort == verify.QuickSearch {
-		entries = entries[:min(len(entries), 4)]
-	}
-	return s.replaying(draftsOf(entries))
-}
-
-// byRows tries records in a row, as a squash joins them, that change as many bytes as the span.
-func (s *search) byRows() ([]verify.Original, error) {
-	ends, err := s.looseEnds()
-	if err != nil || len(ends) == 0 {
-		return nil, err
-	}
-	if s.growth, err = s.git.Growth(s.landed); err != nil {
-		return nil, err
-	}
-	var drafts []draft
-	visited := map[*notes.Entry]bool{}
-	for i, end := range ends {
-		// Where a row was landed in part, its end is among the likeliest few.
-		if visited[end] && i >= maxDrafts {
-			continue
-		}
-		exact, loose, err := s.rows(end, visited)
-		if err != nil {
-			return nil, err
-		}
-		drafts, s.inexact = append(drafts, exact...), append(s.inexact, loose...)
-	}
-	return s.replaying(drafts)
-}
-
-// byFiles tries what has the span's files and another size: the base has taken a part
-// of it, or only some files matter, or its records are of format 1 and give no size.
-func (s *search) byFiles() ([]verify.Original, error) { return s.replaying(s.inexact) }
-
-// looseEnds returns the records of unlanded work on the span's files, likeliest first.
-func (s *search) looseEnds() ([]*notes.Entry, error) {
-	ends, err := s.hinted(s.Span, s.Consider)
+	leads, err := s.leadsAround(s.watched[0], s.last(), func(l notes.Lead) bool { return l.Growth == int32(growth) })
 	if err != nil {
 		return nil, err
 	}
-	unrecorded := 0
-	files := s.Files[:min(len(s.Files), maxFiles)]
-	for _, f := range files {
-		line, err := s.lineage(f.Path, f.Old)
-		if err != nil {
-			return nil, err
-		}
-		leads, err := s.leadsAround(f, s.Span.Last(), maxLeads, func(l notes.Lead) bool { return !line[l.New] })
-		if err != nil {
-			return nil, err
-		}
-		entries, err := s.follow(leads, s.Consider)
-		if err != nil {
-			return nil, err
-		}
-		if len(entries) == 0 && f.Old != "" {
-			unrecorded++
-		}
-		ends = append(ends, entries...)
+	entries, err := s.follow(leads, func(e *notes.Entry) bool { return e.Growth == growth && s.consider(e) })
+	if s.effort == verify.QuickSearch {
+		entries = s.rationed(entries)
 	}
-	if unrecorded == len(files) && s.Span.Last().ID != "" {
-		// The base may have renamed every file, in a commit that has no record.
-		entries, err := s.recentRecords()
-		if err != nil {
-			return nil, err
-		}
-		ends = append(ends, keep(entries, s.Consider)...)
-	}
-	return unique(ends), nil
+	return draftsOf(entries), err
 }
 
-func (r *Repo) recentRecords() ([]*notes.Entry, error) {
-	if r.recent == nil {
-		trees, err := r.reviews.Recent(maxRecent)
-		if err != nil {
-			return nil, err
-		}
-		r.recent = append([]ID{}, trees...)
+// rationed returns a few of the records, and none that has been tried on a few other
+// commits. So a long unreviewed branch does not meet the same old records at every step.
+func (s *search) rationed(entries []*notes.Entry) []*notes.Entry {
+	const few = 4
+	entries = keep(entries, func(e *notes.Entry) bool { return len(s.chances[e]) < few || slices.Contains(s.chances[e], s.to) })
+	entries = entries[:min(len(entries), few)]
+	for _, e := range entries {
+		s.chances[e] = unique(append(s.chances[e], s.to))
 	}
-	return r.recordsOn(r.recent, func(e *notes.Entry) bool { return e.Kind != notes.Reject })
+	return entries
 }
 
-// replaying returns those of the drafts whose replay gives the span. It takes one
-// process to rebuild the trees that are not at hand, and one to replay them all.
+// replaying returns what the drafts were, where git's replay of that gives what landed.
 func (s *search) replaying(drafts []draft) ([]verify.Original, error) {
-	var originals []verify.Original
-	var missing []draft
-	for _, d := range drafts {
-		if len(originals)+len(missing) >= maxDrafts {
-			break
-		}
-		if fits, err := s.fits(d); err != nil {
-			return nil, err
-		} else if !fits {
-			continue
-		}
-		atHand, err := s.HasTree(d.tree)
-		if err != nil {
-			return nil, err
-		}
-		if atHand {
-			originals = append(originals, verify.Original{Base: d.base, Tree: d.tree})
-		}
-		if !atHand || len(s.Files) < len(s.landed) {
-			missing = append(missing, d)
-		}
-	}
-	rebuilt, err := s.rebuildAll(missing)
+	originals, err := s.originalsOf(drafts, maxDrafts)
 	if err != nil {
 		return nil, err
 	}
-	originals = unique(append(originals, rebuilt...))
 	replays := make([]git.ThreeWay, len(originals))
 	for i, o := range originals {
 		replays[i] = s.replayOf(o)
 	}
-	err = s.mergeAll(replays)
-	return keep(originals, func(o verify.Original) bool { return s.merges[s.replayOf(o)].Tree == s.Span.To }), err
+	if err := s.mergeAll(replays); err != nil {
+		return nil, err
+	}
+	originals = keep(originals, func(o verify.Original) bool { return s.merges[s.replayOf(o)].Tree == s.to })
+	if len(originals) == 0 {
+		return nil, nil
+	}
+	s.note(originals[0])
+	return originals, s.lookAhead()
 }
 
 func (s *search) replayOf(o verify.Original) git.ThreeWay {
-	return git.ThreeWay{Base: o.Base, Ours: s.Span.From, Theirs: o.Tree, Attributes: s.Attributes}
+	return git.ThreeWay{Base: o.Base, Ours: s.from, Theirs: o.Tree, Attributes: s.attributes}
 }
 
-// fits makes the tests of a draft that need no merge.
-func (s *search) fits(d draft) (bool, error) {
-	if d.base == s.Span.From || s.tried[[2]ID{d.base, d.tree}] {
-		return false, nil
-	}
-	s.tried[[2]ID{d.base, d.tree}] = true
-	renamed := keep(s.Files, func(f git.Change) bool { _, ok := verify.Find(d.files, f.Path); return !ok })
-	if len(renamed) > len(keep(d.files, func(f git.Change) bool { return !s.lands(f) })) {
-		return false, nil
-	}
-	if atHand, err := s.HasTree(d.base); err != nil || !atHand {
-		return false, err
-	}
-	for _, f := range renamed {
-		if version, err := s.Version(d.base, f.Path); err != nil || version != "" || f.Old == "" {
-			return false, err
-		}
-	}
-	if len(s.Files) < len(s.landed) {
-		return s.hasSameLines(d.files, s.Files)
-	}
-	if whole, err := s.landsWhole(d.files); err != nil || !whole {
-		return false, err
-	}
-	return s.hasSameLines(d.files, s.landed)
+func (s *search) note(o verify.Original) {
+	s.found[[2]ID{s.from, s.to}], s.reviewedAs[s.to] = o, o.Tree
 }
 
-// landsWhole is false where one of the files is still as it was before the change.
-func (s *search) landsWhole(files []git.Change) (bool, error) {
-	for _, f := range files {
-		if s.lands(f) {
-			continue
+// lookAhead guesses the commits that follow a replayed one, since a rebase has most
+// likely replayed them too, and has one process make all their merges.
+func (s *search) lookAhead() error {
+	const maxMisses = 8 // in a row
+	var replays []git.ThreeWay
+	for at, misses := s, 0; misses < maxMisses && s.next[at.last().ID] != nil; {
+		var err error
+		if at, err = at.following(); err != nil {
+			return err
 		}
-		if version, err := s.Version(s.Span.To, f.Path); err != nil || version == f.Old {
-			return false, err
+		if _, seen := s.found[[2]ID{at.from, at.to}]; seen {
+			break
+		}
+		originals, err := at.likeliest()
+		if err != nil {
+			return err
+		}
+		misses++
+		for _, o := range originals {
+			at.note(o)
+			replays, misses = append(replays, at.replayOf(o)), 0
 		}
 	}
-	return true, nil
+	return s.mergeAll(replays)
 }
 
-// hasSameLines is false where a reviewed file is at hand, and it or the landed one
-// lacks a line that the other's change adds.
-func (s *search) hasSameLines(reviewed, landed []git.Change) (bool, error) {
-	const maxPairs, maxLines = 4, 64
-	var pairs []git.Change
-	for _, f := range reviewed {
-		if other, ok := verify.Find(landed, f.Path); ok && other != f && len(pairs) < 2*maxPairs {
-			pairs = append(pairs, f, other)
+// following returns a quick search for the next commit.
+func (s *search) following() (*search, error) {
+	c := s.next[s.last().ID]
+	next := &search{Repo: s.Repo, from: s.last().Tree, to: c.Tree, commits: []*git.Commit{c},
+		attributes: s.attributes, effort: verify.QuickSearch, consider: s.consider, tried: map[[2]ID]bool{}}
+	if s.attributes == s.from {
+		next.attributes = next.from // in past history, each commit lands by its parent's
+	}
+	var err error
+	next.landed, err = s.Diff(next.from, next.to)
+	next.watched = next.landed
+	return next, err
+}
+
+// likeliest returns at most one original, which no merge has tested.
+func (s *search) likeliest() ([]verify.Original, error) {
+	if len(s.landed) == 0 {
+		return nil, nil
+	}
+	for _, guess := range s.guesses() {
+		drafts, err := guess()
+		if err != nil {
+			return nil, err
+		}
+		if originals, err := s.originalsOf(drafts, 1); len(originals) > 0 || err != nil {
+			return originals, err
 		}
 	}
-	added, texts := make([][]string, len(pairs)), make([][]byte, len(pairs))
-	err := s.Texts(pairs, func(i int, before, after []byte, isText bool) {
-		if isText {
-			added[i], texts[i] = verify.AddedLines(before, after), after
-		}
-	})
-	for i, lines := range added {
-		partner := texts[i^1]
-		sample := slices.Concat(lines[:min(len(lines), maxLines)], lines[max(0, len(lines)-maxLines):])
-		if partner != nil && slices.ContainsFunc(sample, func(line string) bool { return !bytes.Contains(partner, []byte(line)) }) {
-			return false, err
-		}
-	}
-	return true, err
+	return nil, nil
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -27,7 +28,7 @@ func (r *Repo) Ranges(s verify.Span, at, gapStart int) ([]verify.Range, error) {
 	if s.Effort != verify.FullSearch || s.Len() == 1 {
 		return ranges, nil
 	}
-	rewritten, err := r.rangesRewritten(s, at)
+	rewritten, err := r.rangesRewritten(s, at, at-gapStart >= maxLead)
 	ranges = append(ranges, rewritten...)
 	if at > gapStart {
 		return ranges, err
@@ -86,34 +87,80 @@ func startsOf(e *notes.Entry, positions map[ID][]int) []int {
 	return starts
 }
 
-// rangesRewritten lists the ranges that are about as long as a reviewed one, and have its files.
-func (r *Repo) rangesRewritten(s verify.Span, at int) ([]verify.Range, error) {
+// rangesRewritten lists the ranges that are about as long as a reviewed one, and have its
+// files. Those that add as many bytes come first, and deep in a gap they are the only ones.
+func (r *Repo) rangesRewritten(s verify.Span, at int, exactOnly bool) ([]verify.Range, error) {
 	reviewed, err := r.reviewedRanges(s.Part(at, at+1))
+	if err != nil || len(reviewed) == 0 {
+		return nil, err
+	}
+	sizes, err := r.sizesAlong(s)
 	if err != nil {
 		return nil, err
 	}
 	var exact, others []verify.Range
 	for _, e := range reviewed {
-		for _, guess := range rangesOfLength(max(e.Commits, len(e.Via)+1), at, s.Len()) {
-			part := s.Part(guess.From, guess.To)
-			files, err := r.Diff(part.From, part.To)
-			if err != nil {
+		misfit := func(guess verify.Range) int64 {
+			growth := sizes[guess.To] - sizes[guess.From]
+			return max(growth-e.Growth, e.Growth-growth)
+		}
+		guesses := rangesOfLength(max(e.Commits, len(e.Via)+1), at, s.Len())
+		guesses = keep(guesses, func(guess verify.Range) bool { return !exactOnly || misfit(guess) == 0 })
+		slices.SortStableFunc(guesses, func(a, b verify.Range) int { return cmp.Compare(misfit(a), misfit(b)) })
+		for _, guess := range guesses {
+			isExact := misfit(guess) == 0
+			switch alike, err := r.resembles(s.Part(guess.From, guess.To), e, isExact); {
+			case err != nil:
 				return nil, err
-			}
-			if !hasFilesOf(e, files) {
-				continue
-			}
-			if growth, err := r.git.Growth(files); err != nil {
-				return nil, err
-			} else if growth != e.Growth {
+			case alike && isExact:
+				exact = append(exact, guess)
+			case alike:
 				others = append(others, guess)
-			} else if exact = append(exact, guess); len(exact) >= maxLead {
-				break
 			}
 		}
 	}
-	others = unique(others)
-	return append(exact, others[:min(len(others), maxDropped)]...), nil
+	exact, others = unique(exact), unique(others)
+	return slices.Concat(exact[:min(len(exact), maxDropped)], others[:min(len(others), maxDropped)]), nil
+}
+
+// resembles reports whether a range has a record's files. Unless it has the record's
+// size too, its first and last commits must each change one, which spares most ranges a diff.
+func (r *Repo) resembles(s verify.Span, e *notes.Entry, hasSize bool) (bool, error) {
+	names := map[string]bool{}
+	for _, f := range e.Files {
+		names[path.Base(f.Path)] = true
+	}
+	isForeign := func(f git.Change) bool { return !names[path.Base(f.Path)] }
+	for _, end := range []verify.Span{s.Part(0, 1), s.Part(s.Len()-1, s.Len())} {
+		files, err := r.Diff(end.From, end.To)
+		if err != nil || (!hasSize && len(keep(files, isForeign)) == len(files)) {
+			return false, err
+		}
+	}
+	// The base may have renamed some of the files, or changed some in the same way.
+	files, err := r.Diff(s.From, s.To)
+	foreign := keep(files, isForeign)
+	mayBeRenamed := !slices.ContainsFunc(foreign, func(f git.Change) bool { return f.Old == "" })
+	return len(files) > 0 && len(files) <= len(e.Files) && mayBeRenamed && len(foreign) <= (len(files)+3)/4, err
+}
+
+// sizesAlong returns the bytes that a span has gained at each position.
+func (r *Repo) sizesAlong(s verify.Span) ([]int64, error) {
+	key := [2]ID{s.Part(0, 1).Last().ID, s.Last().ID}
+	if sizes, ok := r.sizes[key]; ok && len(sizes) > s.Len() {
+		return sizes, nil
+	}
+	sizes := []int64{0}
+	for at := range s.Len() {
+		step := s.Part(at, at+1)
+		growth, err := r.growth(step.From, step.To)
+		if err != nil {
+			return nil, err
+		}
+		sizes = append(sizes, sizes[at]+growth)
+	}
+	r.sizes[key] = sizes
+	return sizes, nil
 }
 
 // reviewedRanges returns the records of ranges that a rewritten commit may come from.
@@ -133,7 +180,8 @@ func (r *Repo) reviewedRanges(step verify.Span) ([]*notes.Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		leads, err := r.leadsAround(f, step.Last(), maxLeads, func(l notes.Lead) bool { return !line[l.New] || l.Old == notes.DigestOf(f.Old) })
+		old := notes.DigestOf(f.Old)
+		leads, err := r.leadsAround(f, step.Last(), func(l notes.Lead) bool { return !line[l.New] || l.Old == old })
 		if err != nil {
 			return nil, err
 		}
@@ -146,7 +194,7 @@ func (r *Repo) reviewedRanges(step verify.Span) ([]*notes.Entry, error) {
 	found = unique(found)
 	// The record that has the most of the commit's files is the likeliest.
 	missing := func(e *notes.Entry) int {
-		return len(keep(files, func(f git.Change) bool { _, ok := verify.Find(e.Files, f.Path); return !ok }))
+		return len(keep(files, func(f git.Change) bool { return !hasPath(e.Files, f.Path) }))
 	}
 	slices.SortStableFunc(found, func(a, b *notes.Entry) int { return missing(a) - missing(b) })
 	return found[:min(len(found), maxRanges)], nil
@@ -163,16 +211,4 @@ func rangesOfLength(length, at, last int) []verify.Range {
 		}
 	}
 	return unique(ranges)
-}
-
-// hasFilesOf reports whether the files are a record's, but for some that the base has
-// renamed, or has changed in the same way.
-func hasFilesOf(e *notes.Entry, files []git.Change) bool {
-	names := map[string]bool{}
-	for _, f := range e.Files {
-		names[path.Base(f.Path)] = true
-	}
-	foreign := keep(files, func(f git.Change) bool { return !names[path.Base(f.Path)] })
-	mayBeRenamed := !slices.ContainsFunc(foreign, func(f git.Change) bool { return f.Old == "" })
-	return len(files) > 0 && len(files) <= len(e.Files) && mayBeRenamed && len(foreign) <= (len(files)+3)/4
 }

@@ -2,8 +2,10 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"rein/gate/verify"
@@ -99,7 +101,13 @@ func (r *Repo) recordsOn(trees []ID, wanted func(*notes.Entry) bool) ([]*notes.E
 func (r *Repo) namesOf(f git.Change) ([]string, error) {
 	const maxNames = 32
 	names := []string{f.Path}
-	for i := 0; f.Old != "" && i < len(names) && len(names) < maxNames; i++ {
+	if f.Old == "" {
+		return names, nil
+	}
+	if known, ok := r.names[f.Path]; ok {
+		return known, nil
+	}
+	for i := 0; i < len(names) && len(names) < maxNames; i++ {
 		leads, err := r.reviews.Leads(names[i])
 		if err != nil {
 			return nil, err
@@ -113,6 +121,7 @@ func (r *Repo) namesOf(f git.Change) ([]string, error) {
 			names = unique(append(names, renamedFrom(e.Files, names[i])...))
 		}
 	}
+	r.names[f.Path] = names
 	return names, nil
 }
 
@@ -129,35 +138,70 @@ func renamedFrom(files []git.Change, to string) []string {
 	return verify.Paths(gone[:min(len(gone), maxFiles)])
 }
 
-// leadsAround returns about n leads for a file, from around the time of a commit.
-// Its approval is most likely a little older than it is.
-func (r *Repo) leadsAround(f git.Change, c *git.Commit, n int, wanted func(notes.Lead) bool) ([]notes.Lead, error) {
+// leadsOf returns the leads for a changed file, under each of its names.
+func (r *Repo) leadsOf(f git.Change) ([]notes.Lead, error) {
 	names, err := r.namesOf(f)
 	if err != nil {
 		return nil, err
 	}
-	var found []notes.Lead
+	if len(names) == 1 {
+		return r.reviews.Leads(f.Path)
+	}
+	var all []notes.Lead
 	for _, name := range names {
 		leads, err := r.reviews.Leads(name)
 		if err != nil {
 			return nil, err
 		}
-		leads = keep(leads, wanted)
-		later := 0
-		for c.ID != "" && later < len(leads) && int64(leads[later].Time) > c.Committed {
-			later++
-		}
-		justAfter := slices.Clone(leads[max(0, later-n/2):later])
-		slices.Reverse(justAfter)
-		found = slices.Concat(found, leads[later:min(len(leads), later+n)], justAfter, leads[:min(later, n/2)])
+		all = append(all, leads...)
 	}
-	return found, nil
+	slices.SortStableFunc(all, func(a, b notes.Lead) int { return cmp.Compare(b.Time, a.Time) })
+	return all, nil
+}
+
+// leadsAround returns the wanted leads for a file that are likeliest to be about a commit.
+func (r *Repo) leadsAround(f git.Change, c *git.Commit, wanted func(notes.Lead) bool) ([]notes.Lead, error) {
+	leads, err := r.leadsOf(f)
+	return nearest(keep(leads, wanted), c), err
+}
+
+// nearest picks, from leads that come newest first, those closest to when a commit was
+// written or committed: it was approved at about the one time, or shortly before the
+// other. The newest few follow, since a commit's dates may be anything.
+func nearest(leads []notes.Lead, c *git.Commit) []notes.Lead {
+	var near []notes.Lead
+	if c.ID != "" {
+		for _, when := range []int64{c.Committed, c.Time} {
+			at := sort.Search(len(leads), func(i int) bool { return int64(leads[i].Time) <= when })
+			near = append(near, leads[max(0, at-maxLeads/2):min(len(leads), at+maxLeads)]...)
+		}
+	}
+	distance := func(l notes.Lead) int64 {
+		t := int64(l.Time)
+		return min(max(t-c.Time, c.Time-t), max(t-c.Committed, c.Committed-t))
+	}
+	slices.SortStableFunc(near, func(a, b notes.Lead) int { return cmp.Compare(distance(a), distance(b)) })
+	return append(near, leads[:min(len(leads), maxLeads)]...)
+}
+
+func (r *Repo) recentRecords() ([]*notes.Entry, error) {
+	if r.recent == nil {
+		trees, err := r.reviews.Recent(maxRecent)
+		if err != nil {
+			return nil, err
+		}
+		r.recent = append([]ID{}, trees...)
+	}
+	return r.recordsOn(r.recent, func(e *notes.Entry) bool { return e.Kind != notes.Reject })
 }
 
 // hinted returns the wanted records on the trees that a span's trailers name.
 func (r *Repo) hinted(s verify.Span, wanted func(*notes.Entry) bool) ([]*notes.Entry, error) {
+	return r.hintedBy(s.Commits(), wanted)
+}
+
+func (r *Repo) hintedBy(commits []*git.Commit, wanted func(*notes.Entry) bool) ([]*notes.Entry, error) {
 	const maxCommits = 32
-	commits := s.Commits()
 	var trees []ID
 	for _, c := range slices.Backward(commits[max(0, len(commits)-maxCommits):]) {
 		hints, err := r.hintsOf(c.ID)
