@@ -64,8 +64,9 @@ func (t *team) tamper(when int64) (git.ID, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := file.WriteString("x"); errors.Join(err, file.Close()) != nil {
-		return "", errors.New("cannot add a byte to " + path)
+	_, err = file.WriteString("x")
+	if err = errors.Join(err, file.Close()); err != nil {
+		return "", err
 	}
 	if err := t.clone.git("add", "--force", "--", path).Run(); err != nil {
 		return "", err

@@ -55,9 +55,9 @@ func run(repository string, count int, names []string, dir string) error {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
-	rein := filepath.Join(dir, "rein")
-	if out, err := exec.Command("go", "build", "-o", rein, "rein").CombinedOutput(); err != nil {
-		return fmt.Errorf("building rein: %w\n%s", err, out)
+	rein, err := buildRein(dir)
+	if err != nil {
+		return err
 	}
 	faults := 0
 	for _, name := range names {
@@ -72,4 +72,12 @@ func run(repository string, count int, names []string, dir string) error {
 		return errors.New("some verdicts were wrong")
 	}
 	return nil
+}
+
+func buildRein(dir string) (string, error) {
+	rein := filepath.Join(dir, "rein")
+	if out, err := exec.Command("go", "build", "-o", rein, "rein").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building rein: %w\n%s", err, out)
+	}
+	return rein, nil
 }
