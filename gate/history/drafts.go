@@ -64,7 +64,7 @@ func (s *search) byRows() ([]draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	var exact []draft
+	var drafts []draft
 	var others []nearDraft
 	before := map[*notes.Entry]*notes.Entry{}
 	for i, end := range ends {
@@ -76,14 +76,14 @@ func (s *search) byRows() ([]draft, error) {
 		if err != nil {
 			return nil, err
 		}
-		sized, near := s.partsOf(row, wanted)
-		exact, others = append(exact, sized...), append(others, near...)
+		exact, near := s.partsOf(row, wanted)
+		drafts, others = append(drafts, exact...), append(others, near...)
 	}
 	slices.SortStableFunc(others, func(a, b nearDraft) int { return a.strays - b.strays })
 	for _, near := range others[:min(len(others), maxDrafts)] {
-		exact = append(exact, near.draft)
+		drafts = append(drafts, near.draft)
 	}
-	return exact, nil
+	return drafts, nil
 }
 
 // A nearDraft has another size than what landed.

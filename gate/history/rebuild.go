@@ -67,7 +67,7 @@ func (s *search) watchedPartOf(d draft) (verify.Original, bool, error) {
 	if err != nil || base == "" {
 		return verify.Original{}, false, err
 	}
-	if has, err := s.recover(files, base, nil); err != nil || !has {
+	if has, err := s.recoverTexts(files, base, nil); err != nil || !has {
 		return verify.Original{}, false, err
 	}
 	tree := s.edited(s.to, after)
@@ -106,7 +106,7 @@ func (s *search) treesOf(d draft, files []git.Change) (o verify.Original, ok boo
 	if atHand, err := s.HasTree(d.tree()); err != nil || (atHand && hasBase) {
 		return verify.Original{Base: d.base(), Tree: d.tree()}, true, err
 	}
-	if has, err := s.recover(files, o.Base, d); err != nil || !has {
+	if has, err := s.recoverTexts(files, o.Base, d); err != nil || !has {
 		return o, false, err
 	}
 	after := map[string]git.Version{}

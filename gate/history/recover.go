@@ -17,9 +17,9 @@ func (r *Repo) hasContent(v git.Version) (bool, error) {
 	return o.Type == "blob", err
 }
 
-// recover works out, from what landed, the reviewed versions that are not at hand, and
+// recoverTexts works out, from what landed, the reviewed versions that are not at hand, and
 // reports whether it has them all. The draft is nil where the files are only a part of it.
-func (s *search) recover(files []git.Change, base ID, d draft) (bool, error) {
+func (s *search) recoverTexts(files []git.Change, base ID, d draft) (bool, error) {
 	missing, err := s.missing(files)
 	if err != nil || len(missing) == 0 {
 		return true, err
