@@ -30,12 +30,13 @@ func pathsNotIn(files, others []File) []string {
 	})
 }
 
-// Within reports whether whole changes every file of part, and leaves it as part does.
-func Within(part, whole []File) bool {
-	return len(part) > 0 && !slices.ContainsFunc(part, func(p File) bool {
-		w, ok := Find(whole, p.Path)
-		return !ok || w.New != p.New
-	})
+// landsAs reports whether a file lands as a change leaves it, under its name or moved to another.
+func landsAs(f File, landed []File) bool {
+	same, changed := Find(landed, f.Path)
+	if !changed || same.New == f.New {
+		return changed
+	}
+	return isDeleted(same) && slices.ContainsFunc(landed, func(other File) bool { return isAdded(other) && other.New == f.New })
 }
 
 func isAdded(f File) bool   { return f.Old == "" }

@@ -185,8 +185,8 @@ func (p *past) requirementsOf(rules *policy.Rules) []policy.Requirement {
 	return p.required[rules]
 }
 
-// sightings holds the records on the commits seen so far, by the trees and the
-// commits that they name as the branch's: their bases and their tips.
+// sightings holds records by what they name as the branch's: their tips or, in
+// format 1, their bases.
 type sightings map[ID][]*notes.Entry
 
 // preferFormerTip puts first the parent of a merge that was the branch's tip. That is
@@ -194,7 +194,9 @@ type sightings map[ID][]*notes.Entry
 func (v *Verifier) preferFormerTip(n *node, parents []ID, seen sightings) ([]ID, error) {
 	entries, err := v.history.Note(n.Tree)
 	for _, e := range entries {
-		seen[e.Base] = append(seen[e.Base], e)
+		if e.Branch == "" {
+			seen[e.Base] = append(seen[e.Base], e)
+		}
 	}
 	if err != nil || len(parents) != 2 || v.byID[parents[1]] == nil {
 		return parents, err

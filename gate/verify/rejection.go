@@ -84,7 +84,7 @@ func (v *Verifier) lands(e *notes.Entry, s Span) (presence, error) {
 	switch {
 	case err != nil:
 		return notAtAll, err
-	case completed && len(landed) == len(e.Files) && Within(e.Files, landed):
+	case completed && slices.Equal(Paths(landed), Paths(e.Files)):
 		return asWhole, nil
 	case completed:
 		return asPart, nil
@@ -108,11 +108,11 @@ func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error
 		return false, nil
 	}
 	for _, f := range e.Files {
-		if version, err := v.history.Version(s.To, f.Path); err != nil || version != f.New {
+		if version, err := v.history.Version(s.To, f.Path); err != nil || (version != f.New && !landsAs(f, landed)) {
 			return false, err
 		}
 	}
-	if slices.ContainsFunc(part, func(f File) bool { return slices.Contains(e.Files, f) }) {
+	if slices.ContainsFunc(part, func(f File) bool { return isDeleted(f) || slices.Contains(e.Files, f) }) {
 		return true, nil
 	}
 	made, _, err := v.effectOf(part, s)
@@ -151,7 +151,9 @@ func (v *Verifier) landsReplayed(e *notes.Entry, o Original, s Span, landed []Fi
 		}
 		others := pathsNotIn(written, e.Files)
 		replay = slices.DeleteFunc(slices.Clone(replay), func(f File) bool { return slices.Contains(others, f.Path) })
-		if !Within(replay, landed) || slices.ContainsFunc(merged.Conflicts, func(path string) bool { return !slices.Contains(others, path) }) {
+		differs := slices.ContainsFunc(replay, func(f File) bool { return !landsAs(f, landed) })
+		conflicts := slices.ContainsFunc(merged.Conflicts, func(path string) bool { return !slices.Contains(others, path) })
+		if len(replay) == 0 || differs || conflicts {
 			continue
 		}
 		if base == o.Base && merged.Tree == s.To {
