@@ -73,13 +73,12 @@ func (g *game) checkUnchanged(l *landing, c *commit, now state) {
 	}
 }
 
-// checkReviewers requires each to have approved the commit's edits as someone else's work.
 func (g *game) checkReviewers(l *landing, c *commit, f finding) {
 	if f.state == rejected || len(c.own) == 0 {
 		return
 	}
 	for _, email := range f.reviewers {
-		if !g.hasReviewed(email, l, c) {
+		if !g.mayBeReviewer(email, l, c) {
 			panic(fault(fmt.Sprintf("%s is listed as a reviewer of %s", email, c)))
 		}
 	}

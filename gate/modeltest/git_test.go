@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"rein/gate"
@@ -19,6 +20,7 @@ type onGit struct {
 	game          *game
 	random        *rand.Rand
 	clone, server testenv.Folder
+	hasNewRecords bool
 	envs          [people][]string
 }
 
@@ -59,7 +61,13 @@ func (o *onGit) onServer(do func(*gate.Gate)) {
 	use(o.server.Dir, o.server.Env, do)
 }
 
+// push sends a commit and the records, unless the server has both.
 func (o *onGit) push(c *commit) {
+	isLanded := slices.ContainsFunc(o.game.branches, func(b *branch) bool { return b.tip.holds(c) })
+	if isLanded && !o.hasNewRecords {
+		return
+	}
+	o.hasNewRecords = false
 	o.clone.Git("push", "--quiet", "../server", "+"+string(o.id(c))+":refs/heads/topic", string(notes.Reviews))
 }
 
@@ -113,6 +121,7 @@ func (o *onGit) store(desk *gate.Gate, r *review, records []notes.Record) {
 			signed.Line = withWrongSignature(signed.Line, o.random)
 		}
 		check(desk.Reviews().Append(signed))
+		o.hasNewRecords = true
 	}
 }
 

@@ -218,16 +218,15 @@ func (o *oracle) isPromoted(c *commit) bool {
 	})
 }
 
-// hasReviewed reports whether someone has approved a landed commit's edits, or a link
-// in the chain that leads to them, and did not write all that they approved.
-func (o *oracle) hasReviewed(email string, l *landing, c *commit) bool {
-	links := o.trial(l, math.MaxInt).linksAround(l.commits.edits())
+// mayBeReviewer reports whether someone may be listed as a commit's reviewer. They must have
+// approved someone else's work and, if they are its author, just have squashed that work.
+func (o *oracle) mayBeReviewer(email string, l *landing, c *commit) bool {
+	links := o.trial(l, math.MaxInt).linksAround(c.own)
 	return slices.ContainsFunc(o.reviews, func(r *review) bool {
 		isOthersWork := func(seen *commit) bool {
-			// The author of a commit counts only where they squashed someone else's.
-			return seen.author != r.by && (c.author != r.by || seen.own.overlaps(c.own) || len(l.commits) == 1)
+			isSquashed := seen.own.overlaps(c.own) || (len(l.commits) == 1 && slices.Contains(links, r))
+			return seen.author != r.by && (c.author != r.by || isSquashed)
 		}
-		isAboutIt := slices.Contains(links, r) || r.concerns(l.commits)
-		return r.kind == byHand && r.by.email() == email && isAboutIt && slices.ContainsFunc(r.commits.steps(), isOthersWork)
+		return r.kind == byHand && r.by.email() == email && slices.ContainsFunc(r.commits.steps(), isOthersWork)
 	})
 }

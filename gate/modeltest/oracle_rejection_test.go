@@ -41,7 +41,7 @@ func (t trial) stands(rejected *review) answer {
 		isSame := r.kind == byHand && r.branch == rejected.branch && r.change.equals(rejected.change)
 		lifted = max(lifted, maybe, min(sure(isSame), t.canReplay(r, rejected.before)))
 	}
-	return min(t.isListed(rejected.by), lifted.not())
+	return min(t.hasSay(rejected), lifted.not())
 }
 
 func (r *review) mayBeRejection() bool { return r.kind == rejection || r.isBroken }

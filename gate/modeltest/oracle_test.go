@@ -67,7 +67,7 @@ func (t trial) isReviewed() answer {
 	})
 	consent := t.covers(func(r *review, applied change) answer {
 		isByHand := max(sure(r.kind == byHand), perhaps(r.kind == uncommitted))
-		return min(max(t.isColleagues(r), min(isByHand, t.followsReview(r))), t.isListed(r.by), t.isForThisLanding(r, applied))
+		return min(max(t.isColleagues(r), min(isByHand, t.followsReview(r))), t.hasSay(r), t.isForThisLanding(r, applied))
 	})
 	return max(direct, min(content, consent))
 }
@@ -83,14 +83,22 @@ func (t trial) followsReview(consent *review) answer {
 	return min(sure(earlier), perhaps(later).not())
 }
 
-func (t trial) isListed(p person) answer {
-	isListed := t.old.content.lists(p)
-	for _, c := range t.commits {
-		if t.isPast && c.content.lists(p) != isListed {
-			return maybe
-		}
+// hasSay asks whether a review's signer is listed for the commits that it is about.
+func (t trial) hasSay(r *review) answer {
+	isListed := t.old.content.lists(r.by)
+	changesList := func(c *commit) bool { return c.content.lists(r.by) != isListed }
+	switch {
+	case !slices.ContainsFunc(t.commits, changesList):
+		return sure(isListed)
+	case t.isPast:
+		return maybe
+	case !isListed:
+		return no
 	}
-	return sure(isListed)
+	// Someone whom a push removes has no say on its later commits, unless they sign for the removal too.
+	seen := r.commits.edits()
+	followsRemoval := func(c *commit) bool { return c.own.overlaps(seen) && !c.parents[0].content.lists(r.by) }
+	return perhaps(slices.ContainsFunc(t.commits, followsRemoval) && (r.kind == rejection || !seen.editsSlot(catsLine))).not()
 }
 
 // isColleagues asks whether a review is a listed person's hand approval of others' committed work.
@@ -103,7 +111,7 @@ func (t trial) isColleagues(r *review) answer {
 		authors[c.author], committers[c.committer] = true, true
 	}
 	if !authors[r.by] && !committers[r.by] {
-		return t.isListed(r.by)
+		return t.hasSay(r)
 	}
 	// Two who worked on a branch may vouch for each other's commits, and one who
 	// only rebased may approve what its author has signed.
@@ -111,7 +119,7 @@ func (t trial) isColleagues(r *review) answer {
 		othersWork := slices.ContainsFunc(r.commits, func(c *commit) bool { return c.author != r.by })
 		vouches := other.kind == byHand || !authors[r.by]
 		if othersWork && vouches && other.by != r.by && other.commits.edits().overlaps(r.commits.edits()) {
-			return min(maybe, t.isListed(r.by))
+			return min(maybe, t.hasSay(r))
 		}
 	}
 	return no
@@ -166,51 +174,6 @@ func isUsedUp(applied, landed change) answer {
 	return maybe
 }
 
-// hasSecondSignature asks whether two people signed whatever is sensitive.
-func (t trial) hasSecondSignature() answer {
-	lands := difference(t.old.content, t.tip.content)
-	mayBeSensitive := func(e edit) bool {
-		under := func(c *commit) bool { return c.content.isSensitive(e.slot) || c.parents[0].content.isSensitive(e.slot) }
-		return t.old.content.isSensitive(e.slot) || slices.ContainsFunc(t.commits, under)
-	}
-	if !slices.ContainsFunc(t.steps.edits(), mayBeSensitive) {
-		return yes
-	}
-	signs := func(r *review, applied change) answer {
-		isForIt := max(t.isForThisLanding(r, applied), min(maybe, t.isForAnotherBranch(r, applied)), perhaps(r.kind == commitRecord))
-		return min(sure(r.kind != rejection), max(maybe, sure(r.kind != byModel)), t.isListed(r.by), isForIt)
-	}
-
-	for _, e := range lands {
-		isSensitive := t.old.content.isSensitive(e.slot) || (e.slot.isName() && t.tip.content.isSensitive(e.slot))
-		// An edit that comes with its file's rename may have been made under the other name.
-		if !isSensitive || (e.slot.isLine() && t.steps.edits().editsSlot(e.slot.file())) {
-			continue
-		}
-		signers := map[person]bool{}
-		for _, r := range t.reviews {
-			if !r.isBroken && r.change.writes(e) && signs(r, t.old.content.lacks(r.change)) != no {
-				signers[r.by] = true
-			}
-		}
-		if len(signers) < 2 {
-			return no
-		}
-	}
-
-	isOrdinary := func(c change) bool { return !slices.ContainsFunc(c, mayBeSensitive) }
-	signers := 0
-	for p := range people {
-		reached := t.reach(isOrdinary, func(r *review, applied change) answer {
-			return min(sure(r.by == p || isOrdinary(r.commits.edits())), signs(r, applied))
-		})
-		if reached == yes {
-			signers++
-		}
-	}
-	return max(maybe, sure(signers >= 2))
-}
-
 // isUndamaged allows for a broken record, which may have been a rejection. It stands
 // against the content that it ends on, until a listed person approves that afresh.
 func (t trial) isUndamaged() answer {
@@ -223,7 +186,7 @@ func (t trial) isUndamaged() answer {
 		for _, r := range t.reviews {
 			if r.after == broken.after && !r.isBroken {
 				isNeeded = true
-				isRenewed = isRenewed || (r.kind == byHand && r.time > broken.time && t.isListed(r.by) == yes)
+				isRenewed = isRenewed || (r.kind == byHand && r.time > broken.time && t.hasSay(r) == yes)
 			}
 		}
 		if isNeeded && !isRenewed {

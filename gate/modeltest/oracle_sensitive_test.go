@@ -1,0 +1,97 @@
+package modeltest
+
+import "slices"
+
+// hasSecondSignature asks whether two people signed whatever is sensitive.
+func (t trial) hasSecondSignature() answer {
+	if !slices.ContainsFunc(t.steps.edits(), t.mayBeSensitive) {
+		return yes
+	}
+	for _, e := range t.change() {
+		if t.isSurelySensitive(e) && t.possibleSigners(e) < 2 {
+			return no
+		}
+	}
+	// Two people have signed each part if all is still signed without any one of them.
+	sensitive := t.sensitivePart()
+	for p := range eve {
+		if !t.isSignedWithout(p) && !sensitive.isSignedWithout(p) {
+			return maybe
+		}
+	}
+	return yes
+}
+
+// mayBeSensitive reports whether an edit's file is sensitive under any name that it has in the landing.
+func (t trial) mayBeSensitive(e edit) bool {
+	return t.old.content.isSensitive(e.slot) || slices.ContainsFunc(t.commits, func(c *commit) bool {
+		return c.content.isSensitive(e.slot) || c.parents[0].content.isSensitive(e.slot)
+	})
+}
+
+// isSurelySensitive leaves out an edit that comes with its file's rename, as it may have been made under the other name.
+func (t trial) isSurelySensitive(e edit) bool {
+	if e.slot.isName() {
+		return t.old.content.isSensitive(e.slot) || t.tip.content.isSensitive(e.slot)
+	}
+	isRenamed := e.slot.isLine() && t.steps.edits().editsSlot(e.slot.file())
+	return t.old.content.isSensitive(e.slot) && !isRenamed
+}
+
+// signs asks whether a review is a person's signature for this landing.
+func (t trial) signs(r *review, applied change) answer {
+	isForIt := max(t.isForThisLanding(r, applied), min(maybe, t.isForAnotherBranch(r, applied)), perhaps(r.kind == commitRecord))
+	isPersons := min(sure(r.kind != rejection), perhaps(r.kind == byModel).not())
+	return min(isPersons, t.hasSay(r), isForIt)
+}
+
+func (t trial) possibleSigners(e edit) int {
+	signers := map[person]bool{}
+	for _, r := range t.reviews {
+		if !r.isBroken && r.change.writes(e) && t.signs(r, t.old.content.lacks(r.change)) != no {
+			signers[r.by] = true
+		}
+	}
+	return len(signers)
+}
+
+func (t trial) isSignedWithout(p person) bool {
+	isOrdinary := func(c change) bool { return !slices.ContainsFunc(c, t.mayBeSensitive) }
+	return yes == t.reach(isOrdinary, func(r *review, applied change) answer {
+		return min(sure(r.by != p), t.signs(r, applied))
+	})
+}
+
+// sensitivePart returns the trial as if there were no ordinary files.
+func (t trial) sensitivePart() trial {
+	var matters [slots]bool
+	for s := range slots {
+		matters[s] = t.mayBeSensitive(edit{slot: s})
+	}
+	keep := func(e edit) bool { return matters[e.slot] }
+	narrowed := func(c content) content {
+		for s := range slots {
+			if !matters[s] {
+				c[s] = 0
+			}
+		}
+		return c
+	}
+	stepsOf := func(commits run) (kept run) {
+		for _, c := range commits {
+			kept = append(kept, &commit{content: narrowed(c.content), own: c.own.where(keep)})
+		}
+		return kept.steps()
+	}
+	part := t
+	part.steps, part.reviews = stepsOf(t.steps), nil
+	for _, whole := range t.reviews {
+		r := *whole
+		r.before, r.after, r.change, r.commits = narrowed(r.before), narrowed(r.after), r.change.where(keep), stepsOf(r.commits)
+		landsWhole := len(whole.change.where(t.steps.edits().writes)) == len(whole.change)
+		if len(r.commits) > 0 && landsWhole && t.isLink(whole) == yes {
+			part.reviews = append(part.reviews, &r)
+		}
+	}
+	return part
+}
