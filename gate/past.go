@@ -54,7 +54,7 @@ func (g *Gate) pastAround(s selection) (past, error) {
 	} else if hasPolicy && s.isOnBranch {
 		adoptedBy = s.target // which spares a walk through all that came later
 	}
-	for depth := 100; ; depth *= 8 {
+	for depth := 100; ; depth *= 32 {
 		start, err := g.contextStart(s, depth)
 		if err != nil {
 			return past{}, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/gate/history"
+	"rein/gate/verify"
 	"rein/internal/text"
 	"rein/notes"
 )
@@ -286,7 +287,7 @@ func (p *push) ordinary(u Update) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	l := history.Landing{Stage: AtCommit, Source: source, Onto: history.Destination{Branch: p.home.Branch, IsDefault: true}, Target: old}
+	l := history.Landing{Stage: AtCommit, Kind: verify.Shared, Source: source, Onto: history.Destination{Branch: p.home.Branch, IsDefault: true}, Target: old}
 	if source == "" {
 		return p.propose(l, tip, append(slices.Clip(p.shared), old)...)
 	}

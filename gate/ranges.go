@@ -71,7 +71,7 @@ type selection struct {
 
 // landedPart returns nil where the range is no part of the branch's history under a policy.
 func (g *Gate) landedPart(onto history.Destination, target, tip ID) (*selection, error) {
-	if hasPolicy, err := g.history.HasPolicy(onto.Tip); err != nil || !hasPolicy {
+	if governed, err := g.isGoverned(onto, tip); err != nil || !governed {
 		return nil, err
 	}
 	s := &selection{onto: onto, target: target, tip: tip, wanted: func(ID) bool { return true }}
@@ -100,6 +100,17 @@ func (g *Gate) landedPart(onto history.Destination, target, tip ID) (*selection,
 		return nil, err
 	}
 	return s, nil
+}
+
+// isGoverned reports whether a branch has a policy, or had one when it took the commit.
+func (g *Gate) isGoverned(onto history.Destination, commit ID) (bool, error) {
+	if has, err := g.history.HasPolicy(onto.Tip); has || err != nil {
+		return has, err
+	}
+	if has, err := g.history.HasPolicy(commit); !has || err != nil {
+		return false, err
+	}
+	return g.history.Holds(onto.Tip, commit)
 }
 
 func isAmong(commits []git.Commit) func(ID) bool {
@@ -152,12 +163,12 @@ func (g *Gate) findingsOf(commits []git.Commit, below, tip ID) (map[ID]verify.Fi
 	}
 	var findings []verify.Finding
 	wanted := isAmong(commits)
-	hasPolicy, err := g.history.HasPolicy(onto.Tip)
+	governed, err := g.isGoverned(onto, tip)
 	if err != nil {
 		return nil, err
 	}
 	unlanded := 0
-	if !hasPolicy {
+	if !governed {
 		onto.Tip = tip // the commits bring the policy
 	} else if onto.Tip != tip {
 		l := history.Landing{Stage: AtMerge, Source: onto.Tip, Onto: onto, Target: onto.Tip}
@@ -180,16 +191,31 @@ func (g *Gate) findingsOf(commits []git.Commit, below, tip ID) (map[ID]verify.Fi
 	return byID, nil
 }
 
-// logDestination is the protected branch that has the tip, or that HEAD is on, or else the default one.
+// logDestination is the protected branch that has the tip, or that its work is for.
 func (g *Gate) logDestination(tip ID) (history.Destination, error) {
 	if holder, err := g.history.Holder(tip); holder.Name != "" || err != nil {
 		return holder, err
 	}
 	head, err := g.repo.Resolve("HEAD")
-	if err != nil || head != tip {
-		head = ""
+	if err != nil {
+		return history.Destination{}, err
 	}
-	return g.destination("HEAD", head, tip)
+	if head == tip {
+		name, target, err := g.Upstream()
+		if err != nil {
+			return history.Destination{}, err
+		}
+		return g.destination(name, target, tip)
+	}
+	home, err := g.history.LocalHome()
+	if err != nil || home.Tip == "" {
+		return g.destination("", "", tip)
+	}
+	start, err := g.history.StartedFrom(home, tip, "")
+	if err != nil {
+		return history.Destination{}, err
+	}
+	return g.destination(start.Ref, start.Tip, tip)
 }
 
 func (g *Gate) unlandedFindings(l history.Landing, tip ID) ([]verify.Finding, error) {

@@ -74,7 +74,13 @@ func (r Refusal) flawedEdge(q verify.Question, requirement policy.Requirement, t
 	if err != nil || len(c.Gaps) > 0 {
 		return verify.Edge{}, verify.NoFlaw, err
 	}
-	for _, edge := range c.Edges {
+	var edges []verify.Edge
+	for _, commit := range r.waiting() {
+		if proof := c.Proofs[commit.ID]; proof != nil {
+			edges = append(edges, proof.Edges...)
+		}
+	}
+	for _, edge := range append(edges, c.Edges...) {
 		if flaws[edge.Entry] == tolerated {
 			return edge, tolerated, nil
 		}
@@ -126,7 +132,9 @@ func (r Refusal) usedUp(edge verify.Edge) (problem.Problem, error) {
 	p := r.needsReview(problem.ReviewUsedUp, "this change has landed before and was undone, so it needs a new approval")
 	p.Files = verify.Paths(edge.Files)
 	p.Add("used up", "the approval by "+r.reviewer(edge.Entry).String()+" of "+text.Some(p.Files, MaxListed))
-	p.Fixes[0].Command = "rein review diff --full " + r.name()
+	if r.Span.Last().ID == "" {
+		p.Fixes[0].Command = "rein review diff --full " + r.name()
+	}
 	sensitive, err := r.sensitivePaths()
 	p.NeedsPerson = r.Stage == policy.AtMerge && len(sensitive) > 0
 	return p, err
@@ -168,6 +176,18 @@ func (r Refusal) needsColleague(edge verify.Edge) (problem.Problem, error) {
 	if why := r.whyNotIndependent(edge.Entry); why != "" {
 		p.Add("why", why)
 	}
+	if waiting := r.waiting(); len(waiting) == 1 && len(waiting[0].Parents) > 1 {
+		p.Add("why", "what the merge resolves or adds needs an approval of its own")
+	}
+	if err != nil {
+		return p, err
+	}
+	entries, err := r.History.Note(r.Span.To)
+	for _, e := range entries {
+		if e.Kind == notes.Approve && e.ByHand() && len(e.Makers) > 0 && !r.HasSay(e) && verify.IsGood(e) {
+			p.Add("not counted", e.By+", whose key is not listed")
+		}
+	}
 	return p, err
 }
 
@@ -183,11 +203,11 @@ func (r Refusal) whyNotIndependent(e *notes.Entry) string {
 		case isTheirs(author) && r.Rules.Named(author) == nil:
 			return "the commits' address " + author + " is " + m.Name() + "'s"
 		case !isTheirs(author) && isTheirs(makers[1]):
-			return m.Name() + " committed or co-wrote " + author + "'s commits, so that approval does not count"
+			return m.Name() + " committed or co-wrote " + author + "'s commits, so their author or someone else must approve them too"
 		}
 	}
-	bySomeoneElse := func(c *verify.Commit) bool { return c.ID != "" && !isTheirs(c.Author) }
-	if len(e.Makers) == 0 && slices.ContainsFunc(r.waiting(), bySomeoneElse) {
+	byThem := slices.ContainsFunc(r.waiting(), func(c *verify.Commit) bool { return c.ID == "" || isTheirs(c.Author) })
+	if len(e.Makers) == 0 && !byThem {
 		return m.Name() + " approved it before it was committed, which counts as the author's own approval"
 	}
 	return ""

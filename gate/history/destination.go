@@ -1,10 +1,12 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"rein/gate/policy"
+	"rein/gate/verify"
 	"rein/internal/git"
 )
 
@@ -220,8 +222,17 @@ func (r *Repo) Upstream() (name string, tip ID, err error) {
 	}
 	current = strings.TrimPrefix(current, Heads)
 	onProtected := current != "" && h.Rules.Protects(current)
-	if name = h.Name; onProtected {
-		name = current
+	name = current
+	if !onProtected {
+		head, err := r.git.Resolve("HEAD")
+		if err != nil {
+			return "", "", err
+		}
+		start, err := r.StartedFrom(h, head, current)
+		if err != nil {
+			return "", "", err
+		}
+		name = start.Name
 	}
 	theirs, err := r.git.Resolve(origin + name)
 	if err != nil {
@@ -243,6 +254,39 @@ func (r *Repo) Upstream() (name string, tip ID, err error) {
 		}
 	}
 	return "origin/" + name, theirs, nil
+}
+
+// StartedFrom returns the protected branch that some work was started from: the one
+// that its own branch tracks, or whose own commits it builds on, or else the home.
+func (r *Repo) StartedFrom(h Home, tip ID, branch string) (Branch, error) {
+	others, err := r.othersHere(h)
+	if err != nil || len(others) == 0 || tip == "" {
+		return h.Branch, err
+	}
+	tracked, err := r.git.Config("branch." + branch + ".merge")
+	if i := slices.IndexFunc(others, func(b Branch) bool { return Heads+b.Name == tracked }); i >= 0 {
+		return others[i], err
+	}
+	if err != nil || tracked == Heads+h.Name {
+		return h.Branch, err
+	}
+	tips := []ID{h.Tip}
+	for _, b := range others {
+		tips = append(tips, b.Tip)
+	}
+	own, err := r.git.Commits([]ID{tip}, tips)
+	if err != nil {
+		return Branch{}, err
+	}
+	bases := []ID{tip}
+	if len(own) > 0 {
+		bases = verify.Bases(own)
+	}
+	if len(bases) != 1 {
+		return h.Branch, nil
+	}
+	b, err := r.HolderAmong(append([]Branch{h.Branch}, others...), bases[0])
+	return cmp.Or(b, h.Branch), err
 }
 
 // UnprotectedStart stands in for the protected branch before there is a policy.

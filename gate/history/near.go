@@ -153,6 +153,7 @@ func (n nearness) likeness(m *NearMatch, named bool) int {
 	commits := n.span.Commits()
 	first := commits[0]
 	byAuthor := slices.ContainsFunc(m.Makers, func(makers [2]string) bool { return strings.EqualFold(makers[0], first.Author) })
+	isOwnApproval := len(m.Makers) == 0 && strings.EqualFold(m.By, first.Author)
 	switch {
 	case !same && !slices.ContainsFunc(m.files, n.isUnlanded):
 		return 0 // a review that led to the span's base is history, not an earlier draft
@@ -162,7 +163,7 @@ func (n nearness) likeness(m *NearMatch, named bool) int {
 		return 0
 	case named:
 		return 4
-	case m.Start == n.span.From:
+	case m.Start == n.span.From && (first.ID == "" || same || byAuthor || isOwnApproval):
 		return 3
 	case same:
 		return 2

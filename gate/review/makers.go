@@ -12,7 +12,7 @@ import (
 
 // makers returns each distinct pair of an author and someone else with a hand in
 // their commit: its committer or, where no listed person is the author, a co-author.
-// It returns none for work that is not committed yet.
+// The authors that git lists in a squash count too. It returns none for work that is not committed yet.
 func (w drafter) makers(s verify.Span) ([][2]string, error) {
 	if s.Last().ID == "" {
 		return nil, nil
@@ -22,6 +22,11 @@ func (w drafter) makers(s verify.Span) ([][2]string, error) {
 		return nil, err
 	}
 	var pairs [][2]string
+	add := func(author, hand string) {
+		if pair := [2]string{author, hand}; !slices.Contains(pairs, pair) {
+			pairs = append(pairs, pair)
+		}
+	}
 	for i, credit := range credits {
 		author, committer := w.address(credit.Author), w.address(credit.Committer)
 		if rebased, err := w.isOnlyRebased(spans[i], author, committer); err != nil {
@@ -36,9 +41,10 @@ func (w drafter) makers(s verify.Span) ([][2]string, error) {
 			}
 		}
 		for _, hand := range hands {
-			if pair := [2]string{author, hand}; !slices.Contains(pairs, pair) {
-				pairs = append(pairs, pair)
-			}
+			add(author, hand)
+		}
+		for _, original := range credit.Squashed {
+			add(w.address(original), committer)
 		}
 	}
 	return pairs, nil
@@ -127,4 +133,23 @@ func (d *Desk) Unplaced(c Change, key notes.Key) ([]string, error) {
 		}
 	}
 	return authors, err
+}
+
+// SeemsOwn reports whether the holder of key approved a team's change before it was
+// committed, as its author would, though the commits name only others.
+func (d *Desk) SeemsOwn(c Change, key notes.Key) (bool, error) {
+	v, s, err := d.verifier(policy.AtMerge, c)
+	if err != nil || v.Rules.People() < 2 || c.Tip == "" {
+		return false, err
+	}
+	w := drafter{Desk: d, Verifier: v, key: key}
+	pairs, err := w.makers(s)
+	me := v.Rules.Holder(key)
+	if err != nil || me == nil || slices.ContainsFunc(pairs, func(pair [2]string) bool { return v.Rules.Named(pair[0]) == me || v.Rules.Named(pair[1]) == me }) {
+		return false, err
+	}
+	own, err := v.Prove(s.Squashed(), verify.Question{Considers: func(e *notes.Entry) bool {
+		return e.Kind == notes.Approve && len(e.Makers) == 0 && w.isUsers(e)
+	}})
+	return own != nil && len(own.Edges) > 0, err
 }

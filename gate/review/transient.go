@@ -28,7 +28,7 @@ func (t Transient) Heading() string {
 	case t.Blob != "":
 		what = "holds a version that the result does not have, and that is not text: " + t.Blob.Short()
 	case t.Restores:
-		what = "goes back to an earlier state"
+		what = "undoes what earlier commits did to it"
 	}
 	return text.Safe(t.Path + " in " + strings.TrimSpace(t.Commit.Short()+" "+t.Subject) + ": " + what)
 }
@@ -72,7 +72,12 @@ func (w drafter) unseenTransients(s verify.Span, covered verify.Coverage, q veri
 
 func describe(transients []verify.Transient) []Transient {
 	var all []Transient
+	named := map[string]bool{}
 	for _, t := range transients {
+		if t.Restores && named[t.File.Path] {
+			continue // that its content is gone has been said
+		}
+		named[t.File.Path] = true
 		described := Transient{Commit: t.Commit.ID, Subject: t.Commit.Subject, Path: t.File.Path, Lines: t.Lines, Restores: t.Restores}
 		if t.Opaque {
 			described.Blob = t.File.New.ID()

@@ -3,7 +3,6 @@ package review
 import (
 	"slices"
 
-	"rein/gate/explain"
 	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/notes"
@@ -142,31 +141,4 @@ func (w drafter) passedOver(s verify.Span) (Patch, error) {
 		}
 	}
 	return p, nil
-}
-
-// ReviewedElsewhere returns who reviewed all of a change for another protected branch,
-// where it is not approved for its own. Approving it then takes no new reading.
-func (d *Desk) ReviewedElsewhere(c Change) (reviewers []explain.Reviewer, branch string, err error) {
-	if c.Tip == "" || c.Resolution {
-		return nil, "", nil
-	}
-	v, s, err := d.verifier(policy.AtMerge, c)
-	if err != nil || v.Rules.People() < 2 {
-		return nil, "", err
-	}
-	v.IsOwn = nil
-	requirement := v.Rules.Requirements(policy.AtMerge)[0]
-	requirement.Paths, requirement.Grade = nil, policy.HandApproval
-	q := v.ForAnyBranch().Question(requirement)
-	considers := q.Considers
-	q.Considers = func(e *notes.Entry) bool { return e.Branch != "" && e.Branch != v.Branch && considers(e) }
-	covered, err := v.Cover(s, q)
-	if err != nil || len(covered.Gaps) > 0 {
-		return nil, "", err
-	}
-	var reviews []verify.Review
-	for _, edge := range covered.Edges {
-		reviews, branch = append(reviews, verify.Review{Entry: edge.Entry, Reviewer: v.Rules.Reviewer(edge.Entry)}), edge.Branch
-	}
-	return explain.Reviewers(reviews), branch, nil
 }

@@ -54,7 +54,7 @@ func (v *Verifier) applies(rejection *notes.Entry, s Span) (bool, error) {
 	if how == asPart && (v.Stage != policy.AtMerge || !rejection.ByHand()) {
 		return false, nil
 	}
-	if later, err := v.isOfLaterAttempt(rejection, s.last()); later || err != nil {
+	if later, err := v.cameAfter(rejection, s.last()); later || err != nil {
 		return false, err
 	}
 	lifted, err := v.isLifted(rejection, &s)
@@ -184,7 +184,7 @@ func (v *Verifier) Against(approval *notes.Entry) ([]*notes.Entry, error) {
 		stands, err := v.Stands(e, approval.Tree)
 		later := false
 		if stands && err == nil && v.judged != nil {
-			later, err = v.isOfLaterAttempt(e, v.judged)
+			later, err = v.cameAfter(e, v.judged)
 		}
 		if err != nil {
 			return nil, err
@@ -196,13 +196,15 @@ func (v *Verifier) Against(approval *notes.Entry) ([]*notes.Entry, error) {
 	return found, nil
 }
 
-// isOfLaterAttempt reports whether a rejection came after a commit had landed, and is
-// about landing the same change again.
-func (v *Verifier) isOfLaterAttempt(rejection *notes.Entry, n *node) (bool, error) {
-	if rejection.Late || rejection.State != notes.Valid {
+// cameAfter reports whether a rejection came after a commit had landed, and so has no say
+// in whether that was right. One of the landed commit itself still outweighs a late approval.
+func (v *Verifier) cameAfter(rejection *notes.Entry, n *node) (bool, error) {
+	if rejection.State != notes.Valid || (rejection.Late && (v.Kind != Past || v.lateCounts)) {
 		return false, nil
 	}
-	return v.isLate(rejection, n)
+	late, err := v.isLate(rejection, n)
+	v.met[TooLate] = v.met[TooLate] || (late && rejection.Late)
+	return late, err
 }
 
 // Stands reports whether a line on a tree's note is an objection that is still in

@@ -57,7 +57,43 @@ func (v *Verifier) isUsedUp(edge Edge) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	return v.mostlyDoneBy(since, edge, forwards)
+	landed, err := v.compare(since, edge)
+	made := landed.done(forwards)
+	if err != nil || len(made) == 0 || landed.isMost(made) || landed.bringsBack(made) {
+		return err == nil && len(made) > 0, err
+	}
+	// The revert may be among the commits that are landing.
+	var before []Commit
+	for _, n := range v.nodes[:edge.Span.first().order] {
+		if target := v.byID[v.Target]; target == nil || n.order > target.order {
+			before = append(before, n.Commit)
+		}
+	}
+	landing, err := v.compare(before, edge)
+	return landing.bringsBack(made), err
+}
+
+// isRevertedThere reports whether the other branch, for which an approval was given, has
+// reverted its change, in commits that do not land along with it.
+func (v *Verifier) isRevertedThere(edge Edge) (bool, error) {
+	_, tip, err := v.history.Branch(edge.Branch)
+	if err != nil || tip == "" {
+		return false, err
+	}
+	known := edge.Tip
+	if v.byID[known] != nil || v.byID[tip] != nil {
+		known = v.tip().ID
+	}
+	if tree, err := v.treeOf(known); err != nil || tree == "" {
+		return false, err
+	}
+	since, err := v.history.Commits(tip, known, 0)
+	if err != nil {
+		return false, err
+	}
+	since = slices.DeleteFunc(slices.Clone(since), func(c Commit) bool { return v.byID[c.ID] != nil })
+	there, err := v.compare(since, edge)
+	return there.isRevert() || (len(there.lands) > 0 && len(there.done(backwards)) == len(there.lands)), err
 }
 
 // landedSince lists what the target holds and a tip does not.
@@ -94,14 +130,18 @@ func (v *Verifier) isUsedUpByDate(edge Edge) (bool, error) {
 			unknown = append(unknown, c)
 		}
 	}
-	if undone, err := v.mostlyDoneBy(unknown, edge, backwards); err != nil || !undone {
+	after, err := v.compare(unknown, edge)
+	undone := after.done(backwards)
+	if err != nil || (!after.isMost(undone) && !after.bringsBack(undone)) {
 		return false, err
 	}
 	all, err := v.landedAfter(edge.Time.Unix() - year)
 	if err != nil {
 		return false, err
 	}
-	return v.mostlyDoneBy(all, edge, forwards)
+	ever, err := v.compare(all, edge)
+	made := ever.done(forwards)
+	return (after.isMost(undone) && ever.isMost(made)) || after.bringsBack(made), err
 }
 
 func (v *Verifier) landedAfter(since int64) ([]Commit, error) {
@@ -135,46 +175,39 @@ func (v *Verifier) wasReviewedBefore(c Commit, e *notes.Entry) (bool, error) {
 	}), err
 }
 
-// mostlyDoneBy reports whether the commits made more than half of what the edge
-// would land or, backwards, undid it. Half is what any other edit of the same
-// lines has in common with it, so that one's revert costs this approval nothing.
-func (v *Verifier) mostlyDoneBy(commits []Commit, edge Edge, way direction) (bool, error) {
+func (v *Verifier) compare(commits []Commit, edge Edge) (comparison, error) {
 	if len(commits) == 0 {
-		return false, nil
+		return comparison{}, nil
 	}
 	applied := edge.Applied
 	if applied == nil {
 		var err error
 		if applied, err = v.history.Diff(edge.Span.From, edge.Span.To); err != nil {
-			return false, err
+			return comparison{}, err
 		}
 	}
 	changes, err := v.changesTo(commits, edge.Files, applied)
 	if err != nil || len(changes) == 0 {
-		return false, err
+		return comparison{}, err
 	}
 	held, err := v.heldBeside(&edge, applied)
 	if err != nil {
-		return false, err
+		return comparison{}, err
 	}
 	lands, err := v.landingEffect(edge, applied)
 	if err != nil {
-		return false, err
+		return comparison{}, err
 	}
 	maps.DeleteFunc(lands, func(i item, way direction) bool { return held[i] == way })
-	done := map[item]bool{}
+	c := comparison{lands: lands}
 	for _, files := range changes {
 		made, _, err := v.effectOf(files, edge.Span)
 		if err != nil {
-			return false, err
+			return comparison{}, err
 		}
-		for i, went := range made {
-			if lands[i] == went*way {
-				done[i] = true
-			}
-		}
+		c.commits = append(c.commits, made)
 	}
-	return 2*len(done) > len(lands), nil
+	return c, nil
 }
 
 // heldBeside returns what the span's targets have done to the edge's files since it left

@@ -53,6 +53,7 @@ type Kind int
 const (
 	Proposed Kind = iota // they are added to it at once
 	Created              // they start a tag or a new branch, and Branch is the default one
+	Shared               // they go to an ordinary branch, at the commit stage
 	Past                 // they are its history: many landings, each with the rules of its time
 )
 

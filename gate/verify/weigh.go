@@ -88,6 +88,9 @@ func (w weighing) flawOfSigner(e *notes.Entry) Flaw {
 
 // HasSay reports whether a record's signer is listed, or is the user where that counts.
 func (v *Verifier) HasSay(e *notes.Entry) bool {
+	if v.Kind == Shared && e.Kind == notes.Reject && e.ByHand() {
+		return v.isOwn(e.Key) // a colleague must be able to fetch what they are asked to reconsider
+	}
 	if v.Rules.Reviewer(e) == nil {
 		return v.isOwn(e.Key)
 	}
@@ -119,6 +122,11 @@ func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
 	if usedUp, err := w.isUsedUp(edge); err != nil || usedUp {
 		return UsedUp, err
 	}
+	if isElsewhere && w.Kind == Proposed {
+		if reverted, err := w.isRevertedThere(edge); err != nil || reverted {
+			return UsedUp, err
+		}
+	}
 	if late, err := w.isLate(edge.Entry, edge.Span.first()); err != nil || (late && !w.lateCounts && !isElsewhere) {
 		return TooLate, err
 	}
@@ -136,7 +144,7 @@ func isOwnWork(e *notes.Entry) bool { return len(e.Makers) == 0 && e.Branch != "
 
 // isIndependent reports whether each reviewed commit has an approval by someone who
 // had no hand in it. Two people who approve a branch that both worked on each vouch
-// for the other's commits. Only the names that the reviewer signed for matter: a
+// for the other's part. Only the names that the reviewer signed for matter: a
 // rebase or a squash changes those in the commits.
 func (w weighing) isIndependent(edge Edge) (bool, error) {
 	if len(edge.Makers) == 0 {
@@ -145,26 +153,40 @@ func (w weighing) isIndependent(edge Edge) (bool, error) {
 		}
 		return w.isIndependentInFormat1(edge)
 	}
-	own := slices.DeleteFunc(slices.Clone(edge.Makers), func(makers [2]string) bool { return !w.isNamed(edge.Entry, makers[:]...) })
-	if len(own) == len(edge.Makers) {
+	// An author's record adds nothing to a colleague's, and must not stand in for it.
+	if !slices.ContainsFunc(edge.Makers, func(makers [2]string) bool { return w.mayVouch(edge.Entry, makers) }) {
 		return false, nil
 	}
-	for _, makers := range own {
-		if vouched, err := w.outsiderVouches(edge, makers); err != nil || !vouched {
+	for _, makers := range edge.Makers {
+		if !w.isNamed(edge.Entry, makers[:]...) {
+			continue
+		}
+		if vouched, err := w.anotherVouches(edge, makers); err != nil || !vouched {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (w weighing) outsiderVouches(edge Edge, makers [2]string) (bool, error) {
+// mayVouch reports whether a record's reviewer had no hand in a commit, or shared it with
+// another listed person, whose part they can vouch for.
+func (w weighing) mayVouch(e *notes.Entry, makers [2]string) bool {
+	isColleague := func(email string) bool {
+		m := w.Rules.Place("", email)
+		return m != nil && m.IsPerson && !w.isNamed(e, email)
+	}
+	return !w.isNamed(e, makers[:]...) || slices.ContainsFunc(makers[:], isColleague)
+}
+
+func (w weighing) anotherVouches(edge Edge, makers [2]string) (bool, error) {
 	entries, err := w.onEdge(edge.Entry)
 	if err != nil {
 		return false, err
 	}
 	for _, e := range entries {
-		sawThem := e.ByHand() && slices.Equal(e.Makers, edge.Makers) && slices.Equal(e.Via, edge.Via) && slices.Equal(e.Shown, edge.Shown)
-		if !sawThem || !w.mayCount(e) || w.isNamed(e, makers[:]...) || !IsGood(e) {
+		isAnother := e.ByHand() && w.mayCount(e) && w.Rules.Reviewer(e) != w.Rules.Reviewer(edge.Entry)
+		sawTheSame := slices.Equal(e.Makers, edge.Makers) && slices.Equal(e.Via, edge.Via) && slices.Equal(e.Shown, edge.Shown)
+		if !isAnother || !sawTheSame || !w.mayVouch(e, makers) || !IsGood(e) {
 			continue
 		}
 		if flaw, err := w.flawOfUse(Edge{e, edge.Span, edge.Applied}); err != nil || flaw == NoFlaw {

@@ -46,10 +46,14 @@ func (s *session) reportQuery(ctx *cli.Context) (q report.Query, err error) {
 		q.Since = cmp.Or(q.Until, q.Now).AddDate(0, 0, -90)
 	}
 	if q.Name == "" {
-		if q.Name, q.Tip, err = s.gate.Upstream(); err != nil || q.Tip != "" {
+		if q.Name, q.Tip, err = s.gate.Upstream(); err != nil {
 			return q, err
 		}
-		q.Name = cmp.Or(q.Name, "HEAD")
+		// The remote's branch has no policy until the first push.
+		if rules, err := s.gate.RulesAt(q.Tip); rules != nil || err != nil {
+			return q, err
+		}
+		q.Name = cmp.Or(strings.TrimPrefix(q.Name, "origin/"), "HEAD")
 		q.Tip, err = s.gate.Commit("HEAD")
 		return q, err
 	}

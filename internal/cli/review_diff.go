@@ -27,13 +27,18 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 	patches := []gate.Patch{}
 	var elsewhere []gate.Reviewer
 	var branch string
-	if !c.Empty() && !ctx.Bool("full") {
+	undone, err := s.warnIfUndone(c)
+	if err != nil {
+		return err
+	}
+	full := ctx.Bool("full") || undone
+	if !c.Empty() && !full {
 		if elsewhere, branch, err = s.gate.ReviewedElsewhere(c); err != nil {
 			return err
 		}
 	}
 	if !c.Empty() && len(elsewhere) == 0 {
-		if patches, err = s.unseen(c, ctx.Bool("full")); err != nil {
+		if patches, err = s.unseen(c, full); err != nil {
 			return err
 		}
 	}
@@ -59,6 +64,17 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 	return s.showPatches(patches)
 }
 
+func (s *session) warnIfUndone(c gate.Change) (bool, error) {
+	if c.Empty() {
+		return false, nil
+	}
+	undone, err := s.gate.WasUndone(c)
+	if undone {
+		s.warn("this brings back a change that has landed before and was undone")
+	}
+	return undone, err
+}
+
 func (s *session) unseen(c gate.Change, full bool) ([]gate.Patch, error) {
 	rules, err := s.gate.RulesFor(c)
 	if err != nil {
@@ -71,6 +87,9 @@ func (s *session) unseen(c gate.Change, full bool) ([]gate.Patch, error) {
 			return nil, err
 		}
 		key = signer.Key()
+		if c.Tip != "" {
+			s.warnOf(s.warnOfRejections(c, key))
+		}
 	}
 	return s.gate.Unseen(c, key)
 }

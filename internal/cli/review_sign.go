@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -85,6 +86,9 @@ func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 		unreachable = errors.Join(unreachable, gate.Unreachable(x.Send()))
 	}
 	s.warnOf(unreachable)
+	if kind == notes.Approve && c.Tip != "" {
+		s.warnOf(s.warnOfRejections(c, signer.Key()))
+	}
 	return s.printSigned(c, records[0], len(exchanges) > 0 && unreachable == nil, rules.Member(signer.Key(), notes.Hand) != nil)
 }
 
@@ -93,12 +97,20 @@ func (s *session) warnBeforeApproval(c gate.Change, key notes.Key) error {
 	if len(c.Committed()) == 0 {
 		return nil
 	}
+	if _, err := s.warnIfUndone(c); err != nil {
+		return err
+	}
 	unplaced, err := s.gate.Unplaced(c, key)
 	if err != nil {
 		return err
 	}
 	if len(unplaced) > 0 {
 		s.warn("written by " + text.Some(unplaced, 5) + ", whom the policy does not list; if that is you, a colleague must approve it")
+	}
+	if own, err := s.gate.SeemsOwn(c, key); err != nil {
+		return err
+	} else if own {
+		s.warn("you approved this before it was committed under another name; if you wrote it, a colleague must approve it")
 	}
 	transients, err := s.gate.OnlyInHistory(c)
 	var files []string
@@ -108,7 +120,15 @@ func (s *session) warnBeforeApproval(c gate.Change, key notes.Key) error {
 		}
 	}
 	if len(files) > 0 {
-		s.warn("the commits hold content that is gone from the result, and stays in history: " + text.Some(files, 5) + "; see it with: rein review diff --full " + c.Name)
+		s.warn("the commits hold content that is gone from the result, and stays in history: " + text.Some(files, 5) + " (rein review diff shows it)")
+	}
+	return err
+}
+
+func (s *session) warnOfRejections(c gate.Change, key notes.Key) error {
+	rejections, err := s.gate.RejectedByOthers(c, key)
+	for _, r := range rejections {
+		s.warn(r.By.String() + " has rejected this change, which stands until they approve it: " + cmp.Or(r.Reason, "no reason given"))
 	}
 	return err
 }
@@ -257,7 +277,7 @@ func (s *session) printSigned(c gate.Change, r notes.Record, sent, listed bool) 
 		s.say("The record is on the remote.")
 	}
 	if r.Late && r.Kind == notes.Approve {
-		s.say("It is on " + r.Branch + " already, so this counts as a late approval.")
+		s.say("It is on " + r.Branch + " already, so this approval is late.")
 	}
 	if !listed {
 		s.warn("your key is not listed, so this counts for your own commits and not for a merge; to join, send a member: rein trust key")

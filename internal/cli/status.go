@@ -117,10 +117,18 @@ func (s *session) awaitReview(tip gate.ID) string {
 		}
 	}
 	branch, _ := s.repo.SymbolicRef("HEAD")
-	if rules, err := s.project.Rules(); err == nil && branch != "" && !rules.Protects(strings.TrimPrefix(branch, "refs/heads/")) {
-		return "git push -u origin HEAD"
+	name := strings.TrimPrefix(branch, "refs/heads/")
+	head, _ := s.repo.Resolve("HEAD")
+	if rules, err := s.project.Rules(); err != nil || head != tip || name == "" || rules.Protects(name) {
+		return "git push origin " + tip.Short() + ":" + aside
 	}
-	return "git push origin " + tip.Short() + ":" + aside
+	if pushed, _ := s.repo.Resolve("refs/remotes/origin/" + name); pushed != "" {
+		if keeps, _ := s.repo.IsAncestor(pushed, tip); !keeps {
+			// The branch was rebased. Git refuses this if the remote has work that was never here.
+			return "git push --force-with-lease --force-if-includes -u origin HEAD"
+		}
+	}
+	return "git push -u origin HEAD"
 }
 
 func (s *session) printStatus(r statusReport) {

@@ -12,6 +12,7 @@ type Person struct{ Name, Email string }
 type Credit struct {
 	Author, Committer Person
 	CoAuthors         []Person
+	Squashed          []Person // the authors that `git merge --squash` lists in its message
 }
 
 // People returns each commit's credit. No mailmap applies.
@@ -39,8 +40,12 @@ func parseCredit(commit string) (c Credit) {
 		}
 	}
 	seen := map[Person]bool{{}: true}
+	isSquash := strings.Contains(message, "Squashed commit of the following:")
 	for line := range strings.Lines(message) {
 		key, value, _ := strings.Cut(line, ":")
+		if isSquash && key == "Author" {
+			c.Squashed = append(c.Squashed, parsePerson(value))
+		}
 		if !strings.EqualFold(strings.TrimSpace(key), "co-authored-by") {
 			continue
 		}

@@ -1,0 +1,89 @@
+package review
+
+import (
+	"rein/gate/explain"
+	"rein/gate/policy"
+	"rein/gate/verify"
+	"rein/notes"
+)
+
+// This file tells a reviewer what has happened to a change before it came to them.
+
+// ReviewedElsewhere returns who reviewed all of a change for another protected branch,
+// where it is not approved for its own. Approving it then takes no new reading.
+func (d *Desk) ReviewedElsewhere(c Change) (reviewers []explain.Reviewer, branch string, err error) {
+	if c.Tip == "" || c.Resolution {
+		return nil, "", nil
+	}
+	v, s, err := d.verifier(policy.AtMerge, c)
+	if err != nil || v.Rules.People() < 2 {
+		return nil, "", err
+	}
+	v.IsOwn = nil
+	requirement := v.Rules.Requirements(policy.AtMerge)[0]
+	requirement.Paths, requirement.Grade = nil, policy.HandApproval
+	q := v.ForAnyBranch().Question(requirement)
+	considers := q.Considers
+	q.Considers = func(e *notes.Entry) bool { return e.Branch != "" && e.Branch != v.Branch && considers(e) }
+	covered, err := v.Cover(s, q)
+	if err != nil || len(covered.Gaps) > 0 {
+		return nil, "", err
+	}
+	var reviews []verify.Review
+	for _, edge := range covered.Edges {
+		reviews, branch = append(reviews, verify.Review{Entry: edge.Entry, Reviewer: v.Rules.Reviewer(edge.Entry)}), edge.Branch
+	}
+	return explain.Reviewers(reviews), branch, nil
+}
+
+// WasUndone reports whether a committed change brings back what its branch has taken and
+// lost again. Its reviewer has to know that, and to read it afresh.
+func (d *Desk) WasUndone(c Change) (bool, error) {
+	if c.Tip == "" {
+		return false, nil
+	}
+	l, err := d.Landing(policy.AtMerge, c)
+	if err != nil || l.Onto.Tip == "" {
+		return false, err
+	}
+	if landed, err := d.history.Holds(l.Onto.Tip, c.Tip); landed || err != nil {
+		return false, err
+	}
+	l.Target, l.UserCounts = l.Onto.Tip, true
+	v, err := d.history.Verifier(l)
+	if err != nil {
+		return false, err
+	}
+	undone := false
+	_, err = v.Cover(v.Whole(), verify.Question{
+		Considers: func(e *notes.Entry) bool { return e.Kind == notes.Approve && v.HasSay(e) },
+		Accepts: func(edge verify.Edge) (bool, error) {
+			flaw, err := v.ForAnyBranch().WeighUse(edge)
+			undone = undone || flaw == verify.UsedUp
+			return true, err
+		},
+	})
+	return undone, err
+}
+
+// A Rejection is who rejected a change, and why.
+type Rejection struct {
+	By     explain.Reviewer
+	Reason string
+}
+
+// RejectedByOthers returns the rejections of a change that an approval with the key would leave standing.
+func (d *Desk) RejectedByOthers(c Change, key notes.Key) ([]Rejection, error) {
+	v, s, err := d.verifier(policy.AtMerge, c)
+	if err != nil {
+		return nil, err
+	}
+	objections, err := v.Objections(s)
+	var rejections []Rejection
+	for _, e := range objections {
+		if !v.MayLift(key, e) {
+			rejections = append(rejections, Rejection{explain.ReviewerOf(verify.Review{Entry: e, Reviewer: v.Rules.Reviewer(e)}), e.Reason})
+		}
+	}
+	return rejections, err
+}
