@@ -1,7 +1,7 @@
 // Replay lands a repository's real pull requests again under a team's policy, and prints
 // how many of the clean landings the gate refuses.
 //
-//	go run ./internal/replay [-n COUNT] [-ways LIST] [-keep DIR] REPOSITORY
+//	go run ./internal/replay [-n COUNT] [-all] [-ways LIST] [-keep DIR] REPOSITORY
 //
 // The repository's pull requests must have been merged by merge commits. It is only read.
 // Each way of landing gets a main of its own, which goes through the trees that the real
@@ -23,6 +23,7 @@ import (
 
 func main() {
 	count := flag.Int("n", 200, "go back until main had moved under `COUNT` pull requests")
+	all := flag.Bool("all", false, "also judge the pull requests under which main had not moved")
 	names := flag.String("ways", "merge,rebase,squash", "land in the ways of this `LIST`")
 	keep := flag.String("keep", "", "work in the new folder `DIR`, and leave the repositories there")
 	flag.Parse()
@@ -30,13 +31,13 @@ func main() {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(flag.Arg(0), *count, strings.Split(*names, ","), *keep); err != nil {
+	if err := run(flag.Arg(0), *count, *all, strings.Split(*names, ","), *keep); err != nil {
 		fmt.Fprintln(os.Stderr, "replay:", err)
 		os.Exit(1)
 	}
 }
 
-func run(repository string, count int, names []string, dir string) error {
+func run(repository string, count int, all bool, names []string, dir string) error {
 	for _, name := range names {
 		if ways[name] == nil {
 			return fmt.Errorf("%q is not a way of landing: use merge, rebase or squash", name)
@@ -46,6 +47,7 @@ func run(repository string, count int, names []string, dir string) error {
 	if err != nil {
 		return err
 	}
+	src.judgesAll = all
 	if dir == "" {
 		if dir, err = os.MkdirTemp("", "replay"); err != nil {
 			return err

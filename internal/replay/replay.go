@@ -127,7 +127,7 @@ func (r *replayer) landPull(i int) error {
 	if err != nil {
 		return err
 	}
-	if !r.hasMoved(i) {
+	if !r.hasMoved(i) && !r.judgesAll {
 		// The history's audit covers these.
 		return r.move(cmp.Or(landing, r.tip))
 	}

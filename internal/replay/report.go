@@ -20,7 +20,7 @@ var settingNames = [settings]string{atHand: "at hand", notAtHand: "not at hand"}
 type report struct {
 	way string
 
-	tried, conflicting int // pull requests under which main had moved
+	tried, conflicting int
 	empty              int // main had all of it, so that nothing landed
 
 	passed, controlsPassed [settings]int

@@ -14,6 +14,8 @@ type source struct {
 	objects string                // the folder to borrow them from
 	steps   []step                // oldest first
 	commits map[git.ID]git.Commit // those of the pull requests
+
+	judgesAll bool // and not only those under which main had moved
 }
 
 // A step is a commit on main's first-parent line.
