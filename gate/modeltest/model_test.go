@@ -79,11 +79,13 @@ func TestTeamsInMemory(t *testing.T) {
 		return shorten(s, g.play(newInMemory(g), s))
 	})
 	requireVariety(t, total, 20)
+	requireOpinions(t, total, 8)
 }
 
 func TestTeamsOnGit(t *testing.T) {
 	total := playAll(t, 50, func(g *game, seed uint64) string { return g.play(newOnGit(t, g, seed), newScript(seed, turns)) })
 	requireVariety(t, total, 1, "damage to the index", "approval with a wrong signature")
+	requireOpinions(t, total, 12) // a broken record leaves more room
 }
 
 // shorten leaves out each turn that a fault of the same kind can do without.
@@ -102,7 +104,7 @@ func shorten(s script, report string) string {
 }
 
 // requireVariety keeps the test from going hollow: the games must reach every kind of
-// move and outcome so many times, and the oracle must mostly have an opinion.
+// move and outcome so many times.
 func requireVariety(t *testing.T, total tally, times int, wanted ...string) {
 	if total == nil {
 		return
@@ -122,19 +124,26 @@ func requireVariety(t *testing.T, total tally, times int, wanted ...string) {
 	for _, s := range []state{approved, carried, inRange, late, merged, rejected, unreviewed} {
 		wanted = append(wanted, "state "+string(s))
 	}
-	var verdicts [yes + 1]int
-	for _, what := range []string{"landing", "tag", "new branch"} {
+	for _, what := range questions {
 		wanted = append(wanted, what+" "+yes.String(), what+" "+no.String())
-		for a := range yes + 1 {
-			verdicts[a] += total[what+" "+a.String()]
-		}
 	}
 	for _, what := range wanted {
 		if total[what] < times {
 			t.Errorf("the games reached %q %d times, want at least %d", what, total[what], times)
 		}
 	}
-	if all := verdicts[no] + verdicts[maybe] + verdicts[yes]; verdicts[maybe]*10 > all {
-		t.Errorf("the oracle allowed either verdict in %d of %d cases, want at most a tenth", verdicts[maybe], all)
+}
+
+var questions = []string{"landing", "tag", "new branch"}
+
+// requireOpinions limits the share of the verdicts on which the oracle allows either answer.
+func requireOpinions(t *testing.T, total tally, percent int) {
+	var either, all int
+	for _, what := range questions {
+		either += total[what+" "+maybe.String()]
+		all += total[what+" "+maybe.String()] + total[what+" "+yes.String()] + total[what+" "+no.String()]
+	}
+	if either*100 > all*percent {
+		t.Errorf("the oracle allowed either verdict in %d of %d cases, want at most %d%%", either, all, percent)
 	}
 }

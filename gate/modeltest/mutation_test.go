@@ -16,21 +16,22 @@ import (
 type mutation struct {
 	rule, file, text, broken string
 	test                     string // that must notice
+	first                    string // the seed to start from, which only saves time
 }
 
 const inMemoryTest, onGitTest = "TestTeamsInMemory", "TestTeamsOnGit"
 
 var mutations = []mutation{
-	{"1 an approval is for one landing", "gate/verify/weigh.go", "err != nil || usedUp {", "err != nil || (usedUp && false) {", inMemoryTest},
-	{"1 an approval is for one branch", "gate/verify/weigh.go", "err != nil || !isFor {", "err != nil || (!isFor && false) {", inMemoryTest},
-	{"2 what lands is what is judged", "gate/verify/prove.go", "!merged.Clean || merged.Tree != s.To {", "!merged.Clean {", inMemoryTest},
-	{"3 the reviewer is shown all that lands", "gate/verify/transient.go", "IsAmong(marks []string) bool {", "IsAmong(marks []string) bool { return true;", inMemoryTest},
-	{"4 history is no approval", "gate/verify/start.go", "f.Rules.Enforce", "false", inMemoryTest},
+	{"1 an approval is for one landing", "gate/verify/weigh.go", "err != nil || usedUp {", "err != nil || (usedUp && false) {", inMemoryTest, "1"},
+	{"1 an approval is for one branch", "gate/verify/weigh.go", "err != nil || !isFor {", "err != nil || (!isFor && false) {", inMemoryTest, "1"},
+	{"2 what lands is what is judged", "gate/verify/prove.go", "!merged.Clean || merged.Tree != s.To {", "!merged.Clean {", inMemoryTest, "1"},
+	{"3 the reviewer is shown all that lands", "gate/verify/transient.go", "IsAmong(marks []string) bool {", "IsAmong(marks []string) bool { return true;", inMemoryTest, "1"},
+	{"4 history is no approval", "gate/verify/start.go", "f.Rules.Enforce", "false", inMemoryTest, "1"},
 	{"5 uncommitted work is the author's own", "gate/verify/weigh.go", "w.requirement.Independent && e.ByHand()",
-		"w.requirement.Independent && e.ByHand() && len(e.Makers) > 0", inMemoryTest},
-	{"6 history has one answer", "gate/verify/verify.go", ".State = Late", ".State = Approved", inMemoryTest},
-	{"7 a cache never changes a verdict", "notes/indexfiles.go", "want.checksum {\n\t\treturn nil, false", "want.checksum {\n\t\treturn nil, true", onGitTest},
-	{"8 a signature is good as ssh-keygen says", "notes/openssh.go", "e.Version > 1", "e.Version > 2", onGitTest},
+		"w.requirement.Independent && e.ByHand() && len(e.Makers) > 0", inMemoryTest, "1"},
+	{"6 history has one answer", "gate/verify/verify.go", ".State = Late", ".State = Approved", inMemoryTest, "1"},
+	{"7 a cache never changes a verdict", "notes/indexfiles.go", "want.checksum {\n\t\treturn nil, false", "want.checksum {\n\t\treturn nil, true", onGitTest, "2"},
+	{"8 a signature is good as ssh-keygen says", "notes/openssh.go", "e.Version > 1", "e.Version > 2", onGitTest, "16"},
 }
 
 // TestIntegrationEachBrokenRuleIsFound builds the model test on a product with one rule
@@ -40,12 +41,12 @@ func TestIntegrationEachBrokenRuleIsFound(t *testing.T) {
 	for _, m := range mutations {
 		t.Run(m.rule, func(t *testing.T) {
 			t.Parallel()
-			output, _ := exec.Command(m.build(t), "-test.run", m.test, "-shorten=false").CombinedOutput()
+			output, _ := exec.Command(m.build(t), "-test.run", m.test, "-first", m.first, "-shorten=false").CombinedOutput()
 			failure := regexp.MustCompile(`seed (\d+): .*`).FindSubmatch(output)
 			if failure == nil {
 				t.Fatalf("no game failed:\n%s", output)
 			}
-			t.Logf("%s", failure[0])
+			t.Logf("rule %s: %s", m.rule, failure[0])
 			output, err := exec.Command(sound, "-test.run", m.test, "-first", string(failure[1]), "-games", "1").CombinedOutput()
 			if err != nil {
 				t.Fatalf("that game fails without the mutation too:\n%s", output)

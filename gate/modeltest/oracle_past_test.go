@@ -223,9 +223,10 @@ func (o *oracle) isPromoted(c *commit) bool {
 func (o *oracle) mayBeReviewer(email string, l *landing, c *commit) bool {
 	links := o.trial(l, math.MaxInt).linksAround(c.own)
 	return slices.ContainsFunc(o.reviews, func(r *review) bool {
+		isKnownAuthor := c.author == r.by && c.address != strayAddress // only its owner can place that
 		isOthersWork := func(seen *commit) bool {
 			isSquashed := seen.own.overlaps(c.own) || (len(l.commits) == 1 && slices.Contains(links, r))
-			return seen.author != r.by && (c.author != r.by || isSquashed)
+			return seen.author != r.by && (!isKnownAuthor || isSquashed)
 		}
 		return r.kind == byHand && r.by.email() == email && slices.ContainsFunc(r.commits.steps(), isOthersWork)
 	})
