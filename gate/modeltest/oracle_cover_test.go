@@ -124,12 +124,13 @@ func (r *review) sawDetours(steps run) answer {
 func (t trial) chainOnAnyBase(before, after content, counts standard) answer {
 	best := t.chain(before, after, counts)
 	net := difference(before, after)
+	tried := []content{before}
 	for _, r := range t.linksAround(net) {
-		if _, isClean := before.with(r.change); best != no || isClean || !r.before.takes(net) {
+		if best != no || !r.before.takes(net) || slices.Contains(tried, r.before) {
 			continue
 		}
 		end, _ := r.before.with(net)
-		best = min(maybe, t.chain(r.before, end, counts))
+		best, tried = min(maybe, t.chain(r.before, end, counts)), append(tried, r.before)
 	}
 	return best
 }

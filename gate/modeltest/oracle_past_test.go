@@ -166,10 +166,11 @@ func (o *oracle) mayStart(b *branch, at *commit) answer {
 		}
 		if len(steps) < len(l.commits.steps()) {
 			// Judge the first steps as if they had been pushed alone.
-			part.passed, part.tip = false, part.commits.last()
-			part.old = &commit{}
-			part.old.content, _ = steps.ends()
-			part.old.content[catsLine] = l.old.content[catsLine]
+			before, after := steps.ends()
+			if !steps.edits().editsSlot(catsLine) {
+				before[catsLine], after[catsLine] = l.old.content[catsLine], l.old.content[catsLine]
+			}
+			part.passed, part.old, part.tip = false, &commit{content: before}, &commit{content: after}
 		}
 		result = min(result, o.vouchesFor(b, l, &part, at.content))
 	}
@@ -197,6 +198,10 @@ func (o *oracle) vouchesFor(b *branch, whole, part *landing, held content) answe
 	before, after := today.steps.ends()
 	edits := difference(before, after)
 	switch {
+	case whole.commits.hasMerge() && slices.ContainsFunc(edits, whole.old.content.has):
+		return maybe // the branch had some of it already, by another landing
+	case !whole.passed && len(today.steps.edits()) > len(edits) && len(edits) > 0:
+		return maybe // what lacks an approval may be just what later steps undid
 	case slices.ContainsFunc(today.steps, func(c *commit) bool { return len(c.own) == 1 && c.own[0].slot == catsLine }):
 		// After a lost key, the server's admin forces a new list. That stands while the branch keeps what it adds.
 		if len(today.steps) > 1 || slices.ContainsFunc(o.reviewsSince(whole, 0), (*review).mayBeRejection) {
