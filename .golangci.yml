@@ -52,7 +52,7 @@ linters:
         verify:
           files: ["**/gate/verify/*.go", "!$test"]
           list-mode: strict
-          allow: [bytes, cmp, container/heap, crypto/sha256, encoding/base64, errors, hash/maphash, iter, maps, math, slices, strconv, strings, rein/gate/policy$, rein/internal/git/object$, rein/notes$]
+          allow: [bytes, cmp, container/heap, crypto/sha256, encoding/base64, errors, hash/maphash, iter, maps, math, path$, slices, strings, rein/gate/policy$, rein/internal/git/object$, rein/notes$]
         history:
           files: ["**/gate/history/*.go", "**/gate/history/**/*.go", "!$test"]
           list-mode: lax

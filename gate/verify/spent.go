@@ -92,8 +92,9 @@ func (v *Verifier) isRevertedThere(edge Edge) (bool, error) {
 		return false, err
 	}
 	since = slices.DeleteFunc(slices.Clone(since), func(c Commit) bool { return v.byID[c.ID] != nil })
+	edge.Applied = nil // only what is left in the span's result matters
 	there, err := v.compare(since, edge)
-	return there.isRevert() || (len(there.lands) > 0 && len(there.done(backwards)) == len(there.lands)), err
+	return there.isRevert(), err
 }
 
 // landedSince lists what the target holds and a tip does not.

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/base64"
+	"path"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -21,8 +21,7 @@ type Transient struct {
 	// Restores is set where the commit takes the file back to an earlier state.
 	Restores bool
 
-	// restoring names that by its kind and number, as neither the path nor the content need outlast a rebase.
-	restoring string
+	undone []string // the lines that it then puts back or, with none, takes out
 }
 
 // maxMarkedLines bounds a record's size. Past it, a version is marked as a whole.
@@ -49,8 +48,11 @@ func (t Transient) IsAmong(marks []string) bool {
 
 func (t Transient) marks() []string {
 	var marks []string
-	if t.Restores {
-		marks = append(marks, mark("restores", t.restoring))
+	if t.Restores && (len(t.undone) == 0 || len(t.undone) > maxMarkedLines) {
+		return []string{mark("restores", path.Base(t.File.Path))}
+	}
+	for _, line := range t.undone {
+		marks = append(marks, mark("restores line", strings.TrimSpace(line)))
 	}
 	if t.Opaque || len(t.Lines) > maxMarkedLines {
 		return append(marks, mark("version", string(t.File.New.ID())))
@@ -136,16 +138,22 @@ func (v *Verifier) Transients(s Span, known ...File) ([]Transient, error) {
 	var inner []*Transient
 	var files []File
 	for i, t := range found {
-		// A version that comes back was there at the start, or is listed where it first came.
-		if !atEnds[t.File.New.ID()] && !t.Restores {
+		if !atEnds[t.File.New.ID()] || t.Restores {
 			inner, files = append(inner, &found[i]), append(files, t.File)
 		}
 	}
-	unshown := map[string]bool{}
+	unshown, removesOnly := map[string]bool{}, map[*Transient]bool{}
 	err = v.history.Texts(files, func(i int, before, after []byte, isText bool) {
-		inner[i].Opaque = !isText
-		inner[i].Lines = AddedLines(before, after)
-		for _, line := range inner[i].Lines {
+		t, added := inner[i], AddedLines(before, after)
+		switch {
+		case t.Restores && len(added) == 0:
+			t.undone, removesOnly[t] = AddedLines(after, before), true
+		case t.Restores:
+			t.undone = added // this version was there at the start, or is listed where it first came
+		default:
+			t.Lines, t.Opaque = added, !isText
+		}
+		for _, line := range t.Lines {
 			unshown[strings.TrimSpace(line)] = true
 		}
 	})
@@ -155,8 +163,14 @@ func (v *Verifier) Transients(s Span, known ...File) ([]Transient, error) {
 			forgetLines(unshown, after)
 		})
 	}
+	isUnshown := func(line string) bool { return unshown[strings.TrimSpace(line)] }
 	for _, t := range inner {
-		t.Lines = slices.DeleteFunc(t.Lines, func(line string) bool { return !unshown[strings.TrimSpace(line)] })
+		t.Lines = slices.DeleteFunc(t.Lines, func(line string) bool { return !isUnshown(line) })
+		// Taking out again what is listed as added says nothing new, and whether that
+		// restores a file can change with a clean rebase.
+		if removesOnly[t] && slices.ContainsFunc(t.undone, isUnshown) {
+			t.Restores = false
+		}
 	}
 	return slices.DeleteFunc(found, func(t Transient) bool { return len(t.Lines) == 0 && !t.Opaque && !t.Restores }), err
 }
@@ -164,7 +178,6 @@ func (v *Verifier) Transients(s Span, known ...File) ([]Transient, error) {
 // innerChanges lists each commit's own change to each file.
 func (v *Verifier) innerChanges(s Span) ([]Transient, error) {
 	var changes []Transient
-	restores := map[string]int{}
 	left := map[File]bool{} // a path, and as Old a version that it has had
 	for _, c := range s.Commits() {
 		own, err := v.Own(c)
@@ -176,13 +189,7 @@ func (v *Verifier) innerChanges(s Span) ([]Transient, error) {
 			return nil, err
 		}
 		for _, f := range files {
-			t := Transient{Commit: c, File: f, Restores: left[File{Path: f.Path, Old: f.New}]}
-			if t.Restores {
-				kind := f.Old.Mode() + ">" + f.New.Mode() + " "
-				restores[kind]++
-				t.restoring = kind + strconv.Itoa(restores[kind])
-			}
-			changes = append(changes, t)
+			changes = append(changes, Transient{Commit: c, File: f, Restores: left[File{Path: f.Path, Old: f.New}]})
 			left[File{Path: f.Path, Old: f.Old}] = true
 		}
 	}

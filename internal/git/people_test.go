@@ -21,7 +21,7 @@ func TestPeopleAreReadAsTheCommitSpellsThem(t *testing.T) {
 	others := []git.Person{{Name: "Zoë Ng", Email: "Zoe@x"}, {Email: "cat@x"}, {Name: "Dan", Email: "dan@x"}, {Name: "Fay"}}
 	want := []git.Credit{
 		{Author: git.Person{Name: "Bob B", Email: "bob@x"}, Committer: ann, CoAuthors: others},
-		{Author: ann, Committer: ann, CoAuthors: others},
+		{Author: ann, Committer: ann, CoAuthors: others, Squashed: []git.Person{{Name: "Bob B", Email: "bob@x"}}},
 		{Author: ann, Committer: ann},
 	}
 	r := f.Open()
