@@ -27,7 +27,7 @@ func (o *oracle) lookBack(l *landing) (inTime, now answer) {
 	// A commit that was forced on one branch may show as late on that to which it was promoted.
 	inTime, now = perhaps(l.promotes && o.wasAnyForced(l.commits)).not(), yes
 	if !l.passed {
-		doubt := perhaps(o.mayShareAPush(l) || o.isLiftedElsewhere(l))
+		doubt := perhaps(o.mayShareAPush(l) || o.isLiftedElsewhere(l) || o.isRejectedOnlyInSum(l))
 		inTime, now = max(doubt, o.pastTrial(l, l.time).verdict()), max(doubt, o.pastTrial(l, math.MaxInt).verdict())
 	}
 	if o.isDisputed(l) {
@@ -79,6 +79,17 @@ func (o *oracle) isLiftedElsewhere(l *landing) bool {
 	return slices.ContainsFunc(o.reviewsSince(l, l.time), func(lift *review) bool {
 		isTheirs := func(r *review) bool { return r.kind == rejection && r.by == lift.by }
 		return lift.branch != l.branch && slices.ContainsFunc(o.reviewsSince(l, 0), isTheirs)
+	})
+}
+
+// isRejectedOnlyInSum reports whether a landing's commits add up to a rejected edit that none
+// of them makes. History does not show that they came in one push.
+func (o *oracle) isRejectedOnlyInSum(l *landing) bool {
+	sum := l.commits.last().content
+	return slices.ContainsFunc(o.reviews, func(r *review) bool {
+		isMadeBy := func(c *commit) bool { return c.own.overlaps(r.change) }
+		isMade := !sum.lacks(r.change).equals(r.change)
+		return r.kind == rejection && len(l.commits) > 1 && isMade && !slices.ContainsFunc(l.commits, isMadeBy)
 	})
 }
 

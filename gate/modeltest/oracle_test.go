@@ -145,7 +145,22 @@ func (t trial) isForAnotherBranch(r *review, applied change) answer {
 		return no
 	}
 	isPlain := !r.isLate && r.time < t.time && !t.landedSince(0).overlaps(applied)
-	return max(maybe, sure(isPlain))
+	return min(max(maybe, sure(isPlain)), t.isRevertedThere(r, applied).not())
+}
+
+// isRevertedThere asks whether a review's own branch has undone the applied edits. That is
+// sure where one commit did just that.
+func (t trial) isRevertedThere(r *review, applied change) answer {
+	result := no
+	for _, l := range r.branch.landings[min(r.knew, len(r.branch.landings)):] {
+		for _, c := range l.commits {
+			if l.time < t.time && c.own.overlaps(applied.reversed()) {
+				isPlain := !t.isPast && !t.promotes && len(t.steps) == 1 && c.own.equals(applied.reversed()) && applied.equals(r.change)
+				result = max(result, maybe, sure(isPlain && r.branch.tip.content.takes(applied)))
+			}
+		}
+	}
+	return result
 }
 
 func (t trial) landedSince(index int) (edits change) {
@@ -155,21 +170,19 @@ func (t trial) landedSince(index int) (edits change) {
 	return edits
 }
 
-// isUsedUp asks whether more than half of the applied edits have landed before.
+// isUsedUp asks whether more than half of the applied edits have landed before. With fewer,
+// it depends on what else the commit that undid them took out.
 func isUsedUp(applied, landed change) answer {
 	repeated := applied.where(func(e edit) bool { return landed.writes(e) && landed.reversed().writes(edit{e.slot, e.to, e.from}) })
-	touched := applied.where(func(e edit) bool { return landed.editsSlot(e.slot) })
 	// The rules do not say what a name or a whole file weighs against a line.
 	areLines := !slices.ContainsFunc(applied, func(e edit) bool { return !e.slot.isLine() })
 	switch {
 	case len(repeated) == 0:
-		return no
+		return perhaps(slices.ContainsFunc(applied, landed.writes))
 	case len(repeated) == len(applied):
 		return yes
 	case areLines && len(repeated)*2 > len(applied):
 		return yes
-	case areLines && len(touched)*2 <= len(applied):
-		return no
 	}
 	return maybe
 }

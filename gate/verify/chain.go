@@ -134,6 +134,7 @@ func (c *chaining) apply(e *notes.Entry, files, before []File) (bool, error) {
 	case c.base != c.span.From:
 		// It lands as its replay. That base is a guess, so what it has taken counts for nothing.
 		edge.Applied, isFirst = nil, isFirst && len(finished) == len(files)
+		edge.Span.beside = append(slices.Clip(c.span.beside), Original{c.base, c.span.From})
 	case isFirst:
 		edge.Applied = finished
 	}

@@ -13,6 +13,7 @@ type Proof struct {
 	// Reviews are all the approvals that count on those edges.
 	Reviews []Review
 
+	inside  bool          // the commit passes only along with later ones
 	parts   map[ID]*Proof // by commit, where the span was proved in parts
 	since   []ID
 	consent []Edge // for this branch, where the Edges are for another
@@ -178,8 +179,12 @@ func (c *crossing) label(s Span, p *Proof) {
 	inside := &Proof{State: InRange, Edges: p.Edges, Reviews: p.Reviews}
 	for _, commit := range s.Commits() {
 		switch {
-		case p.parts != nil:
+		case p.parts != nil && commit == s.Last():
 			c.proofs[commit.ID] = p.parts[commit.ID]
+		case p.parts != nil && c.proofs[commit.ID] == nil:
+			part := *p.parts[commit.ID]
+			part.inside = true
+			c.proofs[commit.ID] = &part
 		case commit == s.Last():
 			c.proofs[commit.ID] = p
 		case c.proofs[commit.ID] == nil:

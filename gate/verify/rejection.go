@@ -104,7 +104,12 @@ func (v *Verifier) lands(e *notes.Entry, s Span) (presence, error) {
 // all of its files as the record does.
 func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error) {
 	part := onPaths(landed, e.Files)
-	if len(part) == 0 {
+	for i, f := range part {
+		if recorded, _ := Find(e.Files, f.Path); isDeleted(f) {
+			part[i].New = recorded.New // it may have moved
+		}
+	}
+	if part = slices.DeleteFunc(part, func(f File) bool { return f.Old == f.New }); len(part) == 0 {
 		return false, nil
 	}
 	for _, f := range e.Files {
@@ -112,7 +117,7 @@ func (v *Verifier) completes(e *notes.Entry, s Span, landed []File) (bool, error
 			return false, err
 		}
 	}
-	if slices.ContainsFunc(part, func(f File) bool { return isDeleted(f) || slices.Contains(e.Files, f) }) {
+	if slices.ContainsFunc(part, func(f File) bool { return slices.Contains(e.Files, f) }) {
 		return true, nil
 	}
 	made, _, err := v.effectOf(part, s)
@@ -233,7 +238,7 @@ func (v *Verifier) isLifted(rejection *notes.Entry, s *Span) (bool, error) {
 			continue
 		}
 		if s != nil && !v.lateCounts {
-			if late, err := v.isLate(e, s.first()); err != nil {
+			if late, err := v.isLate(e, s.last()); err != nil {
 				return false, err
 			} else if late {
 				v.met[TooLate] = true

@@ -29,6 +29,17 @@ func (v *Verifier) isLate(e *notes.Entry, n *node) (bool, error) {
 	return len(unknown) == 0, err
 }
 
+// isTooLate lets a late approval count, where any does, only if all of its span had landed.
+// A span that was landed in part is not one landing.
+func (v *Verifier) isTooLate(edge Edge) (bool, error) {
+	late, err := v.isLate(edge.Entry, edge.Span.first())
+	if err != nil || !late || !v.lateCounts {
+		return late, err
+	}
+	wholly, err := v.isLate(edge.Entry, edge.Span.last())
+	return !wholly, err
+}
+
 // isUsedUp reports whether the branch has taken the change since the reviewer looked,
 // and lost it again. It goes by content, so it does not matter which approval let
 // the change land, whether any did, or how much else landed with it.

@@ -89,8 +89,11 @@ func (v *Verifier) showed(edges []Edge, s Span, q Question) (bool, error) {
 	if !slices.ContainsFunc(commits[:len(commits)-1], func(c *Commit) bool { return !via[c.Tree] }) {
 		return true, nil // these are the very commits that were reviewed
 	}
-	slices.Sort(shown)
-	// The reviewed files' lines were shown too, even where the base has taken a file's change since.
+	net, err := v.history.Diff(s.From, s.To)
+	if err != nil {
+		return false, err
+	}
+	// The base may have taken a reviewed file's change since, and its lines are no news.
 	var ends []File
 	for _, e := range edges {
 		for _, f := range e.Files {
@@ -98,9 +101,23 @@ func (v *Verifier) showed(edges []Edge, s Span, q Question) (bool, error) {
 			if err != nil {
 				return false, err
 			}
-			ends = append(ends, File{New: f.Old}, File{New: f.New}, File{New: now})
+			if _, lands := Find(net, f.Path); !lands {
+				ends = append(ends, File{New: now})
+			}
 		}
 	}
+	if len(edges) > 1 {
+		// One link of a chain may take out what another's diff showed.
+		for _, e := range edges {
+			err := v.history.Texts(e.Files, func(_ int, before, after []byte, _ bool) {
+				shown = append(shown, Transient{Lines: AddedLines(before, after)}.marks()...)
+			})
+			if err != nil {
+				return false, err
+			}
+		}
+	}
+	slices.Sort(shown)
 	transients, err := v.Transients(s, ends...)
 	isUnshown := func(t Transient) bool { return s.watches(q, t.File.Path) && !t.IsAmong(shown) }
 	return err == nil && !slices.ContainsFunc(transients, isUnshown), err

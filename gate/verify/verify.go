@@ -99,7 +99,7 @@ type Finding struct {
 	State State
 	// Reviews are the approvals that count for it, or the rejections that stand.
 	Reviews []Review
-	// Inside is set where only a range around the commit was approved, in time or late.
+	// Inside is set where the commit passes only as part of a range, in time or late.
 	Inside bool
 	// Since is set where a range that ends on the commit was approved as a whole.
 	// It holds the commits that the range builds on.
@@ -237,7 +237,7 @@ func (p proposal) verifierOf(*node) *Verifier { return p.Verifier }
 func (v *Verifier) finding(n *node, p *Proof) (Finding, error) {
 	f := Finding{Commit: &n.Commit, State: Unreviewed, Rules: v.Rules}
 	if p != nil && p.State != InRange {
-		f.State, f.Reviews, f.Since = p.State, v.withoutAuthor(p.Reviews, n), p.since
+		f.State, f.Reviews, f.Since, f.Inside = p.State, v.withoutAuthor(p.Reviews, n), p.since, p.inside
 		return f, nil
 	}
 	own, err := v.Own(&n.Commit)

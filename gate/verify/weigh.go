@@ -127,7 +127,7 @@ func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
 			return UsedUp, err
 		}
 	}
-	if late, err := w.isLate(edge.Entry, edge.Span.first()); err != nil || (late && !w.lateCounts && !isElsewhere) {
+	if late, err := w.isTooLate(edge); err != nil || (late && !isElsewhere) {
 		return TooLate, err
 	}
 	if objections, err := w.Against(edge.Entry); err != nil || len(objections) > 0 {
