@@ -16,9 +16,9 @@ func inFormat1(r *notes.Record) {
 	}
 }
 
-func (p project) approveInFormat1(name, what string) {
+func (p project) approveInFormat1(what string) {
 	p.t.Helper()
-	p.sign(name, notes.Hand, notes.Approve, what, inFormat1)
+	p.sign("bob", notes.Hand, notes.Approve, what, inFormat1)
 }
 
 // land moves main to topic, and leaves topic checked out.
@@ -46,17 +46,17 @@ func TestFormat1ApprovalIsUsedUp(t *testing.T) {
 	t.Parallel()
 	p := newTeamInFormat1(t)
 	p.branch("debug.py")
-	p.approveInFormat1("bob", "main..topic")
+	p.approveInFormat1("main..topic")
 	p.wants(t, "")
 	p.land()
 	p.Git("revert", "--no-edit", "HEAD")
-	p.approveInFormat1("bob", "main..topic")
+	p.approveInFormat1("main..topic")
 	p.wants(t, "")
 	p.land()
 
 	p.Git("revert", "--no-edit", "HEAD")
 	p.wants(t, gate.ReviewUsedUp)
-	p.approveInFormat1("bob", "main..topic")
+	p.approveInFormat1("main..topic")
 	p.wants(t, "")
 	p.land()
 	if v := p.history(t); !v.OK() {
@@ -71,9 +71,9 @@ func TestFormat1RangeSurvivesARebase(t *testing.T) {
 	p.branch("draft.txt", "a.txt")
 	p.Git("rm", "--quiet", "draft.txt")
 	p.commit("Tidy")
-	p.approveInFormat1("bob", "main..topic")
+	p.approveInFormat1("main..topic")
 	p.Sh("git switch -q main; echo x >x; git add x; git commit -qm Moved")
-	p.approveInFormat1("bob", "main")
+	p.approveInFormat1("main")
 	p.Git("rebase", "--quiet", "main", "topic")
 	p.wants(t, "")
 	p.land()
@@ -93,7 +93,7 @@ func TestFormat1ApprovalOfUncommittedWork(t *testing.T) {
 	p.branch()
 	p.Write("paired.txt", "paired")
 	p.Git("add", "--all")
-	p.approveInFormat1("bob", p.Git("write-tree"))
+	p.approveInFormat1(p.Git("write-tree"))
 	p.commit("Paired")
 	p.wants(t, gate.ReviewNeedsColleague)
 	p.land()
