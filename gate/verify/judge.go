@@ -18,10 +18,17 @@ func (v *Verifier) judge(s Span) (*Proof, error) {
 		return nil, err
 	}
 	p, err := v.meetAll(s)
-	if p != nil || err != nil || !v.met[OtherBranch] {
+	if p == nil && err == nil && v.met[OtherBranch] {
+		p, err = v.promoted(s)
+	}
+	if p == nil || p.parts == nil {
 		return p, err
 	}
-	return v.promoted(s)
+	// Later work can mend a rejected change. Earlier work in the same files cannot.
+	if objections, err := v.Objections(s.Part(s.Len()-1, s.Len())); err != nil || len(objections) > 0 {
+		return nil, err
+	}
+	return p, nil
 }
 
 // promoted proves a backport or a promotion: the content has had its review for another

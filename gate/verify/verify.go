@@ -257,7 +257,11 @@ func (v *Verifier) finding(n *node, p *Proof) (Finding, error) {
 func (v *Verifier) findingInRange(f Finding, own Span, around *Proof) (Finding, error) {
 	own.Effort = NoSearch
 	p, err := v.meetAll(own)
-	if p == nil {
+	var objections []*notes.Entry
+	if p != nil {
+		objections, err = v.Objections(own)
+	}
+	if p == nil || len(objections) > 0 {
 		p = around
 	}
 	f.State, f.Reviews, f.Inside = p.State, v.withoutAuthor(p.Reviews, own.first()), p == around
