@@ -45,3 +45,14 @@ func isDeleted(f File) bool { return f.New == "" }
 func pathsWhere(files []File, test func(File) bool) []string {
 	return Paths(slices.DeleteFunc(slices.Clone(files), func(f File) bool { return !test(f) }))
 }
+
+// onPaths returns those of the files whose path is in one of the lists.
+func onPaths(files []File, lists ...[]File) []File {
+	var found []File
+	for _, f := range files {
+		if slices.ContainsFunc(lists, func(list []File) bool { _, ok := Find(list, f.Path); return ok }) {
+			found = append(found, f)
+		}
+	}
+	return found
+}

@@ -299,14 +299,3 @@ func (v *Verifier) ownChangesTo(c Commit, lists [][]File) ([]File, error) {
 	files, err := v.history.Diff(own.From, own.To)
 	return onPaths(files, lists...), err
 }
-
-// onPaths returns those of the files whose path is in one of the lists.
-func onPaths(files []File, lists ...[]File) []File {
-	var found []File
-	for _, f := range files {
-		if slices.ContainsFunc(lists, func(list []File) bool { _, ok := Find(list, f.Path); return ok }) {
-			found = append(found, f)
-		}
-	}
-	return found
-}

@@ -97,13 +97,14 @@ func (v *Verifier) showed(edges []Edge, s Span, q Question) (bool, error) {
 	var ends []File
 	for _, e := range edges {
 		for _, f := range e.Files {
+			if _, lands := Find(net, f.Path); lands {
+				continue
+			}
 			now, err := v.history.Version(s.From, f.Path)
 			if err != nil {
 				return false, err
 			}
-			if _, lands := Find(net, f.Path); !lands {
-				ends = append(ends, File{New: now})
-			}
+			ends = append(ends, File{New: now})
 		}
 	}
 	if len(edges) > 1 {
