@@ -22,7 +22,7 @@ linters:
       # Imports point one way, down the layers of docs/architecture.md.
       rules:
         base:
-          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
+          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/generated/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
           allow: [rein/internal/git/object]
           list-mode: lax
           deny:
@@ -30,14 +30,14 @@ linters:
         records:
           files: ["**/notes/*.go", "**/detect/*.go", "**/agent/llm/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         gate:
           files: ["**/gate/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
@@ -70,13 +70,13 @@ linters:
         checks:
           files: ["**/gate/checks/*.go", "**/gate/checks/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         guard:
           files: ["**/gate/guard/*.go", "**/gate/guard/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/gate$, rein/gate/guard]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/gate$, rein/gate/guard]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: net$, desc: the guard uses no network}
@@ -85,19 +85,19 @@ linters:
         trail:
           files: ["**/trail/*.go", "**/trail/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/trail]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/trail]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         project:
           files: ["**/internal/identity/*.go", "**/internal/project/*.go", "**/githooks/*.go", "**/internal/ci/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/internal/identity, rein/internal/project]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/internal/identity, rein/internal/project]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         agent:
           files: ["**/agent/*.go", "**/agent/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/agent, rein/githooks]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/agent, rein/githooks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         cli:

@@ -6,10 +6,34 @@ import (
 	"time"
 
 	"rein/gate"
+	"rein/gate/guard"
 	"rein/internal/disk"
 	"rein/internal/project"
 	"rein/trail"
 )
+
+// Before judges a tool call by the process gates and the guard. The gates come
+// first, so that no person is asked, and no approval spent, on a call that they refuse.
+func (s Session) Before(call guard.Call) (Ruling, error) {
+	place, policy, err := s.here()
+	s.found, err = &whereabouts{place: place, policy: policy, err: err}, nil
+	var refusal string
+	if call.Command != "" && len(call.Command) <= guard.MaxCommand {
+		refusal, err = s.beforeShell(call.Command)
+	} else if len(call.Writes) > 0 {
+		refusal, err = s.beforeEdit(call.Writes)
+	}
+	if refusal != "" || err != nil {
+		return Ruling{Action: gate.Deny, Words: refusal}, err
+	}
+	g := s.Guard()
+	v, facts := g.Examine(call)
+	step := s.step(facts)
+	v = s.weigh(g, v, step)
+	v, r := s.ruleOnPage(g, call, v)
+	s.remember(call, step, v, r)
+	return r, nil
+}
 
 // beforeEdit returns why the files may not be written, or "". Each is judged in
 // the work tree that holds it, which need not be the session's. Unless it is about

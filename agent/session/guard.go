@@ -27,29 +27,6 @@ type Ruling struct {
 	Input string
 }
 
-// Before judges a tool call by the process gates and the guard. The gates come
-// first, so that no person is asked, and no approval spent, on a call that they refuse.
-func (s Session) Before(call guard.Call) (Ruling, error) {
-	place, policy, err := s.here()
-	s.found, err = &whereabouts{place: place, policy: policy, err: err}, nil
-	var refusal string
-	if call.Command != "" && len(call.Command) <= guard.MaxCommand {
-		refusal, err = s.beforeShell(call.Command)
-	} else if len(call.Writes) > 0 {
-		refusal, err = s.beforeEdit(call.Writes)
-	}
-	if refusal != "" || err != nil {
-		return Ruling{Action: gate.Deny, Words: refusal}, err
-	}
-	g := s.Guard()
-	v, facts := g.Examine(call)
-	step := s.step(facts)
-	v = s.weigh(g, v, step)
-	v, r := s.ruleOnPage(g, call, v)
-	s.remember(call, step, v, r)
-	return r, nil
-}
-
 // rule turns the guard's verdict into a ruling, by way of the ledger.
 func (s Session) rule(call guard.Call, v guard.Verdict) Ruling {
 	if v.Rule == "" {

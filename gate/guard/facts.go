@@ -30,6 +30,9 @@ type Facts struct {
 	Deletes []string `json:"deletes,omitempty"`
 	// Loss says from 0 to 100 how hard that is to undo.
 	Loss int `json:"loss,omitempty"`
+	// AtRisk are the absolute paths on this machine, of files and of whole folders, whose content
+	// it would remove or replace. It is for keeping a copy first, so it is not cut at MaxFacts.
+	AtRisk []string `json:"-"`
 }
 
 // MaxFacts is the most items in each list of Facts.
