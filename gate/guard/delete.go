@@ -24,6 +24,7 @@ func (s *scope) remove(v value, recursive bool) {
 	switch {
 	case s.place == throwaway || v.text == "":
 	case v.picks != nil && v.picks.junk:
+		s.riskPicked(v.picks)
 	case v.picks != nil:
 		for _, root := range v.picks.roots {
 			s.removePath(root, true, v.picks.picks)
@@ -84,6 +85,7 @@ func (s *scope) removePath(path string, recursive bool, picks func(root, file st
 		s.removeUnseen(path, recursive)
 		return
 	}
+	s.risk(path, picks)
 	if picks == nil && s.guarded(path, recursive) {
 		return
 	}

@@ -32,6 +32,7 @@ type Facts struct {
 	Loss int `json:"loss,omitempty"`
 	// AtRisk are the absolute paths on this machine, of files and of whole folders, whose content
 	// it would remove or replace. It is for keeping a copy first, so it is not cut at MaxFacts.
+	// A path may not exist. The files that a search picks are listed only if the call is stopped.
 	AtRisk []string `json:"-"`
 }
 
@@ -82,6 +83,7 @@ func (s *scope) noteDeleted(path string) {
 
 func (j *judge) allFacts(v Verdict) Facts {
 	f := j.facts
+	f.AtRisk = j.atRisk(v.Action)
 	if j.sendsOutput {
 		f.Sent = slices.Concat(f.Sent, f.Reads)
 	}

@@ -178,6 +178,9 @@ func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
 		path := filepath.Join(g.work.top, file)
 		return !g.selects(pathspecs, path) || oneOf("reset checkout switch restore", g.name) && !g.flags.has("--recurse-submodules") && disk.IsFolder(path)
 	})
+	for _, file := range lost {
+		g.risk(filepath.Join(g.work.top, file), nil)
+	}
 	rule := discardWork
 	if g.name == "submodule" {
 		rule.Alternative = "git submodule foreach git stash"

@@ -152,6 +152,9 @@ type judge struct {
 	made  map[string]bool // the folders that it has made
 	moved []move
 	repos map[string]*work
+	// stakes are what it would remove or replace, and walked counts the names looked at to list them.
+	stakes []stake
+	walked int
 	// secretsLoaded is set once a secret file has been sourced into the shell.
 	secretsLoaded string
 	// removed is set once the call has deleted or moved anything.

@@ -133,6 +133,20 @@ func (s *scope) matches(v value) []string {
 	return found
 }
 
+// expanded replaces each wildcard by the files that it matches.
+func (s *scope) expanded(words []value) (files []value) {
+	for _, word := range words {
+		if !word.glob || !word.known() {
+			files = append(files, word)
+			continue
+		}
+		for _, path := range s.matches(word) {
+			files = append(files, value{text: path, glob: path == s.absolute(word.text)})
+		}
+	}
+	return files
+}
+
 // show names a path as the user would.
 func (p places) show(path string) string {
 	path = strings.ReplaceAll(path, unknown, "…")

@@ -35,7 +35,24 @@ func (s *scope) database(c command) {
 		} else if len(text) > 2 && oneOf("-c -e", text[:2]) {
 			text = text[2:]
 		}
-		s.statements(text)
+		if s.statements(text) && oneOf(fileDatabases, c.name) {
+			s.riskDatabase(c)
+		}
+	}
+}
+
+// fileDatabases are the clients whose first operand is the database's file.
+const fileDatabases = "sqlite3 sqlite litecli duckdb"
+
+// riskDatabase notes the database's file, and the logs that hold its latest rows.
+func (s *scope) riskDatabase(c command) {
+	if _, operands := c.parse("-cmd -separator"); len(operands) > 0 {
+		path := s.real(s.absolute(operands[0].text))
+		for _, file := range []string{path, path + "-wal", path + ".wal"} {
+			if !s.isMissing(file) {
+				s.risk(file, nil)
+			}
+		}
 	}
 }
 
@@ -68,17 +85,18 @@ func (s *scope) statementsIn(file value) value {
 	return value{text: string(data)}
 }
 
-// statements judges SQL, and the calls of MongoDB's shell.
-func (s *scope) statements(text string) {
+// statements judges SQL, and the calls of MongoDB's shell. It reports whether they destroy data.
+func (s *scope) statements(text string) bool {
 	for _, words := range splitSQL(text) {
 		if what := destroys(words); what != "" {
 			s.flag(destroyData, what)
-			return
+			return true
 		}
 		if len(words) > 2 && words[0] == "DELETE" && words[1] == "FROM" {
 			s.noteLoss("rows of "+strings.ToLower(words[2]), lossOfRows)
 		}
 	}
+	return false
 }
 
 func destroys(words []string) string {

@@ -18,9 +18,12 @@ const (
 	appending
 	emptying
 	restoring // to content that git has, which discards what was uncommitted
-	editing   // in place, or its mode
+	editing   // in place
+	touching  // its time alone
 	byTool    // an agent's own file tool, whose client shows the change
 )
+
+func (how writing) replacesContent() bool { return how != appending && how != touching }
 
 // changesOf follows the programs that change files.
 func (s *scope) changesOf(c command) {
@@ -46,7 +49,7 @@ func (s *scope) changesOf(c command) {
 			each(operands, func(v value) { s.remove(v, true) })
 		}
 	case "touch":
-		each(operands, func(v value) { s.write(v, editing) })
+		each(operands, func(v value) { s.write(v, touching) })
 	case "ssh-keygen":
 		if file := joined(c.values("-f")); c.has("-t") && file.text != "" && !s.isMissing(s.absolute(file.text)) {
 			s.write(file, replacing)
@@ -107,7 +110,7 @@ func (s *scope) copy(c, flags command, operands []value) {
 	if dirs := c.values("-t --target-directory"); len(dirs) > 0 {
 		sources, targets = operands, dirs
 	}
-	for _, source := range sources {
+	for _, source := range s.expanded(sources) {
 		target := targets[0]
 		if info, err := os.Stat(s.absolute(target.text)); err == nil && info.IsDir() || strings.HasSuffix(target.text, "/") {
 			target.text = filepath.Join(target.text, filepath.Base(source.text))
@@ -169,16 +172,19 @@ func (s *scope) rsync(c, flags command, operands []value) {
 	if flags.has("--remove-source-files") {
 		s.moveAway(operands[0], s.absolute(target.text))
 	}
-	if !slices.ContainsFunc(c.args, func(v value) bool { return strings.HasPrefix(v.text, "--del") }) {
-		return
-	}
 	if source := operands[0].text; !strings.HasSuffix(source, "/") && !strings.HasSuffix(source, ".") {
 		target.text = filepath.Join(target.text, filepath.Base(source))
 	}
-	if host, path, remote := strings.Cut(target.text, ":"); remote && !strings.Contains(host, "/") {
+	deletes := slices.ContainsFunc(c.args, func(v value) bool { return strings.HasPrefix(v.text, "--del") })
+	host, path, hasHost := strings.Cut(target.text, ":")
+	remote := hasHost && !strings.Contains(host, "/")
+	switch {
+	case deletes && remote:
 		s.on(elsewhere).remove(value{text: path}, true)
-	} else {
+	case deletes:
 		s.remove(target.with(target.text+"/"), true)
+	case !remote && !s.isVital(s.absolute(target.text)):
+		s.risk(s.absolute(target.text), nil)
 	}
 }
 
@@ -210,6 +216,8 @@ func (s *scope) changeMode(c, flags command, operands []value) {
 func (s *scope) write(v value, how writing) {
 	if v.picks != nil && how == emptying {
 		s.remove(v, true)
+	} else if v.picks != nil && how.replacesContent() {
+		s.riskPicked(v.picks)
 	}
 	for _, path := range s.matches(v) {
 		s.noteReplaced(path)
@@ -230,6 +238,9 @@ func (s *scope) write(v value, how writing) {
 }
 
 func (s *scope) writePath(path string, how writing) {
+	if how.replacesContent() && !s.isVital(path) {
+		s.risk(path, nil)
+	}
 	if rel, ok := under(s.home, path); ok && how == appending && oneOf(startupFiles, rel) || s.guarded(path, false) {
 		return
 	}
