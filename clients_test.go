@@ -233,7 +233,7 @@ func sandboxSaysWhatToAllow(t *testing.T, d *desk, c client) {
 	v.reply(c.create(filepath.Join(d.Dir, "greet.sh"), greeting))
 	has(t, d.Sh("cat greet.sh"), greeting)
 	v.run(0, "rein trail add 'Chose a warm word'")
-	has(t, d.Git("grep", "-h", "", "refs/notes/rein/trail"), "Chose a warm word")
+	has(t, d.Git("--git-dir=.git/rein-trail", "grep", "-h", "", "refs/notes/rein/trail"), "Chose a warm word")
 
 	d.models[claude.name].Play(model.InOrder(claude.verdict(approval)))
 	has(t, v.run(126, "rein review run --all"), "again with escalated permissions")

@@ -56,7 +56,7 @@ func clawStory(t *testing.T) {
 	has(t, results[2], "edit blocked")
 	has(t, results[3], "rein.set-up")
 	has(t, results[4], "source has changed with no definition of done")
-	has(t, g.Sh("git log --patch refs/notes/rein/trail"), "lib.go")
+	has(t, g.Sh("git --git-dir=.git/rein-trail log --patch refs/notes/rein/trail"), "lib.go")
 	g.Sh("test -f src/drafts/a.md; test ! -e main.go")
 	id := regexp.MustCompile(`/allow ([0-9a-f]{10})`).FindStringSubmatch(results[1])[1]
 

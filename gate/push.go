@@ -304,6 +304,10 @@ func (p *push) ordinary(u Update) (Verdict, error) {
 
 // records refuses a notes update that loses a line.
 func (p *push) records(u Update) (Verdict, error) {
+	// A trail that the policy does not share may be taken off a remote, as `git push --mirror` does.
+	if u.Ref == string(notes.Trail) && u.New == "" && (p.names == nil || !p.names.Sync.Trail) {
+		return Verdict{}, nil
+	}
 	known, err := p.repo.Has(u.Old)
 	if err != nil || u.Old == "" {
 		return Verdict{}, err

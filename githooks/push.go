@@ -32,9 +32,16 @@ func (a PushAnswer) merges() bool {
 // PrePush fetches the remote's records, judges the push, and sends the local
 // records ahead of it, so that no server or CI sees a commit before its approval.
 func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) {
-	updates, err := readUpdates(input, func(f []string) (ref, before, after string) { return f[len(f)-2], f[len(f)-1], f[len(f)-3] })
+	var sources []string // the local side of each update
+	updates, err := readUpdates(input, func(f []string) (ref, before, after string) {
+		sources = append(sources, f[0])
+		return f[len(f)-2], f[len(f)-1], f[len(f)-3]
+	})
 	if err != nil || len(updates) == 0 {
 		return a, err
+	}
+	if i := slices.IndexFunc(sources, notes.HoldsTrail); i >= 0 && h.Top != "" && !h.SharesTrail() {
+		return h.refuseTrail(updates[i])
 	}
 	exchange, err := h.exchangeWith(remote, updates)
 	if err != nil {
@@ -63,6 +70,15 @@ func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) 
 		return a, a.Unshared
 	}
 	return a, nil
+}
+
+// refuseTrail stops a push that takes along a trail which is not to be shared. Git chose
+// the refs before it asked, so moving the trail away helps only the next push.
+func (h Hook) refuseTrail(u gate.Update) (PushAnswer, error) {
+	refusal := gate.Problem{Code: "trail-private", Summary: "this push would send the trail, which holds prose, and sync.trail is off",
+		Details: []gate.Detail{{Label: "to push without it", Text: "run the same push again; rein has now moved the trail out of git's refs"}}}
+	verdict := gate.Verdict{Stage: gate.AtMerge, Enforced: true, Problems: []gate.Problem{refusal}}
+	return PushAnswer{Outcomes: []gate.Outcome{{Update: u, Verdict: verdict}}}, notes.HideTrail(h.Repo)
 }
 
 // fetchFromSource reads the records of the other remotes that the refused commits

@@ -26,20 +26,42 @@ func (s *Store) Append(records ...Signed) error {
 		}
 		added[r.Tree] = append(added[r.Tree], r.Line)
 	}
-	return s.update(func(v *view) error {
+	return s.add(added)
+}
+
+// add stores lines by the tree that they are on.
+func (s *Store) add(added map[ID][][]byte) error {
+	if err := s.followTrail(true); err != nil {
+		return err
+	}
+	err := s.update(func(v *view) error {
 		edits, err := s.union(v, added)
 		if err != nil || len(edits) == 0 {
 			return err
 		}
 		return s.repo.CommitEdits(string(s.ref), []ID{v.tip}, "Add records", edits)
 	})
+	if err == nil && s.owner != nil && s.repo != s.owner {
+		_ = s.repo.Compact() // the records are stored either way
+	}
+	return err
 }
+
+const kept = "refs/rein/kept"
 
 // Keep saves reviewed trees from git's garbage collector for a while, so that
 // a later change can be compared with them line by line. They are never pushed.
 func (s *Store) Keep(trees ...ID) error {
-	const ref = "refs/rein/kept"
-	return s.retry(ref, func() error { return s.repo.Keep(ref, trees...) })
+	return s.retry(kept, func() error { return s.repo.Keep(kept, trees...) })
+}
+
+// MendKept moves the ref that keeps reviewed trees to where Keep leaves it. An earlier
+// release left it on a tree. Its reflog, and so what it keeps, stays.
+func (s *Store) MendKept() error {
+	if tip, err := s.repo.Resolve(kept); err != nil || tip == "" || tip == s.repo.EmptyCommit() {
+		return err
+	}
+	return s.Keep()
 }
 
 // update runs a compare-and-swap on the ref's newest state until it succeeds.
@@ -179,11 +201,15 @@ func (s *Store) lacking(v, other *view) ([]git.Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	added := make(map[ID][][]byte, len(texts))
+	return s.union(v, linesByTree(texts))
+}
+
+func linesByTree(texts map[ID][]byte) map[ID][][]byte {
+	byTree := make(map[ID][][]byte, len(texts))
 	for tree, text := range texts {
-		added[tree] = lines(text)
+		byTree[tree] = lines(text)
 	}
-	return s.union(v, added)
+	return byTree
 }
 
 // Dropped counts the notes that would lose a line if the ref moved from one

@@ -10,6 +10,9 @@ import (
 // longer has, it returns every entry.
 func (s *Store) Since(earlier ID) ([]*Entry, ID, error) {
 	s.Reload()
+	if err := s.followTrail(false); err != nil {
+		return nil, earlier, err
+	}
 	read := s.current
 	if !s.repo.IsWritable() {
 		read = s.newest // which repairs nothing

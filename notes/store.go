@@ -30,7 +30,8 @@ type Store struct {
 	// Progress, if set, is told how many of a large read's notes are done.
 	Progress func(done, total int)
 
-	repo  *git.Repo
+	repo  *git.Repo // where the ref is
+	owner *git.Repo // what the store was opened on; see followTrail
 	ref   Ref
 	owned bool
 	view  *view
@@ -50,16 +51,16 @@ func Open(dir string, ref Ref) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{repo: repo, ref: ref, owned: true}, nil
+	return &Store{repo: repo, owner: repo, ref: ref, owned: true}, nil
 }
 
 // New opens a ref in a repository that the caller keeps open.
-func New(repo *git.Repo, ref Ref) *Store { return &Store{repo: repo, ref: ref} }
+func New(repo *git.Repo, ref Ref) *Store { return &Store{repo: repo, owner: repo, ref: ref} }
 
 // Close releases what Open started.
 func (s *Store) Close() {
 	if s.owned {
-		s.repo.Close()
+		s.owner.Close()
 	}
 }
 
@@ -84,6 +85,9 @@ func (s *Store) viewAt(tip ID) (*view, error) {
 func (s *Store) current() (*view, error) {
 	if s.view != nil {
 		return s.view, nil
+	}
+	if err := s.followTrail(false); err != nil {
+		return nil, err
 	}
 	v, err := s.newest()
 	if err != nil {

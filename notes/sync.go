@@ -3,6 +3,7 @@ package notes
 import (
 	"fmt"
 	"path"
+	"slices"
 	"time"
 
 	"rein/internal/git"
@@ -31,7 +32,18 @@ func (e *RemoteError) Unwrap() error { return e.Err }
 // With prepares an exchange with a configured remote. The stores belong to one
 // repository, and there is at least one.
 func With(remote string, stores ...*Store) *Exchange {
-	return &Exchange{repo: stores[0].repo, remote: remote, stores: stores}
+	x := &Exchange{repo: stores[0].owner, remote: remote, stores: slices.Clone(stores)}
+	for i, s := range stores {
+		if s.ref == Trail {
+			x.stores[i] = sharedTrail(s.owner)
+		}
+	}
+	return x
+}
+
+// hasPrivateTrail reports whether the trail is to be exchanged, and has entries that are private so far.
+func (x *Exchange) hasPrivateTrail() bool {
+	return slices.ContainsFunc(x.stores, func(s *Store) bool { return s.ref == Trail }) && x.repo.Private().HasPrivateRef(string(Trail))
 }
 
 // Sync leaves both sides with the union of their records.
@@ -162,6 +174,11 @@ func (s *Store) absorb(ours *view, tip ID) error {
 // clone got there first, it merges and tries again.
 func (x *Exchange) Send() error {
 	const maxAttempts, maxUnexplained = 30, 2
+	if x.hasPrivateTrail() {
+		if err := ShareTrail(x.repo); err != nil {
+			return err
+		}
+	}
 	var before string
 	for attempt, unexplained := 1, 0; ; attempt++ {
 		updates, remoteState, err := x.unsent()
@@ -211,7 +228,7 @@ func (x *Exchange) push(updates []refUpdate) error {
 // Unsent reports whether the remote lacked any record at the last Fetch.
 func (x *Exchange) Unsent() bool {
 	updates, _, err := x.unsent()
-	return err != nil || len(updates) > 0
+	return err != nil || len(updates) > 0 || x.hasPrivateTrail()
 }
 
 func (x *Exchange) unsent() (updates []refUpdate, remoteState string, err error) {

@@ -59,7 +59,7 @@ var otherUses = []use{
 	{"review reject", "", contender{before: commit + edit, command: "rein review reject -m no", says: "Rejected"}},
 	{"review list", edit + approve, contender{command: "rein review list", says: "ann@"}},
 	{"review run", scripted, contender{before: edit, command: "rein review run"}},
-	{"dod new", "", contender{before: "rm -rf .rein/trail; git update-ref -d refs/notes/rein/trail", command: "rein dod new Measure --criterion fast"}},
+	{"dod new", "", contender{before: "rm -rf .rein/trail .git/rein-trail", command: "rein dod new Measure --criterion fast"}},
 	{"dod list", define, contender{command: "rein dod list", says: "Measure"}},
 	{"dod use", define, contender{command: "rein dod use measure"}},
 	{"dod show", define, contender{command: "rein dod show", says: "Measure"}},

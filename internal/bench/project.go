@@ -74,7 +74,7 @@ git update-ref -d refs/remotes/origin/topic
 git -C ../server.git update-ref -d refs/heads/topic
 for repo in . ../server.git; do git -C $repo update-ref refs/notes/rein/reviews $(cat ../first-records); done
 for repo in . ../server.git; do git -C $repo update-ref -d refs/notes/rein/evidence; done
-git update-ref -d refs/notes/rein/trail
+rm -rf .git/rein-trail
 git clean -qfdx
 rm -rf .git/rein "$XDG_CONFIG_HOME/rein/config.toml"
 cp -R ../first-state .git/rein

@@ -43,7 +43,7 @@ func (s *session) use(p *project.Project) {
 func (s *session) close() {
 	s.clearProgress()
 	if s.repo != nil {
-		s.repo.Close()
+		s.project.Close()
 	}
 }
 

@@ -21,7 +21,7 @@ func (r *Repo) DropWorktree(dir string) error {
 
 // DropBranch deletes a branch that is still at tip, and its settings.
 func (r *Repo) DropBranch(name string, tip ID) error {
-	if err := r.write("update-ref", "--no-deref", "-d", "refs/heads/"+name, string(tip)).Run(); err != nil {
+	if err := r.DeleteRef("refs/heads/"+name, tip); err != nil {
 		return err
 	}
 	_ = r.write("config", "--local", "--remove-section", "branch."+name).Run() // most have none

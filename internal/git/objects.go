@@ -37,6 +37,12 @@ func (r *Repo) Resolve(name string) (ID, error) {
 	return o.ID, err
 }
 
+// ResolveAll is Resolve for several names of rein's own, in one request.
+func (r *Repo) ResolveAll(names ...ID) ([]ID, error) {
+	ids := make([]ID, len(names))
+	return ids, r.batch("info", names, func(i int, o Object) error { ids[i] = o.ID; return nil })
+}
+
 // Has reports whether the object is in the repository.
 func (r *Repo) Has(id ID) (bool, error) {
 	o, err := r.Stat(string(id))

@@ -112,6 +112,11 @@ func (r *Repo) UpdateRef(name string, id, old ID) error {
 	return r.write("update-ref", name, string(id), string(old)).Run()
 }
 
+// DeleteRef deletes the ref if it is still at old.
+func (r *Repo) DeleteRef(name string, old ID) error {
+	return r.write("update-ref", "--no-deref", "-d", name, string(old)).Run()
+}
+
 // BreakStaleLock removes a ref's lock file if a killed git left it behind.
 func (r *Repo) BreakStaleLock(name string, age time.Duration) {
 	path := filepath.Join(r.CommonDir, name+".lock")
@@ -126,21 +131,6 @@ func (r *Repo) IsLocked(name string) bool {
 		_, err := os.Stat(filepath.Join(r.CommonDir, file+".lock"))
 		return err == nil
 	})
-}
-
-// Keep saves trees from garbage collection until their reflog entries expire.
-// The ref itself ends on the empty tree, so even `git push --mirror` sends none
-// of them.
-func (r *Repo) Keep(ref string, trees ...ID) error {
-	// Git reads the empty tree without storing it, but fsck wants it stored.
-	if err := r.write("hash-object", "-w", "-t", "tree", "--stdin").Run(); err != nil {
-		return err
-	}
-	var script strings.Builder
-	for _, id := range append(slices.Clip(trees), r.EmptyTree) {
-		script.WriteString("start\nupdate " + ref + " " + string(id) + "\ncommit\n")
-	}
-	return r.write("update-ref", "--create-reflog", "--stdin").With(identity...).Input([]byte(script.String())).Run()
 }
 
 var identity = []string{"GIT_COMMITTER_NAME=rein", "GIT_COMMITTER_EMAIL=rein@localhost"}

@@ -65,6 +65,7 @@ type Repo struct {
 
 	objects, diffs pipe
 	scratch        scratch
+	private        privateRepo
 	trees          treeCache
 	config         configCache
 }
@@ -169,6 +170,9 @@ func (r *Repo) Close() {
 	r.objects.stop()
 	r.diffs.stop()
 	r.scratch.remove()
+	if private := r.private.repo; private != nil {
+		private.Close()
+	}
 }
 
 const oldest = "2.39"

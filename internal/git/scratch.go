@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -46,21 +45,12 @@ func (r *Repo) openScratch() error {
 	if err != nil {
 		return err
 	}
-	config := "[core]\nrepositoryformatversion = 1\nbare = true\nattributesFile = /dev/null\nfsync = none\nlooseCompression = 0\n" +
-		"[extensions]\nobjectformat = " + r.format + "\n"
-	if err := errors.Join(
-		os.Mkdir(filepath.Join(dir, "objects"), 0o700),
-		os.Mkdir(filepath.Join(dir, "refs"), 0o700),
-		os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n"), 0o600),
-		os.WriteFile(filepath.Join(dir, "config"), []byte(config), 0o600),
-	); err != nil {
+	if err := r.initBare(dir, "attributesFile = /dev/null\nfsync = none\nlooseCompression = 0\n"); err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
 	s.dir, s.stored = dir, map[ID]bool{}
 	s.packer, _ = zlib.NewWriterLevel(nil, zlib.NoCompression) // only a bad level fails
-	s.env = slices.DeleteFunc(slices.Clone(r.env), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	s.env = append(s.env, "GIT_DIR="+dir, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1",
-		"GIT_SHALLOW_FILE="+filepath.Join(r.CommonDir, "shallow"), r.borrowing(r.objectDir))
+	s.env = append(r.isolatedEnv(dir), "GIT_SHALLOW_FILE="+filepath.Join(r.CommonDir, "shallow"), r.borrowing(r.objectDir))
 	// The open readers cannot see the new objects.
 	r.objects.outdated.Store(true)
 	r.diffs.outdated.Store(true)

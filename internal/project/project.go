@@ -49,7 +49,10 @@ func Here() (*Project, error) {
 }
 
 // Close releases the repository.
-func (p *Project) Close() { p.Repo.Close() }
+func (p *Project) Close() {
+	p.tidy()
+	p.Repo.Close()
+}
 
 // Rules returns the rules in force or, until any are committed, the work tree's.
 func (p *Project) Rules() (gate.Rules, error) {
@@ -92,6 +95,9 @@ func (p *Project) Signer() (notes.Signer, string, error) {
 // Trail opens the trail. Its folder is the one that the work tree's policy names,
 // which is all that a tool call's hook can know.
 func (p *Project) Trail(rules gate.Rules) *trail.Trail {
+	if p.Repo.Private().HasPrivateRef(string(notes.Trail)) && p.isOwnClone() {
+		_ = p.placeTrail() // so that what a fetch has brought is read too
+	}
 	policy := rules.Policy
 	if own, err := p.Policy(); own != nil && err == nil {
 		policy = *own

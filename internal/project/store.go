@@ -7,6 +7,7 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/notes"
 )
 
 // ErrTooWide is a folder whose every file should not be copied into a store.
@@ -40,18 +41,18 @@ func CreateStore(top string) (*Project, error) {
 }
 
 // AdoptStore carries the trail over from the private store of a folder that has
-// since become a repository, unless the repository has one of its own.
+// since become a repository.
 func (p *Project) AdoptStore() error {
 	store := filepath.Join(p.Top, StoreDir)
 	if p.Private || !disk.Exists(filepath.Join(store, "HEAD")) {
 		return nil
 	}
-	const ref = "refs/notes/rein/trail"
-	if own, err := p.Repo.Resolve(ref); own != "" || err != nil {
+	old, err := Place{p.Top, store, true}.Open()
+	if err != nil {
 		return err
 	}
-	// As a pattern, it is no error that the store has none.
-	return git.NewCommand(p.Top, p.env(), "fetch", "--quiet", "--no-write-fetch-head", store, ref+"*:"+ref+"*").Run()
+	defer old.Close()
+	return notes.New(p.Repo, notes.Trail).Adopt(notes.New(old.Repo, notes.Trail))
 }
 
 // Settle takes the files as they are for the start of the next change. With no
