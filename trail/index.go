@@ -44,31 +44,36 @@ func (t *Trail) index(f Facts, now time.Time, afresh bool) (index string, err er
 		if err != nil {
 			return err
 		}
-		above, below := around(old, indexBegin, indexEnd)
-		generated := strings.Join(u.lines(f, t.Files.Name, now), "\n") + "\n"
-		index = above + generated + below
-		if content := above + indexBegin + "\n" + generated + indexEnd + "\n" + below; content != old && !u.readOnly {
-			return t.Files.Write(IndexFile, []byte(content))
+		parts, lines := t.readIndex(old), u.lines(f, t.Files.Name, now)
+		generated := strings.Join(lines, "\n") + "\n"
+		index = parts.above + generated + parts.below
+		content := parts.above + indexBegin + "\n" + generated + indexEnd + "\n" + parts.below
+		if content == old || u.readOnly {
+			return nil
 		}
-		return nil
+		// The old lines stay known, in case a kill leaves the old index.
+		if err := t.Files.Cache(generatedFile, []byte(generated+strings.Join(parts.generated, "\n"))); err != nil {
+			return err
+		}
+		return t.Files.Write(IndexFile, []byte(content))
 	})
 	return index, err
 }
 
-// around returns the text before and after the first marked part. Without both
+// around returns the text before, in and after the first marked part. Without both
 // markers nothing shows which lines are rein's, so all are kept, as below.
-func around(content, begin, end string) (above, below string) {
-	start, at := -1, 0
+func around(content, begin, end string) (above, inside, below string) {
+	start, body, at := -1, 0, 0
 	for line := range strings.Lines(content) {
 		switch marker := strings.TrimSpace(line); {
 		case marker == begin:
-			start = at
+			start, body = at, at+len(line)
 		case marker == end && start >= 0:
-			return content[:start], content[at+len(line):]
+			return content[:start], content[body:at], content[at+len(line):]
 		}
 		at += len(line)
 	}
-	return "", content
+	return "", "", content
 }
 
 // lines returns 5 to 23 lines, which the two markers bring to at most 25.

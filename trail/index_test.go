@@ -45,7 +45,7 @@ func FuzzOwnLinesAreKept(f *testing.F) {
 		if above += "\n"; strings.Contains(above, indexEnd) {
 			t.Skip()
 		}
-		if a, b := around(above+indexBegin+"\r\nold\n"+indexEnd+" \n"+below, indexBegin, indexEnd); a != above || b != below {
+		if a, _, b := around(above+indexBegin+"\r\nold\n"+indexEnd+" \n"+below, indexBegin, indexEnd); a != above || b != below {
 			t.Fatalf("got %q and %q", a, b)
 		}
 	})

@@ -124,6 +124,8 @@ func markerOf(e *notes.Entry) string {
 	return fmt.Sprintf("entry %.12x", sha256.Sum256([]byte(key)))
 }
 
+const headingTime = "2006-01-02 15:04"
+
 // render starts no line with the entry's own words, so none can pass for a marker.
 func render(e *notes.Entry, when time.Time) string {
 	about := []string{e.By, e.Text.Agent, e.Text.Branch}
@@ -132,7 +134,7 @@ func render(e *notes.Entry, when time.Time) string {
 	}
 	about = slices.DeleteFunc(about, func(s string) bool { return s == "" })
 	var b strings.Builder
-	fmt.Fprintf(&b, "## %s %s\nBy %s\n", when.Format("2006-01-02 15:04"), inert(e.Text.Title), inert(strings.Join(about, ", ")))
+	fmt.Fprintf(&b, "## %s %s\nBy %s\n", when.Format(headingTime), inert(e.Text.Title), inert(strings.Join(about, ", ")))
 	for line := range strings.Lines(e.Text.Body) {
 		b.WriteString(strings.TrimRight("> "+inert(strings.TrimRight(line, "\r\n")), " ") + "\n")
 	}

@@ -16,6 +16,7 @@ import (
 	"rein/internal/git"
 	"rein/internal/project"
 	"rein/internal/text"
+	"rein/trail/plan"
 )
 
 const archiveFolder = "archive"
@@ -178,7 +179,7 @@ func (m *move) edited() (files []string, err error) {
 		} else if c.Path == m.file {
 			now, _ = os.ReadFile(filepath.Join(m.Top, c.Path))
 		}
-		if !sameButTicks(m.content(c.Old), now) {
+		if !plan.SameButTicks(m.content(c.Old), now) {
 			files = append(files, c.Path)
 		}
 	}
@@ -192,11 +193,6 @@ func (m *move) content(v git.Version) []byte {
 	}
 	o, _ := m.Repo.Read(string(v.ID()))
 	return o.Data
-}
-
-func sameButTicks(a, b []byte) bool {
-	untick := strings.NewReplacer("[x]", "[ ]", "[X]", "[ ]")
-	return len(a) > 0 && untick.Replace(text.Decode(a)) == untick.Replace(text.Decode(b))
 }
 
 // archive moves the plan and ticks it; where it is tracked, it commits that.

@@ -7,6 +7,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/text"
+	"rein/trail/plan"
 )
 
 // commit commits the move alone, through the hooks. What the gate would refuse
@@ -79,7 +80,7 @@ func (m *move) isOnlyMoved(c gate.Change) bool {
 	return !slices.ContainsFunc(m.tracked, func(file string) bool {
 		before, errBefore := m.Repo.VersionAt(c.Base, file)
 		after, errAfter := m.Repo.VersionAt(c.Tree, m.archived(file))
-		return cmp.Or(errBefore, errAfter) != nil || before != after && (file != m.file || !sameButTicks(m.content(before), m.content(after)))
+		return cmp.Or(errBefore, errAfter) != nil || before != after && (file != m.file || !plan.SameButTicks(m.content(before), m.content(after)))
 	})
 }
 

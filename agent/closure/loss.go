@@ -1,28 +1,17 @@
 package closure
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
 
-	"rein/gate"
 	"rein/internal/disk"
-	"rein/internal/git"
 	"rein/internal/project"
-	"rein/trail"
-	"rein/trail/files"
 )
-
-const sessionsDir = gate.Dir + "/sessions"
 
 // losses lists what removing a worktree would destroy.
 func (s *site) losses(p *project.Project) (uncommitted, ignored []string, err error) {
@@ -39,90 +28,30 @@ func (s *site) losses(p *project.Project) (uncommitted, ignored []string, err er
 		return nil, nil, err
 	}
 	for _, file := range unwatched {
-		if exists(filepath.Join(p.Top, file)) && !s.hasCopy(p.Top, file) {
+		if exists(filepath.Join(p.Top, file)) && !p.HasCopy(s.home, file) {
 			uncommitted = append(uncommitted, file)
 		}
 	}
-	others, err := git.ListUncommitted(p.Top, git.CleanEnv(os.Environ()))
+	// Git does not look into a submodule's folder, which may hold loose files or a whole repository.
+	submodules, err := p.Repo.Gitlinks()
 	if err != nil {
 		return nil, nil, err
 	}
-	caches, views := gate.NewPaths(git.Caches...), p.Trail(s.rules).Files
-	for _, file := range others.Untracked {
-		if !caches.Match(file) {
-			uncommitted = append(uncommitted, file)
+	for _, dir := range submodules {
+		if entries, _ := os.ReadDir(filepath.Join(p.Top, dir)); len(entries) > 0 {
+			uncommitted = append(uncommitted, dir+"/")
 		}
 	}
-	for _, entry := range others.Ignored {
-		err := filepath.WalkDir(filepath.Join(p.Top, entry), func(full string, d fs.DirEntry, err error) error {
-			file := strings.TrimPrefix(full, p.Top+"/")
-			switch {
-			case err != nil:
-				return err
-			case d.IsDir() && caches.Match(path.Join(file, "any")):
-				return fs.SkipDir
-			case d.IsDir() && exists(filepath.Join(full, ".git")):
-				uncommitted = append(uncommitted, file+"/") // a repository of its own
-				return fs.SkipDir
-			case !d.Type().IsRegular(), caches.Match(file), isView(views, file), s.hasCopy(p.Top, file):
-			case !disk.Holds(sessionsDir, file) || exists(filepath.Join(s.home, file)):
-				ignored = append(ignored, file)
-			}
-			return nil
-		})
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-	slices.Sort(uncommitted)
-	return slices.Compact(uncommitted), ignored, nil
-}
-
-// hasCopy reports whether the main checkout has the same file, and not a link to it.
-func (s *site) hasCopy(top, file string) bool {
-	theirs := disk.Resolve(filepath.Join(s.home, file))
-	if disk.Holds(top, theirs) || !exists(theirs) {
-		return false
-	}
-	sum := digest(theirs)
-	return sum != nil && bytes.Equal(sum, digest(filepath.Join(top, file)))
-}
-
-// digest is nil for what is not a file that can be read.
-func digest(file string) []byte {
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	f, err := os.Open(file)
+	left, err := p.Leftovers(s.rules, s.home)
 	if err != nil {
-		return nil
+		return nil, nil, err
 	}
-	defer func() { _ = f.Close() }()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, f); err != nil {
-		return nil
+	isRescued := func(file string) bool {
+		return disk.Holds(project.SessionsDir, file) && !exists(filepath.Join(s.home, file))
 	}
-	return hash.Sum(nil)
-}
-
-// isView reports whether the records can rebuild a file of the trail. They cannot
-// rebuild words that a person added to a page.
-func isView(dir files.Dir, file string) bool {
-	name, ok := strings.CutPrefix(file, dir.Name+"/")
-	if !ok {
-		return false
-	}
-	switch folder, _, _ := strings.Cut(strings.ToLower(name), "/"); folder {
-	case files.State, ".gitignore", trail.IndexFile:
-		return true
-	case "dod":
-		return path.Dir(name) == folder && path.Ext(name) == ".md"
-	case "inbox", "daily", "weekly", "decisions", "incidents":
-		page, err := dir.ReadText(name)
-		entries := regexp.MustCompile(`(?m)^<!-- rein:entry .*\n## .*\nBy .*\n(>.*\n)*|^<!-- rein:.*\n(# .*\n)?`)
-		return err == nil && strings.TrimSpace(entries.ReplaceAllString(page, "")) == ""
-	}
-	return false
+	uncommitted = append(uncommitted, left.Work...)
+	slices.Sort(uncommitted)
+	return slices.Compact(uncommitted), slices.DeleteFunc(left.Ignored, isRescued), nil
 }
 
 // rescue records a worktree's trail, and copies its sessions to the main checkout.
@@ -149,10 +78,10 @@ func (s *site) rescue(dir string) error {
 			return err
 		}
 	}
-	if !exists(filepath.Join(dir, sessionsDir)) {
+	if !exists(filepath.Join(dir, project.SessionsDir)) {
 		return nil
 	}
-	return filepath.WalkDir(filepath.Join(dir, sessionsDir), func(from string, d fs.DirEntry, err error) error {
+	return filepath.WalkDir(filepath.Join(dir, project.SessionsDir), func(from string, d fs.DirEntry, err error) error {
 		to := filepath.Join(s.home, strings.TrimPrefix(from, dir))
 		if err != nil || !d.Type().IsRegular() || exists(to) {
 			return err

@@ -94,7 +94,7 @@ func (s *site) examineFiles(dir string, o Options) error {
 		s.problems = append(s.problems, blocker.In(dir))
 	}
 	if len(ignored) > 0 && !o.Yes {
-		blocker := problem(IgnoredFiles, "ignored files in "+dir+" would be lost: "+text.Some(ignored, 5), "copy what you need, and run", o.Again+" --yes")
+		blocker := problem(IgnoredFiles, "untracked or ignored files in "+dir+" would be lost: "+text.Some(ignored, 5), "copy what you need, and run", o.Again+" --yes")
 		blocker.Files = ignored
 		s.problems = append(s.problems, blocker)
 	}

@@ -60,7 +60,7 @@ func (s *Shipper) integrate(ctx context.Context, t *Task) error {
 	s.mu.Lock()
 	t.Conflicts = merged.Conflicts
 	s.mu.Unlock()
-	if err := s.moveWorkshop(p, t, tip, tip, merged.Tree); err != nil {
+	if err := s.moveWorkshop(p, t, tip, tip, merged.Tree, t.Result); err != nil {
 		return err
 	}
 	return s.retry(t, failure)
@@ -81,7 +81,7 @@ func (y *yard) cleanTip() (git.ID, error) {
 // commit returns why the merged tree could not be committed, or "".
 func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID) (failure string, err error) {
 	p := y.assembly
-	if err := p.Repo.Fill(tree); err != nil {
+	if err := s.fill(y, p, branchLabel, tree, tip); err != nil {
 		return "", err
 	}
 	if tip != t.Base || len(t.Ignored) > 0 {
@@ -155,16 +155,22 @@ func (s *Shipper) settle(y *yard) error {
 	for _, lock := range []string{"index.lock", "HEAD.lock"} {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(y.assembly.GitDir, lock)))
 	}
-	if err := errors.Join(err, y.assembly.Repo.Fill(tip)); err != nil {
-		return err
-	}
-	if err := sweep(y.assembly); err != nil {
+	if err != nil {
 		return err
 	}
 	t := s.Run.Task(y.Integrating)
 	landed := t != nil && tip != y.Before && strings.Contains(message, s.trailer(t.ID))
-	if landed {
-		if err := s.keepIgnored(y, t); err != nil {
+	var merged git.Merged
+	if t != nil && !landed {
+		if merged, err = y.owner.Repo.Merge(y.Before, t.Result); err != nil {
+			return err
+		}
+	}
+	if err := s.fill(y, y.assembly, branchLabel, tip, merged.Tree); err != nil {
+		return err
+	}
+	if landed && t.Dir != "" {
+		if err := s.release(y, t); err != nil {
 			return err
 		}
 	}

@@ -24,7 +24,7 @@ func (s *Shipper) send(p *project.Project, t *Task, job *worker.Job) error {
 		if base, err = p.Repo.CommitTree(tree, t.Base, "Work so far on "+t.ID); err != nil {
 			return err
 		}
-		if err := s.moveWorkshop(p, t, t.Base, base, tree); err != nil {
+		if err := s.moveWorkshop(p, t, t.Base, base, tree, tree); err != nil {
 			return err
 		}
 	}
@@ -57,16 +57,16 @@ func (s *Shipper) receive(p *project.Project, t *Task, job worker.Job) (failure 
 	if err != nil {
 		return "", err
 	}
-	return "", s.moveWorkshop(p, t, t.Base, pushed, tree)
+	return "", s.moveWorkshop(p, t, t.Base, pushed, tree, git.ID(job.Base))
 }
 
 // moveWorkshop gives a task's worktree another HEAD and other files. Until that is
-// done the task has no base, so after a kill it starts afresh.
-func (s *Shipper) moveWorkshop(p *project.Project, t *Task, base, head, tree git.ID) error {
+// done the task has no base, so after a kill it starts afresh. stored holds the files as they should be now.
+func (s *Shipper) moveWorkshop(p *project.Project, t *Task, base, head, tree, stored git.ID) error {
 	if err := s.change(func() { t.State, t.Base = Working, "" }); err != nil {
 		return err
 	}
-	if err := errors.Join(p.Repo.Detach(head), p.Repo.Fill(tree)); err != nil {
+	if err := errors.Join(p.Repo.Detach(head), s.fill(s.yards[t.Top], p, t.ID, tree, stored)); err != nil {
 		return err
 	}
 	return s.change(func() { t.Base, t.Head = base, head })

@@ -7,11 +7,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"rein/gate"
+	"rein/internal/disk"
+	"rein/internal/generated"
 	"rein/internal/git"
 	"rein/internal/project"
-	"rein/internal/text"
 )
 
 // Workshops is the folder of the tasks' worktrees. Checking a tree out costs more than all
@@ -43,10 +45,10 @@ func (s *Shipper) workshop(t *Task) (*project.Project, error) {
 	s.mu.Unlock()
 	var p *project.Project
 	if spare {
-		p, err = reuse(t.Dir, tip)
+		p, err = s.reuse(y, t.Dir, tip)
 	}
 	if !spare || err != nil {
-		if p, err = y.addWorkTree(t.Dir, string(tip)); err != nil {
+		if p, err = s.addWorkTree(y, t.Dir, string(tip)); err != nil {
 			return nil, err
 		}
 	}
@@ -61,12 +63,15 @@ func (r *Run) uses(dir string) bool {
 	return slices.ContainsFunc(r.Tasks, func(t *Task) bool { return t.Dir == dir })
 }
 
-func reuse(dir string, tip git.ID) (*project.Project, error) {
+func (s *Shipper) reuse(y *yard, dir string, tip git.ID) (*project.Project, error) {
+	if err := s.vacate(y, dir, spareLabel); err != nil {
+		return nil, err
+	}
 	p, err := open(dir)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(p.Repo.Detach(tip), p.Repo.Fill(tip), sweep(p, "-x", "--exclude=/.rein/", "--exclude=/"+huskyHooks)); err != nil || p.IsMerging() {
+	if err := errors.Join(p.Repo.Detach(tip), p.Repo.Fill(tip), sweep(p)); err != nil || p.IsMerging() {
 		p.Close()
 		return nil, errors.Join(err, errors.New("it cannot be used again"))
 	}
@@ -75,38 +80,34 @@ func reuse(dir string, tip git.ID) (*project.Project, error) {
 
 // ignored lists what a worker has made that git ignores, but for what tools make again.
 func ignored(p *project.Project) (paths []string) {
-	made := gate.NewPaths(append(slices.Clone(git.Caches), "/.rein/", "/"+huskyHooks+"/", "dist/", "build/", "target/", "out/", "coverage/", ".cache/", ".next/", "*.pyc", "*.log", "*.tsbuildinfo", ".coverage")...)
 	out, _ := p.Repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory").Output()
 	for path := range strings.SplitSeq(string(out), "\x00") {
-		if path != "" && !made.Match(path) && (!strings.HasSuffix(path, "/") || !made.Match(path+"x")) {
+		if path != "" && !generated.WhenIgnored(path) && !disk.Holds(gate.Dir, path) && !disk.Holds(huskyHooks, path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
 }
 
-// keepIgnored moves a finished task's ignored files out of the next task's way.
-func (s *Shipper) keepIgnored(y *yard, t *Task) (err error) {
-	id, dir, paths := t.ID, t.Dir, t.Ignored
-	kept := filepath.Join(y.Dir+".ignored", id)
-	for _, path := range paths {
-		to := filepath.Join(kept, path)
-		if _, gone := os.Lstat(filepath.Join(dir, path)); gone == nil {
-			err = errors.Join(err, os.RemoveAll(to), os.MkdirAll(filepath.Dir(to), 0o777), os.Rename(filepath.Join(dir, path), to))
+// release readies a finished task's worktree for another: what the task's result holds
+// may go, and the rest is set aside.
+func (s *Shipper) release(y *yard, t *Task) error {
+	if p, err := open(t.Dir); err == nil {
+		defer p.Close()
+		if err := p.Repo.Detach(t.Result); err != nil {
+			return err
 		}
 	}
-	if len(paths) > 0 {
-		s.tell("%s made files that git ignores (%s); they are kept in %s", id, text.Some(paths, 3), kept)
-	}
-	return err
+	return s.vacate(y, t.Dir, t.ID)
 }
 
-// sweep removes a worktree's untracked files, but for what tools cache.
-func sweep(p *project.Project, options ...string) error {
+// sweep removes what tools have made in a vacated worktree, but for what they cache.
+func sweep(p *project.Project) error {
+	args := []string{"clean", "-ffdxq", "--exclude=/.rein/", "--exclude=/" + huskyHooks}
 	for _, cache := range git.Caches {
-		options = append(options, "--exclude="+cache)
+		args = append(args, "--exclude="+cache)
 	}
-	return p.Repo.Command(append([]string{"clean", "-ffdq"}, options...)...).Run()
+	return p.Repo.Command(args...).Run()
 }
 
 // clear removes the worktrees that no task has.
@@ -118,11 +119,11 @@ func (s *Shipper) clear(y *yard) (err error) {
 		if s.Run.uses(dir) {
 			continue
 		}
-		if p, err := open(dir); err == nil {
-			_ = p.Trail(y.rules).Flush()
-			p.Close()
+		if err := s.vacate(y, dir, spareLabel); err != nil {
+			return err
 		}
-		err = errors.Join(err, y.owner.Repo.RemoveWorkTree(dir), os.RemoveAll(filepath.Dir(dir)))
+		err = errors.Join(err, y.owner.Repo.RemoveWorkTree(dir))
+		_ = syscall.Rmdir(filepath.Dir(dir)) // stays if it holds anything else
 	}
 	_ = os.Remove(y.Workshops())
 	return err

@@ -93,7 +93,7 @@ func (s *Shipper) openYard(repo *Repo) (_ *yard, err error) {
 		}
 	}
 	if y.assembly, err = open(repo.Dir); err != nil || !repo.CheckedOut {
-		if y.assembly, err = y.addWorkTree(repo.Dir, repo.Branch); err != nil {
+		if y.assembly, err = s.addWorkTree(y, repo.Dir, repo.Branch); err != nil {
 			return nil, err
 		}
 		if err := s.change(func() { repo.CheckedOut = true }); err != nil {
@@ -103,7 +103,11 @@ func (s *Shipper) openYard(repo *Repo) (_ *yard, err error) {
 	return y, s.settle(y)
 }
 
-func (y *yard) addWorkTree(dir, at string) (*project.Project, error) {
+// addWorkTree makes a new worktree, in the place of any that is there.
+func (s *Shipper) addWorkTree(y *yard, dir, at string) (*project.Project, error) {
+	if err := s.vacate(y, dir, spareLabel); err != nil {
+		return nil, err
+	}
 	y.worktrees.Lock()
 	err := y.owner.Repo.AddWorkTree(dir, at)
 	y.worktrees.Unlock()

@@ -3,6 +3,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // DropWorktree deletes a worktree and whatever is in it. The folder is first moved
@@ -34,6 +35,17 @@ func (r *Repo) Unwatched() (paths []string, err error) {
 	for _, line := range splitNUL(out) {
 		if line[0] == 'S' || line[0] >= 'a' {
 			paths = append(paths, line[2:])
+		}
+	}
+	return paths, err
+}
+
+// Gitlinks lists the paths at which the index has a submodule.
+func (r *Repo) Gitlinks() (paths []string, err error) {
+	out, err := r.Command("ls-files", "--stage", "-z").Output()
+	for _, line := range splitNUL(out) {
+		if entry, path, _ := strings.Cut(line, "\t"); strings.HasPrefix(entry, "160000") {
+			paths = append(paths, path)
 		}
 	}
 	return paths, err
