@@ -55,15 +55,6 @@ func (s *Store) Keep(trees ...ID) error {
 	return s.retry(kept, func() error { return s.repo.Keep(kept, trees...) })
 }
 
-// MendKept moves the ref that keeps reviewed trees to where Keep leaves it. An earlier
-// release left it on a tree. Its reflog, and so what it keeps, stays.
-func (s *Store) MendKept() error {
-	if tip, err := s.repo.Resolve(kept); err != nil || tip == "" || tip == s.repo.EmptyCommit() {
-		return err
-	}
-	return s.Keep()
-}
-
 // update runs a compare-and-swap on the ref's newest state until it succeeds.
 func (s *Store) update(swap func(*view) error) error {
 	defer s.Reload()

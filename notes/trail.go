@@ -20,19 +20,26 @@ func HoldsTrail(ref string) bool {
 	return ref == string(Trail) || strings.HasPrefix(ref, "refs/rein/") && path.Base(ref) == path.Base(string(Trail))
 }
 
-// A TrailPlaces says where a repository has entries of the trail.
-type TrailPlaces struct {
-	Private bool // where git sends nothing from
-	Shared  bool // under the repository's own refs
+// A RefState says how rein's local refs stand.
+type RefState struct {
+	PrivateTrail bool // the trail has entries where git sends nothing from
+	SharedTrail  bool // it has entries under the repository's own refs
+	// KeptAstray means that the ref of Store.Keep is not where that leaves it. An earlier
+	// release left it on a tree. Keep mends that, and its reflog stays.
+	KeptAstray bool
 }
 
-// FindTrail returns where the trail is.
-func FindTrail(repo *git.Repo) (TrailPlaces, error) {
-	tips, err := repo.ResolveAll(ID(Trail), ID(sharedTrail(repo).spare()))
+// Survey looks at the refs, with one request to git.
+func Survey(repo *git.Repo) (RefState, error) {
+	tips, err := repo.ResolveAll(ID(Trail), ID(sharedTrail(repo).spare()), kept)
 	if err != nil {
-		return TrailPlaces{}, err
+		return RefState{}, err
 	}
-	return TrailPlaces{Private: repo.Private().HasPrivateRef(string(Trail)), Shared: tips[0] != "" || tips[1] != ""}, nil
+	return RefState{
+		PrivateTrail: repo.Private().HasPrivateRef(string(Trail)),
+		SharedTrail:  tips[0] != "" || tips[1] != "",
+		KeptAstray:   tips[2] != "" && tips[2] != repo.EmptyCommit(),
+	}, nil
 }
 
 func sharedTrail(repo *git.Repo) *Store  { return &Store{repo: repo, ref: Trail} }
@@ -46,8 +53,8 @@ func (s *Store) followTrail(toWrite bool) error {
 	if s.repo = s.owner.Private(); s.repo.HasPrivateRef(string(Trail)) {
 		return nil
 	}
-	places, err := FindTrail(s.owner)
-	if err != nil || places.Shared || !toWrite {
+	state, err := Survey(s.owner)
+	if err != nil || state.SharedTrail || !toWrite {
 		s.repo = s.owner
 		return err
 	}

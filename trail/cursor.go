@@ -29,6 +29,7 @@ func (t *Trail) outdated(c cursor) bool {
 
 // advance returns the entries to show that lie past the cursor, oldest first.
 func (t *Trail) advance(c *cursor) ([]*notes.Entry, error) {
+	t.place() // so that what a fetch has brought is read too
 	entries, next, err := t.Store.Since(c.Notes)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,8 @@ type Trail struct {
 	Tasks dod.Folder
 	// Signer returns the key and email that entries are recorded under.
 	Signer func() (notes.Signer, string, error)
+	// Place, if set, moves the entries to where the policy wants them.
+	Place func()
 	// Trusts says whose entries are shown. They reach an agent's context, so a
 	// stranger's must not.
 	Trusts func(notes.Key) bool
@@ -107,7 +109,14 @@ func (t *Trail) append(records ...notes.Record) error {
 			return err
 		}
 	}
+	defer t.place()
 	return t.Store.Append(signed...)
+}
+
+func (t *Trail) place() {
+	if t.Place != nil {
+		t.Place()
+	}
 }
 
 // RecordTask records a definition of done, if it has changed since it last was.

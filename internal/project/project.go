@@ -95,15 +95,13 @@ func (p *Project) Signer() (notes.Signer, string, error) {
 // Trail opens the trail. Its folder is the one that the work tree's policy names,
 // which is all that a tool call's hook can know.
 func (p *Project) Trail(rules gate.Rules) *trail.Trail {
-	if p.Repo.Private().HasPrivateRef(string(notes.Trail)) && p.isOwnClone() {
-		_ = p.placeTrail() // so that what a fetch has brought is read too
-	}
 	policy := rules.Policy
 	if own, err := p.Policy(); own != nil && err == nil {
 		policy = *own
 	}
 	return &trail.Trail{
 		Repo: p.Repo, Store: notes.New(p.Repo, notes.Trail), Files: p.TrailFiles(policy), Tasks: p.Tasks(policy), Signer: p.Signer,
+		Place: p.placeTrail,
 		Trusts: func(key notes.Key) bool {
 			return rules.Member(key, notes.Auto) != nil || p.User.Owns(key)
 		},

@@ -5,12 +5,18 @@ import (
 )
 
 // tidy leaves rein's refs as git's own commands should find them. It is done on the way
-// out of every command and hook, when the policy has been read anyway. What fails now
-// loses nothing, and is tried again the next time.
+// out of every command and hook, and nearly always costs one question to a git that is
+// running anyway. What fails now loses nothing, and is tried again the next time.
 func (p *Project) tidy() {
-	if p.isOwnClone() {
-		_ = p.Gate.Reviews().MendKept()
-		_ = p.placeTrail()
+	if !p.isOwnClone() {
+		return
+	}
+	state, _ := notes.Survey(p.Repo)
+	if state.KeptAstray {
+		_ = p.Gate.Reviews().Keep()
+	}
+	if state.SharedTrail {
+		p.moveTrail(state)
 	}
 }
 
@@ -20,18 +26,19 @@ func (p *Project) isOwnClone() bool {
 }
 
 // placeTrail has the trail under the repository's refs only while the policy shares it.
-func (p *Project) placeTrail() error {
-	places, err := notes.FindTrail(p.Repo)
-	if err != nil || places == (notes.TrailPlaces{}) {
-		return err
+func (p *Project) placeTrail() {
+	if p.isOwnClone() {
+		state, _ := notes.Survey(p.Repo)
+		p.moveTrail(state)
 	}
+}
+
+func (p *Project) moveTrail(state notes.RefState) {
 	switch shared := p.SharesTrail(); {
-	case shared && places.Private:
-		return notes.ShareTrail(p.Repo)
-	case !shared && places.Shared:
-		return notes.HideTrail(p.Repo)
-	default:
-		return nil
+	case shared && state.PrivateTrail:
+		_ = notes.ShareTrail(p.Repo)
+	case !shared && state.SharedTrail:
+		_ = notes.HideTrail(p.Repo)
 	}
 }
 
