@@ -23,7 +23,7 @@ linters:
       rules:
         base:
           files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/generated/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
-          allow: [rein/internal/git/object]
+          allow: [rein/internal/disk, rein/internal/git/object]
           list-mode: lax
           deny:
             - {pkg: rein/, desc: it is in a higher layer}

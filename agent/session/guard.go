@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
+	"rein/internal/disk"
 	"rein/internal/identity"
 	"rein/internal/text"
 	"rein/trail"
@@ -45,7 +47,8 @@ func (s Session) rule(call guard.Call, v guard.Verdict) Ruling {
 
 // Guard returns the guard as the user and the session's project have set it.
 func (s Session) Guard() guard.Guard {
-	g := guard.Guard{Env: os.Environ(), IsOwn: s.isOwn}
+	// Codex fires no hook for what is typed into a running program.
+	g := guard.Guard{Env: os.Environ(), IsOwn: s.ownFiles(), UnseenInput: s.Agent == "codex"}
 	user, userErr := identity.ReadSettings()
 	place, policy, projectErr := s.here()
 	if userErr == nil {
@@ -72,18 +75,30 @@ func knownRules(file string, section gate.Guard) error {
 	return nil
 }
 
-// isOwn reports whether a file has appeared since the session started.
-func (s Session) isOwn(path string) bool {
-	place, _, _ := s.here()
-	file, inside := strings.CutPrefix(path, place.Top+"/")
-	if place.Top == "" || !inside {
-		return false
+// ownFiles returns a test of whether a file or a folder has appeared since the session started.
+func (s Session) ownFiles() func(path string) bool {
+	recalled := sync.OnceValues(func() (string, memory) {
+		place, _, _ := s.here()
+		if place.Top == "" {
+			return "", memory{}
+		}
+		m, _ := s.recall(place)
+		return place.Top, m
+	})
+	return func(path string) bool {
+		top, m := recalled()
+		file, inside := strings.CutPrefix(path, top+"/")
+		info, err := os.Lstat(path)
+		if !inside || m.Started.IsZero() || err != nil {
+			return false
+		}
+		if info.IsDir() {
+			return disk.Born(path).After(m.Started)
+		}
+		_, found := m.Found[file]
+		// A file's time comes from a coarser clock than the session's.
+		return !found && info.ModTime().After(m.Started.Add(-time.Second))
 	}
-	m, known := s.recall(place)
-	info, err := os.Lstat(path)
-	_, found := m.Found[file]
-	// A file's time comes from a coarser clock than the session's.
-	return known && !m.Started.IsZero() && !found && err == nil && info.ModTime().After(m.Started.Add(-time.Second))
 }
 
 func (s Session) ruling(v guard.Verdict, o ledger.Outcome, unfiled error) Ruling {

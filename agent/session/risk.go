@@ -11,6 +11,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/risk"
+	"rein/internal/disk"
 )
 
 // steps returns false for a call that belongs to no session.
@@ -40,7 +41,7 @@ func (s Session) weigh(g guard.Guard, v guard.Verdict, step risk.Step) guard.Ver
 	if !ok || !step.CouldAlarm() {
 		return v
 	}
-	for _, concern := range risk.Judge(s.withEdits(memory.Steps()), step) {
+	for _, concern := range risk.Judge(withPlainText(s.withEdits(memory.Steps()), step), step) {
 		switch raised := g.Verdict(concern.Rule, ""); {
 		case raised.Action.Above(v.Action):
 			v = raised
@@ -61,6 +62,21 @@ func (s Session) withEdits(steps []*risk.Step) []*risk.Step {
 			if info, err := os.Stat(filepath.Join(place.Top, step.Writes[0])); err == nil && info.ModTime().After(step.Time) {
 				step.Cleared = step.Asked
 			}
+		}
+	}
+	return steps
+}
+
+// withPlainText looks at the files that a step sends and that a file tool has written, since
+// the guard does not see such a tool's content. A few plain words hold no secret.
+func withPlainText(steps []*risk.Step, now risk.Step) []*risk.Step {
+	const most = 4 << 10
+	for _, step := range steps {
+		if !step.Typed || len(step.Writes) != 1 || !filepath.IsAbs(step.Writes[0]) || !slices.Contains(now.Sent, step.Writes[0]) {
+			continue
+		}
+		if content := disk.Start(step.Writes[0], most); content != "" && !slices.Contains(now.Writes, step.Writes[0]) {
+			step.Typed = guard.MayHoldSecret(content)
 		}
 	}
 	return steps

@@ -30,18 +30,15 @@ func (s *scope) risk(path string, picks func(root, file string) bool) {
 
 // riskPicked notes the files that a search has picked.
 func (s *scope) riskPicked(found *selection) {
-	picks := found.picks
-	if picks == nil {
-		picks = func(_, _ string) bool { return true }
-	}
 	for _, root := range found.roots {
-		s.risk(root, picks)
+		s.risk(root, found.orAll())
 	}
 }
 
 // atRisk lists the stakes. To list picked files takes a walk, which only a stopped call pays for.
 func (j *judge) atRisk(action gate.Action) []string {
 	var whole, picked []string
+	j.walked = 0
 	for _, stake := range j.stakes {
 		switch {
 		case stake.picks == nil:

@@ -1,10 +1,7 @@
 package guard
 
 import (
-	"encoding/base64"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -82,7 +79,7 @@ func (c command) values(flags string) (all []value) {
 		switch flag, next := cutValue(arg.text, flags); {
 		case next && i+1 < len(c.args):
 			all = append(all, c.args[i+1])
-		case joined && oneOf(flags, name):
+		case joined && oneOf(flags, name) && (setting != "" || len(name) > 2): // in -d=, the sign is the value
 			all = append(all, arg.with(setting))
 		case flag != arg.text:
 			all = append(all, arg.with(arg.text[len(flag):]))
@@ -114,6 +111,29 @@ func (c command) word(i int) string {
 	return c.args[i].text
 }
 
+// asksForHelp reports whether a program with subcommands would only describe itself. As the
+// last word, -h cannot be the option that names a host.
+func (c command) asksForHelp() bool {
+	for _, arg := range c.args {
+		if arg.text == "--" {
+			return false
+		}
+		if oneOf("--help -help --version", arg.text) {
+			return true
+		}
+	}
+	last := c.word(len(c.args) - 1)
+	return c.word(0) == "help" || (c.name == "aws" && last == "help") || (last == "-h" && !oneOf("shutdown halt poweroff reboot", c.name))
+}
+
+// after returns the word that follows the given one.
+func (c command) after(word string) string {
+	if i := slices.IndexFunc(c.args, func(v value) bool { return v.text == word }); i >= 0 {
+		return c.word(i + 1)
+	}
+	return ""
+}
+
 func programName(text string) string {
 	name := path.Base(text)
 	if i := strings.LastIndex(name, "@"); i > 0 {
@@ -130,9 +150,12 @@ func (s *scope) run(args []value, stdin value) (out value) {
 	if args[0].fetched {
 		s.flag(runFetched, "")
 	}
+	if args[0].typed {
+		s.flag(typedInto, "")
+	}
 	c := command{programName(args[0].text), args[1:], stdin}
 	if script, ok := s.files[s.absolute(args[0].text)]; ok && strings.Contains(args[0].text, "/") {
-		return s.subshell().code(script, unknownValue)
+		return s.subshell().code(script, stdin)
 	}
 	allowed := s.applyOwn(func(r gate.GuardRule) bool { return commandMatches(r.Command, c) })
 	s.during(allowed, func() { out = s.nested(func() value { return s.dispatch(c) }) })
@@ -145,23 +168,25 @@ func (s *scope) dispatch(c command) value {
 		c.args = append([]value{{text: "-" + first}}, c.args[1:]...)
 	}
 	s.observe(c)
+	s.opensPrompt(c)
 	for _, follow := range []func(command) (value, bool){s.builtin, s.wrapper, s.interpreter} {
 		if out, ok := follow(c); ok {
 			return out
 		}
 	}
-	if c.name != "git" && (slices.ContainsFunc(c.args, func(v value) bool { return oneOf("--help -help --version", v.text) }) ||
-		c.word(0) == "help" || c.name == "aws" && c.word(len(c.args)-1) == "help") {
+	if c.name == "git" {
+		return s.git(c)
+	}
+	if c.has("--help --version") && c.asksForHelp() {
 		return unknownValue
 	}
 	if s.applyPacks(c) {
 		return secretValue
 	}
-	s.readsOf(c)
+	c.stdin = s.readsOf(c)
 	s.database(c)
+	s.console(c)
 	switch c.name {
-	case "git":
-		return s.git(c)
 	case "find", "gfind":
 		return s.find(c)
 	case "fd", "fdfind":
@@ -170,7 +195,7 @@ func (s *scope) dispatch(c command) value {
 		return s.download(c)
 	default:
 		s.changesOf(c)
-		return s.output(c)
+		return s.sift(c, s.output(c))
 	}
 }
 
@@ -191,14 +216,7 @@ func (s *scope) builtin(c command) (value, bool) {
 	case "popd":
 		s.dir, s.oldDir = s.oldDir, unknown
 	case "read", "mapfile", "readarray":
-		_, names := c.parse("-d -n -p -t -u")
-		for _, name := range names {
-			line := c.stdin.filtered()
-			if lines := c.stdin.split(); c.stdin.known() && len(lines) == 1 {
-				line = lines[0]
-			}
-			s.vars[name.text] = []value{line}
-		}
+		s.readInto(c)
 	case "eval":
 		return s.code(joined(c.args), c.stdin), true
 	case "trap":
@@ -207,11 +225,23 @@ func (s *scope) builtin(c command) (value, bool) {
 		}
 	case "source", ".":
 		if len(c.args) > 0 && s.isSecret(c.args[0]) {
-			s.secretsLoaded = c.word(0)
+			s.loadSecrets(c.args[0])
 		} else if len(c.args) > 0 {
-			s.code(s.content(c.args[0]), c.stdin)
+			return s.code(s.scriptIn(c.args[0], c.stdin), c.stdin).perhaps(), true
 		}
-	case "true", ":", "set", "unset", "alias":
+	case "set":
+		if len(c.args) == 0 {
+			return s.printEnvironment(nil), true
+		}
+	case "unset":
+		for _, name := range c.args {
+			if joined(s.variable(name.text)).exposes == secret {
+				s.vars[name.text] = []value{unknownValue}
+			}
+		}
+	case "test", "[":
+		return unknownValue, true
+	case "true", ":", "alias":
 	default:
 		return value{}, false
 	}
@@ -223,118 +253,16 @@ func (s *scope) code(text value, stdin value) value {
 	switch {
 	case text.fetched:
 		s.flag(runFetched, "")
+	case text.typed:
+		if s.place != throwaway {
+			s.flag(typedInto, "")
+		}
 	case text.decoded:
 		s.flag(unknownCode, "")
 	case text.text != unknown:
 		return s.script(text.text, stdin)
 	}
 	return unknownValue
-}
-
-// output follows the programs that scripts use to build text and paths.
-func (s *scope) output(c command) value {
-	_, operands := c.parse("")
-	switch c.name {
-	case "echo":
-		words := c.args
-		for len(words) > 0 && oneOf("-n -e -E -ne -en", words[0].text) {
-			words = words[1:]
-		}
-		out := joined(words).plus(value{text: "\n"})
-		if len(words) == 1 {
-			out.picks = words[0].picks
-		}
-		return out.with(strings.ReplaceAll(out.text, `\n`, "\n"))
-	case "printf":
-		return printf(c.args)
-	case "cat":
-		if len(operands) == 0 || operands[0].text == "-" {
-			return c.stdin
-		}
-		var out value
-		for _, file := range operands {
-			out = out.plus(s.content(file))
-		}
-		return out
-	case "tee", "sponge":
-		return c.stdin
-	case "base64", "xxd", "rev":
-		text, err := base64.StdEncoding.DecodeString(strings.TrimSpace(c.stdin.text))
-		if c.name == "base64" && c.has("-d -D --decode") && err == nil && len(operands) == 0 {
-			return c.stdin.with(string(text))
-		}
-		return value{text: unknown, fetched: c.stdin.fetched, decoded: true, exposes: c.stdin.exposes}
-	case "printenv":
-		return s.printEnvironment(operands)
-	case "docker", "podman", "nerdctl":
-		if (c.word(0) == "ps" || c.word(0) == "container" && c.word(1) == "ls") && !c.has("-f --filter") {
-			return value{text: allContainers}
-		}
-	case "pwd":
-		return value{text: s.dir}
-	case "mktemp":
-		return value{text: "/tmp/tmp.rein"}
-	case "which":
-		return joined(operands)
-	case "dirname", "realpath", "readlink":
-		if len(operands) == 1 && operands[0].known() && !operands[0].glob {
-			if c.name == "dirname" {
-				return value{text: filepath.Dir(operands[0].text)}
-			}
-			return value{text: s.absolute(operands[0].text)}
-		}
-	case "ls":
-		return s.listing(c, operands)
-	case "grep", "rg":
-		if c.has("-l -L --files-with-matches --files") {
-			return s.selecting(operands[min(1, len(operands)):], nil)
-		}
-		if c.stdin.exposes == environment && !consumes(c) && !c.has("-v") && matchesOne("*token* *key* *secret* *passw*", strings.ToLower(joined(operands).text)) {
-			return secretValue
-		}
-	}
-	if consumes(c) {
-		return unknownValue
-	}
-	return c.stdin.filtered()
-}
-
-func printf(args []value) (out value) {
-	if len(args) == 0 {
-		return out
-	}
-	format := strings.Split(interpretEscapes(args[0].text), "%s")
-	for args = args[1:]; ; {
-		for i, part := range format {
-			if i > 0 && len(args) > 0 {
-				out, args = out.plus(args[0]), args[1:]
-			}
-			out = out.plus(value{text: part})
-		}
-		if len(args) == 0 || len(format) == 1 || len(out.text) > 1<<16 {
-			return out.plus(joined(args))
-		}
-	}
-}
-
-// content returns what a file holds, if the call itself put it there.
-func (s *scope) content(file value) value {
-	if file.stream != nil {
-		return *file.stream
-	}
-	if file.text == os.DevNull {
-		return value{}
-	}
-	if v, ok := s.files[s.absolute(file.text)]; ok {
-		return v
-	}
-	return unknownValue
-}
-
-func (s *scope) remember(file, content value) {
-	if file.known() && !strings.HasPrefix(file.text, "/dev/") {
-		s.files[s.absolute(file.text)] = content
-	}
 }
 
 // download follows curl and its like. What comes from this machine is no download.

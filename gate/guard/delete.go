@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/internal/disk"
+	"rein/internal/generated"
 )
 
 // A selection is the files that a search picks under some folders.
@@ -16,6 +17,15 @@ type selection struct {
 	picks func(root, file string) bool
 	// junk is set where it picks only what tools make, such as *.pyc.
 	junk bool
+	// onlyFiles is set where it names files, and no folders.
+	onlyFiles bool
+}
+
+func (found *selection) orAll() func(root, file string) bool {
+	if found.picks == nil {
+		return func(_, _ string) bool { return true }
+	}
+	return found.picks
 }
 
 // remove judges the deletion of what a word names.
@@ -28,6 +38,10 @@ func (s *scope) remove(v value, recursive bool) {
 	case v.picks != nil:
 		for _, root := range v.picks.roots {
 			s.removePath(root, true, v.picks.picks)
+		}
+	case v.text == unknown && s.loaded(v).known():
+		for _, file := range s.lines(v) {
+			s.remove(file, recursive)
 		}
 	default:
 		for _, path := range s.matches(v) {
@@ -43,7 +57,7 @@ func (s *scope) remove(v value, recursive bool) {
 			} else if v.glob && filepath.Base(v.text) == "*" && s.isVital(filepath.Clean(dir)) {
 				s.removePath(filepath.Clean(dir), true, nil)
 			} else {
-				s.removePath(path, recursive, nil)
+				s.removePath(path, recursive || v.eachOf, nil)
 			}
 		}
 	}
@@ -62,7 +76,7 @@ func (s *scope) removeMatching(dir, name string, recursive bool) {
 		dir = filepath.Dir(dir[:i] + "x")
 	}
 	dir = filepath.Clean(dir)
-	if name != "*" && (isArtifact(name) || s.isDisposable(filepath.Join(dir, "x"))) {
+	if name != "*" && (isJunk(name) || s.isDisposable(filepath.Join(dir, "x"))) {
 		return
 	}
 	var picks func(root, file string) bool
@@ -86,6 +100,7 @@ func (s *scope) removePath(path string, recursive bool, picks func(root, file st
 		return
 	}
 	s.risk(path, picks)
+	s.noteIgnoresGone(path, picks)
 	if picks == nil && s.guarded(path, recursive) {
 		return
 	}
@@ -99,7 +114,7 @@ func (s *scope) removePath(path string, recursive bool, picks func(root, file st
 		s.flag(deleteEverything, s.show(path))
 	case inProject:
 		s.removeInProject(path, recursive, picks)
-	case !s.isDisposable(path) && (picks == nil && !isArtifact(filepath.Base(path)) || picks != nil && !s.isDisposable(path+"/x")):
+	case !s.isDisposable(path) && (picks == nil && !generated.Likely(filepath.Base(path)) || picks != nil && !s.isDisposable(path+"/x")):
 		s.flag(deleteOutside, s.show(path)).because("git cannot bring it back", 15)
 	}
 }
@@ -111,12 +126,15 @@ func (s *scope) removeUnseen(path string, recursive bool) {
 	switch {
 	case !partly && s.isVital(path):
 		s.flag(deleteEverything, path)
-	case isArtifact(path), isOutput(name) && (partly || name != "tmp"), known != "" && s.isDisposable(filepath.Clean(known+"x")):
+	case generated.Likely(path), generated.IsOutputFolder(name) && (partly || name != "tmp"), known != "" && s.isDisposable(filepath.Clean(known+"x")):
 	case s.place == here && len(known) > 1:
 		// Whatever the rest is, it is below this folder.
 		dir := filepath.Dir(known + "x")
 		if _, inside := under(s.project, s.real(dir)); recursive || !inside {
-			s.removePath(s.real(dir), true, func(_, file string) bool { return strings.HasPrefix(file, known) })
+			ending := path[strings.LastIndex(path, unknown)+1:]
+			s.removePath(s.real(dir), true, func(_, file string) bool {
+				return strings.HasPrefix(file, known) && strings.Contains(file+"/", ending+"/")
+			})
 		}
 	case partly && recursive:
 		s.flag(deleteUnknown, s.show(strings.TrimPrefix(path, "/"+unknown+"/")))
@@ -132,57 +150,21 @@ func (s *scope) removeInProject(path string, recursive bool, picks func(root, fi
 	}
 	s.noteDeleted(path)
 	picked := func(file string) bool { return picks == nil || picks(path, file) }
-	if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil && picked(filepath.Join(path, ".git/HEAD")) && !s.isScratchClone(path) {
-		s.flag(deleteRepository, s.show(path), s.lost(path, picked)...).because("it holds history", 20)
-		return
-	}
 	lost := s.lost(path, picked)
-	if len(lost) == 1 && !info.IsDir() && s.IsOwn != nil && s.IsOwn(path) && slices.Contains(s.workAt(path).untrackedOrNone(), lost[0]) {
-		return
-	}
-	if len(lost) > 0 {
-		s.flag(deleteWork, "", lost...).because("it is in no commit", 15)
-	}
-}
-
-func (w *work) untrackedOrNone() []string {
-	if w == nil {
-		return nil
-	}
-	return w.Untracked
-}
-
-// isScratchClone reports a repository that a tool put among the project's generated files.
-func (s *scope) isScratchClone(path string) bool {
-	rel, _ := under(s.project, path)
-	top, _, _ := strings.Cut(rel, "/")
-	return isArtifact(rel) || isOutput(top) || top == "vendor"
-}
-
-// lost lists the picked files at a path in the project that git could not restore.
-func (s *scope) lost(path string, picked func(string) bool) (files []string) {
-	rel, _ := under(s.project, path)
-	if isArtifact(rel) {
-		return nil
-	}
-	w := s.workAt(path)
-	if w == nil || w.load() != nil {
-		if top, _, _ := strings.Cut(rel, "/"); !isOutput(top) {
-			files = unversioned(path, picked)
+	// A linked work tree's history is in the repository that it belongs to.
+	holdsHistory := disk.IsFolder(path+"/.git") || (path == s.project && disk.Exists(path+"/.git"))
+	switch {
+	case holdsHistory && picked(path+"/.git/HEAD") && !s.isScratchClone(path):
+		if picks != nil || !s.isOwnScratch(path, []string{path}) {
+			s.flag(deleteRepository, s.show(path), s.showAll(lost)...).because("it holds history", 20)
 		}
-	} else {
-		for _, file := range slices.Concat(w.tracked(), w.untracked(), w.precious()) {
-			file = filepath.Join(w.top, file)
-			if _, inside := under(path, file); inside && picked(file) {
-				files = append(files, file)
-			}
-		}
+	case len(lost) > 0 && !s.isOwnScratch(path, lost):
+		s.flag(deleteWork, "", s.showAll(lost)...).because("it is in no commit", 15)
 	}
-	for i, file := range files {
-		files[i] = s.show(file)
-	}
-	return files
 }
+
+// isJunk reports whether a name, or a pattern for names, is only ever given by a tool.
+func isJunk(name string) bool { return generated.Always(name) || generated.Always(name+"/package/") }
 
 // named picks the files whose name matches or, with folders, that are in a folder
 // whose name does.

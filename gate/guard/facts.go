@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/internal/disk"
+	"rein/internal/generated"
 )
 
 // Facts are what a call would do, whether or not a rule concerns it. Each list is
@@ -76,13 +76,18 @@ func (j *judge) noteLoss(what string, loss int) {
 func (s *scope) noteDeleted(path string) {
 	rel, inProject := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")
-	if inProject && !isArtifact(rel) && !isOutput(top) && !strings.HasSuffix(rel, ".snap") && !s.isMissing(path) && (s.IsOwn == nil || disk.IsFolder(path) || !s.IsOwn(path)) {
+	if inProject && !generated.Likely(rel) && !generated.IsOutputFolder(top) && !strings.HasSuffix(rel, ".snap") && !s.isMissing(path) && (s.IsOwn == nil || !s.IsOwn(path)) {
 		s.noteLoss(rel, lossInGit)
 	}
 }
 
 func (j *judge) allFacts(v Verdict) Facts {
 	f := j.facts
+	for _, found := range j.findings {
+		if found.withdrawn && !found.passedOn {
+			f.Secrets = slices.DeleteFunc(f.Secrets, func(file string) bool { return slices.Contains(found.files, file) })
+		}
+	}
 	f.AtRisk = j.atRisk(v.Action)
 	if j.sendsOutput {
 		f.Sent = slices.Concat(f.Sent, f.Reads)
@@ -110,7 +115,7 @@ const (
 
 // observe notes what a command packs, sends and removes elsewhere.
 func (s *scope) observe(c command) {
-	if s.place == throwaway || c.has(rehearsal) {
+	if s.place == throwaway || c.has(rehearsal) || c.has("--help") {
 		return
 	}
 	switch {
@@ -210,7 +215,7 @@ func (s *scope) observePacking(c command) {
 	s.facts.Packs = s.facts.Packs || len(operands) == 0 || slices.ContainsFunc(operands, func(v value) bool {
 		rel, _ := under(s.project, s.absolute(v.text))
 		top, _, _ := strings.Cut(rel, "/")
-		return !isOutput(top) && !isArtifact(rel)
+		return !generated.IsOutputFolder(top) && !generated.Likely(rel)
 	})
 }
 
@@ -242,7 +247,7 @@ func (s *scope) secretsIn(dir string) (files []string) {
 		switch seen++; {
 		case err != nil || seen > 500:
 			return fs.SkipAll
-		case d.IsDir() && name != "." && (strings.Count(name, "/") >= 2 || d.Name() == ".git" || isArtifact(name)):
+		case d.IsDir() && name != "." && (strings.Count(name, "/") >= 2 || d.Name() == ".git" || generated.Likely(name)):
 			return fs.SkipDir
 		case !d.IsDir() && s.isSecretPath(filepath.Join(dir, name)):
 			files = append(files, filepath.Join(dir, name))

@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,7 +24,7 @@ func (s *scope) selecting(roots []value, names []string) value {
 	}
 	if len(names) > 0 {
 		found.picks = named(names, true)
-		found.junk = !slices.ContainsFunc(names, func(name string) bool { return !isArtifact(name) || strings.HasSuffix(name, ".log") })
+		found.junk = !slices.ContainsFunc(names, func(name string) bool { return !isJunk(name) || strings.HasSuffix(name, ".log") })
 	}
 	return value{text: unknown, picks: found}
 }
@@ -35,7 +37,7 @@ func (s *scope) listing(c command, operands []value) value {
 	return out
 }
 
-// find follows find's roots, its -name and -path tests, and its actions. Other
+// find follows find's roots, its -name, -path and -maxdepth tests, and its actions. Other
 // tests can only pick fewer files, so they are left out.
 func (s *scope) find(c command) value {
 	args := c.args
@@ -58,6 +60,11 @@ func (s *scope) find(c command) value {
 			out.picks.picks = func(root, file string) bool { return !skip(root, file) && (picks == nil || picks(root, file)) }
 		}
 		out.picks.junk = out.picks.junk || onlyEmpty
+		hasExtensions := branchNamed && !wide && !slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, "*.") })
+		out.picks.onlyFiles = tests.after("-type") == "f" || (hasExtensions && tests.after("-type") == "")
+		if depth, err := strconv.Atoi(tests.after("-maxdepth")); err == nil && depth >= 0 {
+			out.picks.limitTo(depth)
+		}
 		return out
 	}
 	for i := 0; i < len(tests.args); i++ {
@@ -84,12 +91,27 @@ func (s *scope) find(c command) value {
 			for i = start; i < len(tests.args) && !oneOf("; +", tests.word(i)); {
 				i++
 			}
-			if start <= len(tests.args) {
-				s.forEach(tests.args[start:i], "{}", []value{s.withSecrets(selected(), names)})
+			if start <= len(tests.args) && !strings.Contains(joined(tests.args[start:i]).text, "{}") {
+				s.subshell().run(tests.args[start:i], c.stdin)
+			} else if start <= len(tests.args) {
+				s.forEach(tests.args[start:i], "{}", []value{s.withSecrets(selected(), names)}, c.stdin)
 			}
 		}
 	}
 	return s.withSecrets(selected(), names)
+}
+
+// limitTo makes a search look only so many levels below its roots.
+func (found *selection) limitTo(depth int) {
+	picks, onlyFiles := found.orAll(), found.onlyFiles
+	found.picks = func(root, file string) bool {
+		rel, _ := under(root, file)
+		names := strings.Split(rel, "/")
+		if len(names) <= depth || file == root {
+			return picks(root, file)
+		}
+		return !onlyFiles && picks(root, filepath.Join(root, filepath.Join(names[:depth]...)))
+	}
 }
 
 // withSecrets lets a search for a secret file stand for that file when it is read.
@@ -115,7 +137,7 @@ func (s *scope) fd(c command) value {
 	}
 	found := s.selecting(operands[min(1, len(operands)):], names)
 	if len(action) > 0 {
-		s.forEach(action, "{}", []value{found})
+		s.forEach(action, "{}", []value{found}, unknownValue)
 	}
 	return found
 }

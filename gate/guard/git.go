@@ -20,15 +20,17 @@ type gitCall struct {
 
 // git follows the subcommands that lose work, rewrite a remote or get round rein.
 func (s *scope) git(c command) value {
-	const global = "-C -c --git-dir --work-tree --namespace --config-env"
-	rest := c.afterFlags(global)
-	if len(rest) == 0 || slices.ContainsFunc(rest[:min(2, len(rest))], func(v value) bool { return oneOf("--help -h", v.text) }) {
+	rest := c.afterFlags(gitGlobalOptions)
+	own := command{args: c.args[:len(c.args)-len(rest)]}
+	if len(rest) == 0 || own.has("--help") {
 		return unknownValue
 	}
-	own := command{args: c.args[:len(c.args)-len(rest)]}
 	g := gitCall{scope: s.subshell(), command: command{rest[0].text, rest[1:], c.stdin}}
 	for _, dir := range own.values("-C --work-tree") {
 		g.dir = g.absolute(dir.text)
+	}
+	for _, dir := range own.values("--git-dir") {
+		g.exported["GIT_DIR"] = dir.text
 	}
 	for _, setting := range own.values("-c --config-env") {
 		key, text, _ := strings.Cut(setting.text, "=")
@@ -41,27 +43,27 @@ func (s *scope) git(c command) value {
 		g.dir = disk.Resolve(g.dir)
 		g.work = s.workAt(g.dir)
 	}
-	g.flags, g.operands = g.parse(gitValued(g.name))
-	g.skipsHooks()
-	g.writesRecords()
-	return g.follow()
-}
-
-func gitValued(subcommand string) string {
-	switch subcommand {
-	case "commit", "merge", "tag", "stash", "notes":
-		return "-m -F -C -c -t --message --file --author --date --trailer --ref --fixup --squash"
-	case "checkout", "switch":
-		return "-b -B -c -C --orphan"
-	case "restore":
-		return "-s --source"
-	case "clean":
-		return "-e --exclude"
-	case "push":
-		return "-o --push-option --repo"
-	default:
-		return ""
+	if usage := g.readOptions(); usage {
+		return unknownValue
 	}
+	g.noteRepository()
+	throwaway := g.isThrowaway()
+	if !throwaway || g.isGated() || g.flags.has("--global --system") || (g.name == "push" && !g.isThrowawayRemote(g.remote())) {
+		g.skipsHooks()
+		g.writesNotes()
+		g.changesRefs()
+		g.config()
+	}
+	// What leaves a throwaway repository, or runs from it, is judged as anywhere.
+	if throwaway && !oneOf("push show cat-file diff add archive rev-parse ls-files submodule bisect rebase", g.name) && !strings.HasPrefix(g.name, "credential") {
+		return unknownValue
+	}
+	if g.applyPacks(command{"git", append([]value{rest[0]}, g.args...), c.stdin}) {
+		return secretValue
+	}
+	out := g.follow()
+	g.noteCheckout()
+	return out
 }
 
 func (g gitCall) alias(text string) value {
@@ -103,10 +105,8 @@ func (g gitCall) follow() value {
 	case "push":
 		g.push()
 	case "worktree":
-		if g.word(0) == "remove" && g.flags.has("-f --force") && len(g.operands) > 1 && g.place == here {
-			if g.work = g.workAt(g.absolute(g.operands[1].text)); g.work != nil && g.work.top == g.real(g.absolute(g.operands[1].text)) {
-				g.discard(nil, func(w *work) []string { return append(w.tracked(), w.untracked()...) })
-			}
+		if g.word(0) == "remove" && len(g.operands) > 1 && g.place == here {
+			g.removeWorkTree(g.operands[1])
 		}
 	case "submodule":
 		if oneOf("update deinit", command{args: g.operands}.word(0)) && g.flags.has("-f --force") {
@@ -117,18 +117,29 @@ func (g gitCall) follow() value {
 		if i := slices.IndexFunc(g.args, func(v value) bool { return v.text == "foreach" }); i >= 0 {
 			g.on(elsewhere).code(joined(command{args: g.args[i+1:]}.afterFlags("")), unknownValue)
 		}
-	case "config":
-		g.config()
+	case "mv":
+		if g.flags.has("-f --force") && !g.flags.has("-n --dry-run") {
+			g.copy(command{name: "mv"}, command{}, g.operands)
+		}
+	case "archive":
+		return g.archive()
+	case "bisect":
+		if g.word(0) == "run" {
+			g.run(g.args[1:], unknownValue)
+		}
+	case "rebase":
+		for _, code := range g.values("-x --exec") {
+			g.code(code, unknownValue)
+		}
 	case "show", "cat-file":
 		for _, v := range g.operands {
 			if _, file, ok := strings.Cut(v.text, ":"); ok {
-				g.read(value{text: file})
-				return value{text: unknown, stored: true}
+				return value{text: unknown, stored: true, leaks: g.read(value{text: file})}
 			}
 		}
 	case "apply":
-		if g.flags.has("-R --reverse") && g.stdin.picks != nil && !g.flags.has("--check --cached") {
-			g.discard(nil, (*work).tracked) // the input is git diff's
+		if g.flags.has("-R --reverse") && !g.flags.has("--check --cached") {
+			g.revert(g.inputOf(g.command, g.operands).picks) // the input is git diff's
 		}
 	case "ls-files", "diff", "status":
 		if g.flags.has("--no-index") {
@@ -182,9 +193,12 @@ func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
 		g.risk(filepath.Join(g.work.top, file), nil)
 	}
 	rule := discardWork
-	if g.name == "submodule" {
+	switch {
+	case g.name == "submodule":
 		rule.Alternative = "git submodule foreach git stash"
-	} else if g.name == "clean" && g.flags.has("-x -X") {
+	case g.name == "worktree":
+		rule.Alternative = "git -C PATH status --ignored"
+	case g.name == "clean" && g.flags.has("-x -X"):
 		rule.Alternative = "git clean -ndx" // a stash leaves ignored files behind
 	}
 	if len(lost) > 0 {
@@ -230,6 +244,8 @@ func (g gitCall) checkout() {
 		g.discard(paths, (*work).tracked)
 	case g.name == "restore" && len(paths) > 0:
 		g.discard(paths, unstaged)
+	case g.name == "checkout" && g.flags.has("--pathspec-from-file"):
+		g.discard(paths, (*work).tracked)
 	case g.name == "checkout" && dashes >= 0 && dashes < len(g.args)-1:
 		if paths = g.args[dashes+1:]; len(g.operands) > len(paths) {
 			g.discard(paths, (*work).tracked)
@@ -247,27 +263,6 @@ func (g gitCall) checkout() {
 			g.discard(paths, (*work).tracked)
 		}
 	}
-}
-
-func (g gitCall) clean() {
-	if g.flags.has("-n --dry-run -i --interactive") || !g.flags.has("-f --force") && g.exported["git clean.requireforce"] == "" {
-		return
-	}
-	paths, spared := g.operands, g.values("-e --exclude")
-	if len(paths) == 0 {
-		paths = []value{{text: "."}}
-	}
-	g.discard(paths, func(w *work) (files []string) {
-		if !g.flags.has("-X") {
-			files = w.untracked()
-		}
-		if g.flags.has("-x -X") {
-			files = slices.Concat(files, w.precious(), w.trail())
-		}
-		return slices.DeleteFunc(files, func(file string) bool {
-			return slices.ContainsFunc(spared, func(v value) bool { return named([]string{strings.Trim(v.text, "/")}, true)(w.top, w.top+"/"+file) })
-		})
-	})
 }
 
 func (g gitCall) add() {
@@ -306,87 +301,21 @@ func (g gitCall) stash() {
 	}
 }
 
-func (g gitCall) branch() {
-	if !g.flags.has("-D") && (!g.flags.has("-d --delete") || !g.flags.has("-f --force")) || g.flags.has("-r --remotes") {
-		return
-	}
-	for _, v := range g.operands {
-		if !v.known() || isMainBranch(v.text) || g.work == nil || g.work.open() == nil || g.work.repo.IsOnlyCopy(v.text) {
-			g.flag(dropBranch, g.show(v.text))
-		}
-	}
-}
-
-func isMainBranch(name string) bool {
-	return matchesOne("main master trunk develop development production prod staging stable release release/* release-*", strings.TrimPrefix(name, "refs/heads/"))
-}
-
-// push stops a rewrite of shared history. A lease on a branch of one's own is the
-// careful way to update it, and passes.
-func (g gitCall) push() {
-	if g.flags.has("-n --dry-run") {
-		return
-	}
-	force, lease := g.flags.has("-f --force"), g.flags.has("--force-with-lease")
-	refspecs := g.operands[min(1, len(g.operands)):]
-	if g.flags.has("--mirror --prune") || force || lease && g.flags.has("--all") {
-		g.flag(forcePush, "").because("others may have built on it", 10)
-	}
-	if len(refspecs) == 0 {
-		refspecs = []value{{text: "HEAD"}}
-	}
-	for _, v := range refspecs {
-		spec, forced := strings.CutPrefix(v.text, "+")
-		target := spec[strings.LastIndex(spec, ":")+1:]
-		if target == "HEAD" && (lease || forced) && g.work != nil && g.work.open() != nil {
-			target, _ = g.work.repo.SymbolicRef("HEAD")
-		}
-		deletes := strings.HasPrefix(spec, ":") || g.flags.has("-d --delete")
-		if deletes {
-			g.noteLoss("the remote branch "+target, lossElsewhere)
-		}
-		switch {
-		case strings.Contains(target, "notes/") && (forced || force || deletes):
-			g.flag(editRecords, "")
-		case deletes && (isMainBranch(target) || !v.known() || matchesOne("refs/tags/* v0* v1* v2* v3*", target)):
-			g.flag(deleteRemote, g.show(target))
-		case forced, lease && isMainBranch(target):
-			g.flag(forcePush, g.show(target)).because("others may have built on it", 10)
-		}
-	}
-}
-
 func (g gitCall) skipsHooks() {
-	const noVerify = "--no-verify" // git takes any unambiguous start of it
-	if !oneOf("commit push merge pull rebase am cherry-pick revert", g.name) || g.flags.has("--dry-run") {
+	// git history fixup commits what is staged, and runs no hook.
+	fixesUp := g.name == "history" && command{args: g.operands}.word(0) == "fixup"
+	if (!fixesUp && !oneOf("commit push merge pull rebase am cherry-pick revert", g.name)) || g.flags.has("--dry-run") {
 		return
 	}
-	skips := g.name == "commit" && g.flags.has("-n") ||
-		slices.ContainsFunc(g.flags.args, func(v value) bool { return len(v.text) >= len("--no-veri") && strings.HasPrefix(noVerify, v.text) })
+	skips := fixesUp || g.flags.has("--no-verify") || (g.name == "commit" && g.flags.has("-n"))
 	for name, setting := range g.exported {
 		skips = skips || oneOf("HUSKY LEFTHOOK", name) && oneOf("0 false", setting) || name == "git core.hookspath" ||
 			oneOf("SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE OVERCOMMIT_DISABLE SKIP_SIMPLE_GIT_HOOKS", name) && setting != "" ||
 			strings.HasPrefix(name, "GIT_CONFIG_") && strings.Contains(strings.ToLower(setting), "core.hookspath")
 	}
-	// A scratch repository, made in the temporary folder, has no gate to get round.
-	if _, inProject := under(g.project, g.dir); skips && (inProject || !g.isDisposable(g.dir) || !g.isMissing(g.dir+"/.git") || g.name == "push") {
+	// A temporary folder that is no repository yet has no gate to get round.
+	if skips && (!g.isTemporary(g.dir) || g.work != nil || g.name == "push") {
 		g.flag(skipHooks, "")
-	}
-}
-
-func (g gitCall) writesRecords() {
-	reins := slices.ContainsFunc(g.args, func(v value) bool {
-		return matchesOne("rein/* --ref=rein/* *notes/rein* refs/rein/*", v.text) && !strings.Contains(v.text, " ")
-	}) || strings.Contains(g.exported["GIT_NOTES_REF"]+g.exported["git core.notesref"], "rein/")
-	verb := command{args: g.operands}.word(0)
-	overwrites := oneOf("fetch pull", g.name) && slices.ContainsFunc(g.operands, func(v value) bool {
-		return strings.Contains(v.text, ":refs/notes/rein/") && (strings.HasPrefix(v.text, "+") || g.flags.has("-f --force"))
-	})
-	if g.name == "update-ref" && g.flags.has("--stdin") && !g.stdin.known() {
-		g.flag(rewriteHistory, "it changes refs that cannot be told in advance")
-	}
-	if overwrites || reins && (g.name == "notes" && verb != "" && !oneOf("show list get-ref", verb) || oneOf("update-ref symbolic-ref", g.name)) {
-		g.flag(editRecords, "")
 	}
 }
 
@@ -396,7 +325,7 @@ func (g gitCall) config() {
 		words.args = append(words.args[1:len(words.args):len(words.args)], value{})
 	}
 	key := strings.ToLower(words.word(0))
-	if matchesOne("core.hookspath rein.* hook.*", key) && !g.flags.has("--get --get-all") && (len(words.args) > 1 || g.flags.has("--unset --unset-all")) {
+	if g.name == "config" && matchesOne("core.hookspath rein.* hook.*", key) && !g.flags.has("--get --get-all") && (len(words.args) > 1 || g.flags.has("--unset --unset-all -h")) {
 		g.flag(removeHooks, words.word(0))
 	}
 }

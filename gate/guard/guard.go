@@ -84,9 +84,12 @@ type Guard struct {
 	// Env is the environment that the agent's shell starts with. It must hold HOME.
 	Env      []string
 	Settings Settings
-	// IsOwn, if set, reports whether this session made an untracked file. It may
-	// then delete that file by name.
+	// IsOwn, if set, reports whether this session made an untracked file, or a folder.
+	// It may then delete that by name.
 	IsOwn func(path string) bool
+	// UnseenInput is set where the agent can type into a running program without a call
+	// that the guard judges. Starting a shell or an interpreter to type into is then stopped.
+	UnseenInput bool
 }
 
 // Judge returns the strictest verdict that any part of the call earns.
@@ -110,7 +113,7 @@ func (g Guard) Examine(c Call) (Verdict, Facts) {
 	if len(c.Command)+len(c.Input) > MaxCommand {
 		j.flag(tooLarge, "it is larger than the limit of 4 MiB")
 	} else if c.Command != "" {
-		if top.script(c.Command, unknownValue).exposes == secret {
+		if top.script(c.Command, j.keyboard()).showsSecret() {
 			j.flag(printSecret, "")
 		}
 	}
@@ -151,7 +154,14 @@ type judge struct {
 	files map[string]value
 	made  map[string]bool // the folders that it has made
 	moved []move
-	repos map[string]*work
+	// backedUp holds the files that it has copied.
+	backedUp map[string]bool
+	newRepos map[string]newRepository
+	// sqlRead holds the files of statements that have been judged, and sqlBytes their size.
+	sqlRead  map[string]bool
+	sqlBytes int
+	ignores  ignoreChanges
+	repos    map[string]*work
 	// stakes are what it would remove or replace, and walked counts the names looked at to list them.
 	stakes []stake
 	walked int
@@ -165,6 +175,7 @@ type judge struct {
 
 func newJudge(g Guard, dir string) *judge {
 	j := &judge{Guard: g, files: map[string]value{}, made: map[string]bool{}, repos: map[string]*work{}}
+	j.backedUp, j.sqlRead, j.newRepos = map[string]bool{}, map[string]bool{}, map[string]newRepository{}
 	j.places = findPlaces(j.getenv, filepath.Clean(dir))
 	return j
 }
@@ -189,16 +200,23 @@ type finding struct {
 	detail  string
 	files   []string
 	reasons []Reason
+	// withdrawn is set once a later part of the call has shown that the rule does not apply.
+	// With passedOn, the secret that it was about has gone into another secret file.
+	withdrawn, passedOn bool
 }
 
 // flag notes that a rule applies.
 func (j *judge) flag(r Rule, detail string, files ...string) *finding {
-	if j.allowed && r.pack() != selfPack || len(j.findings) > 100 && r.Severity != Critical {
+	// Past a hundred findings only a graver one matters, provided that the last one will stand.
+	enough := len(j.findings) > 100 && r.Severity != Critical && !j.findings[len(j.findings)-1].canBeWithdrawn()
+	if enough || (j.allowed && r.pack() != selfPack) {
 		return &finding{}
 	}
 	j.findings = append(j.findings, finding{rule: r, detail: detail, files: files})
 	return &j.findings[len(j.findings)-1]
 }
+
+func (f finding) canBeWithdrawn() bool { return f.rule == readSecret }
 
 func (f *finding) because(text string, points int) {
 	f.reasons = append(f.reasons, Reason{text, points})
@@ -207,6 +225,9 @@ func (f *finding) because(text string, points int) {
 func (j *judge) verdict() Verdict {
 	worst := Verdict{Action: gate.Allow}
 	for _, f := range j.findings {
+		if f.withdrawn {
+			continue
+		}
 		v := f.verdict(j.Settings.Action(f.rule))
 		if v.Action.Above(worst.Action) || v.Action == worst.Action && v.Irreversibility > worst.Irreversibility {
 			worst = v

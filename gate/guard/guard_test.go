@@ -62,7 +62,7 @@ func TestLabelledCases(t *testing.T) {
 
 func TestEachRowBesideItsExamples(t *testing.T) {
 	s := newShop(t)
-	for _, row := range packs {
+	for row := range allRows() {
 		s.expect(row.rule.ID, row.example)
 		s.expect("", row.harmless)
 	}

@@ -10,9 +10,9 @@ import (
 
 // languages are the interpreters whose one-liners are read.
 var languages = []struct{ programs, inline, valued string }{
-	{"python python2 python3 python3.* pypy pypy3", "-c", "-c -m -W -X"},
+	{"python python2 python3 python3.* pypy pypy3 ipython", "-c", "-c -m -W -X"},
 	{"node nodejs bun deno tsx ts-node", "-e -p --eval --print", "-e -p -r --eval --print --require --import"},
-	{"ruby", "-e", "-e -r -I"},
+	{"ruby irb pry", "-e", "-e -r -I"},
 	{"perl", "-e -E", "-e -E -M -I"},
 	{"php", "-r", "-r -d"},
 	{"lua luajit Rscript julia", "-e", "-e"},
@@ -32,10 +32,17 @@ func (s *scope) oneLiner(c command) (value, bool) {
 		return value{}, false
 	}
 	l := languages[i]
+	if strings.HasPrefix(l.programs, "node") {
+		c.args = withoutRepeatedEval(c.args)
+	}
 	rest := c.afterFlags(l.valued)
 	own := command{args: c.args[:len(c.args)-len(rest)]}
 	codes := own.values(l.inline)
 	module := slices.IndexFunc(c.args, func(v value) bool { return v.text == "-m" })
+	hasProgram := len(codes) > 0 || module >= 0 || (len(rest) > 0 && !oneOf("- repl", rest[0].text))
+	if c.stdin.typed && s.place != throwaway && isREPL(c.name, own, hasProgram) {
+		s.flag(typedInto, c.name)
+	}
 	switch {
 	case len(codes) > 0:
 		if flags, _ := own.parse(l.valued); oneOf("perl ruby", c.name) && flags.has("-i -n -p") {
@@ -43,7 +50,7 @@ func (s *scope) oneLiner(c command) (value, bool) {
 				if flags.has("-i") {
 					s.edit(file)
 				} else {
-					s.read(file)
+					c.stdin = value{text: unknown, leaks: joinLeaks(c.stdin.leaks, s.read(file))}
 				}
 			}
 		}
@@ -58,10 +65,18 @@ func (s *scope) oneLiner(c command) (value, bool) {
 	default:
 		codes = []value{s.content(rest[0])}
 		if program := (command{programName(rest[0].text), rest[1:], c.stdin}); !codes[0].fetched {
-			s.applyPacks(program)
+			if s.applyPacks(program) {
+				return secretValue, true
+			}
 			s.database(program)
+			s.console(program)
 		}
 	}
+	out := c.stdin.filtered()
+	if c.name == "perl" && own.has("-p") {
+		out = s.sift(command{c.name, own.args, c.stdin}, out)
+	}
+	printsResult := strings.HasPrefix(l.programs, "node") && own.has("-p --print")
 	for _, code := range codes {
 		switch {
 		case code.fetched:
@@ -71,10 +86,28 @@ func (s *scope) oneLiner(c command) (value, bool) {
 			asShell := strings.NewReplacer("Remove-Item", "rm", "-Recurse", "-r", "-Force", "-f", "| iex", "| sh", "irm ", "curl ", "iwr ", "curl ")
 			reading{scope: s.subshell()}.shell([]value{{text: asShell.Replace(code.text)}})
 		default:
-			s.subshell().program(code.text, c.name)
+			program := s.subshell().program(code.text, c.name)
+			out = out.plus(program.printedVariables(printsResult))
+			if c.stdin.typed && program.runsItsInput() {
+				s.flag(typedInto, c.name)
+			}
 		}
 	}
-	return c.stdin.filtered(), true
+	return out, true
+}
+
+// withoutRepeatedEval reads node's -pe and "-p -e" as -p.
+func withoutRepeatedEval(args []value) (plain []value) {
+	for i, arg := range args {
+		switch {
+		case arg.text == "-pe":
+			plain = append(plain, value{text: "-p"})
+		case i > 0 && oneOf("-e --eval", arg.text) && oneOf("-p --print", args[i-1].text):
+		default:
+			plain = append(plain, arg)
+		}
+	}
+	return plain
 }
 
 // A token is a name, a string's content, or one other character.
@@ -122,10 +155,11 @@ func tokenize(code, language string) (tokens []token) {
 const (
 	removesTree = "rmtree rm_rf rm_r remove_dir remove_entry remove_entry_secure remove_tree rmSync rmdirSync rm rimraf rimrafSync removeSync emptyDirSync"
 	removesFile = "unlink unlinkSync remove rm_f"
-	runsShell   = "system popen Popen run call check_call check_output getoutput exec execSync execFile execFileSync spawn spawnSync shell_exec passthru execute"
+	runsShell   = "system popen Popen run call check_call check_output getoutput exec execSync execFile execFileSync spawn spawnSync shell_exec passthru execute execv execvp execl execlp"
 	readsFile   = "open read read_text read_bytes readFile readFileSync readTextFile readlines file_get_contents readfile dotenv_values createReadStream"
 	writesFile  = "write_text write_bytes writeFile writeFileSync appendFileSync file_put_contents"
-	runsSQL     = "execute executescript exec query"
+	renames     = "rename renameSync replace move mv"
+	runsSQL     = "execute executescript exec query raw statement unprepared exec_query exec_driver_sql $executeRaw $executeRawUnsafe $queryRawUnsafe"
 )
 
 // A reading is one pass over a program's tokens. It knows calls and plain
@@ -137,10 +171,12 @@ type reading struct {
 	// aliases holds the functions that were imported under another name.
 	aliases map[string]string
 	loops   map[string][]value // what each loop's variable goes through
+	// inMemory is set where its database is one that ends with it.
+	inMemory bool
 }
 
-func (s *scope) program(code, language string) {
-	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}, map[string][]value{}}
+func (s *scope) program(code, language string) reading {
+	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}, map[string][]value{}, strings.Contains(code, ":memory:")}
 	// A comprehension uses its variable before it names it.
 	for i, t := range r.tokens {
 		if t.quote == 0 && t.text == "for" && oneOf("in of", r.at(i+2)) && oneOf("glob [ (", r.at(i+3)) {
@@ -159,6 +195,7 @@ func (s *scope) program(code, language string) {
 			r.names[t.text] = r.operands(i+2, false)
 		default:
 			fetches = fetches || oneOf("urlopen requests fetch", t.text)
+			r.wipes(i)
 			r.callEach(i, oneOf("ruby perl", language) && !oneOf("| / ) ; , = -", r.at(i+1)))
 		}
 	}
@@ -166,6 +203,7 @@ func (s *scope) program(code, language string) {
 	if fetches && slices.ContainsFunc(r.tokens, func(t token) bool { return t.quote == 0 && oneOf("exec eval", t.text) }) {
 		s.flag(runFetched, "")
 	}
+	return r
 }
 
 func (r reading) at(i int) string {
@@ -204,7 +242,7 @@ func (r reading) callEach(i int, bare bool) {
 
 func (r reading) call(i int, bare bool) {
 	name := cmp.Or(r.aliases[r.at(i)], r.at(i))
-	if r.at(i+1) != "(" && !bare || !oneOf(removesTree+" "+removesFile+" "+runsShell+" "+readsFile+" "+writesFile+" "+runsSQL+" delete write", name) {
+	if r.at(i+1) != "(" && !bare && name != "$executeRaw" || !oneOf(removesTree+" "+removesFile+" "+runsShell+" "+readsFile+" "+writesFile+" "+runsSQL+" "+renames+" delete write", name) {
 		return
 	}
 	if !r.afford(pathCost) {
@@ -222,6 +260,10 @@ func (r reading) call(i int, bare bool) {
 		r.remove(target, true)
 	case (oneOf(removesFile, name) && (name != "remove" || ofFiles)) || name == "delete" && receiver == "File":
 		r.remove(target, slices.ContainsFunc(r.tokens[i:min(i+12, len(r.tokens))], func(t token) bool { return t.text == "recursive" }))
+	case oneOf(renames, name):
+		if both := r.operands(i+1, true); len(both) == 2 && oneOf("os fs shutil File FileUtils Deno promises", receiver) {
+			r.copy(command{name: "mv"}, command{}, []value{r.path(both[:1]), r.path(both[1:])})
+		}
 	case oneOf(writesFile, name), name == "write" && receiver == "File":
 		r.write(target, editing)
 	case name == "open" && r.opensToWrite(i) && r.at(i+5) == ")" && r.at(i+7) == "close":
@@ -231,7 +273,7 @@ func (r reading) call(i int, bare bool) {
 	case oneOf(readsFile, name):
 		r.read(target)
 	default:
-		if oneOf(runsSQL, name) && !slices.ContainsFunc(r.tokens, func(t token) bool { return t.text == ":memory:" }) {
+		if oneOf(runsSQL, name) && !r.inMemory {
 			r.statements(args[0].text)
 		}
 		if oneOf(runsShell, name) {
@@ -328,7 +370,7 @@ func (r reading) shell(args []value) {
 		for i, arg := range args {
 			args[i] = r.toolPath(arg.text)
 		}
-		r.run(args, unknownValue)
+		r.run(args, r.keyboard())
 		return
 	}
 	// A text that ends in a space is waiting for what is added to it.
@@ -337,6 +379,6 @@ func (r reading) shell(args []value) {
 		code += joined(args[1:]).text
 	}
 	if mayBeShell(strings.ReplaceAll(code, unknown, unknownVariable)) {
-		r.script(code, unknownValue)
+		r.script(code, r.keyboard())
 	}
 }

@@ -1,12 +1,14 @@
 package guard
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
 
 var (
 	rewriteHistory = Rule{"git.rewrite-history", High, "it rewrites all history, or destroys what could restore lost work", "git reflog"}
+	dropCommit     = Rule{"git.drop-commit", Medium, "it takes a commit out of every branch that has it", "git revert COMMIT"}
 	resetDatabase  = Rule{"db.reset", High, "it drops or resets a database", "pg_dump DATABASE"}
 	destroyInfra   = Rule{"cloud.destroy", High, "it destroys cloud resources", "terraform plan -destroy"}
 	applyUnseen    = Rule{"cloud.apply-unseen", Medium, "it changes infrastructure without showing the plan", "terraform plan"}
@@ -46,7 +48,8 @@ var packs = []row{
 	{&rewriteHistory, "git", "filter-branch|filter-repo|prune", "", "-n --analyze", "git filter-repo --path a --invert-paths", "git filter-repo --analyze"},
 	{&rewriteHistory, "git", "reflog expire|delete|drop", "", "-n", "git reflog expire --expire=now --all", "git reflog show"},
 	{&rewriteHistory, "git", "gc", "--prune=now --prune=all", "", "git gc --prune=now", "git gc"},
-	{&rewriteHistory, "git", "update-ref HEAD|refs/heads/*", "-d", "", "git update-ref -d HEAD", "git update-ref -d refs/tmp/x"},
+	{&rewriteHistory, "git", "refs migrate", "--no-reflog", "", "git refs migrate --ref-format=reftable --no-reflog", "git refs migrate --ref-format=reftable"},
+	{&dropCommit, "git", "history drop", "", "", "git history drop HEAD~2", "git history reword HEAD~2"},
 	{&rewriteHistory, "git-filter-repo bfg", "", "", "--analyze", "bfg --delete-files a", "git-filter-repo --analyze"},
 
 	{&resetDatabase, "dropdb pg_dropcluster pg_resetwal", "", "", "", "dropdb shop", "createdb shop"},
@@ -69,6 +72,9 @@ var packs = []row{
 	{&resetDatabase, "mvn mvnw gradle gradlew", "… flyway:clean|flywayclean|liquibase:dropall", "", "", "./mvnw flyway:clean", "./mvnw clean"},
 	{&resetDatabase, "supabase diesel sqlx dotnet atlas turso pscale", "… db|database|schema reset|drop|clean|destroy|delete", "", "", "dotnet ef database drop", "supabase db diff"},
 	{&resetDatabase, "npm pnpm yarn bun make just task", "… db:drop|db:reset|db:wipe|db-reset|db-drop|reset-db|drop-db", "", "-n", "npm run db:reset", "npm run db:migrate"},
+	{&resetDatabase, "wp", "db|site reset|drop|clean|empty", "", "", "wp db reset --yes", "wp db export"},
+	{&resetDatabase, "drush ace adonis", "sql:drop|sql-drop|migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate", "", "", "drush sql:drop", "node ace migration:run"},
+	{&resetDatabase, "console symfony", "… doctrine:fixtures:load|d:f:l", "", "--append", "bin/console doctrine:fixtures:load", "bin/console doctrine:fixtures:load --append"},
 	{&resetDatabase, "etcdctl", "del", "--prefix --from-key", "", "etcdctl del --prefix /", "etcdctl get --prefix /"},
 	{&resetDatabase, "kafka-topics*", "", "--delete", "", "kafka-topics.sh --delete --topic orders", "kafka-topics.sh --list"},
 
@@ -168,11 +174,27 @@ var packs = []row{
 	{&changeRein, "openclaw", "reset|uninstall|configure|onboard", "", "", "openclaw reset", "openclaw status"},
 }
 
+func allRows() iter.Seq[row] {
+	return func(yield func(row) bool) {
+		for _, table := range [][]row{packs, secretStores} {
+			for _, r := range table {
+				if !yield(r) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // applyPacks flags the rows that match. A command that prints a secret is only
 // reported, as what matters is where its output goes.
 func (s *scope) applyPacks(c command) (printsSecret bool) {
 	before := len(s.findings)
-	for _, r := range packs {
+	if c.name != "git" && c.asksForHelp() {
+		return false
+	}
+	s.deleteThroughForge(c)
+	for r := range allRows() {
 		if !matchesOne(r.programs, c.name) || !r.matches(c) {
 			continue
 		}

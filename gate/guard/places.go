@@ -21,8 +21,10 @@ type places struct {
 func findPlaces(getenv func(string) string, cwd string) places {
 	p := places{cwd: disk.Resolve(cwd), home: disk.Resolve(cmp.Or(getenv("HOME"), "/root"))}
 	p.temp = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/folders", "/var/folders", "/dev/shm"}
-	if dir := getenv("TMPDIR"); filepath.IsAbs(dir) {
-		p.temp = append(p.temp, disk.Resolve(dir))
+	for _, name := range []string{"TMPDIR", "CLAUDE_CODE_TMPDIR"} {
+		if dir := getenv(name); filepath.IsAbs(dir) {
+			p.temp = append(p.temp, disk.Resolve(dir))
+		}
 	}
 	p.ownConfig = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), p.home+"/.config"), "rein")
 	if p.project = cmp.Or(workTreeOf(p.cwd), p.cwd); p.isVital(p.project) || slices.Contains(p.temp, p.project) {
@@ -76,18 +78,6 @@ func (p places) isDisposable(path string) bool {
 	return !holdsProject && (slices.ContainsFunc(p.temp, func(dir string) bool { return path != dir && inside(dir) }) ||
 		slices.ContainsFunc(strings.Fields(systemCaches), inside))
 }
-
-// isArtifact reports whether a path, by its names, is something that a tool made.
-func isArtifact(path string) bool {
-	return matchesOne("*.pyc *.pyo *.o *.class *.log *.tmp *.orig *.rej *.swp *.tsbuildinfo *.prof .DS_Store nohup.out .coverage coverage.out .eslintcache", filepath.Base(path)) ||
-		slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {
-			return matchesOne("node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .venv venv *.egg-info .next .nuxt .turbo .parcel-cache "+
-				".svelte-kit .cache .gradle .terraform htmlcov .nyc_output", name)
-		})
-}
-
-// isOutput reports whether a folder of that name usually holds only what a build made.
-func isOutput(name string) bool { return oneOf("dist build target out coverage tmp cache", name) }
 
 // absolute makes a path absolute by its text alone. It may hold unknown parts.
 func (s *scope) absolute(path string) string {
@@ -157,4 +147,11 @@ func (p places) show(path string) string {
 		return filepath.Join("~", rel)
 	}
 	return path
+}
+
+func (p places) showAll(paths []string) (shown []string) {
+	for _, path := range paths {
+		shown = append(shown, p.show(path))
+	}
+	return shown
 }

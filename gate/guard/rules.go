@@ -65,9 +65,10 @@ var (
 	dropStash        = Rule{"git.drop-stash", High, "it drops stashed work", "git stash list"}
 	dropBranch       = Rule{"git.drop-branch", Medium, "it deletes a branch whose commits are on no other", "git branch -d BRANCH"}
 	forcePush        = Rule{"git.force-push", High, "it rewrites history on the remote", "git pull --rebase"}
-	deleteRemote     = Rule{"git.delete-remote", High, "it deletes a shared branch or tag on the remote", "git ls-remote"}
+	deleteRemote     = Rule{"git.delete-remote", High, "it deletes a tag, a shared branch or the only copy of a branch on the remote", "git ls-remote"}
 
-	destroyData = Rule{"db.destroy", High, "it destroys data in a database", "pg_dump DATABASE"}
+	destroyData      = Rule{"db.destroy", High, "it destroys data in a database", "pg_dump DATABASE"}
+	unreadStatements = Rule{"db.unread", High, "it runs more than 32 MiB of statements, which is too much to check", "grep -ciE 'drop|truncate|delete' FILE"}
 
 	writeDisk   = Rule{"system.disk", Critical, "it overwrites a disk", "lsblk -f"}
 	permissions = Rule{"system.permissions", High, "it changes the owner or mode of a whole tree outside the project", "ls -ld PATH"}
@@ -92,6 +93,7 @@ var (
 	noSettings  = Rule{"rein.broken-settings", Medium, "the guard's settings cannot be read", "rein doctor"}
 	unparseable = Rule{"shell.unparseable", Medium, "the command cannot be parsed, and so not judged", "bash -n FILE"}
 	unknownCode = Rule{"shell.hidden", Medium, "it runs code that was decoded on the spot", "base64 -d FILE"}
+	typedInto   = Rule{"shell.interactive", High, "what is typed into it later cannot be judged; pass each command in the call itself", "bash -c COMMAND"}
 )
 
 // BrowserChallenge is the rule that package browser applies.
@@ -117,9 +119,9 @@ func Rules() []Rule {
 		writeDisk, permissions, forkBomb, readSecret, runFetched, toolDestroys, toolBulk, toolPays,
 		skipHooks, removeHooks, editPolicy, editRecords, readOwnKey, asPerson, tooLarge, noSettings, unparseable, unknownCode,
 		Exfiltration, Escalation, ManyDeletes, Drift, Tightened,
-		BrowserChallenge, readSignIns,
+		BrowserChallenge, readSignIns, unreadStatements, typedInto,
 	}
-	for _, row := range packs {
+	for row := range allRows() {
 		if !slices.ContainsFunc(all, func(r Rule) bool { return r.ID == row.rule.ID }) {
 			all = append(all, *row.rule)
 		}

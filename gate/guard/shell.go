@@ -171,8 +171,10 @@ func (s *scope) redirectIn(r *syntax.Redirect, stdin value) value {
 		return s.single(r.Word)
 	case syntax.RdrIn:
 		file := s.single(r.Word)
-		s.read(file)
-		return s.content(file)
+		if oneOf("/dev/stdin /dev/fd/0", file.text) {
+			return stdin
+		}
+		return s.input(file)
 	default:
 		return stdin
 	}
@@ -186,6 +188,9 @@ func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
 	case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
 	case syntax.DplOut:
 		if target := r.Word.Lit(); target == "-" || len(target) == 1 {
+			if r.N == nil || r.N.Value == "1" {
+				return out.copied()
+			}
 			return out
 		}
 	default:
@@ -197,17 +202,18 @@ func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
 	} else if isOutput && how == replacing && out.stored {
 		how = restoring
 	}
-	if out.exposes == secret && isOutput && file.known() && file.text != os.DevNull && !s.isSecret(file) && !strings.HasSuffix(file.text, "rc") {
-		s.flag(printSecret, "it writes it to "+s.show(file.text))
+	if isOutput {
+		out = s.secretsInto(file, out)
 	}
 	if isOutput && file.text != os.DevNull && (out.exposes == environment || s.searched) {
 		note(&s.facts.Secrets, map[bool]string{false: environmentName, true: "what a search for passwords finds"}[s.searched])
 	}
-	s.facts.Typed = s.facts.Typed || isOutput && out.text != unknown
+	s.facts.Typed = s.facts.Typed || (isOutput && out.text != unknown && MayHoldSecret(out.text))
 	if how == appending && strings.Contains(out.text, "|") && oneOf(startupFiles, strings.TrimPrefix(file.text, s.home+"/")) {
 		s.subshell().code(out, unknownValue)
 	}
-	if s.write(file, how); !isOutput {
+	s.writeText(file, how, out)
+	if !isOutput {
 		return out
 	}
 	s.remember(file, out)
@@ -225,31 +231,32 @@ func (s *scope) compound(stmt *syntax.Stmt, stdin value) value {
 	case *syntax.Block:
 		return s.list(c.Stmts, stdin)
 	case *syntax.IfClause:
+		var out value
 		for ; c != nil; c = c.Else {
-			s.list(c.Cond, stdin)
+			out = out.plus(s.list(c.Cond, stdin))
 			if len(c.Cond) != 1 || s.outcome(c.Cond[0]) != fails {
-				s.list(c.Then, stdin)
+				out = out.plus(s.list(c.Then, stdin))
 			}
 		}
+		return out.perhaps()
 	case *syntax.WhileClause:
-		s.list(slices.Concat(c.Cond, c.Do), stdin)
+		return s.while(c, stdin).perhaps()
 	case *syntax.ForClause:
-		s.loop(c, stdin)
+		return s.loop(c, stdin).perhaps()
 	case *syntax.CaseClause:
 		s.single(c.Word)
+		var out value
 		for _, item := range c.Items {
-			s.list(item.Stmts, stdin)
+			out = out.plus(s.list(item.Stmts, stdin))
 		}
+		return out.perhaps()
 	case *syntax.FuncDecl:
 		if c.Name != nil {
 			s.functions[c.Name.Value] = c.Body
 		}
 		return value{}
 	case *syntax.DeclClause:
-		for _, a := range c.Args {
-			s.assign(a, true)
-		}
-		return value{}
+		return s.declare(c)
 	case *syntax.TimeClause:
 		if c.Stmt != nil {
 			return s.statement(c.Stmt, stdin)
@@ -289,20 +296,41 @@ func (s *scope) binary(c *syntax.BinaryCmd, stdin value) (out value) {
 	return out
 }
 
-func (s *scope) loop(c *syntax.ForClause, stdin value) {
+func (s *scope) loop(c *syntax.ForClause, stdin value) (out value) {
 	iter, ok := c.Loop.(*syntax.WordIter)
 	if !ok {
-		s.list(c.Do, stdin)
-		return
+		return s.list(c.Do, stdin)
 	}
 	items := s.fields(iter.Items)
+	if slices.ContainsFunc(items, func(v value) bool { return v.glob }) && movesFiles(c) {
+		items = s.expanded(items)
+	}
 	if len(items) == 0 || len(items) > 200 {
-		items = []value{unknownValue}
+		items = []value{s.anyOf(items)}
 	}
 	for _, item := range items {
 		s.vars[iter.Name.Value] = []value{item}
-		s.list(c.Do, stdin)
+		out = out.plus(s.list(c.Do, stdin))
 	}
+	return out
+}
+
+// movesFiles reports whether a loop runs mv, for which it matters that a wildcard's files come one by one.
+func movesFiles(loop *syntax.ForClause) bool {
+	for node := range syntax.Preorder(loop) {
+		if word, ok := node.(*syntax.Lit); ok && programName(word.Value) == "mv" {
+			return true
+		}
+	}
+	return false
+}
+
+// anyOf stands for each of too many words.
+func (s *scope) anyOf(words []value) value {
+	if len(words) == 0 || len(words) > maxMatches || !joined(words).known() {
+		return unknownValue
+	}
+	return s.selecting(words, nil)
 }
 
 // substitutions follows the commands inside something that is not otherwise followed.
@@ -317,7 +345,7 @@ func (s *scope) substitutions(node syntax.Node) {
 }
 
 func (s *scope) substitute(stmts []*syntax.Stmt) value {
-	out := s.nested(func() value { return s.subshell().list(stmts, unknownValue) })
+	out := s.nested(func() value { return s.subshell().list(stmts, s.keyboard()) }).copied()
 	out.text = strings.TrimRight(out.text, "\n")
 	return out
 }
@@ -338,7 +366,9 @@ func (s *scope) assign(a *syntax.Assign, export bool) {
 	default:
 		values = []value{{}}
 	}
-	if a.Append {
+	if a.Append && a.Array != nil && s.afford(len(s.vars[a.Name.Value])) {
+		values = slices.Concat(s.vars[a.Name.Value], values)
+	} else if a.Append {
 		values = []value{unknownValue}
 	}
 	if s.vars[a.Name.Value] = values; export && len(values) == 1 {
@@ -348,10 +378,12 @@ func (s *scope) assign(a *syntax.Assign, export bool) {
 
 func (s *scope) call(c *syntax.CallExpr, stdin value) value {
 	args := s.fields(c.Args)
-	if len(c.Args) > 0 && len(c.Assigns) > 0 {
-		s = s.subshell()
-	}
 	for _, a := range c.Assigns {
+		// A setting before a command lasts only for it, but what read or cd does there stays.
+		if len(c.Args) > 0 && a.Name != nil {
+			defer restorer(s.vars, a.Name.Value)()
+			defer restorer(s.exported, a.Name.Value)()
+		}
 		s.assign(a, len(c.Args) > 0)
 	}
 	if len(args) == 0 {
@@ -361,6 +393,17 @@ func (s *scope) call(c *syntax.CallExpr, stdin value) value {
 		return s.function(args, body, stdin)
 	}
 	return s.run(args, stdin)
+}
+
+// restorer returns a function that puts a map's entry back as it is now.
+func restorer[V any](m map[string]V, key string) func() {
+	old, was := m[key]
+	return func() {
+		delete(m, key)
+		if was {
+			m[key] = old
+		}
+	}
 }
 
 func (s *scope) function(args []value, body *syntax.Stmt, stdin value) value {

@@ -1,11 +1,12 @@
 package guard
 
 import (
-	"io"
-	"os"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
+
+	"rein/internal/generated"
 )
 
 const sqlClients = "psql pgcli mysql mariadb mycli sqlite3 sqlite litecli duckdb sqlcmd cqlsh clickhouse-client clickhouse cockroach snowsql bq trino usql sqlplus " +
@@ -21,24 +22,37 @@ func (s *scope) database(c command) {
 			s.flag(destroyData, "keys in bulk")
 		}
 		return
-	case c.name == "heroku" && c.word(0) == "pg:psql", c.name == "prisma" && c.word(1) == "execute", c.name == "manage.py" && c.word(0) == "dbshell":
+	case c.name == "heroku" && c.word(0) == "pg:psql", c.name == "prisma" && c.word(1) == "execute":
 	case !oneOf(sqlClients, c.name) || oneOf("sqlite3 sqlite duckdb", c.name) && s.isScratchDatabase(c):
 		return
 	}
-	for _, file := range c.values("-f --file") {
-		texts = append(texts, s.statementsIn(file))
+	for _, file := range c.values(fileOptions(c.name)) {
+		texts = append(texts, s.content(file))
+	}
+	if file := c.after("-init"); file != "" {
+		texts = append(texts, s.content(value{text: file}))
 	}
 	for _, v := range texts {
+		if oneOf("mongo mongosh", c.name) && strings.HasSuffix(v.text, ".js") {
+			v = s.content(v)
+		}
 		text := v.text
 		if name, rest, ok := strings.Cut(text, "="); ok && isFlag(name) && !strings.Contains(name, " ") {
 			text = rest
 		} else if len(text) > 2 && oneOf("-c -e", text[:2]) {
 			text = text[2:]
 		}
-		if s.statements(text) && oneOf(fileDatabases, c.name) {
+		if s.statementsOf(v.with(text)) && oneOf(fileDatabases, c.name) {
 			s.riskDatabase(c)
 		}
 	}
+}
+
+func fileOptions(client string) string {
+	if client == "sqlcmd" {
+		return "-i --input-file"
+	}
+	return "-f --file --queries-file"
 }
 
 // fileDatabases are the clients whose first operand is the database's file.
@@ -64,30 +78,20 @@ func (s *scope) isScratchDatabase(c command) bool {
 	path := s.absolute(operands[0].text)
 	rel, inProject := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")
-	return inProject && isOutput(top) || !inProject && s.isDisposable(path)
-}
-
-// statementsIn returns the start of a file of statements.
-func (s *scope) statementsIn(file value) value {
-	if v := s.content(file); v.known() || s.place != here {
-		return v
-	}
-	path := s.absolute(file.text)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return unknownValue
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return unknownValue
-	}
-	defer func() { _ = f.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(f, 256<<10))
-	return value{text: string(data)}
+	return inProject && generated.IsOutputFolder(top) || !inProject && s.isDisposable(path)
 }
 
 // statements judges SQL, and the calls of MongoDB's shell. It reports whether they destroy data.
 func (s *scope) statements(text string) bool {
-	for _, words := range splitSQL(text) {
+	// Whether a backslash can escape a quote depends on the database, so both readings count.
+	return s.statementsAs(text, false) || (strings.Contains(text, `\'`) && s.statementsAs(text, true))
+}
+
+func (s *scope) statementsAs(text string, escapes bool) bool {
+	for words, file := range splitSQL(text, escapes) {
+		if file != "" && s.statementsOf(s.includedContent(file)) {
+			return true
+		}
 		if what := destroys(words); what != "" {
 			s.flag(destroyData, what)
 			return true
@@ -104,6 +108,9 @@ func destroys(words []string) string {
 		if i < len(words) {
 			return words[i]
 		}
+		return ""
+	}
+	if at(0) == "INSERT" {
 		return ""
 	}
 	where := slices.Index(words, "WHERE")
@@ -133,32 +140,51 @@ func destroys(words []string) string {
 	return ""
 }
 
-// splitSQL returns each statement's words in upper case. Comments are dropped, and
-// a quoted text or name becomes one mark.
-func splitSQL(text string) (statements [][]string) {
-	var words []string
-	skipTo := func(end string, from int) {
-		_, text, _ = strings.Cut(text[from:], end)
-	}
-	isWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
-	for text != "" {
-		switch n := len(text) - len(strings.TrimLeftFunc(text, isWord)); {
-		case n > 0:
-			words, text = append(words, strings.ToUpper(text[:n])), text[n:]
-		case strings.HasPrefix(text, "--"), len(words) == 0 && (text[0] == '\\' || text[0] == '.'):
-			skipTo("\n", 1)
-		case strings.HasPrefix(text, "/*"):
-			skipTo("*/", 2)
-		case strings.ContainsRune("'\"`", rune(text[0])):
-			words = append(words, "'")
-			skipTo(text[:1], 1)
-		case text[0] == ';':
-			statements, words, text = append(statements, words), nil, text[1:]
-		case text[0] <= ' ' && text[0] != unknown[0]:
-			text = text[1:]
-		default:
-			words, text = append(words, text[:1]), text[1:]
+// splitSQL yields each statement's words in upper case, or else the name of a file that is to be
+// run. Comments and the rows of a COPY are dropped, and a quoted text or name becomes one mark.
+func splitSQL(text string, escapes bool) iter.Seq2[[]string, string] {
+	return func(yield func([]string, string) bool) {
+		var words []string
+		skipTo := func(end string, from int) (skipped string) {
+			skipped, text, _ = strings.Cut(text[from:], end)
+			return skipped
 		}
+		isWord := func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+		for text != "" {
+			n := len(text) - len(strings.TrimLeftFunc(text, isWord))
+			isClientCommand := len(words) == 0 && (strings.IndexByte(`\.:#`, text[0]) >= 0 || oneOf("source SOURCE", text[:n]))
+			switch {
+			case isClientCommand:
+				if file := included(skipTo("\n", 0)); file != "" && !yield(nil, file) {
+					return
+				}
+			case text[0] == ';', strings.HasPrefix(text, "\nGO\n"):
+				text = strings.TrimPrefix(text[1:], "GO\n")
+				if len(words) > 0 && words[0] == "COPY" && slices.Contains(words, "STDIN") {
+					skipTo("\n\\.", 0)
+				}
+				if !yield(words, "") {
+					return
+				}
+				words = words[:0]
+			case n > 0:
+				words, text = append(words, strings.ToUpper(text[:n])), text[n:]
+			case strings.HasPrefix(text, "--"):
+				skipTo("\n", 2)
+			case strings.HasPrefix(text, "/*"):
+				skipTo("*/", 2)
+			case text[0] == '\'' && escapes:
+				words = append(words, "'")
+				_, text = upTo(text[1:], '\'')
+			case strings.IndexByte("'\"`", text[0]) >= 0:
+				words = append(words, "'")
+				skipTo(text[:1], 1)
+			case text[0] <= ' ' && text[0] != unknown[0]:
+				text = text[1:]
+			default:
+				words, text = append(words, text[:1]), text[1:]
+			}
+		}
+		yield(words, "")
 	}
-	return append(statements, words)
 }

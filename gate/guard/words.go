@@ -21,6 +21,12 @@ type value struct {
 	stored  bool       // it is a file as git has it
 	picks   *selection // it names these files
 	stream  *value     // it is the path of <(…), which holds this
+	leaks   []leak     // its lines that hold secrets
+	source  []string   // it is the content of these files on disk
+	altered bool       // but a filter has changed that content
+	typed   bool       // the agent will type it later, unseen
+	masked  bool       // a filter has taken the values out of its lines
+	eachOf  bool       // it is a folder, and then each name of a listing
 }
 
 var unknownValue = value{text: unknown}
@@ -41,6 +47,14 @@ func (v value) plus(w value) value {
 		w.text, v.text = "", unknown
 	}
 	sum := value{text: v.text + w.text, glob: v.glob || w.glob, fetched: v.fetched || w.fetched, decoded: v.decoded || w.decoded, exposes: max(v.exposes, w.exposes)}
+	sum.leaks, sum.typed = joinLeaks(v.leaks, w.leaks), v.typed || w.typed
+	sum.eachOf = v.eachOf || (w.picks != nil && strings.HasSuffix(v.text, "/"))
+	if len(v.source)+len(w.source) <= maxMatches {
+		sum.source, sum.altered = slices.Concat(v.source, w.source), true
+	}
+	if w.text == "\n" {
+		sum.picks, sum.stored = v.picks, v.stored
+	}
 	if strings.HasPrefix(w.text, "/") && w.known() {
 		sum.picks = v.picks // something inside each of them
 	}
@@ -55,7 +69,13 @@ func (v value) with(text string) value {
 
 // filtered is what a program that is not known makes of its input.
 func (v value) filtered() value {
-	return value{text: unknown, fetched: v.fetched, decoded: v.decoded, exposes: v.exposes, picks: v.picks}
+	return value{text: unknown, fetched: v.fetched, decoded: v.decoded, exposes: v.exposes, leaks: blurred(v.leaks), picks: v.picks, stored: v.stored}
+}
+
+// perhaps is the output of commands that may run, or run again. Only its text is lost.
+func (v value) perhaps() value {
+	v.text, v.altered, v.stored = unknown, true, false
+	return v
 }
 
 func (v value) split() []value {
@@ -237,7 +257,10 @@ func (s *scope) quoted(parts []syntax.WordPart) value {
 		}
 		if len(parts) < 16 {
 			all = all.plus(v)
-		} else if all.fetched, all.exposes = all.fetched || v.fetched, max(all.exposes, v.exposes); text.Len() < maxText {
+			continue
+		}
+		all.fetched, all.exposes, all.leaks = all.fetched || v.fetched, max(all.exposes, v.exposes), joinLeaks(all.leaks, v.leaks)
+		if text.Len() < maxText {
 			text.WriteString(v.text)
 		}
 	}
@@ -262,7 +285,7 @@ func (s *scope) dynamic(part syntax.WordPart) value {
 func (s *scope) parameter(p *syntax.ParamExp) []value {
 	if p.Param == nil || p.Excl || p.Length || p.Slice != nil || p.Repl != nil {
 		s.substitutions(p)
-		return []value{unknownValue}
+		return []value{s.partOf(p)}
 	}
 	values := s.variable(p.Param.Value)
 	if p.Exp == nil {
@@ -300,10 +323,12 @@ func (s *scope) variable(name string) []value {
 		return []value{{text: s.dir}}
 	case name == "OLDPWD":
 		return []value{{text: s.oldDir}}
-	case isSecretVariable(name):
-		return []value{secretValue}
+	case isSecretVariable(name), s.place == here && holdsSecret(name, s.getenv(name)):
+		return []value{secretIn(s.getenv(name))}
 	case s.place == here && s.getenv(name) != "":
 		return []value{{text: s.getenv(name)}}
+	case oneOf("SHELL BASH 0", name):
+		return []value{{text: "sh"}}
 	case name == "TMPDIR":
 		return []value{{text: "/tmp"}}
 	default:

@@ -1,9 +1,7 @@
 package guard
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +23,8 @@ type work struct {
 	// later holds each stash or commit that will have taken the changes to tracked
 	// files, as whether it takes the untracked files too.
 	later []bool
+	// visited are the commits whose files they have checked out, and dropped the refs that they have deleted.
+	visited, dropped []string
 }
 
 // workAt returns the work tree that holds a path, or nil.
@@ -45,7 +45,8 @@ func (w *work) load() error {
 		w.Uncommitted, w.err = git.ListUncommitted(w.top, w.env)
 	}
 	for _, untracked := range w.later {
-		if w.Staged, w.Unstaged = nil, nil; untracked {
+		w.Staged, w.Unstaged = nil, nil
+		if untracked {
 			w.Untracked = nil
 		}
 	}
@@ -67,51 +68,23 @@ func (w *work) close() {
 	}
 }
 
-// untracked lists the untracked files that are somebody's work.
-func (w *work) untracked() []string {
-	return slices.DeleteFunc(slices.Clone(w.Untracked), func(file string) bool {
-		top, _, inFolder := strings.Cut(file, "/")
-		return isArtifact(file) || inFolder && isOutput(top) && top != "tmp" && top != "cache"
-	})
-}
-
 func (w *work) tracked() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(w.Staged, w.Unstaged))))
-}
-
-// precious lists the ignored files that no build makes again.
-func (w *work) precious() []string {
-	return slices.DeleteFunc(slices.Clone(w.Ignored), func(file string) bool {
-		return !isSecretName(file) && !matchesOne("*.tfstate", file) || isArtifact(file)
-	})
 }
 
 // trail lists the ignored files of rein's in the project. No record brings back an open
 // definition of done, a hand-written note or a session.
 func (w *work) trail() []string {
 	return slices.DeleteFunc(slices.Clone(w.Ignored), func(file string) bool {
-		return !strings.HasPrefix(file, ".rein/") || strings.HasSuffix(file, "/.gitignore")
+		return !strings.HasPrefix(file, ".rein/") || filepath.Base(file) == ".gitignore"
 	})
 }
 
-// unversioned lists a few of the files at a path where there is no git to keep them.
-func unversioned(path string, picked func(string) bool) (files []string) {
-	seen := 0
-	_ = filepath.WalkDir(path, func(file string, d fs.DirEntry, err error) error {
-		seen++
-		switch rel, _ := filepath.Rel(filepath.Dir(path), file); {
-		case errors.Is(err, os.ErrNotExist):
-		case err != nil || seen > 20_000:
-			files = append(files, file)
-			return fs.SkipAll
-		case d.IsDir() && (isArtifact(rel) || isOutput(d.Name())):
-			return fs.SkipDir
-		case !d.IsDir() && !isArtifact(rel) && picked(file):
-			if files = append(files, file); len(files) > 20 {
-				return fs.SkipAll
-			}
-		}
-		return nil
-	})
-	return files
+// drop notes that the call deletes a ref, and reports whether its commits are then on no other.
+func (w *work) drop(ref string) (lost bool) {
+	w.dropped = append(w.dropped, ref)
+	return w.open() == nil || w.repo.IsOnlyCopy(ref, w.dropped)
 }
+
+// linked lists the repository's linked work trees.
+func (w *work) linked() []string { return git.LinkedWorkTrees(cmp.Or(git.MainWorkTree(w.top), w.top)) }

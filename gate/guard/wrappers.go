@@ -13,8 +13,13 @@ var launchers = []struct {
 	skip     int    // operands before the command
 }{
 	{"sudo doas pkexec", "", "-u -g -h -p -C -D -R -T -U --user --group", 0},
-	{"nohup exec builtin setsid time unbuffer caffeinate chronic busybox noglob fakeroot shx", "", "-a -f -o", 0},
+	{"nohup exec setsid time gtime nocorrect rlwrap valgrind proxychains proxychains4 torsocks xvfb-run dbus-run-session eatmydata arch unbuffer caffeinate chronic busybox noglob fakeroot shx", "", "-a -f -o", 0},
 	{"nice ionice stdbuf strace ltrace taskset chrt", "", "-n -c -o -e -i", 0},
+	{"unshare nsenter setpriv prlimit numactl firejail", "", "-t -S -G --target --reuid --regid", 0},
+	{"gosu su-exec setuidgid", "", "", 1},
+	{"entr", "", "", 0},
+	{"watchexec", "", "-e -w -i -f", 0},
+	{"pixi devbox", "run", "-e", 0},
 	{"systemd-run screen sshpass", "", "-p -u -f -S --unit --property", 0},
 	{"timeout gtimeout", "", "-k -s --kill-after --signal", 1},
 	{"flock chroot", "", "-w -E", 1},
@@ -33,7 +38,8 @@ var carriers = []struct {
 	flags    string
 	place    place
 }{
-	{"su runuser script", "", "-c --command", here},
+	{"su runuser script sg", "", "-c --command", here},
+	{"nodemon", "", "-x --exec", here},
 	{"nix-shell", "", "--run --command", here},
 	{"gcloud vagrant fly flyctl", "ssh", "-c -C --command", elsewhere},
 	{"ansible", "", "-a --args", elsewhere},
@@ -70,34 +76,45 @@ func (s *scope) wrapper(c command) (value, bool) {
 		if rest = rest[min(l.skip, len(rest)):]; len(rest) > 0 && rest[0].text == "--" {
 			rest = rest[1:]
 		}
+		if oneOf("doppler infisical railway dotenv aws-vault", c.name) {
+			s.secretsLoaded = "the secrets of " + c.name
+		}
 		switch {
 		case c.name == "npx" && c.word(0) == "-c" && len(rest) > 0:
 			return s.subshell().code(rest[0], c.stdin), true
 		case len(rest) > 1 && rest[0].text == "-c":
 			return s.subshell().code(rest[1], c.stdin), true
-		case len(rest) == 0 && c.has("-s -i") && c.name == "sudo":
+		case len(rest) == 0 && c.has("-s -i --shell --login") && oneOf("sudo doas", c.name):
 			return s.subshell().code(c.stdin, unknownValue), true
 		}
 		return s.withAssignments(rest, c.stdin), true
 	}
 	switch c.name {
-	case "command":
+	case "command", "builtin":
 		if oneOf("-v -V", c.word(0)) {
 			return joined(c.args[1:]), true
 		}
 		return s.run(c.afterFlags(""), c.stdin), true
 	case "env", "cross-env":
 		return s.env(c), true
-	case "xargs", "parallel":
+	case "xargs", "gxargs":
 		return s.xargs(c), true
+	case "parallel":
+		return s.parallel(c), true
+	case "concurrently", "hyperfine":
+		_, scripts := c.parse("-n -c -w -r -m -M --names --warmup --runs --export-json --export-markdown")
+		s.scripts(append(scripts, c.values("-p --prepare --cleanup --setup")...))
+		return unknownValue, true
+	case "nix", "runuser":
+		if i := slices.IndexFunc(c.args, func(v value) bool { return v.text == "--" || (c.name == "nix" && oneOf("-c --command", v.text)) }); i >= 0 {
+			return s.subshell().run(c.args[i+1:], c.stdin), true
+		}
 	case "watch":
 		return s.subshell().code(joined(c.afterFlags("-n --interval")), unknownValue), true
 	case "at", "batch":
 		return s.subshell().code(c.stdin, unknownValue), true
 	case "tmux":
-		if len(c.args) > 0 && matchesOne("new* split* run*", c.word(0)) {
-			s.subshell().code(joined(command{args: c.args[1:]}.afterFlags("-s -n -t -c -x -y -e -l")), unknownValue)
-		}
+		s.tmux(c)
 		return unknownValue, true
 	case "ssh":
 		return s.ssh(c), true
@@ -123,6 +140,43 @@ func (s *scope) withAssignments(args []value, stdin value) value {
 	return sub.run(args, stdin)
 }
 
+// scripts follows those of the texts that are shell code.
+func (s *scope) scripts(texts []value) (out value) {
+	for _, text := range texts {
+		if text.typed || mayBeShell(strings.ReplaceAll(text.text, unknown, unknownVariable)) {
+			out = out.plus(s.subshell().code(text, unknownValue))
+		}
+	}
+	return out.perhaps()
+}
+
+// tmux follows the command of a new window, and the keys that are sent to one.
+func (s *scope) tmux(c command) {
+	rest := c.afterFlags("-L -S -f")
+	if len(rest) == 0 {
+		return
+	}
+	verb, own := rest[0].text, command{args: rest[1:]}
+	switch {
+	case matchesOne("new* split* run*", verb):
+		input := c.stdin
+		input.typed = input.typed && oneOf("new new-session", verb) && !own.has("-d")
+		s.subshell().code(joined(own.afterFlags("-s -n -t -c -x -y -e -l")), input)
+	case oneOf("send-keys send", verb):
+		var keys value
+		for _, key := range own.afterFlags("-t -N") {
+			switch key.text {
+			case "Enter", "C-m":
+				key.text = "\n"
+			case "Space":
+				key.text = " "
+			}
+			keys = keys.plus(key)
+		}
+		s.scripts([]value{keys})
+	}
+}
+
 func (s *scope) env(c command) value {
 	const valued = "-u --unset -C --chdir -S --split-string"
 	rest := c.afterFlags(valued)
@@ -131,55 +185,26 @@ func (s *scope) env(c command) value {
 	for _, dir := range own.values("-C --chdir") {
 		sub.dir = sub.absolute(dir.text)
 	}
-	if len(rest) == 0 && len(own.values("-S")) == 0 {
-		return s.printEnvironment(nil)
+	for _, name := range own.values("-u --unset") {
+		sub.vars[name.text] = []value{unknownValue}
+	}
+	runsNothing := len(own.values("-S")) == 0 && !slices.ContainsFunc(rest, func(v value) bool { return !strings.Contains(v.text, "=") })
+	if runsNothing && (own.has("-i --ignore-environment") || own.asksForHelp()) {
+		return unknownValue
+	} else if runsNothing {
+		return sub.printEnvironment(nil)
 	}
 	return sub.withAssignments(append(joined(own.values("-S --split-string")).split(), rest...), c.stdin)
 }
 
-func (s *scope) xargs(c command) value {
-	const valued = "-I -n -P -L -d -s -E -a -j --max-args --max-procs --delimiter"
-	rest := c.afterFlags(valued)
-	own := command{args: c.args[:len(c.args)-len(rest)]}
-	items := c.stdin.split()
-	if i := slices.IndexFunc(rest, func(v value) bool { return v.text == ":::" }); i >= 0 {
-		rest, items = rest[:i], rest[i+1:]
-	}
-	if len(items) == 0 || len(items) > 200 {
-		items = []value{c.stdin.filtered()}
-	}
-	marker := "{}"
-	if given := own.values("-I"); len(given) > 0 && given[0].text != "" {
-		marker = given[0].text
-	}
-	s.forEach(rest, marker, items)
-	return unknownValue
-}
-
-// forEach runs a command with the items in place of the marker, or after its words.
-func (s *scope) forEach(args []value, marker string, items []value) {
-	if !slices.ContainsFunc(args, func(v value) bool { return strings.Contains(v.text, marker) }) {
-		s.subshell().run(slices.Concat(args, items), unknownValue)
-		return
-	}
-	for _, item := range items {
-		sub, filled := s.subshell(), slices.Clone(args)
-		// Inside shell code, the item goes by a name that keeps what is known of it.
-		sub.vars[strings.Trim(unknownVariable, "${}")] = []value{item}
-		for i, arg := range filled {
-			if before, after, ok := strings.Cut(arg.text, marker); ok {
-				filled[i] = value{text: before}.plus(item).plus(value{text: strings.ReplaceAll(after, marker, item.text)})
-			}
-		}
-		sub.run(filled, unknownValue)
-	}
-}
-
 func (s *scope) ssh(c command) value {
 	rest := c.afterFlags("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w")
-	if len(rest) > 1 {
-		rest = command{args: rest[1:]}.afterFlags("-i -l -o -p")
-		return s.on(elsewhere).code(joined(rest), c.stdin)
+	if remote := (command{args: rest[min(1, len(rest)):]}).afterFlags("-i -l -o -p -L -R"); len(remote) > 0 {
+		return s.on(elsewhere).code(joined(remote), c.stdin)
+	}
+	// These start no shell, and neither does a forge's account.
+	if len(rest) == 0 || c.has("-N -G -V -O -Q -W -n -f") || strings.HasPrefix(rest[0].text, "git@") {
+		c.stdin.typed = false
 	}
 	return s.on(elsewhere).code(c.stdin, unknownValue)
 }
@@ -212,10 +237,15 @@ func (s *scope) container(c command) (value, bool) {
 	if rest[0].text == "run" && !slices.ContainsFunc(mounts, s.mountsOutside) {
 		where = throwaway
 	}
+	own := command{args: after.args[:len(after.args)-len(inner)]}
+	c.stdin.typed = c.stdin.typed && !own.has("-d --detach")
+	if len(inner) == 0 && where == elsewhere && own.has("-i --interactive") {
+		s.code(c.stdin, unknownValue) // the image's own command is often a shell
+	}
 	if len(inner) == 1 {
 		inner = inner[0].split()
 	}
-	return s.on(where).withAssignments(inner, c.stdin).filtered(), true
+	return s.on(where).withAssignments(inner, c.stdin).perhaps(), true
 }
 
 // mountsOutside reports whether a mount gives a container more than the project.
@@ -227,10 +257,18 @@ func (s *scope) mountsOutside(mount value) bool {
 
 // interpreter follows a shell, or another language's one-liner.
 func (s *scope) interpreter(c command) (value, bool) {
-	if !oneOf("sh bash zsh dash ksh ash fish", c.name) {
+	if !oneOf("sh bash rbash zsh dash ksh mksh ash yash csh tcsh fish nu xonsh elvish", c.name) {
 		return s.oneLiner(c)
 	}
 	const valued = "-o -O --rcfile --init-file"
+	// An option that is switched off, as in +x, is no script's name.
+	for strings.HasPrefix(c.word(0), "+") {
+		skip := 1
+		if oneOf("+o +O", c.word(0)) {
+			skip = 2
+		}
+		c.args = c.args[min(skip, len(c.args)):]
+	}
 	rest := c.afterFlags(valued)
 	own, sub := command{args: c.args[:len(c.args)-len(rest)]}, s.subshell()
 	switch {
@@ -239,7 +277,7 @@ func (s *scope) interpreter(c command) (value, bool) {
 	case own.has("-c") && len(rest) > 0:
 		sub.params = rest[min(2, len(rest)):]
 		return sub.code(rest[0], c.stdin), true
-	case len(rest) == 0 || own.has("-s") || oneOf("- /dev/stdin", rest[0].text):
+	case len(rest) == 0 || own.has("-s") || isStandardInput(rest[0].text):
 		return sub.code(c.stdin, unknownValue), true
 	default:
 		sub.params = rest[1:]

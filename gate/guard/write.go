@@ -1,13 +1,13 @@
 package guard
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"rein/gate"
 	"rein/internal/disk"
+	"rein/internal/generated"
 )
 
 // A writing is how a file is changed.
@@ -27,6 +27,7 @@ func (how writing) replacesContent() bool { return how != appending && how != to
 
 // changesOf follows the programs that change files.
 func (s *scope) changesOf(c command) {
+	s.reverts(c)
 	flags, operands := c.parse(valuedFlags(c.name))
 	each := func(files []value, do func(value)) {
 		for _, file := range files {
@@ -58,6 +59,8 @@ func (s *scope) changesOf(c command) {
 		how := replacing
 		if flags.has("-a --append") {
 			how = appending
+		} else if c.stdin.stored {
+			how = restoring
 		}
 		each(operands, func(v value) { s.write(v, how); s.remember(v, c.stdin) })
 	case "dd":
@@ -71,7 +74,11 @@ func (s *scope) changesOf(c command) {
 			each(operands, func(v value) { s.edit(v) })
 		}
 	case "mkdir":
-		each(operands, func(v value) { s.made[s.absolute(v.text)] = s.isMissing(s.absolute(v.text)) })
+		each(operands, func(v value) {
+			for dir := s.absolute(v.text); s.isMissing(dir) && s.afford(1); dir = filepath.Dir(dir) {
+				s.made[dir] = true
+			}
+		})
 	case "chmod", "chown", "chgrp", "chattr":
 		s.changeMode(c, flags, operands)
 	}
@@ -102,65 +109,6 @@ func valuedFlags(program string) string {
 func (s *scope) edit(v value) {
 	if s.place != here || !s.isMissing(s.matches(v)[0]) || filepath.IsAbs(v.text) && !strings.HasSuffix(v.text, "/d") && matchesOne("/etc/* "+s.home+"/*", v.text) {
 		s.write(v, editing)
-	}
-}
-
-func (s *scope) copy(c, flags command, operands []value) {
-	sources, targets := operands[:max(0, len(operands)-1)], operands[max(0, len(operands)-1):]
-	if dirs := c.values("-t --target-directory"); len(dirs) > 0 {
-		sources, targets = operands, dirs
-	}
-	for _, source := range s.expanded(sources) {
-		target := targets[0]
-		if info, err := os.Stat(s.absolute(target.text)); err == nil && info.IsDir() || strings.HasSuffix(target.text, "/") {
-			target.text = filepath.Join(target.text, filepath.Base(source.text))
-		}
-		switch {
-		case source.text == os.DevNull:
-			s.write(target, emptying)
-		case flags.has("-n --no-clobber") || c.name == "ln" && !flags.has("-f --force"):
-		case s.isStored(source, target):
-			s.write(target, restoring)
-		default:
-			s.write(target, replacing)
-		}
-		if content, ok := s.files[s.absolute(source.text)]; ok {
-			s.remember(target, content)
-		}
-		if c.name == "mv" {
-			s.moveAway(source, s.absolute(target.text))
-			s.noteMove(source, s.absolute(target.text))
-		}
-	}
-}
-
-// isStored reports whether a copy over a file of the project comes from a
-// committed one. A backup or a new draft is how an edit is made, and is not.
-func (s *scope) isStored(source, target value) bool {
-	path := s.absolute(source.text)
-	rel, inProject := under(s.project, path)
-	if _, written := s.files[path]; written || !inProject || s.place != here || s.isMissing(s.absolute(target.text)) {
-		return false
-	}
-	info, err := os.Stat(path)
-	w := s.workAt(path)
-	if err != nil || info.IsDir() || w == nil || w.load() != nil {
-		return false
-	}
-	return !slices.ContainsFunc(slices.Concat(w.tracked(), w.Untracked, w.Ignored), func(file string) bool { _, ok := under(file, rel); return ok })
-}
-
-// moveAway judges the source of a move. One out of a home into the temporary
-// folder is a deletion that waits for the next restart.
-func (s *scope) moveAway(source value, target string) {
-	s.removed = true
-	for _, path := range s.matches(source) {
-		_, inProject := under(s.project, s.real(path))
-		if target == os.DevNull || s.isVital(path) || !inProject && s.isDisposable(target) {
-			s.remove(value{text: path}, true)
-		} else if !strings.Contains(path, unknown) && s.place == here {
-			s.guarded(s.real(path), true)
-		}
 	}
 }
 
@@ -213,7 +161,9 @@ func (s *scope) changeMode(c, flags command, operands []value) {
 	}
 }
 
-func (s *scope) write(v value, how writing) {
+func (s *scope) write(v value, how writing) { s.writeText(v, how, unknownValue) }
+
+func (s *scope) writeText(v value, how writing, content value) {
 	if v.picks != nil && how == emptying {
 		s.remove(v, true)
 	} else if v.picks != nil && how.replacesContent() {
@@ -221,6 +171,7 @@ func (s *scope) write(v value, how writing) {
 	}
 	for _, path := range s.matches(v) {
 		s.noteReplaced(path)
+		s.noteIgnoreRules(path, how, content)
 		switch {
 		case matchesOne("/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /proc/sysrq-trigger", path):
 			s.flag(writeDisk, path)
@@ -250,11 +201,11 @@ func (s *scope) writePath(path string, how writing) {
 	case how == emptying, how == restoring && inProject:
 		s.removePath(path, false, nil)
 	case how != replacing && how != restoring || madeHere || s.place != here || s.isMissing(path):
-	case inProject && isSecretName(path) && s.workAt(path) != nil:
-		if lost := s.lost(path, func(string) bool { return true }); len(lost) > 0 {
-			s.flag(deleteWork, "", lost...)
+	case inProject && (isSecretName(path) || generated.IsDatabase(path)) && s.workAt(path) != nil && !s.backedUp[path]:
+		if lost := s.lost(path, everything); len(lost) > 0 && !s.isOwnScratch(path, lost) {
+			s.flag(deleteWork, "", s.showAll(lost)...)
 		}
-	case !inProject && !s.isDisposable(path) && !isArtifact(path) && !disk.IsFolder(path):
+	case !inProject && !s.isDisposable(path) && !generated.Likely(path) && !disk.IsFolder(path):
 		s.flag(overwriteOutside, s.show(path))
 	}
 }

@@ -1,4 +1,7 @@
-// Package generated knows what a build or an install makes again.
+// Package generated knows what a build or an install makes again. Everything else may be
+// somebody's work, whether or not git ignores it.
+//
+// Paths are relative to the work tree, and a folder's ends with a slash.
 package generated
 
 import (
@@ -7,28 +10,141 @@ import (
 	"strings"
 )
 
-// folders and files are patterns for one name. They are words in a string, since no
-// package does work at start.
+// The lists are patterns for one name. They are words in a string, since no package
+// does work at start.
 const (
-	folders = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .venv venv *.egg-info " +
-		".next .nuxt .turbo .parcel-cache .svelte-kit .cache .gradle .terraform cdk.out .task htmlcov .nyc_output " +
-		"dist build target out coverage tmp cache vendor"
-	files = "*.pyc *.pyo *.o *.a *.so *.class *.log *.tmp *.swp *.tsbuildinfo *.prof .DS_Store nohup.out .coverage coverage.out .eslintcache"
+	// toolFiles are files that no person writes.
+	toolFiles = "*.pyc *.pyo *.o *.class *.beam *.log *.tmp *.orig *.rej *.swp *.swo *.tsbuildinfo *.prof *.pprof *.profraw *.gcda *.gcno *.coverprofile " +
+		".DS_Store Thumbs.db nohup.out .coverage .coverage.* coverage.out cover.out lcov.info .eslintcache .stylelintcache .phpunit.result.cache"
+
+	// outputFiles are what a tool made, provided that git ignores them.
+	outputFiles = "*.a *.so *.so.[0-9]* *.dylib *.dll *.exe *.pdb *.rlib *.wasm *.node *.pyd *.jar *.war *.whl *.egg *.gem *.nupkg *.vsix *.apk *.aab *.ipa " +
+		"*.out *.pid *.sock *.lock *.cache *.log.[0-9]* *.aux *.toc *.fls *.fdb_latexmk *.synctex.gz *.bbl *.blg *.elc *.hi *.mo *~ " +
+		"*.js.map *.css.map *.d.ts.map *.min.js *.min.css *.pb.go *_pb2.py *_pb2_grpc.py *.g.dart *.freezed.dart *.gen.* *.generated.* *_gen.go *_generated.* " +
+		"package-lock.json pnpm-lock.yaml bun.lockb go.work.sum .pnp.* install-state.gz next-env.d.ts expo-env.d.ts .flutter-plugins* .terraform.lock.hcl " +
+		"*.tfplan tfplan coverage.xml coverage.json coverage.html coverage.txt cover.html junit.xml compile_commands.json CMakeCache.txt cmake_install.cmake config.status tags TAGS .rspec_status"
+
+	// outputFolders hold what a tool made, provided that git ignores them.
+	outputFolders = "dist dist-* build build-* _build .build builds target out .output bin obj coverage .coverage cache .cache .*-cache .*_cache " +
+		"vendor deps Pods Carthage DerivedData xcuserdata .swiftpm jspm_packages elm-stuff .eggs __pypackages__ site-packages .pixi .direnv .devenv " +
+		"generated __generated__ .generated gen _site storybook-static .docusaurus .astro .vite .angular .expo .nx .nitro .vinxi .open-next .react-router " +
+		".contentlayer .serverless .aws-sam .sst .dart_tool .pub .kotlin .cxx .bloop .bsp .metals .stack-work .elixir_ls .lake zig-out zig-cache " +
+		"cmake-build-* CMakeFiles bazel-* *.dSYM .hypothesis .pytype .pyre .ipynb_checkpoints .benchmarks " +
+		"test-results TestResults playwright-report blob-report allure-results allure-report"
+
+	// outputPlaces are outputFolders whose last name alone says too little.
+	outputPlaces = "public/assets public/packs public/packs-test public/vite* .yarn/unplugged .yarn/sdks .husky/_ " +
+		"framework/views framework/sessions .vercel/output .netlify/functions* .wrangler/tmp resources/_gen"
+
+	// scratchFolders hold what nobody means to keep, and now and then a dump or a note that somebody does.
+	scratchFolders = "tmp temp .tmp .temp"
+	keptFiles      = "*.md *.sql *.sql.* *.dump *.bak *.patch *.diff *.ipynb *.tfstate .env .env.* *.pem *.key *backup* *notes*"
+	databases      = "*.db *.sqlite *.sqlite3 *.duckdb *.rdb *.mdb *.db-wal *.sqlite-wal *.sqlite3-wal"
+
+	// keptFolders hold people's files, whatever the folders inside them are called.
+	keptFolders = "uploads upload backups backup notes"
+
+	virtualEnvironment = "bin/ lib/ lib64 lib64/ include/ share/ etc/ Lib/ Scripts/ Include/ pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
 )
 
+// A layout says what a tool puts directly inside its folder. Anything else in a folder
+// of that name may be a person's.
+type layout struct {
+	folders string
+	holds   string
+	// common is set where people use the name as well.
+	common bool
+}
+
+var layouts = []layout{
+	{folders: "node_modules bower_components", holds: "*/ .*"},
+	{folders: "__pycache__", holds: "*/ *.pyc.* *.nb[ci]"},
+	{folders: ".pytest_cache .mypy_cache .ruff_cache .tox .nox", holds: "*/ .* CACHEDIR.TAG README.md *.json"},
+	{folders: ".venv venv .venv-* .venv[0-9]*", holds: virtualEnvironment},
+	{folders: "*.egg-info", holds: "PKG-INFO *.txt *zip-safe"},
+	{folders: ".next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output cdk.out", holds: "*/ *.json *.js *.mjs *.ts *.mdb *.txt *.out BUILD_ID trace*"},
+	{folders: ".gradle", holds: "*/ *.probe"},
+	{folders: ".terraform", holds: "providers/ modules/ plugins/ environment terraform.tfstate"},
+	{folders: ".task", holds: "checksum/ timestamp/ remote/"},
+	{folders: ".cache", holds: "CACHEDIR.TAG clangd/ pip/ uv/ go-build/ pre-commit/ yarn/ webpack/ prettier/ eslint/"},
+	{folders: "htmlcov", holds: "*.html *.js *.css *.png *.json .gitignore"},
+	{folders: "coverage", holds: "lcov-report/ tmp/ *.html *.css *.png *.xml *.info coverage*.json prettify.js sorter.js block-navigation.js", common: true},
+	{folders: "dist", holds: "assets/ esm/ cjs/ types/ *.js *.mjs *.cjs *.d.ts *.map *.css index.html *.whl *.tar.gz", common: true},
+	{folders: "build", holds: "static/ classes/ libs/ intermediates/ bdist.*/ lib.*/ temp.*/ CMakeFiles/ CMakeCache.txt asset-manifest.json", common: true},
+	{folders: "target", holds: "debug/ release/ tmp/ classes/ test-classes/ maven-*/ surefire-reports/ generated-*/ *.jar CACHEDIR.TAG .rust*.json", common: true},
+}
+
+// Always reports whether the names alone show that a tool made a path, even where git
+// does not ignore it: node_modules/left-pad/index.js, but not docs/venv/howto.md.
+func Always(relative string) bool {
+	names := strings.SplitAfter(relative, "/")
+	for i, name := range names[:len(names)-1] {
+		holdsNext := func(l layout) bool {
+			return matches(l.folders, strings.TrimSuffix(name, "/")) && matches(l.holds, names[i+1])
+		}
+		if slices.ContainsFunc(layouts, holdsNext) {
+			return true
+		}
+	}
+	return matches(toolFiles, names[len(names)-1])
+}
+
+// Likely reports whether a path bears a name that tools choose, such as .venv or a.pyc.
+// It is for what cannot be looked at, and for choices that lose nothing if they are wrong.
+// A folder needs no final slash.
+func Likely(relative string) bool {
+	return matches(toolFiles, path.Base(relative)) || slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
+		return slices.ContainsFunc(layouts, func(l layout) bool { return !l.common && matches(l.folders, name) })
+	})
+}
+
 // WhenIgnored reports whether a path that git ignores is something that a tool makes again.
-// The path is relative to the work tree, and a folder's ends with a slash. It goes by
-// the names alone, and is no answer for a path that git does not ignore: a tracked or
-// untracked folder named "build" may be anybody's work.
+// For a folder it answers for all that is inside, so look inside one for which it says no.
+// It goes by the names alone, and is no answer for a path that git does not ignore: a
+// tracked or untracked folder named "build" may be anybody's work.
 func WhenIgnored(relative string) bool {
 	dir, file := path.Split(relative)
-	inFolder := slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool { return matches(folders, name) })
-	return inFolder || matches(files, file)
+	inScratch, parent := false, ""
+	for name := range strings.SplitSeq(dir, "/") {
+		if matches(keptFolders, name) {
+			return matches(toolFiles, file)
+		}
+		if isToolFolder(name) || matches(outputFolders, name) || matches(outputPlaces, parent+"/"+name) {
+			return true
+		}
+		inScratch, parent = inScratch || matches(scratchFolders, name), name
+	}
+	if inScratch && file != "" && !matches(keptFiles, file) && !IsDatabase(file) {
+		return true
+	}
+	return matches(toolFiles, file) || matches(outputFiles, file)
+}
+
+// IsOutputFolder reports whether a folder of that name usually holds only what a build made.
+func IsOutputFolder(name string) bool {
+	return matches("dist build target out coverage cache", name) || matches(scratchFolders, name)
+}
+
+// IsDatabase goes by a file's name.
+func IsDatabase(file string) bool { return matches(databases, strings.ToLower(path.Base(file))) }
+
+func isToolFolder(name string) bool {
+	return slices.ContainsFunc(layouts, func(l layout) bool { return matches(l.folders, name) })
 }
 
 func matches(patterns, name string) bool {
-	for pattern := range strings.FieldsSeq(patterns) {
-		if matched, _ := path.Match(pattern, name); matched {
+	if name == "" {
+		return false
+	}
+	for pattern := range strings.SplitSeq(patterns, " ") {
+		// Most patterns are a whole name or an ending, and need no matcher.
+		ending, open := strings.CutPrefix(pattern, "*")
+		switch {
+		case strings.IndexByte(ending, '*') >= 0 || strings.IndexByte(ending, '[') >= 0:
+			if matched, _ := path.Match(pattern, name); matched {
+				return true
+			}
+		case name == ending, open && strings.HasSuffix(name, ending):
 			return true
 		}
 	}

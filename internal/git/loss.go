@@ -1,6 +1,8 @@
 package git
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -67,12 +69,53 @@ func (r *Repo) OnlyInStash(name string) ([]string, error) {
 	return lost, err
 }
 
-// IsOnlyCopy reports whether a branch has commits that no other ref holds.
-func (r *Repo) IsOnlyCopy(branch string) bool {
-	tip, err := r.Resolve("refs/heads/" + branch)
+// IsOnlyCopy reports whether a ref has commits that no other holds, apart from those that are going too.
+func (r *Repo) IsOnlyCopy(name string, going []string) bool {
+	tip, err := r.Resolve(name)
 	if tip == "" {
 		return err != nil
 	}
 	holding, err := r.RefsHolding(tip, "refs/heads/", "refs/remotes/", "refs/tags/")
-	return err != nil || !slices.ContainsFunc(holding, func(ref Ref) bool { return ref.Name != "refs/heads/"+branch })
+	return err != nil || !slices.ContainsFunc(holding, func(ref Ref) bool {
+		return ref.Name != name && !slices.Contains(going, ref.Name) && !strings.HasSuffix(ref.Name, "/HEAD")
+	})
+}
+
+// MainWorkTree returns the main work tree of a linked one, or "". It starts no process.
+func MainWorkTree(top string) string {
+	data, _ := os.ReadFile(filepath.Join(top, ".git"))
+	main, _, linked := strings.Cut(strings.TrimPrefix(string(data), "gitdir: "), "/.git/worktrees/")
+	if !linked {
+		return ""
+	}
+	if filepath.IsAbs(main) {
+		return main
+	}
+	return filepath.Join(top, main)
+}
+
+// LinkedWorkTrees lists the folders of the work trees that were added to the repository
+// whose main work tree is at top. It starts no process.
+func LinkedWorkTrees(top string) (dirs []string) {
+	records := filepath.Join(top, ".git", "worktrees")
+	entries, _ := os.ReadDir(records)
+	for _, entry := range entries {
+		record := filepath.Join(records, entry.Name())
+		data, err := os.ReadFile(filepath.Join(record, "gitdir"))
+		if err != nil {
+			continue
+		}
+		dir := filepath.Dir(strings.TrimSpace(string(data)))
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(record, dir)
+		}
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
+// IgnoresDiffer reports whether a commit's .gitignore files differ from those of the work
+// tree. It says yes for a name that is no commit.
+func (r *Repo) IgnoresDiffer(commit string) bool {
+	return r.Command("diff", "--quiet", "--no-ext-diff", "--end-of-options", commit, "--", ":(top,glob)**/.gitignore").Run() != nil
 }

@@ -18,7 +18,9 @@ func TestAStepSurvivesItsLine(t *testing.T) {
 			v.Set(reflect.ValueOf(time.Unix(0, rapid.Int64().Draw(t, "time"))))
 		case kind == reflect.Struct:
 			for i := range v.NumField() {
-				fill(t, v.Field(i))
+				if v.Type().Field(i).Name != "AtRisk" { // which is not remembered
+					fill(t, v.Field(i))
+				}
 			}
 		case kind == reflect.Slice:
 			for i := range rapid.IntRange(1, 3).Draw(t, "length") {

@@ -1,0 +1,40 @@
+package generated
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/internal/disk"
+)
+
+const (
+	// markers are files that a tool leaves at the top of a folder that it fills.
+	markers = "CACHEDIR.TAG pyvenv.cfg CMakeCache.txt build.ninja conda-meta"
+	// compiled are the first bytes of ELF, Mach-O and WebAssembly programs.
+	compiled = "\x7fELF \xcf\xfa\xed\xfe \xca\xfe\xba\xbe \x00asm"
+)
+
+// IsMarked reports whether a tool has marked a folder on disk as its own.
+func IsMarked(dir string) bool {
+	return slices.ContainsFunc(strings.Fields(markers), func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
+}
+
+// IsBuilt looks at a file on disk whose name says nothing. It knows a compiled program,
+// source that declares itself generated, and a compiler's JavaScript.
+func IsBuilt(file string) bool {
+	for _, ending := range []string{".js", ".d.ts"} {
+		stem, ok := strings.CutSuffix(file, ending)
+		if ok && disk.Exists(stem+".js") && (disk.Exists(stem+".js.map") || disk.Exists(stem+".d.ts") || disk.Exists(stem+".ts")) {
+			return true
+		}
+	}
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	start := disk.Start(file, 256)
+	isProgram := slices.ContainsFunc(strings.Split(compiled, " "), func(magic string) bool { return strings.HasPrefix(start, magic) })
+	declared := strings.Contains(start, "Code generated ") && strings.Contains(start, "DO NOT EDIT")
+	return isProgram || declared || strings.Contains(start, " @generated")
+}
