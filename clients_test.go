@@ -28,6 +28,7 @@ func TestIntegrationClients(t *testing.T) {
 			run("story", c, wholeStory)
 			run("shell", c, shellChangeIsNoticed)
 			run("guard", c, guardHoldsCall)
+			run("undo", c, lostWorkComesBack)
 			run("missing", c, missingBinaryBlocks)
 			run("silent", c, silentReviewerApprovesNothing)
 			run("rejection", c, rejectionStands)
@@ -134,6 +135,24 @@ func guardHoldsCall(t *testing.T, d *desk, c client) {
 		d.Sh("test ! -e drafts/one.md")
 	}
 	v.end()
+}
+
+// A script that the guard cannot see into destroys a person's work, and a file tool overwrites more of it.
+func lostWorkComesBack(t *testing.T, d *desk, c client) {
+	d.adopt("--agents " + c.name)
+	d.Write("../tidy.sh", "git clean -fdq\n")
+	v := d.start(c)
+	d.Write("drafts/one.md", "my own words\n") // after the session has started
+	has(t, v.reply(c.shell("sh ../tidy.sh")), "work-lost", "drafts/one.md", "rein undo --step 1 --yes")
+	has(t, d.Sh("rein status"), "lost:", "drafts/one.md")
+	v.run(0, "rein undo --step 1 --yes")
+	has(t, d.Sh("cat drafts/one.md"), "my own words")
+
+	v.reply(c.read(filepath.Join(d.Dir, "drafts/one.md")))
+	v.reply(c.create(filepath.Join(d.Dir, "drafts/one.md"), "something else"))
+	has(t, v.reply(c.create(filepath.Join(d.Dir, "drafts/two.md"), "more")), "work-lost", "drafts/one.md")
+	v.end()
+	has(t, d.Sh("rein undo drafts/one.md --yes; cat drafts/one.md"), "my own words")
 }
 
 func shellChangeIsNoticed(t *testing.T, d *desk, c client) {

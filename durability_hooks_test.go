@@ -18,6 +18,11 @@ func toolCall(session, command string) string {
 	return fmt.Sprintf(`printf '{"session_id":"%s","cwd":"%%s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"%s"}}' "$PWD" | rein hook codex`, session, command)
 }
 
+// afterCall reports that call's end.
+func afterCall(session, command string) string {
+	return strings.Replace(toolCall(session, command), "PreToolUse", "PostToolUse", 1)
+}
+
 func TestHundredCommitsAtOnceAreEachJudged(t *testing.T) {
 	w := newWorkplace(t)
 	w.Sh(`for i in $(seq 0 99); do git worktree add -q ../tree$i; echo $i >../tree$i/file; git -C ../tree$i add file; done`)

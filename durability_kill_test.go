@@ -122,6 +122,26 @@ func TestKilledInitAndUninstallCanBeRepeated(t *testing.T) {
 	}
 }
 
+// Whenever a snapshot or an undo is killed, going back to the first step gives the files of the start.
+func TestKilledSnapshotsAndUndosLoseNothing(t *testing.T) {
+	w := newWorkplace(t)
+	const files = "cat work/* | cksum; ls -A work | wc -l"
+	w.Sh("mkdir work; for i in $(seq 40); do seq $i 2000 >work/$i; done")
+	start := w.Sh(files)
+	w.Sh(toolCall("s", "make") + "; echo agent >>work/1")
+	k := newKiller(t, w.shell(".", afterCall("s", "make")))
+	for i := range 12 {
+		command := fmt.Sprint("make ", i)
+		w.Sh(toolCall("s", command) + fmt.Sprintf("; for f in work/*[%d]; do echo step %d >>$f; done; rm -f work/%d", i%10, i, 20+i))
+		k.run(w.shell(".", afterCall("s", command)))
+		if i%2 == 0 {
+			k.run(w.command(".", "undo", "--yes"))
+		}
+	}
+	w.Sh("rein undo --to 1 --yes")
+	w.prints(t, files, start)
+}
+
 func TestKilledTrailWritersLoseNothingAcknowledged(t *testing.T) {
 	w := newWorkplace(t)
 	k := newKiller(t, w.command(".", "trail", "add", "entry sample."))

@@ -37,8 +37,13 @@ var shorthands = map[string]string{
 	"edit":    `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
 	"checks":  `printf '%s\n' '[checks]' "$@" >.rein/config.toml; git add .rein`,
 	"event":   `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s"%s}' "${SESSION:-one}" "$PWD" "$1" "${2:+,$2}" | rein hook "${CLIENT:-claude}"`,
-	"force":   `git -C "$WORK/server.git" fetch -q "$PWD" "HEAD:refs/heads/${1:-main}"; git fetch -q`,
-	"sh":      `eval "$*"`,
+	"step": `call() { printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s","tool_name":"Bash","tool_input":{"command":"sh %s.sh"}}' "${SESSION:-one}" "$PWD" "$1" "$2" | rein hook "${CLIENT:-claude}"; }
+		call PreToolUse "$1"; sleep 0.02; sh -ec "$2"; call PostToolUse "$1"; sleep 0.02`,
+	"write": `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"%s"}}' "${SESSION:-one}" "$PWD" "$1" | rein hook "${CLIENT:-claude}"
+		echo "$2" >"$1"`,
+	"holds": `test "$(cat "$1")" = "$(shift; printf '%s\n' "$@")" || { cat "$1"; exit 1; }`,
+	"force": `git -C "$WORK/server.git" fetch -q "$PWD" "HEAD:refs/heads/${1:-main}"; git fetch -q`,
+	"sh":    `eval "$*"`,
 }
 
 func scriptParams(dir string) testscript.Params {

@@ -44,6 +44,7 @@ type Agent struct {
 	gates     session.Session
 	briefed   bool
 	edited    bool
+	news      []string // that the model has yet to be told
 	shell     *shell.Shell
 	functions functions
 	relay     *relay

@@ -82,12 +82,11 @@ func (a *Agent) carryOut(ctx context.Context, call llm.Call, o *Outcome) (words 
 	words, shown := act.run(ctx)
 	shown.Note, shown.Diff = a.clean(shown.Note), a.clean(shown.Diff)
 	a.View.Result(shown)
-	if act.asJudged.Command != "" {
-		if notice, _ := a.gates.AfterShell(); notice != "" {
-			a.View.Notice(notice)
-			words += "\n\n" + notice
-		}
+	if notice, _ := a.gates.After(act.asJudged); notice != "" {
+		a.View.Notice(notice)
+		a.Tell(notice)
 	}
+	words, a.news = strings.Join(append([]string{words}, a.news...), "\n\n"), nil
 	return words, shown.Failed, nil
 }
 
@@ -96,6 +95,10 @@ func (a *Agent) judge(ctx context.Context, call llm.Call, act action) (*Stop, er
 	gates := a.gates
 	gates.Interrupted = ctx.Done()
 	r, err := gates.Before(act.asJudged)
+	if r.Notice != "" {
+		a.View.Notice(r.Notice)
+		a.Tell(r.Notice)
+	}
 	stop := &Stop{Tool: call.Name, Subject: a.clean(act.subject), Action: gate.Deny, Rule: r.Rule, Request: r.Request, Reason: a.clean(r.Words)}
 	switch {
 	case err != nil:

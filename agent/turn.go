@@ -95,8 +95,16 @@ func (a *Agent) open(prompt string) error {
 		}
 		a.briefed = true
 	}
+	for ; len(a.news) > 0; a.news = a.news[1:] {
+		if err := a.say(journal.Informed, a.news[0]); err != nil {
+			return err
+		}
+	}
 	return a.say(journal.Prompted, prompt)
 }
+
+// Tell lets the model know something with the next prompt or result.
+func (a *Agent) Tell(news string) { a.news = append(a.news, news) }
 
 // brief returns what the model should know of the gates, and of a resume.
 func (a *Agent) brief() string {

@@ -7,6 +7,7 @@
 package adapter
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,6 +42,9 @@ const preToolUse = "PreToolUse"
 type event struct {
 	Name       string           `json:"hook_event_name"`
 	Session    string           `json:"session_id"`
+	Subagent   string           `json:"agent_id"`
+	Prompt     string           `json:"prompt_id"` // Claude Code's name for the turn
+	Turn       string           `json:"turn_id"`
 	Dir        string           `json:"cwd"`
 	Tool       string           `json:"tool_name"`
 	Input      jsontext.Value   `json:"tool_input"`
@@ -75,6 +79,7 @@ func Run(client Client, stdin io.Reader, stdout, stderr io.Writer) int {
 			return answer{}, err
 		}
 		return e.answer(session.Session{Agent: string(client), ID: e.Session, Dir: e.Dir, CanAsk: client == Claude,
+			Subagent: e.Subagent, Turn: cmp.Or(e.Prompt, e.Turn),
 			Unattended: os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0", Patience: session.HookPatience})
 	})
 	if err == nil {
@@ -142,21 +147,20 @@ func (e *event) answer(s session.Session) (a answer, err error) {
 	switch e.Name {
 	case "SessionStart":
 		a.plain, err = s.Start()
+	case "UserPromptSubmit":
+		a.plain = s.Prompted()
 	case preToolUse:
 		var r session.Ruling
 		if r, err = e.before(s); r.Words != "" {
-			a.Specific = &specific{Event: e.Name, Decision: r.Action, Reason: r.Words}
+			a.Specific = &specific{Event: e.Name, Decision: r.Action, Reason: r.Words, Context: r.Notice}
 		} else if r.Input != "" && s.Agent == string(Claude) {
 			// Codex replaces an input only together with "allow".
-			a.Specific = &specific{Event: e.Name, Input: json.RawMessage(r.Input)}
+			a.Specific = &specific{Event: e.Name, Input: json.RawMessage(r.Input), Context: r.Notice}
+		} else if r.Notice != "" {
+			a.Specific = &specific{Event: e.Name, Context: r.Notice}
 		}
 	case "PostToolUse", "PostToolUseFailure":
-		if call, err := e.call(); err == nil {
-			s.Answered(call, true)
-		}
-		if !e.isEdit() {
-			words, err = s.AfterShell()
-		}
+		words, err = e.after(s)
 		if e.Name == "PostToolUse" && browser.IsTool(e.Tool) {
 			words = strings.TrimSpace(s.AfterTool(e.Tool, string(e.Input), string(e.Result)) + "\n" + words)
 		}

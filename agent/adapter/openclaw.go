@@ -88,7 +88,7 @@ func withHome(path string) string {
 }
 
 func (e *clawEvent) answer() (a clawAnswer, err error) {
-	s := session.Session{Agent: string(OpenClaw), ID: e.Session, Dir: e.Dir, Unattended: true, Patience: session.HookPatience}
+	s := session.Session{Agent: string(OpenClaw), ID: e.Session, Dir: e.Dir, Unattended: true, OnlyHearsAfter: true, Patience: session.HookPatience}
 	a.Decision = pass
 	switch e.Name {
 	case "start":
@@ -125,11 +125,11 @@ func (e *clawEvent) before(s session.Session) (clawAnswer, error) {
 }
 
 func (e *clawEvent) after(s session.Session) (string, error) {
-	switch e.Tool {
-	case "read", "write", "edit", patchTool:
-		return "", nil
+	call, err := e.call()
+	if err != nil {
+		call.Command = "an unknown command" // it has run all the same
 	}
-	notice, err := s.AfterShell()
+	notice, err := s.After(call)
 	if !e.Failed {
 		if ofPage := s.AfterTool(e.toolName(), string(e.Input), e.Text); ofPage != "" {
 			return strings.TrimSpace(ofPage + "\n" + notice), nil

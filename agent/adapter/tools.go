@@ -30,6 +30,19 @@ func (e *event) before(s session.Session) (session.Ruling, error) {
 	return s.Before(call)
 }
 
+func (e *event) after(s session.Session) (string, error) {
+	call, err := e.call()
+	switch {
+	case err == nil:
+		s.Answered(call, true)
+	case e.isEdit():
+		return "", nil
+	default:
+		call.Command = "an unknown command" // it has run all the same
+	}
+	return s.After(call)
+}
+
 // call says what the tool is about to do.
 func (e *event) call() (guard.Call, error) {
 	call := guard.Call{Dir: e.Dir}

@@ -3,15 +3,38 @@ package session
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"rein/gate"
+	"rein/gate/guard"
 	"rein/internal/project"
 	"rein/trail"
 )
 
-// AfterShell returns a notice of source that changed with no definition of done,
-// once for each change. With one under way, it starts no process.
-func (s Session) AfterShell() (notice string, err error) {
+// After records what a call has done to the files. It returns a notice of work that has vanished,
+// or of source that has changed with no definition of done.
+func (s Session) After(call guard.Call) (notice string, err error) {
+	if !couldChangeFiles(call) {
+		return "", nil
+	}
+	changed := true
+	if snapshots, on := s.snapshots(); on {
+		notice, changed = snapshots.After(asStep(call, snapshots.Here))
+	}
+	if len(call.Writes) > 0 {
+		return notice, nil // the gate has judged an edit before it ran
+	}
+	undefined, err := s.undefinedWork(changed)
+	return paragraphs(notice, undefined), err
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
+}
+
+// undefinedWork returns a notice of source that changed with no definition of done,
+// once for each change. With one under way, or no change, it starts no process.
+func (s Session) undefinedWork(mayHaveChanged bool) (notice string, err error) {
 	place, policy, err := s.here()
 	if policy == nil || err != nil {
 		return "", nil
@@ -22,9 +45,10 @@ func (s Session) AfterShell() (notice string, err error) {
 		return "", err
 	}
 	watching := task.Counts() && !task.Begun || !task.Counts() && policy.DoD.BeforeEdit && !place.IsMerging()
+	watching = watching && mayHaveChanged
 	if !watching && !trail.Waiting(place.TrailFiles(*policy)) {
 		if task.Counts() {
-			err = tasks.Observe(task, true)
+			err = tasks.Observe(task, task.Begun)
 		}
 		return "", err
 	}

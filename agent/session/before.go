@@ -32,7 +32,7 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 	v = s.weigh(g, v, step)
 	v, r := s.ruleOnPage(g, call, v)
 	s.remember(call, step, v, r)
-	return r, nil
+	return s.keepWork(call, v, facts, r), nil
 }
 
 // beforeEdit returns why the files may not be written, or "". Each is judged in

@@ -27,6 +27,8 @@ type Ruling struct {
 	Request string // the id under which a person can let the call through
 	// Input, as JSON, replaces the call's input. It holds secrets, and is for the client alone.
 	Input string
+	// Notice is for the agent, whatever becomes of the call.
+	Notice string
 }
 
 // rule turns the guard's verdict into a ruling, by way of the ledger.

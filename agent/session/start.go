@@ -17,13 +17,26 @@ const (
 	indexShare = 4000
 	taskShare  = 3000
 	gateShare  = 2000
+	undoShare  = 800
 )
 
-const notSetUp = "rein is not set up in this folder, so its gates are off and only its guard is on. A person can turn them on with: rein init"
+const notSetUp = "rein is not set up in this folder, so its gates are off and only its guard and rein undo are on. A person can turn them on with: rein init"
 
 // Start returns what the agent should know first: the gate's state, the active
 // definition of done, and the trail's index.
 func (s Session) Start() (string, error) {
+	kept := make(chan string, 1)
+	go func() {
+		defer close(kept)
+		if snapshots, on := s.snapshots(); on {
+			kept <- fit(snapshots.Start(), undoShare, "rein undo list")
+		}
+	}()
+	briefing, err := s.briefing()
+	return paragraphs(briefing, <-kept), err
+}
+
+func (s Session) briefing() (string, error) {
 	place, policy, err := s.here()
 	if err != nil {
 		return "", err

@@ -17,8 +17,20 @@ import (
 
 // Stop records the work since the last stop, with the agent's own last words. If
 // mayRemind, it returns what is left undone: once for each definition of done, so
-// that it can never hold an agent in a loop.
+// that it can never hold an agent in a loop. Work that has vanished is told of once, too.
 func (s Session) Stop(lastWords string, mayRemind bool) (reminder string, err error) {
+	lost := make(chan string, 1)
+	go func() {
+		defer close(lost)
+		if snapshots, on := s.snapshots(); on {
+			lost <- snapshots.Stop(mayRemind)
+		}
+	}()
+	reminder, err = s.recordWork(lastWords, mayRemind)
+	return paragraphs(<-lost, reminder), err
+}
+
+func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, err error) {
 	place, policy, err := s.here()
 	if policy == nil || err != nil {
 		return "", err

@@ -17,6 +17,7 @@ import (
 	"rein/agent"
 	"rein/agent/llm"
 	"rein/agent/terminal"
+	"rein/agent/undo"
 	"rein/gate"
 	"rein/internal/identity"
 	"rein/internal/project"
@@ -28,8 +29,9 @@ type chat struct {
 	*session
 	agent   *agent.Agent
 	screen  *terminal.Screen
-	editing bool  // prompts come through the line editor
-	ended   error // how the last turn went, as an exit code
+	next    func() (string, error) // reads a prompt
+	editing bool                   // prompts come through the line editor
+	ended   error                  // how the last turn went, as an exit code
 }
 
 type slashCommand struct {
@@ -42,6 +44,7 @@ func slashCommands() []slashCommand {
 		{"/status", "", "this session, and what blocks the work", (*chat).status},
 		{"/dod", "[TITLE]", "show the definition of done, or have the agent write one", (*chat).dod},
 		{"/review", "[CHANGE]", "get an independent review of the uncommitted work", (*chat).review},
+		{"/undo", "[PATH...]", "take back the last step that changed files; it takes rein undo's options", (*chat).undo},
 		{"/model", "[NAME]", "show or change the model", (*chat).model},
 		{"/compact", "", "summarise the conversation now", (*chat).compact},
 		{"/help", "", "this list", (*chat).help},
@@ -60,6 +63,7 @@ func (s *session) chat(ctx *cli.Context) error {
 	if dir, err := identity.DataDir(); err == nil && interactive && isTerminal(s.stdout) && os.Getenv("TERM") != "dumb" {
 		c.editing, next = true, c.screen.Editor(terminal.OpenHistory(filepath.Join(dir, "history"), c.agent.Config.Keys.Hide))
 	}
+	c.next = next
 	if interactive {
 		c.greet()
 		// Between turns, Ctrl-C must not end the session either.
@@ -142,8 +146,19 @@ func (c *chat) turn(ctx context.Context, prompt string) {
 // rein runs one of rein's commands as the person, with the session's model as a reviewer.
 func (c *chat) rein(args ...string) {
 	s := &session{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr, reader: func() (agent.Reader, error) { return c.agent.Reader(), nil }}
+	s.asker = c.agrees
 	defer s.close()
 	s.exit(s.run(args))
+}
+
+// agrees takes the answer from where the prompts come from, as that may have read ahead.
+func (c *chat) agrees(question string) bool {
+	if c.editing {
+		return c.session.agrees(question)
+	}
+	c.screen.Aside(question + " [y]es, [N]o:")
+	answer, _ := c.next()
+	return isYes(answer)
 }
 
 func (c *chat) status(context.Context, []string) {
@@ -173,6 +188,19 @@ func (c *chat) review(_ context.Context, args []string) {
 		args = []string{"--all"}
 	}
 	c.rein(append([]string{"review", "run"}, args...)...)
+}
+
+func (c *chat) undo(_ context.Context, args []string) {
+	tree, err := undoTree()
+	if err != nil {
+		c.warn(err.Error())
+		return
+	}
+	before := tree.NewestStep()
+	c.rein(append([]string{"undo"}, args...)...)
+	if step := tree.NewestStep(); step.ID != before.ID && step.Agent == undo.Undo {
+		c.agent.Tell("rein: the user has taken back changes with /undo, so these files are not as you left them: " + undo.Names(step.Paths(), 50))
+	}
 }
 
 func (c *chat) model(_ context.Context, args []string) {

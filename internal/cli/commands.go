@@ -24,7 +24,7 @@ func (s *session) commands() node {
 				s.completionCommand(), s.versionCommand(), s.helpCommand()),
 			group("Review and verify", s.statusCommand(), s.reviewCommand(), s.logCommand(), s.syncCommand(), s.verifyCommand()),
 			group("Checks", s.detectCommand(), s.gateCommand()),
-			group("Working with agents", s.dodCommand(), s.trailCommand(), s.agentCommand(), s.askCommand(), s.hookCommand()),
+			group("Working with agents", s.undoCommand(), s.dodCommand(), s.trailCommand(), s.agentCommand(), s.askCommand(), s.hookCommand()),
 			group("Plans and delegation", s.planCheckCommand(), s.nextCommand(), s.closeCommand(),
 				s.quickCommand(), s.shipCommand(), s.watchCommand(), s.answerCommand(), s.doneCommand()),
 			group("Oversight", s.guardCommand(), s.reportCommand(), s.tokenReportCommand(), s.ledgerCommand(), s.baselineCommand()),

@@ -18,7 +18,7 @@ func (s *session) helpCommand() *cli.Command {
 }
 
 func (s *session) helpAt(at position) error {
-	if len(at.arguments) > 0 && len(at.Subcommands) > 0 {
+	if len(at.arguments) > 0 && len(at.Subcommands) > 0 && at.ArgsUsage == "" {
 		return at.unknown(at.arguments[0])
 	}
 	return s.help(at.node)
@@ -64,7 +64,9 @@ func (n node) synopsis() string {
 	if len(n.Flags) > 0 {
 		words = append(words, "[OPTIONS]")
 	}
-	if len(n.Subcommands) > 0 {
+	if len(n.Subcommands) > 0 && n.ArgsUsage != "" {
+		return strings.Join(append(words, n.ArgsUsage, "| COMMAND"), " ")
+	} else if len(n.Subcommands) > 0 {
 		return strings.Join(append(words, "[COMMAND]"), " ")
 	}
 	return strings.TrimSpace(strings.Join(append(words, n.ArgsUsage), " "))

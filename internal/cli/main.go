@@ -16,6 +16,7 @@ import (
 	"rein/agent/journal"
 	"rein/agent/setup"
 	"rein/agent/ship"
+	"rein/agent/undo"
 	"rein/agent/usage"
 	"rein/detect"
 	"rein/gate"
@@ -167,7 +168,8 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 		return args
 	}
 	c := commands[i]
-	if len(c.Subcommands) > 0 {
+	hasOwnArguments := c.ArgsUsage != "" && (len(args) == 1 || c.Command(args[1]) == nil)
+	if len(c.Subcommands) > 0 && !hasOwnArguments {
 		return append(args[:1:1], flagsFirst(c.Subcommands, args[1:])...)
 	}
 	flags, rest := args[:1:1], []string{"--"}
@@ -251,7 +253,7 @@ func (s *session) readOnly(err error) gate.Problem {
 func isUsage(err error) bool {
 	return is[closure.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
 		is[dod.Error](err) || is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) ||
-		is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
+		is[undo.Error](err) || is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

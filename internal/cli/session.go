@@ -20,6 +20,8 @@ type session struct {
 	progressShown bool
 	// reader is the built-in reviewer, where a session of the agent runs the command.
 	reader func() (agent.Reader, error)
+	// asker, if set, asks a question in that session's own way.
+	asker func(question string) bool
 
 	project *project.Project
 	repo    *git.Repo

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/undo"
 	"rein/detect"
 	"rein/gate"
 	"rein/githooks"
@@ -20,7 +21,7 @@ func (s *session) statusCommand() *cli.Command {
 		Name: "status", Usage: "say what blocks you, and the next command",
 		Description: "It reads the local records, and exits 0 whatever it reports.",
 		Flags:       []cli.Flag{jsonFlag()},
-		Action:      s.inRepo(s.status),
+		Action:      s.status,
 	}
 }
 
@@ -34,10 +35,36 @@ type statusReport struct {
 	MissingHooks []githooks.Name `json:"missing_hooks"`
 	project.Standing
 	Task string `json:"dod,omitempty"` // the title of the active definition of done
-	Next string `json:"next,omitempty"`
+	// Undo is the uncommitted work that has been lost, or is not kept.
+	Undo undo.Standing `json:"undo,omitzero"`
+	Next string        `json:"next,omitempty"`
 }
 
 func (s *session) status(*cli.Context) error {
+	work := make(chan undo.Standing, 1)
+	go func() { work <- undoStanding() }()
+	r, err := s.gateStatus()
+	r.Undo = <-work
+	switch {
+	case err != nil && s.json:
+		lossRows(r.Undo).print(s.stderr, "")
+		return err
+	case err != nil:
+		// Work is kept with no policy, and even with no repository.
+		lossRows(r.Undo).print(s.stdout, "")
+		return err
+	}
+	if r.Next = s.next(r); s.json {
+		return s.printJSON(r)
+	}
+	s.printStatus(r)
+	return nil
+}
+
+func (s *session) gateStatus() (r statusReport, err error) {
+	if err := s.open(); err != nil {
+		return r, err
+	}
 	asked := s.repo.StartStatus()
 	s.gate.Warm()
 	rules, err := s.project.Rules()
@@ -45,23 +72,19 @@ func (s *session) status(*cli.Context) error {
 		_, err = s.project.DraftRules()
 	}
 	if err != nil {
-		return err
+		return r, err
 	}
-	r := statusReport{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected, People: rules.People(), Require: rules.Checks.Required()}
+	r = statusReport{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected, People: rules.People(), Require: rules.Checks.Required()}
 	if s.repo.WorkTree != "" {
 		if r.Standing, err = s.project.Standing(asked, false); err != nil {
-			return err
+			return r, err
 		}
 		if task, _ := s.project.Trail(rules).Tasks.Active(); task.Counts() {
 			r.Task = task.Title
 		}
 	}
 	r.Listed, r.MissingHooks = s.user.Member(rules.Team) != nil, githooks.Missing(s.repo)
-	if r.Next = s.next(r); s.json {
-		return s.printJSON(r)
-	}
-	s.printStatus(r)
-	return nil
+	return r, nil
 }
 
 func (s *session) next(r statusReport) string {
@@ -74,6 +97,8 @@ func (s *session) next(r statusReport) string {
 		return fixes[len(fixes)-1].Command
 	}
 	switch {
+	case len(r.Undo.Lost) > 0:
+		return fmt.Sprint("rein undo diff ", r.Undo.Lost[len(r.Undo.Lost)-1].Step)
 	case len(r.MissingHooks) > 0:
 		return "rein init"
 	case len(r.Unmerged) > 0:
@@ -150,6 +175,7 @@ func (s *session) printStatus(r statusReport) {
 	if r.Task != "" {
 		t.add("working on", r.Task)
 	}
+	t = append(t, lossRows(r.Undo)...)
 	addJudged(&t, "commit", r.Uncommitted)
 	if len(r.Untracked) > 0 {
 		t.add("untracked", text.Some(r.Untracked, 5))

@@ -22,6 +22,14 @@ type Settings struct {
 	Notify   Notify     `toml:"notify"`
 	Browser  Browser    `toml:"browser"`
 	Audit    Audit      `toml:"audit"`
+	Undo     Undo       `toml:"undo"`
+}
+
+// Undo bounds the store of uncommitted work.
+type Undo struct {
+	Off    bool          `toml:"off"`     // take no snapshots of uncommitted work
+	MaxMiB gate.Count    `toml:"max_mib"` // the most that the store holds, for all your work trees (default: 4096)
+	MaxAge gate.Duration `toml:"max_age"` // how long a step is kept (default: `"30d"`)
 }
 
 // Browser says whether the sign-ins that browser tools show are kept, and for how long.

@@ -1,0 +1,241 @@
+package undo
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"rein/internal/disk"
+	"rein/internal/generated"
+	"rein/internal/git"
+)
+
+// A snapshot is the tree's uncommitted work, as it was last seen.
+type snapshot struct {
+	Top Path `json:"top"`
+	// Whole is set once the whole tree has been listed. Until then nothing is known to be absent.
+	Whole     bool            `json:"whole"`
+	Heads     map[Path]git.ID `json:"heads"` // of each repository, by its folder
+	Files     map[Path]file   `json:"files"`
+	Unwatched []unwatchedFile `json:"unwatched,omitempty"`
+	Losses    []loss          `json:"losses,omitempty"`
+
+	// listed is when the whole tree was last listed. It is stored with the activity.
+	listed time.Time
+	// edited is set when there is something new to store.
+	edited bool
+}
+
+// A file is a path in a snapshot.
+type file struct {
+	Version
+	Stamp stamp `json:"stamp,omitzero"`
+	// Recheck is set where the stamp cannot vouch for the version: the file was new, or could not be read.
+	Recheck    bool   `json:"recheck,omitzero"`
+	Kind       kind   `json:"kind,omitzero"`
+	Repository Path   `json:"repository,omitzero"`
+	Base       git.ID `json:"base,omitzero"` // its blob in HEAD
+	Staged     staged `json:"staged,omitzero"`
+	// Turn is the turn of an agent that made this work. It is empty for a person's.
+	Turn string `json:"turn,omitzero"`
+
+	folderIsGone bool // of a foreign file
+}
+
+// staged is a file's version in the index, where that differs from HEAD's.
+type staged struct {
+	Blob    git.ID  `json:"blob"`
+	Version Version `json:"version"`
+}
+
+// A difference is what a snapshot found to have happened to a path.
+type difference struct {
+	Change
+	old, now file
+}
+
+func (s *snapshot) put(path Path, f file) {
+	if old, known := s.Files[path]; !known || old != f {
+		s.Files[path], s.edited = f, true
+	}
+}
+
+func (s *snapshot) drop(path Path) {
+	delete(s.Files, path)
+	s.edited = true
+}
+
+func (s *snapshot) hasWorkIn(repository Path) bool {
+	for path, f := range s.Files {
+		if f.Repository == repository && !path.isFolder() {
+			return true
+		}
+	}
+	return false
+}
+
+// isSkipped reports whether a path lies in a folder whose files the snapshot does not list.
+func (s *snapshot) isSkipped(path Path) bool {
+	return underAny(path, func(folder Path) bool { return s.Files[folder].NotKept != "" })
+}
+
+func underAny(path Path, matches func(folder Path) bool) bool {
+	for folder := path.parent(); folder != ""; folder = folder.parent() {
+		if matches(folder) {
+			return true
+		}
+	}
+	return matches(wholeTree)
+}
+
+// retake lists the whole tree, and returns what has changed. If git cannot list it,
+// the files that are already known are still looked at, and the error comes with that.
+func (t Tree) retake(s *snapshot, thorough bool, isNamed func(Path) bool) ([]difference, error) {
+	start := time.Now()
+	l, err := t.list(s, thorough)
+	if err != nil {
+		found, _ := t.follow(s, slices.DeleteFunc(slices.Collect(maps.Keys(s.Files)), Path.isFolder))
+		return found, err
+	}
+	candidates := slices.Collect(maps.Values(l.candidates))
+	for path, old := range s.Files {
+		if _, listed := l.candidates[path]; !listed {
+			candidates = append(candidates, l.leftover(path, old))
+		}
+	}
+	r := reader{tree: t, previous: s, heads: l.heads, thorough: thorough, start: start}
+	now, err := r.read(candidates)
+	past := l.past(candidates, now)
+	var found []difference
+	for i, c := range candidates {
+		old, known := s.Files[c.path]
+		if !known {
+			old = past.of(c, now[i])
+		}
+		found = append(found, compare(c.path, old, now[i])...)
+		now[i].Turn = old.Turn
+	}
+	for i, c := range candidates {
+		if l.isStillOfInterest(c, now[i]) || isNamed(c.path) {
+			s.put(c.path, now[i])
+		} else {
+			s.drop(c.path)
+		}
+	}
+	s.edited = s.edited || !s.Whole || !maps.Equal(s.Heads, l.heads) || !slices.Equal(s.Unwatched, l.unwatched)
+	s.Whole, s.Heads, s.Unwatched, s.listed = true, l.heads, l.unwatched, start
+	return found, err
+}
+
+// leftover describes a path of the previous snapshot that is no longer listed. Unless git
+// does not look there, it is now either absent or as in HEAD.
+func (l *listing) leftover(path Path, old file) candidate {
+	c := candidate{path: path, kind: old.Kind, repository: l.repositoryOf(path)}
+	c.clean = !path.isOutside() && !path.isFolder() && l.heads[c.repository] != "" &&
+		!l.isSkipped(path) && !l.isMade(path) && l.tree.holderOf(path) == c.repository
+	return c
+}
+
+func (l *listing) isSkipped(path Path) bool {
+	return underAny(path, func(folder Path) bool { return l.candidates[folder].skipped != "" })
+}
+
+func (l *listing) isMade(path Path) bool {
+	return l.made[path] || underAny(path, func(folder Path) bool { return l.made[folder] })
+}
+
+// isStillOfInterest is true of what was listed, and of work that a skipped folder has come to hide.
+func (l *listing) isStillOfInterest(c candidate, now file) bool {
+	_, listed := l.candidates[c.path]
+	return listed || (c.kind != named && now.isStored() && l.isSkipped(c.path))
+}
+
+func (l *listing) repositoryOf(path Path) Path {
+	folder := path.parent()
+	for ; folder != ""; folder = folder.parent() {
+		if _, ok := l.heads[folder]; ok {
+			break
+		}
+	}
+	return folder
+}
+
+// holderOf returns the folder of the innermost repository around a path, listed or not.
+func (t Tree) holderOf(path Path) Path {
+	folder := path.parent()
+	for folder != "" && !disk.Exists(t.File(folder+".git")) {
+		folder = folder.parent()
+	}
+	return folder
+}
+
+// follow looks at a few files, and returns what has changed. It starts no process.
+func (t Tree) follow(s *snapshot, paths []Path) ([]difference, error) {
+	candidates := make([]candidate, len(paths))
+	for i, path := range paths {
+		candidates[i] = t.knownOf(s, path)
+	}
+	r := reader{tree: t, previous: s, heads: s.Heads, start: time.Now(), partial: true}
+	now, err := r.read(candidates)
+	var found []difference
+	for i, path := range paths {
+		if old, known := s.Files[path]; known {
+			now[i].Base, now[i].Staged, now[i].Turn = old.Base, old.Staged, old.Turn
+			found = append(found, compare(path, old, now[i])...)
+		} else if now[i].isCommitted() {
+			now[i].Base = now[i].ID
+		}
+		s.put(path, now[i])
+	}
+	return found, err
+}
+
+// knownOf describes a path without asking git. A file is clean if the last listing
+// would have held it otherwise, and it has not changed since.
+func (t Tree) knownOf(s *snapshot, path Path) candidate {
+	if old, known := s.Files[path]; known {
+		return candidate{path: path, kind: old.Kind, repository: old.Repository}
+	}
+	c := candidate{path: path, kind: named}
+	if path.isOutside() || s.isSkipped(path) || generated.WhenIgnored(string(path)) || t.isStore(path) {
+		return c
+	}
+	c.repository = t.holderOf(path)
+	c.clean = s.Heads[c.repository] != "" && stampOf(t.File(path)).isBefore(s.listed)
+	return c
+}
+
+// compare returns nothing, a change of the file, a dropped version of the index, or both.
+func compare(path Path, old, now file) []difference {
+	var found []difference
+	if hasChanged(path, old, now) {
+		found = append(found, difference{Change{Path: path, Before: old.Version, After: now.Version}, old, now})
+	}
+	was := old.Staged.Version
+	isElsewhere := was.ID == old.ID || was.ID == now.ID
+	if !was.isWork() || old.Staged.Blob == now.Staged.Blob || isElsewhere || now.Kind == foreign {
+		return found
+	}
+	if now.Staged.Blob == "" && (!old.Exists() || old.ID == old.Base) && !now.isWork() {
+		// The index had the only work at this path, so the file is where it belongs.
+		old.Version = was
+		return []difference{{Change{Path: path, Before: was, After: now.Version}, old, now}}
+	}
+	return append(found, difference{Change{Path: path, Before: was, After: now.Staged.Version, Staged: true}, old, now})
+}
+
+func hasChanged(path Path, old, now file) bool {
+	switch {
+	case old.NotKept == builtProgram || (now.NotKept == builtProgram && !old.Exists()):
+		return false
+	case path.isFolder():
+		return old.Exists() && old.NotKept != ownWorktree && now.Stamp == stamp{}
+	case cmp.Or(old.Kind, now.Kind) == foreign:
+		return old.isWork() && now.folderIsGone
+	case old.NotKept != "" || now.NotKept != "":
+		return old.Stamp != now.Stamp
+	default:
+		return !old.equals(now.Version)
+	}
+}
