@@ -22,7 +22,7 @@ linters:
       # Imports point one way, down the layers of docs/architecture.md.
       rules:
         base:
-          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/generated/*.go", "**/internal/markdown/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
+          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/generated/*.go", "**/internal/markdown/*.go", "**/internal/patch/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
           allow: [rein/internal/disk, rein/internal/git/object]
           list-mode: lax
           deny:
@@ -97,7 +97,7 @@ linters:
         agent:
           files: ["**/agent/*.go", "**/agent/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/agent, rein/githooks]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/internal/patch, rein/agent, rein/githooks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         cli:

@@ -18,9 +18,9 @@ func toolCall(session, command string) string {
 	return fmt.Sprintf(`printf '{"session_id":"%s","cwd":"%%s","hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"%s"}}' "$PWD" | rein hook codex`, session, command)
 }
 
-// afterCall reports that call's end.
-func afterCall(session, command string) string {
-	return strings.Replace(toolCall(session, command), "PreToolUse", "PostToolUse", 1)
+// afterCall reports the end of such a call in the session "s".
+func afterCall(command string) string {
+	return strings.Replace(toolCall("s", command), "PreToolUse", "PostToolUse", 1)
 }
 
 func TestHundredCommitsAtOnceAreEachJudged(t *testing.T) {

@@ -129,11 +129,11 @@ func TestKilledSnapshotsAndUndosLoseNothing(t *testing.T) {
 	w.Sh("mkdir work; for i in $(seq 40); do seq $i 2000 >work/$i; done")
 	start := w.Sh(files)
 	w.Sh(toolCall("s", "make") + "; echo agent >>work/1")
-	k := newKiller(t, w.shell(".", afterCall("s", "make")))
+	k := newKiller(t, w.shell(".", afterCall("make")))
 	for i := range 12 {
 		command := fmt.Sprint("make ", i)
 		w.Sh(toolCall("s", command) + fmt.Sprintf("; for f in work/*[%d]; do echo step %d >>$f; done; rm -f work/%d", i%10, i, 20+i))
-		k.run(w.shell(".", afterCall("s", command)))
+		k.run(w.shell(".", afterCall(command)))
 		if i%2 == 0 {
 			k.run(w.command(".", "undo", "--yes"))
 		}

@@ -187,19 +187,21 @@ func (l *listing) addNested(folder Path) {
 
 // addUntracked gives the room there is to the files nearest the top.
 func (l *listing) addUntracked(repository Path, names []string) {
-	inToolFolder := map[Path]int{}
+	tools, inToolFolder := toolFolders{}, map[Path]int{}
 	for _, name := range names {
-		inToolFolder[toolFolder(Path(name))]++
+		inToolFolder[tools.around(Path(name))]++
 	}
 	if len(names) > l.room {
 		slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
 	}
 	for _, name := range names {
-		path, tools := repository+Path(name), toolFolder(Path(name))
+		path, toolFolder := repository+Path(name), tools.around(Path(name))
 		switch {
-		case l.tree.isStore(path):
-		case tools != "" && inToolFolder[tools] > maxToolFolder:
-			l.skip(repository+tools, ignored, tooMany(maxToolFolder))
+		case l.isLeftOut(path, work):
+		case toolFolder != "" && inToolFolder[toolFolder] > maxToolFolder:
+			l.skip(repository+toolFolder, ignored, tooMany(maxToolFolder))
+		case toolFolder != "" && l.isNew(path) && generated.Likely(string(toolFolder)) && generated.Always(name):
+			l.made[path] = true
 		case path.isFolder():
 			l.addNested(path)
 		case l.room == 0:
@@ -212,12 +214,26 @@ func (l *listing) addUntracked(repository Path, names []string) {
 	}
 }
 
-// toolFolder returns the outermost folder around a path that is named like a tool's, or "".
-func toolFolder(path Path) (outermost Path) {
-	for folder := path.parent(); folder != "" && generated.WhenIgnored(string(folder)); folder = folder.parent() {
+// toolFolders holds, for each folder, the outermost one around it that is named like a tool's, or "".
+type toolFolders map[Path]Path
+
+func (t toolFolders) around(path Path) Path {
+	folder := path.parent()
+	outermost, known := t[folder]
+	if known || folder == "" {
+		return outermost
+	}
+	if outermost = t.around(folder); outermost == "" && generated.WhenIgnored(string(folder)) {
 		outermost = folder
 	}
+	t[folder] = outermost
 	return outermost
+}
+
+// isNew is false for a file that the previous snapshot listed. Its name need not be judged again.
+func (l *listing) isNew(path Path) bool {
+	old, known := l.previous.Files[path]
+	return !known || old.Kind == named || path.isFolder()
 }
 
 func tooMany(limit int) string { return fmt.Sprintf("it holds more than %d files", limit) }
@@ -227,9 +243,14 @@ func (t Tree) isStore(path Path) bool {
 	return disk.Holds(filepath.Dir(t.store.dir), t.Top+"/"+string(path)) || Path(project.StoreDir).holds(path)
 }
 
+// isLeftOut reports a store, and what is ignored and made by a tool.
+func (l *listing) isLeftOut(path Path, k kind) bool {
+	return l.isNew(path) && (l.tree.isStore(path) || (k == ignored && generated.WhenIgnored(string(path))))
+}
+
 func (l *listing) addIgnored(repository, path Path) {
 	switch {
-	case generated.WhenIgnored(string(path)) || l.tree.isStore(path):
+	case l.isLeftOut(path, ignored):
 		l.made[path] = true
 	case path.isFolder() && l.tree.isRepository(path):
 		l.addNested(path)

@@ -79,8 +79,9 @@ func isWorthTelling(d difference) bool {
 	}
 }
 
+// isToolsOwn reports what a tool makes again, whether or not git ignores it.
 func isToolsOwn(path Path) bool {
-	return generated.WhenIgnored(string(path))
+	return generated.Always(string(path)) || (path.isFolder() && generated.Likely(string(path)))
 }
 
 // forgetRestored drops the losses whose work is back, or that are too old to matter.

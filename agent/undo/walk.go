@@ -26,7 +26,7 @@ func (l *listing) addFolder(repository, folder Path, k kind) {
 	l.room -= len(found)
 	for _, path := range found {
 		switch {
-		case l.tree.isStore(path), k == ignored && generated.WhenIgnored(string(path)):
+		case l.isLeftOut(path, k):
 			l.made[path] = true
 		case !path.isFolder():
 			l.add(candidate{path: path, kind: k, repository: repository})

@@ -75,6 +75,7 @@ func rows() []row {
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
 	all = append(all, toolCallRows()...)
+	all = append(all, undoRows()...)
 	all = append(all, guardRows()...)
 	all = append(all, shipRows()...)
 	all = append(all, trailRows()...)
