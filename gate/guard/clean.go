@@ -84,7 +84,9 @@ func (g gitCall) ignoreChangesBy(w *work) ignoreChanges {
 		return w.repo.IgnoresDiffer(commit) && w.repo.IgnoresDiffer("origin/"+commit)
 	}
 	_, ownList := g.exported["git core.excludesfile"]
-	if ownList || slices.ContainsFunc(w.visited, differs) {
+	w.otherIgnores = w.otherIgnores || slices.ContainsFunc(w.visited, differs)
+	w.visited = nil
+	if ownList || w.otherIgnores {
 		return ignoreChanges{fewer: true, more: true}
 	}
 	changes := g.ignores

@@ -114,8 +114,8 @@ func (c command) word(i int) string {
 // asksForHelp reports whether a program with subcommands would only describe itself. As the
 // last word, -h cannot be the option that names a host.
 func (c command) asksForHelp() bool {
-	for _, arg := range c.args {
-		if arg.text == "--" {
+	for i, arg := range c.args {
+		if arg.text == "--" || (oneOf("-m --message", c.word(i-1)) && isFlag(arg.text)) {
 			return false
 		}
 		if oneOf("--help -help --version", arg.text) {
@@ -210,9 +210,7 @@ func (s *scope) builtin(c command) (value, bool) {
 		if target == "-" {
 			target = s.oldDir
 		}
-		if s.oldDir, s.dir = s.dir, s.absolute(target); len(s.dir) > 4096 {
-			s.dir = unknown
-		}
+		s.oldDir, s.dir = s.dir, s.absolute(target)
 	case "popd":
 		s.dir, s.oldDir = s.oldDir, unknown
 	case "read", "mapfile", "readarray":

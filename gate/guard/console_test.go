@@ -192,3 +192,17 @@ func TestInputThatIsNotSeen(t *testing.T) {
 	s.expect("", harmless...)
 	s.expect("", typedInto.Alternative)
 }
+
+func FuzzSplitSQL(f *testing.F) {
+	f.Add("COPY a FROM stdin;\n1\n\\.\n\\i b.sql\nSELECT 'a\\'' /* c */ -- d\nGO\n", true)
+	f.Fuzz(func(t *testing.T, text string, escapes bool) {
+		size := 0
+		for words, file := range splitSQL(text, escapes) {
+			destroys(words)
+			size += len(words) + len(file)
+		}
+		if size > len(text) {
+			t.Errorf("%d bytes gave %d words", len(text), size)
+		}
+	})
+}

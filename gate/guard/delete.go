@@ -19,6 +19,8 @@ type selection struct {
 	junk bool
 	// onlyFiles is set where it names files, and no folders.
 	onlyFiles bool
+	// ofKeys is set where it looks for files that may hold a private key.
+	ofKeys bool
 }
 
 func (found *selection) orAll() func(root, file string) bool {

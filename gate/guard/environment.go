@@ -99,7 +99,7 @@ func (s *scope) declare(c *syntax.DeclClause) value {
 		s.assign(a, true)
 		if a.Name != nil {
 			names = append(names, value{text: a.Name.Value})
-		} else if word := s.single(a.Value); isFlag(word.text) {
+		} else if word := s.declared(a.Value); isFlag(word.text) {
 			flags.args = append(flags.args, word)
 		} else {
 			names = append(names, word)
@@ -112,12 +112,31 @@ func (s *scope) declare(c *syntax.DeclClause) value {
 	return s.printEnvironment(names)
 }
 
+// declared expands a word of a declaration. A secret file that is read for it, as in
+// export $(cat .env), is loaded and not shown.
+func (s *scope) declared(w *syntax.Word) value {
+	before := len(s.findings)
+	word := s.single(w)
+	for i := before; i < len(s.findings); i++ {
+		if read := &s.findings[i]; read.rule == readSecret && len(word.leaks) > 0 {
+			read.withdrawn, s.secretsLoaded = true, read.files[0]
+		}
+	}
+	return word
+}
+
 // partOf follows ${name:0:4}, ${name/a/b} and ${!name}, of which only what they expose is known.
 func (s *scope) partOf(p *syntax.ParamExp) value {
 	if p.Param == nil || p.Length || p.Names != 0 {
 		return unknownValue
 	}
 	whole := joined(s.variable(p.Param.Value))
+	if p.Excl && p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull) {
+		return unknownValue
+	}
+	if p.Repl != nil && p.Repl.All && p.Repl.Orig != nil && p.Repl.Orig.Lit() == "?" {
+		return unknownValue
+	}
 	if p.Excl {
 		return joined(s.variable(whole.text)).filtered()
 	}
@@ -142,75 +161,4 @@ func isNegative(offset syntax.ArithmExpr) bool {
 	}
 	sign, ok := offset.(*syntax.UnaryArithm)
 	return ok && sign.Op == syntax.Minus && isShort(sign.X)
-}
-
-const (
-	printers     = "print pprint println puts pp p log dir info say echo var_dump print_r write"
-	environments = "environ getenv ENV $ENV $_ENV ENVIRON"
-)
-
-// printedVariables returns what a one-liner prints of the environment. With all, it prints its own value.
-func (r reading) printedVariables(all bool) (out value) {
-	printing, depth := all, 0
-	for i, t := range r.tokens {
-		switch {
-		case t.quote != 0:
-			if printing && strings.Contains(t.text, "{") && (r.at(i-1) == "f" || t.quote == '`' || strings.Contains(t.text, "#{")) {
-				_, code, _ := strings.Cut(t.text, "{")
-				out = out.plus(reading{scope: r.scope, tokens: tokenize(code, "")}.printedVariables(true))
-			}
-		case oneOf(printers, t.text) && !oneOf("= . ,", r.at(i+1)) && (t.text != "write" || r.at(i-2) == "stdout"):
-			printing, depth = true, 0
-		case t.text == "(":
-			depth++
-		case t.text == ")":
-			depth--
-		case (t.text == ";" || t.text == "\n") && depth <= 0:
-			printing = all
-		case oneOf(environments, t.text) || (t.text == "env" && oneOf("process Bun Deno", r.at(i-2))):
-			if (printing || r.printsEach(i)) && r.afford(pathCost) {
-				out = out.plus(r.variableAt(i))
-			}
-		}
-	}
-	return out.filtered()
-}
-
-// printsEach knows a loop that prints every variable with its value.
-func (r reading) printsEach(i int) bool {
-	if !oneOf("items values each", r.at(i+2)) {
-		return false
-	}
-	rest := r.tokens[i:min(i+30, len(r.tokens))]
-	says := func(words string) bool {
-		return slices.ContainsFunc(rest, func(t token) bool { return t.quote == 0 && oneOf(words, t.text) })
-	}
-	return says("print puts") && !says("if")
-}
-
-// variableAt returns what a use of the environment shows: one variable, all, or only whether one is set.
-func (r reading) variableAt(i int) value {
-	start := i
-	if r.at(i-1) == "." {
-		start -= 2
-	}
-	onlyTested := oneOf("! if typeof =", r.at(start-1)) || (r.at(start-1) == "in" && !r.printsEach(i)) ||
-		(r.at(start-1) == "(" && oneOf("bool Boolean len strlen isset empty keys sorted list", r.at(start-2)))
-	if onlyTested || oneOf("keys key has_key include size", r.at(i+2)) {
-		return value{}
-	}
-	at := i + 2
-	if oneOf("get fetch", r.at(at)) {
-		at += 2
-	}
-	wholeEnvironment := !oneOf(". [ ( {", r.at(i+1)) || at >= len(r.tokens) || oneOf(") items values each copy to_h inspect toObject", r.at(at))
-	if wholeEnvironment {
-		return r.printEnvironment(nil)
-	}
-	for next := at + 1; next < at+6; next++ {
-		if oneOf("is ? = ! : length nil empty startswith startsWith slice substring", r.at(next)) {
-			return value{}
-		}
-	}
-	return joined(r.variable(r.tokens[at].text))
 }

@@ -24,6 +24,7 @@ func (s *scope) selecting(roots []value, names []string) value {
 	}
 	if len(names) > 0 {
 		found.picks = named(names, true)
+		found.ofKeys = slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, ".pem") })
 		found.junk = !slices.ContainsFunc(names, func(name string) bool { return !isJunk(name) || strings.HasSuffix(name, ".log") })
 	}
 	return value{text: unknown, picks: found}

@@ -57,6 +57,9 @@ func FuzzJudge(f *testing.F) {
 	}
 	f.Add("", `d=src; f() { cd "$1" && rm -r ./{a,b}*; }; for x in $d $(pwd); do f "${x%/}"; done`)
 	f.Add("", "cat <<E >run.sh\ngit reset --hard\nE\necho $((1+2)) $'a\\n' | xargs -I{} env A=1 sh run.sh {}")
+	f.Add("", `env | sed -n '/A/s/=.*/=x/p' | awk -F= '{print $1}'; while IFS== read -ra k v; do mv "$k" src/; done <.env; git clean -fX --excl=a`)
+	f.Add("", `rails r 'A.where(a: {}).each(&:destroy)'; python3 -c 'for p in Path("a").glob("*"): print(os.environ.get("A"))'; parallel :::: a`)
+	f.Add("", `for p s; do echo $p; done`)
 	f.Add("mcp__db__query", `{"sql":"DELETE FROM users -- all"}`)
 	f.Add("mcp__github__delete_repository", `{"ids":[1,2],"options":{"force":true}}`)
 	g, dir := fuzzProject(f)

@@ -58,7 +58,7 @@ func (s *scope) git(c command) value {
 	if throwaway && !oneOf("push show cat-file diff add archive rev-parse ls-files submodule bisect rebase", g.name) && !strings.HasPrefix(g.name, "credential") {
 		return unknownValue
 	}
-	if g.applyPacks(command{"git", append([]value{rest[0]}, g.args...), c.stdin}) {
+	if g.applyPacks(command{"git", append([]value{rest[0]}, g.args...), c.stdin}) && !asksForMadeUpHost(c.stdin) {
 		return secretValue
 	}
 	out := g.follow()
@@ -287,7 +287,9 @@ func (g gitCall) stash() {
 	case w == nil:
 	case verb == "push" && len(g.operands) < 2 && !g.flags.has("-k --keep-index -p --patch"), verb == "save":
 		w.stashed, w.later = true, append(w.later, g.flags.has("-u -a --include-untracked --all"))
+		w.stashedIgnored = g.flags.has("-a --all")
 	case verb == "apply" || verb == "pop":
+		w.stashedIgnored = false
 		w.applied, w.stashed, w.later, w.asked = verb == "apply", false, nil, false
 	case verb != "drop" || w.applied:
 	case w.stashed:

@@ -70,7 +70,7 @@ func (g *gitCall) readOptions() (usage bool) {
 	if long == "" || g.name == "config" {
 		return len(g.args) > 0 && isHelp(g.args[0])
 	}
-	return slices.ContainsFunc(g.flags.args, isHelp)
+	return slices.ContainsFunc(g.flags.args, isHelp) || (g.name == "clean" && g.flags.has("-h"))
 }
 
 func spelledOut(word, options string) string {

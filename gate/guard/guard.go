@@ -113,9 +113,7 @@ func (g Guard) Examine(c Call) (Verdict, Facts) {
 	if len(c.Command)+len(c.Input) > MaxCommand {
 		j.flag(tooLarge, "it is larger than the limit of 4 MiB")
 	} else if c.Command != "" {
-		if top.script(c.Command, j.keyboard()).showsSecret() {
-			j.flag(printSecret, "")
-		}
+		j.noteShown(top.script(c.Command, j.keyboard()))
 	}
 	if g.Settings.Fault != "" && c.Command != noSettings.Alternative && (len(c.Reads) != 1 || filepath.Base(c.Reads[0]) != "config.toml") {
 		j.flag(noSettings, g.Settings.Fault)
@@ -201,7 +199,7 @@ type finding struct {
 	files   []string
 	reasons []Reason
 	// withdrawn is set once a later part of the call has shown that the rule does not apply.
-	// With passedOn, the secret that it was about has gone into another secret file.
+	// With passedOn, the secret that it was about has gone into a variable or another secret file.
 	withdrawn, passedOn bool
 }
 

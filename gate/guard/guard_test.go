@@ -140,6 +140,10 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestAPathThatNoSystemTakesIsUnknown(t *testing.T) {
+	newShop(t).expect(deleteUnknown.ID, "rm -r "+strings.Repeat("a/", 100_000))
+}
+
 func TestSettings(t *testing.T) {
 	s := newShop(t)
 	loose := gate.Guard{Actions: map[string]gate.Action{"git": gate.Allow}}

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"rein/internal/disk"
 	"rein/internal/text"
@@ -22,7 +23,8 @@ const (
 // it, to see whether the secret still comes out. It never leaves the judgement.
 type leak struct {
 	line   string // "" where the secret's place is not known, so that only a count hides it
-	secret string
+	secret string // "" in a line that is harmless
+	inKey  bool   // it follows the first line of a private key
 	// exact is set where the value has no other secret lines than its leaks, so a search may pass them all by.
 	exact bool
 	// finding is the one that reading a secret file has earned, counted from 1. It is
@@ -44,8 +46,8 @@ func (v value) showsSecret() bool {
 
 // comesOut reports whether enough of the secret is left in a line to be of use.
 func (l leak) comesOut(line string) bool {
-	enough := min(len(l.secret), max(9, min(len(l.secret)/3, 20)))
-	for i := 0; i+enough <= len(l.secret); i++ {
+	enough := min(len(l.secret), max(9, min(len(l.secret)/3, 13)))
+	for i := 0; enough > 0 && i+enough <= len(l.secret); i++ {
 		if strings.Contains(line, l.secret[i:i+enough]) {
 			return true
 		}
@@ -103,6 +105,28 @@ func (j *judge) withdraw(before, after []leak) {
 	}
 }
 
+// noteShown judges what the call as a whole prints.
+func (j *judge) noteShown(out value) {
+	if out.showsSecret() {
+		j.flag(printSecret, "")
+	}
+	// Where two commands share their input, one may have hidden what the other shows.
+	for _, l := range out.leaks {
+		if l.finding != 0 {
+			j.findings[l.finding-1].withdrawn = false
+		}
+	}
+}
+
+// passOn takes back the findings of secrets that are followed in another way from here on.
+func (j *judge) passOn(leaks []leak) {
+	for _, l := range leaks {
+		if l.finding != 0 {
+			j.findings[l.finding-1].withdrawn, j.findings[l.finding-1].passedOn = true, true
+		}
+	}
+}
+
 // settingsFormats are the secret files that hold one named value on each line.
 var settingsFormats = []struct {
 	names     string
@@ -116,27 +140,40 @@ var settingsFormats = []struct {
 }
 
 // leaksOf returns the lines of a secret file.
-func (s *scope) leaksOf(path string) (leaks []leak) {
+func (s *scope) leaksOf(path string) []leak {
+	const most = 64 << 10
+	var lines []string
+	if s.place == here {
+		content := disk.Start(path, most)
+		lines = strings.Split(strings.TrimSpace(text.Decode([]byte(content))), "\n")
+		if len(content) == most || len(lines) > maxLeaks {
+			return []leak{{}}
+		}
+	}
+	var leaks []leak
+	if len(lines) > 2 && strings.HasPrefix(lines[0], "-----BEGIN ") {
+		for _, line := range lines {
+			l := leak{line: line, secret: line, inKey: true}
+			if strings.HasPrefix(line, "-----") {
+				l.secret = ""
+			}
+			leaks = append(leaks, l)
+		}
+		return slices.DeleteFunc(leaks, func(l leak) bool { return l.line == "" })
+	}
 	for _, format := range settingsFormats {
 		if !matchesOne(format.names, filepath.Base(path)) {
 			continue
 		}
-		const most = 64 << 10
-		var content string
-		if s.place == here {
-			content = disk.Start(path, most)
-		}
-		for line := range strings.SplitSeq(text.Decode([]byte(content)), "\n") {
-			if l, ok := leakIn(line, format.separator); ok {
-				leaks = append(leaks, l)
+		for _, line := range lines {
+			if line != "" {
+				leaks = append(leaks, leakIn(line, format.separator))
 			}
 		}
-		if len(leaks) > maxLeaks || len(content) == most {
-			break
-		}
-		if len(leaks) > 0 {
+		if slices.ContainsFunc(leaks, func(l leak) bool { return l.secret != "" }) {
 			return leaks
 		}
+		leaks = nil
 		for _, line := range format.standIns {
 			leaks = append(leaks, leak{line: strings.Replace(line, "%", standIn, 1), secret: standIn})
 		}
@@ -145,17 +182,29 @@ func (s *scope) leaksOf(path string) (leaks []leak) {
 	return []leak{{}}
 }
 
-// leakIn takes any value but a short one under a harmless name for a secret, and so a line of a key.
-func leakIn(line, separator string) (leak, bool) {
+// plainValues are no secret under any name.
+const plainValues = "true false yes no on off 0 1 dev development production test staging local localhost 127.0.0.1 0.0.0.0 debug info warn error"
+
+// leakIn takes a setting's value for a secret unless it plainly is none, and so a line of a key or a token in a comment.
+func leakIn(line, separator string) leak {
 	name, setting, _ := strings.Cut(line, separator)
-	if name = strings.TrimSpace(name); len(name) >= 40 && !strings.ContainsAny(name, " _") {
-		return leak{line: line, secret: name}, true
+	name = strings.TrimSpace(name)
+	for word := range strings.FieldsSeq(name) {
+		if looksRandom(word) {
+			return leak{line: line, secret: word}
+		}
 	}
 	setting = strings.Trim(setting, ` "',{}[]`)
-	if setting == "" || (len(setting) < 8 && !namesSecret(name)) {
-		return leak{}, false
+	isPort := strings.HasSuffix(strings.ToUpper(name), "PORT") && strings.Trim(setting, "0123456789") == ""
+	if setting == "" || isPort || oneOf(plainValues, strings.ToLower(setting)) {
+		return leak{line: line}
 	}
-	return leakOf(line, setting), true
+	return leakOf(line, setting)
+}
+
+func looksRandom(word string) bool {
+	mixed := strings.ContainsFunc(word, unicode.IsLower) && (strings.ContainsFunc(word, unicode.IsDigit) || len(word) >= 40)
+	return len(word) >= 20 && mixed && !strings.Contains(word, "://")
 }
 
 // leakOf takes a line, and the value in it. Of an address, only the password is the secret.

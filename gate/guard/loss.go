@@ -33,12 +33,12 @@ func everything(string) bool { return true }
 func (s *scope) lost(path string, picked func(string) bool) []string {
 	deletion := sweep{judge: s.judge, top: s.project, root: path, picked: picked}
 	// What lies in node_modules and its like needs no question to git.
-	if rel, _ := under(s.project, path); generated.Likely(rel) && len(deletion.walk(path, generated.Always)) == 0 {
+	if rel, _ := under(s.project, path); generated.Likely(rel) && len(deletion.walk(path, ifUntracked)) == 0 {
 		return nil
 	}
 	w := s.workAt(path)
 	if w == nil || w.load() != nil {
-		return deletion.walk(path, generated.WhenIgnored)
+		return deletion.walk(path, ifIgnored)
 	}
 	deletion.top = w.top
 	return deletion.all(w)
@@ -54,11 +54,11 @@ func (d sweep) all(w *work) []string {
 	return slices.Concat(files, d.untracked(w.Untracked), d.ignored(w.Ignored))
 }
 
-func (d sweep) untracked(entries []string) []string { return d.among(entries, generated.Always) }
+func (d sweep) untracked(entries []string) []string { return d.among(entries, ifUntracked) }
 
 // ignored also looks for work trees that were put among generated files.
 func (d sweep) ignored(entries []string) []string {
-	files := d.among(entries, generated.WhenIgnored)
+	files := d.among(entries, ifIgnored)
 	for _, dir := range git.LinkedWorkTrees(d.top) {
 		hides := func(entry string) bool { return disk.Holds(filepath.Join(d.top, entry), dir) }
 		if disk.Holds(d.root, dir) && slices.ContainsFunc(entries, hides) {
@@ -69,27 +69,27 @@ func (d sweep) ignored(entries []string) []string {
 }
 
 // among returns the work in some entries of git's status.
-func (d sweep) among(entries []string, isGenerated func(relative string) bool) (files []string) {
+func (d sweep) among(entries []string, made standard) (files []string) {
 	for _, entry := range entries {
 		path := filepath.Join(d.top, entry)
 		switch {
 		case disk.Holds(path, d.root):
-			files = append(files, d.walk(d.root, isGenerated)...)
-		case !disk.Holds(d.root, path) || isGenerated(entry):
+			files = append(files, d.walk(d.root, made)...)
+		case !disk.Holds(d.root, path) || made.byName(entry):
 		case len(files) > manyFiles && !strings.HasSuffix(entry, "/"):
 			// The answer is known, so the rest need not be opened.
 			if d.picked(path) {
 				files = append(files, path)
 			}
 		default:
-			files = append(files, d.walk(path, isGenerated)...)
+			files = append(files, d.walk(path, made)...)
 		}
 	}
 	return files
 }
 
 // walk returns the work at a path of which git has nothing.
-func (d sweep) walk(start string, isGenerated func(relative string) bool) (files []string) {
+func (d sweep) walk(start string, made standard) (files []string) {
 	err := filepath.WalkDir(start, func(path string, entry fs.DirEntry, err error) error {
 		d.walked++
 		rel, _ := under(d.top, path)
@@ -100,10 +100,10 @@ func (d sweep) walk(start string, isGenerated func(relative string) bool) (files
 		case d.walked > maxWalked || len(files) > manyFiles:
 			return errTooMany
 		case !entry.IsDir():
-			if entry.Type().IsRegular() && d.picked(path) && !isGenerated(rel) && !d.isMadeAgain(path) {
+			if entry.Type().IsRegular() && d.picked(path) && !made.byName(rel) && !made.byContent(path) && !d.isCopy(path) {
 				files = append(files, path)
 			}
-		case isGenerated(rel+"/") || generated.IsMarked(path):
+		case made.byName(rel+"/") || (path != d.top && generated.IsMarked(path)):
 			return fs.SkipDir
 		case path != d.top && disk.Exists(path+"/.git"):
 			files = append(files, d.repository(path)...)
@@ -119,12 +119,18 @@ func (d sweep) walk(start string, isGenerated func(relative string) bool) (files
 
 var errTooMany = errors.New("too many files")
 
-// isMadeAgain looks at a file whose name does not say that a tool made it.
-func (d sweep) isMadeAgain(path string) bool {
-	return generated.IsBuilt(path) || d.isCopy(path)
-}
+// A standard says which files a tool makes again. It is stricter for those that git does not ignore.
+type standard struct{ byName, byContent func(path string) bool }
 
-// isCopy reports whether a file of a linked work tree is the same in the main one, as a .env often is.
+var (
+	ifUntracked = standard{generated.Always, generated.IsBuilt}
+	ifIgnored   = standard{generated.WhenIgnored, generated.IsBuiltWhenIgnored}
+)
+
+// toolSettings are what an editor or a client leaves in each work tree that it opens.
+const toolSettings = ".claude/settings.local.json .idea/* .vscode/*"
+
+// isCopy reports whether a file of a linked work tree is in the main one too, as a .env often is.
 func (d sweep) isCopy(path string) bool {
 	main := git.MainWorkTree(d.top)
 	if main == "" || disk.Holds(d.root, main) {
@@ -132,6 +138,9 @@ func (d sweep) isCopy(path string) bool {
 	}
 	const most = 64 << 10
 	rel, _ := under(d.top, path)
+	if matchesOne(toolSettings, rel) {
+		return true
+	}
 	content := disk.Start(path, most)
 	return content != "" && len(content) < most && content == disk.Start(filepath.Join(main, rel), most)
 }

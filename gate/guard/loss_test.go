@@ -1,13 +1,14 @@
 package guard
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// each returns the lines of a list of commands.
+// each returns the lines of a list of commands. A ⏎ is a line end inside one.
 func each(list string) (commands []string) {
 	for line := range strings.Lines(strings.TrimSpace(list)) {
 		commands = append(commands, strings.ReplaceAll(strings.TrimSpace(line), "⏎", "\n"))
@@ -310,6 +311,31 @@ func TestOrdinaryCallsStartNoProcess(t *testing.T) {
 			if w.asked || w.repo != nil {
 				t.Errorf("%s: git was asked", command)
 			}
+		}
+	}
+}
+
+// Each line is a model-written command after its verdict. With -unseen, the client can type into a running program.
+func TestFurtherSpellings(t *testing.T) {
+	s := newShop(t)
+	s.ignore("data/ uploads/ backups/ notes/ *.sqlite *.pem storage/ media/ .env.staging target/")
+	s.put("data/app.db data/survey.csv data/out/a.csv uploads/photo.png backups/nightly.sql notes/a.md dev.sqlite " +
+		"storage/app/a.png storage/logs/l.log media/build/a.png target/debug/a")
+	s.Write("private.pem", madeUpKey)
+	s.Write("certs/site.pem", madeUpKey)
+	s.Write(".env.staging", madeUpEnv)
+	s.guard.Env = append(s.guard.Env, "JIRA_API_TOKEN=made-up-0123456789")
+	data, err := os.ReadFile("testdata/kinds.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(data)) {
+		want, command, _ := strings.Cut(line, " ")
+		want, s.guard.UnseenInput = strings.CutSuffix(want, "-unseen")
+		if want == "stop" {
+			s.stops(command)
+		} else {
+			s.allows(command)
 		}
 	}
 }

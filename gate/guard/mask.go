@@ -23,7 +23,7 @@ func (s *scope) sift(c command, out value) value {
 	if c.stdin.exposes == environment {
 		out.masked = c.stdin.masked || hidesValues(c)
 	}
-	if len(before) == 0 || !s.afford(len(before)) {
+	if len(before) == 0 || !s.afford(len(before)+pathCost) {
 		return out
 	}
 	var after []leak
@@ -76,6 +76,13 @@ func showsNoValues(c command) bool {
 		return !strings.Contains(program, ",") && matchesOne(`keys keys[] keys_unsorted keys_unsorted[] paths length type has(* map_values("* map_values(length)`, last) &&
 			!strings.ContainsAny(last, `+\`)
 	}
+	if oneOf("awk gawk mawk", c.name) {
+		return oneOf("{printlength} {printlength($0)}", strings.ReplaceAll(c.word(0), " ", ""))
+	}
+	// The first line of a key says only what kind it is.
+	if c.name == "head" && (c.word(0) == "-1" || joined(c.values("-n")).text == "1") {
+		return len(c.stdin.leaks) > 0 && !slices.ContainsFunc(c.stdin.leaks, func(l leak) bool { return !l.inKey })
+	}
 	return matchesOne("wc *sum md5", c.name) || (oneOf(greps, c.name) && c.has("-q -c --quiet --count"))
 }
 
@@ -97,6 +104,12 @@ func editOf(c command) lineEdit {
 	default:
 		return nil
 	}
+}
+
+// namesOnly is the mask that keeps of each setting only its name.
+func namesOnly(line string) (string, bool) {
+	name, _, _ := strings.Cut(line, "=")
+	return name, true
 }
 
 func unchanged(line string) (string, bool) { return line, true }
@@ -128,8 +141,8 @@ func grepEdit(c command) lineEdit {
 		patterns = operands[:min(1, len(operands))]
 	}
 	onlyMatches := c.has("-o --only-matching") && !c.has("-v")
-	allExact := !slices.ContainsFunc(c.stdin.leaks, func(l leak) bool { return !l.exact })
-	if c.has("-A -B -C -f -z --context") || (!onlyMatches && !allExact) {
+	givesContext := slices.ContainsFunc(c.args, func(v value) bool { return isFlag(v.text) && strings.Trim(v.text[1:], "0123456789") == "" })
+	if givesContext || c.has("-A -B -C -f -z --context --after-context --before-context --passthru") {
 		return unchanged
 	}
 	var alternatives []string
@@ -181,126 +194,15 @@ func fromBasic(pattern string) string {
 	return strings.NewReplacer(append(pairs, `\\`, `\\`)...).Replace(pattern)
 }
 
-// A substitution is one s command of sed.
-type substitution struct {
-	pattern     *regexp.Regexp
-	replacement string
-	all, prints bool
-}
-
-func (s substitution) apply(line string) (string, bool) {
-	match := s.pattern.FindStringSubmatchIndex(line)
-	switch {
-	case match == nil:
-		return line, false
-	case s.all:
-		return s.pattern.ReplaceAllString(line, s.replacement), true
-	default:
-		return line[:match[0]] + string(s.pattern.ExpandString(nil, s.replacement, line, match)) + line[match[1]:], true
-	}
-}
-
-func sedEdit(c command) lineEdit {
-	flags, operands := c.parse("-e -f --expression")
-	scripts := c.values("-e --expression")
-	if len(scripts) == 0 {
-		scripts = operands[:min(1, len(operands))]
-	}
-	var steps []substitution
-	for _, script := range scripts {
-		more, ok := parseSed(script.text, c.name == "perl" || flags.has("-E -r --regexp-extended"))
-		if !ok {
-			return nil
-		}
-		steps = append(steps, more...)
-	}
-	if len(steps) == 0 || len(steps) > 20 || flags.has("-f -z") {
-		return nil
-	}
-	quiet := flags.has("-n --quiet --silent")
-	return func(line string) (printed string, taken bool) {
-		for _, step := range steps {
-			var changed bool
-			line, changed = step.apply(line)
-			if len(line) > 1<<16 {
-				return printed + line, false
-			}
-			if changed && step.prints {
-				printed += line + "\n"
-			}
-			taken = taken || changed
-		}
-		if !quiet {
-			printed += line
-		}
-		return printed, taken
-	}
-}
-
-// parseSed reads a script of substitutions. It passes over the commands that only delete lines.
-func parseSed(script string, extended bool) (steps []substitution, ok bool) {
-	for {
-		script = strings.TrimLeft(script, "; \t\n")
-		if script == "" {
-			return steps, true
-		}
-		if script[0] == '/' {
-			address, rest := upTo(script[1:], '/')
-			rest = strings.TrimLeft(rest, "! ")
-			if after, deletes := strings.CutPrefix(rest, "d"); deletes {
-				script = after
-				continue
-			}
-			// Every line that has a value has a separator, and a name that is no comment.
-			if !oneOf(`= : ^[^#] ^#`, address) || (address == "^#") != strings.Contains(script[:len(script)-len(rest)], "!") {
-				return nil, false
-			}
-			script = rest
-		}
-		if len(script) < 2 || script[0] != 's' {
-			return nil, false
-		}
-		pattern, rest := upTo(script[2:], script[1])
-		replacement, rest := upTo(rest, script[1])
-		script = strings.TrimLeft(rest, "gpiI")
-		options := rest[:len(rest)-len(script)]
-		if !extended {
-			pattern = fromBasic(pattern)
-		}
-		re := compile(pattern, strings.ContainsAny(options, "iI"))
-		if re == nil || len(replacement) > 200 || strings.Contains(replacement, unknown) {
-			return nil, false
-		}
-		steps = append(steps, substitution{re, asTemplate(replacement), strings.Contains(options, "g"), strings.Contains(options, "p")})
-	}
-}
-
-// upTo cuts a text at the first delimiter that has no backslash before it.
-func upTo(text string, delimiter byte) (before, after string) {
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case delimiter:
-			return text[:i], text[i+1:]
-		}
-	}
-	return text, ""
-}
-
-// asTemplate rewrites the references of sed and Perl as package regexp spells them.
-func asTemplate(replacement string) string {
-	pairs := []string{`\&`, "", "$&", "${0}", "&", "${0}"}
-	for digit := range strings.SplitSeq("0123456789", "") {
-		pairs = append(pairs, `\`+digit, "${"+digit+"}", "$"+digit, "${"+digit+"}")
-	}
-	return strings.NewReplacer(pairs...).Replace(replacement)
-}
-
 // awkEdit knows a program that prints only the first field, and one that replaces the rest before it prints.
 func awkEdit(c command) lineEdit {
 	_, operands := c.parse("-F -v")
 	program := strings.ReplaceAll(command{args: operands}.word(0), " ", "")
+	if pattern, isSearch := strings.CutPrefix(command{args: operands}.word(0), "/"); isSearch {
+		if pattern, rest := upTo(pattern, '/'); rest == "" {
+			return grepEdit(command{name: "egrep", args: []value{{text: "-e"}, {text: pattern}}})
+		}
+	}
 	separator := joined(c.values("-F")).text
 	if strings.Contains(program, `FS="="`) {
 		separator = "="

@@ -58,6 +58,7 @@ func (s *scope) copy(c, flags command, operands []value) {
 		switch c.name {
 		case "cp":
 			s.backedUp[s.absolute(source.text)] = true
+			s.noteCopiedRepository(s.absolute(source.text), s.absolute(target.text))
 		case "mv":
 			s.moveAway(source, s.absolute(target.text))
 			s.noteMove(source, s.absolute(target.text))
@@ -103,7 +104,7 @@ func (s *scope) filesOf(search value) (files []string) {
 // move loses the target's own content, which putting a draft or a backup in its place does not.
 func (s *scope) clobbers(source, target value) bool {
 	from, to := s.absolute(source.text), s.absolute(target.text)
-	if s.place != here || !target.known() || from == to || disk.IsFolder(from) {
+	if s.place != here || !target.known() || from == to || slices.Contains(s.moved, move{from, to}) || disk.IsFolder(from) {
 		return false
 	}
 	if source.picks != nil && !source.known() {

@@ -22,7 +22,11 @@ func (s *scope) output(c command) value {
 		}
 		return out.with(strings.ReplaceAll(out.text, `\n`, "\n")).placed()
 	case "printf":
-		return printf(c.args).placed()
+		out := printf(c.args).placed()
+		if len(c.args) == 2 && strings.HasPrefix(c.word(0), "%s") {
+			out.picks = c.args[1].picks
+		}
+		return out
 	case "cat":
 		return c.stdin
 	case "tee", "sponge":
@@ -45,7 +49,22 @@ func (s *scope) output(c command) value {
 		return value{text: "/tmp/tmp.rein"}
 	case "which":
 		return joined(operands)
+	case "du":
+		return s.selecting(operands, nil)
+	case "mkfifo":
+		for _, pipe := range operands {
+			s.remember(pipe, s.keyboard())
+		}
+	case "jq", "yq":
+		if program := (command{args: operands}).word(0); oneOf("env $ENV", program) {
+			return s.printEnvironment(nil)
+		} else if matchesOne("env.* $ENV.*", program) {
+			return s.printEnvironment([]value{{text: program[strings.IndexByte(program, '.')+1:]}})
+		}
 	case "dirname", "realpath", "readlink":
+		if len(operands) == 1 && operands[0].picks != nil && c.name != "dirname" {
+			return operands[0]
+		}
 		if len(operands) == 1 && operands[0].known() && !operands[0].glob {
 			if c.name == "dirname" {
 				return value{text: filepath.Dir(operands[0].text)}
@@ -63,7 +82,7 @@ func (s *scope) output(c command) value {
 		return unknownValue
 	}
 	out := c.stdin.filtered()
-	out.typed = c.stdin.typed && oneOf(lineKeepers+" "+greps+" sed awk tr cut dd", c.name)
+	out.typed = c.stdin.typed && oneOf(lineKeepers+" grep egrep sed awk tr cut dd", c.name)
 	if oneOf("sed tr head tail envsubst iconv pv zcat gzcat gzip gunzip dos2unix", c.name) {
 		out.source, out.altered = c.stdin.source, true
 	}

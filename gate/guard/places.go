@@ -81,11 +81,17 @@ func (p places) isDisposable(path string) bool {
 
 // absolute makes a path absolute by its text alone. It may hold unknown parts.
 func (s *scope) absolute(path string) string {
-	if strings.HasPrefix(path, unknown) || filepath.IsAbs(path) {
-		return filepath.Clean(path)
+	if !strings.HasPrefix(path, unknown) && !filepath.IsAbs(path) {
+		path = s.dir + "/" + path
 	}
-	return filepath.Join(s.dir, path)
+	if path = filepath.Clean(path); len(path) > maxPath {
+		return unknown
+	}
+	return path
 }
+
+// maxPath is the longest path that a system takes.
+const maxPath = 4096
 
 func (s *scope) isMissing(path string) bool {
 	_, err := os.Lstat(path)

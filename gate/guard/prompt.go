@@ -33,7 +33,10 @@ var prompts = []prompt{
 	{"vagrant gcloud fly flyctl minikube colima", "ssh", 3, "--zone --project -a", "-c -C --command", "vagrant ssh", "vagrant ssh -c ls"},
 	{"docker podman kubectl oc", "attach debug rsh", 2, "-n -c --image", "--no-stdin", "docker attach web", "docker logs web"},
 	{"npm", "exec x", 1, "-p --package", "-c --call", "npm exec", "npm exec tsc"},
-	{"IPython bpython ptpython asyncio psysh iex erl ghci jshell tclsh R", "", 0, "-r -S", "-c -e -v -V -eval -f", "iex -S mix", "iex -v"},
+	{"IPython bpython ptpython asyncio psysh erl ghci jshell tclsh R", "", 0, "-r -S", "-c -e -v -V -eval -f", "ghci", "ghci -e main"},
+	{"vi vim nvim ed ex emacs gdb lldb", "", 99, "", "-s -es -Es -batch --batch -b --headless -v", "vim -c terminal", "vim -es -c wq a.txt"},
+	{"mosh telnet", "", 2, "", "", "mosh host", "mosh --version"},
+	{"socat expect", "exec:* EXEC:* system:* SYSTEM:* *interact*", 99, "", "", "socat - exec:bash,pty", "expect login.exp"},
 	{"pdb ipdb", "", 99, "", "", "python3 -m pdb app.py", "python3 -m pytest"},
 	{"psql pgcli", "", 2, loginFlags + " -v", "-c -f -l -V --command --file --list", "psql -h db shop", "psql -h db shop -c 'select 1'"},
 	{"mysql mariadb mycli mongo mongosh", "", 1, "-h -P -u -D -S --host --port --user", "-e -V -f --execute --eval --file", "mysql -u root shop", "mysql -e 'select 1'"},
@@ -51,7 +54,7 @@ func (s *scope) opensPrompt(c command) {
 			continue
 		}
 		flags, operands := c.parse(row.valued)
-		hasVerb := row.verbs == "" || slices.ContainsFunc(operands, func(v value) bool { return oneOf(row.verbs, v.text) })
+		hasVerb := row.verbs == "" || slices.ContainsFunc(operands, func(v value) bool { return matchesOne(row.verbs, v.text) })
 		if hasVerb && len(operands) <= row.operands && !flags.has(row.unless) {
 			s.flag(typedInto, c.name)
 		}
@@ -60,7 +63,7 @@ func (s *scope) opensPrompt(c command) {
 
 // isREPL reports whether a language's interpreter, with these options of its own, reads code from its input.
 func isREPL(language string, own command, hasProgram bool) bool {
-	staysOpen := (matchesOne("python* pypy* node nodejs lua luajit julia", language) && own.has("-i --interactive")) ||
+	staysOpen := own.after("-m") == "code" || (matchesOne("python* pypy* node nodejs lua luajit julia", language) && own.has("-i --interactive")) ||
 		(language == "php" && own.has("-a")) || (language == "perl" && own.has("-d"))
 	if staysOpen || hasProgram {
 		return staysOpen
@@ -71,9 +74,10 @@ func isREPL(language string, own command, hasProgram bool) bool {
 	})
 }
 
-// runsItsInput knows a one-liner that opens a prompt of its own, or runs what it reads.
-func (r reading) runsItsInput() bool {
-	var reads, runs bool
+// runsItsInput knows a one-liner that opens a prompt of its own, or runs what it reads. Some are
+// made to read by an option.
+func (r reading) runsItsInput(reads bool) bool {
+	runs := false
 	for i := range r.tokens {
 		name := r.at(i)
 		if oneOf("code.interact repl.start IRB.start binding.irb pdb.set_trace IPython.embed", r.before(i)+"."+name) {

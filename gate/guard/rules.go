@@ -135,7 +135,7 @@ func oneOf(list, word string) bool {
 	if word == "" || !strings.Contains(list, word) {
 		return false
 	}
-	for item := range strings.FieldsSeq(list) {
+	for item := range strings.SplitSeq(list, " ") {
 		if item == word {
 			return true
 		}
@@ -145,7 +145,10 @@ func oneOf(list, word string) bool {
 
 // matchesOne is oneOf for a list whose items may start or end with *.
 func matchesOne(list, word string) bool {
-	for item := range strings.FieldsSeq(list) {
+	if strings.IndexByte(list, '*') < 0 {
+		return oneOf(list, word)
+	}
+	for item := range strings.SplitSeq(list, " ") {
 		rest, anyStart := strings.CutPrefix(item, "*")
 		rest, anyEnd := strings.CutSuffix(rest, "*")
 		switch {

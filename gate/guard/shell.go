@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -157,69 +156,6 @@ func (s *scope) statement(stmt *syntax.Stmt, stdin value) value {
 	return out
 }
 
-func (s *scope) redirectIn(r *syntax.Redirect, stdin value) value {
-	switch r.Op {
-	case syntax.Hdoc, syntax.DashHdoc:
-		if r.Hdoc == nil {
-			return value{}
-		}
-		if quoted := r.Word.Lit() == "" || strings.Contains(r.Word.Lit(), `\`); quoted {
-			return value{text: r.Hdoc.Lit()}
-		}
-		return s.quoted(r.Hdoc.Parts)
-	case syntax.WordHdoc:
-		return s.single(r.Word)
-	case syntax.RdrIn:
-		file := s.single(r.Word)
-		if oneOf("/dev/stdin /dev/fd/0", file.text) {
-			return stdin
-		}
-		return s.input(file)
-	default:
-		return stdin
-	}
-}
-
-func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
-	how := replacing
-	switch r.Op {
-	case syntax.AppOut, syntax.AppAll:
-		how = appending
-	case syntax.RdrOut, syntax.RdrAll, syntax.RdrClob:
-	case syntax.DplOut:
-		if target := r.Word.Lit(); target == "-" || len(target) == 1 {
-			if r.N == nil || r.N.Value == "1" {
-				return out.copied()
-			}
-			return out
-		}
-	default:
-		return out
-	}
-	file, isOutput := s.single(r.Word), r.N == nil || r.N.Value == "1"
-	if isOutput && how == replacing && strings.TrimSpace(out.text) == "" {
-		how = emptying
-	} else if isOutput && how == replacing && out.stored {
-		how = restoring
-	}
-	if isOutput {
-		out = s.secretsInto(file, out)
-	}
-	if isOutput && file.text != os.DevNull && (out.exposes == environment || s.searched) {
-		note(&s.facts.Secrets, map[bool]string{false: environmentName, true: "what a search for passwords finds"}[s.searched])
-	}
-	s.facts.Typed = s.facts.Typed || (isOutput && out.text != unknown && MayHoldSecret(out.text))
-	if how == appending && strings.Contains(out.text, "|") && oneOf(startupFiles, strings.TrimPrefix(file.text, s.home+"/")) {
-		s.subshell().code(out, unknownValue)
-	}
-	s.writeText(file, how, out)
-	if !isOutput {
-		return out
-	}
-	s.remember(file, out)
-	return value{}
-}
-
 func (s *scope) compound(stmt *syntax.Stmt, stdin value) value {
 	switch c := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
@@ -294,43 +230,6 @@ func (s *scope) binary(c *syntax.BinaryCmd, stdin value) (out value) {
 		}
 	}
 	return out
-}
-
-func (s *scope) loop(c *syntax.ForClause, stdin value) (out value) {
-	iter, ok := c.Loop.(*syntax.WordIter)
-	if !ok {
-		return s.list(c.Do, stdin)
-	}
-	items := s.fields(iter.Items)
-	if slices.ContainsFunc(items, func(v value) bool { return v.glob }) && movesFiles(c) {
-		items = s.expanded(items)
-	}
-	if len(items) == 0 || len(items) > 200 {
-		items = []value{s.anyOf(items)}
-	}
-	for _, item := range items {
-		s.vars[iter.Name.Value] = []value{item}
-		out = out.plus(s.list(c.Do, stdin))
-	}
-	return out
-}
-
-// movesFiles reports whether a loop runs mv, for which it matters that a wildcard's files come one by one.
-func movesFiles(loop *syntax.ForClause) bool {
-	for node := range syntax.Preorder(loop) {
-		if word, ok := node.(*syntax.Lit); ok && programName(word.Value) == "mv" {
-			return true
-		}
-	}
-	return false
-}
-
-// anyOf stands for each of too many words.
-func (s *scope) anyOf(words []value) value {
-	if len(words) == 0 || len(words) > maxMatches || !joined(words).known() {
-		return unknownValue
-	}
-	return s.selecting(words, nil)
 }
 
 // substitutions follows the commands inside something that is not otherwise followed.

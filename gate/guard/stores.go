@@ -1,10 +1,14 @@
 package guard
 
+import (
+	"strings"
+)
+
 // secretStores are the rows for commands that print what a store of secrets holds.
 var secretStores = []row{
 	{&printSecret, "pass gopass passage", "*", "", "-c --clip -q --qrcode " + storeUpkeep, "pass shop/stripe", "pass ls shop"},
 	{&printSecret, "doppler", "secrets", "", "--only-names set delete upload notes", "doppler secrets get API_KEY --plain", "doppler secrets --only-names"},
-	{&printSecret, "doppler", "configure", "", "set unset reset", "doppler configure get token", "doppler configure set project shop"},
+	{&printSecret, "doppler", "configure get token", "", "", "doppler configure get token", "doppler configure set project shop"},
 	{&printSecret, "infisical", "secrets|export", "", "set delete folders generate-example-env", "infisical export --env prod", "infisical secrets set A=1"},
 	{&printSecret, "heroku", "config|auth:token|pg:credentials:url|redis:credentials", "", "", "heroku config -a shop", "heroku config:set A=1"},
 	{&printSecret, "heroku netlify", "config:get|env:get *key*|*token*|*secret*|*pass*|*_url", "", "", "heroku config:get DATABASE_URL", "heroku config:get NODE_ENV"},
@@ -36,9 +40,29 @@ var secretStores = []row{
 	{&printSecret, kubectls, "view-secret", "", "", "kubectl view-secret db password", "kubectl describe secret db"},
 	{&printSecret, "docker-credential-* git-credential-*", "get", "", "", "docker-credential-pass get", "docker-credential-pass list"},
 	{&printSecret, "rclone", "config show|dump", "", "", "rclone config dump", "rclone config file"},
+	{&printSecret, "gpg age", "… *secret*|*passw*|*credential*|*token*|*.env*", "-d --decrypt", "-o --output", "gpg -d secrets.gpg", "gpg -d photos.tar.gpg"},
+	{&printSecret, "npm pnpm yarn", "config get *token|*_auth|*password", "", "", "npm config get //example.com/:_authToken", "npm config get registry"},
+	{&printSecret, terraforms, "output *password*|*secret*|*token*|*private_key*", "", "", "terraform output -raw db_password", "terraform output -raw url"},
 	{&printSecret, "wg", "showconf", "", "", "wg showconf wg0", "wg show"},
 }
 
 // storeUpkeep are the subcommands of pass and gopass that show no secret. Any other word is an entry's name.
 const storeUpkeep = "ls list find search init insert add generate edit rm remove delete mv move rename cp copy git help version sync " +
 	"config mounts recipients fsck setup clone completion history templates"
+
+// asksForMadeUpHost reports whether a question to git's credential helpers is only about
+// hosts that are kept for examples and tests, for which nobody has a real password.
+func asksForMadeUpHost(question value) (madeUp bool) {
+	for line := range strings.FieldsSeq(question.text) {
+		key, address, _ := strings.Cut(line, "=")
+		if !oneOf("host url", key) {
+			continue
+		}
+		host, _, _ := strings.Cut(strings.ToLower(hostOf(address)), ":")
+		if host != "" && !matchesOne("example.com example.org example.net *.example.com *.example *.test *.invalid", host) {
+			return false
+		}
+		madeUp = true
+	}
+	return madeUp
+}

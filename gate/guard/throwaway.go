@@ -40,6 +40,12 @@ func (g gitCall) noteNew(name string, remotes newRepository) {
 	}
 }
 
+func (s *scope) noteCopiedRepository(source, target string) {
+	if s.place == here && s.isTemporary(target) && disk.IsFolder(source+"/.git") {
+		s.newRepos[s.real(target)] = newRepository{}
+	}
+}
+
 // address returns a remote's path on this machine, or "" if it is elsewhere.
 func (g gitCall) address(remote string) string {
 	path := strings.TrimPrefix(remote, "file://")
@@ -65,7 +71,7 @@ func (p places) isTemporary(path string) bool {
 // isThrowaway reports a repository that the call has made, or one in a temporary folder.
 // A linked work tree is neither, since its branches and stashes are another's.
 func (g gitCall) isThrowaway() bool {
-	if g.place != here || g.exported["GIT_DIR"] != "" {
+	if g.place != here || g.exported["GIT_DIR"]+g.exported["GIT_WORK_TREE"] != "" {
 		return false
 	}
 	if g.newRepositoryAt(g.dir) != nil {

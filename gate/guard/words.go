@@ -303,7 +303,11 @@ func (s *scope) parameter(p *syntax.ParamExp) []value {
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return []value{fallback.filtered()}
 	default:
-		return []value{joined(values).filtered()}
+		part := joined(values).filtered()
+		if p.Exp.Op == syntax.RemLargeSuffix && fallback.text == "=*" && len(survivors(joined(values).leaks, namesOnly)) == 0 {
+			part.exposes, part.leaks = nothing, nil
+		}
+		return []value{part}
 	}
 }
 

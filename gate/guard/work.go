@@ -19,12 +19,14 @@ type work struct {
 	err   error
 	git.Uncommitted
 	// What earlier commands of the same call have done.
-	added, stashed, applied bool
+	added, stashed, applied, stashedIgnored bool
 	// later holds each stash or commit that will have taken the changes to tracked
 	// files, as whether it takes the untracked files too.
 	later []bool
 	// visited are the commits whose files they have checked out, and dropped the refs that they have deleted.
 	visited, dropped []string
+	// otherIgnores is set once a visited commit is known to ignore other files.
+	otherIgnores bool
 }
 
 // workAt returns the work tree that holds a path, or nil.
@@ -49,6 +51,9 @@ func (w *work) load() error {
 		if untracked {
 			w.Untracked = nil
 		}
+	}
+	if w.stashedIgnored {
+		w.Ignored = nil
 	}
 	return w.err
 }

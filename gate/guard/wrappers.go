@@ -13,7 +13,7 @@ var launchers = []struct {
 	skip     int    // operands before the command
 }{
 	{"sudo doas pkexec", "", "-u -g -h -p -C -D -R -T -U --user --group", 0},
-	{"nohup exec setsid time gtime nocorrect rlwrap valgrind proxychains proxychains4 torsocks xvfb-run dbus-run-session eatmydata arch unbuffer caffeinate chronic busybox noglob fakeroot shx", "", "-a -f -o", 0},
+	{"nohup exec setsid time gtime nocorrect rlwrap valgrind proxychains proxychains4 torsocks xvfb-run dbus-run-session eatmydata arch unbuffer caffeinate chronic busybox toybox noglob fakeroot shx", "", "-a -f -o", 0},
 	{"nice ionice stdbuf strace ltrace taskset chrt", "", "-n -c -o -e -i", 0},
 	{"unshare nsenter setpriv prlimit numactl firejail", "", "-t -S -G --target --reuid --regid", 0},
 	{"gosu su-exec setuidgid", "", "", 1},
@@ -198,6 +198,7 @@ func (s *scope) env(c command) value {
 }
 
 func (s *scope) ssh(c command) value {
+	c.stdin = c.stdin.copied()
 	rest := c.afterFlags("-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w")
 	if remote := (command{args: rest[min(1, len(rest)):]}).afterFlags("-i -l -o -p -L -R"); len(remote) > 0 {
 		return s.on(elsewhere).code(joined(remote), c.stdin)

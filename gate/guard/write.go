@@ -75,7 +75,7 @@ func (s *scope) changesOf(c command) {
 		}
 	case "mkdir":
 		each(operands, func(v value) {
-			for dir := s.absolute(v.text); s.isMissing(dir) && s.afford(1); dir = filepath.Dir(dir) {
+			for dir := s.absolute(v.text); s.isMissing(dir) && s.afford(pathCost); dir = filepath.Dir(dir) {
 				s.made[dir] = true
 			}
 		})

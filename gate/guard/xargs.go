@@ -33,6 +33,7 @@ func (s *scope) xargs(c command) value {
 
 // items returns the words of a list, or one value for all of them.
 func (s *scope) items(list value) []value {
+	list = list.copied()
 	items := list.split()
 	switch {
 	case len(items) > 200 && list.known():

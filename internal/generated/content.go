@@ -21,15 +21,21 @@ func IsMarked(dir string) bool {
 	return slices.ContainsFunc(strings.Fields(markers), func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
 }
 
-// IsBuilt looks at a file on disk whose name says nothing. It knows a compiled program,
-// source that declares itself generated, and a compiler's JavaScript.
-func IsBuilt(file string) bool {
+// IsBuiltWhenIgnored is IsBuilt for a file that git ignores, where JavaScript beside its
+// types, its source or its source map is a compiler's too.
+func IsBuiltWhenIgnored(file string) bool {
 	for _, ending := range []string{".js", ".d.ts"} {
 		stem, ok := strings.CutSuffix(file, ending)
 		if ok && disk.Exists(stem+".js") && (disk.Exists(stem+".js.map") || disk.Exists(stem+".d.ts") || disk.Exists(stem+".ts")) {
 			return true
 		}
 	}
+	return IsBuilt(file)
+}
+
+// IsBuilt looks at a file on disk whose name says nothing. It knows a compiled program, and
+// source that declares itself generated.
+func IsBuilt(file string) bool {
 	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
 		return false
 	}

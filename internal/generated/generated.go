@@ -41,14 +41,16 @@ const (
 	keptFiles      = "*.md *.sql *.sql.* *.dump *.bak *.patch *.diff *.ipynb *.tfstate .env .env.* *.pem *.key *backup* *notes*"
 	databases      = "*.db *.sqlite *.sqlite3 *.duckdb *.rdb *.mdb *.db-wal *.sqlite-wal *.sqlite3-wal"
 
-	// keptFolders hold people's files, whatever the folders inside them are called.
-	keptFolders = "uploads upload backups backup notes"
+	// keptFolders hold people's files, though a folder inside them be called build or cache.
+	// keptAtTop do so at the top of the work tree; further down they are often a package's name.
+	keptFolders = "uploads backups"
+	keptAtTop   = "upload backup notes data media"
 
 	virtualEnvironment = "bin/ lib/ lib64 lib64/ include/ share/ etc/ Lib/ Scripts/ Include/ pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
 )
 
-// A layout says what a tool puts directly inside its folder. Anything else in a folder
-// of that name may be a person's.
+// A layout says what a tool puts in its folder: the folders directly inside, and files at
+// any depth. Anything else in a folder of that name may be a person's.
 type layout struct {
 	folders string
 	holds   string
@@ -78,15 +80,16 @@ var layouts = []layout{
 // does not ignore it: node_modules/left-pad/index.js, but not docs/venv/howto.md.
 func Always(relative string) bool {
 	names := strings.SplitAfter(relative, "/")
+	file := names[len(names)-1]
 	for i, name := range names[:len(names)-1] {
 		holdsNext := func(l layout) bool {
-			return matches(l.folders, strings.TrimSuffix(name, "/")) && matches(l.holds, names[i+1])
+			return matches(l.folders, strings.TrimSuffix(name, "/")) && (matches(l.holds, names[i+1]) || matches(l.holds, file))
 		}
 		if slices.ContainsFunc(layouts, holdsNext) {
 			return true
 		}
 	}
-	return matches(toolFiles, names[len(names)-1])
+	return matches(toolFiles, file)
 }
 
 // Likely reports whether a path bears a name that tools choose, such as .venv or a.pyc.
@@ -106,8 +109,8 @@ func WhenIgnored(relative string) bool {
 	dir, file := path.Split(relative)
 	inScratch, parent := false, ""
 	for name := range strings.SplitSeq(dir, "/") {
-		if matches(keptFolders, name) {
-			return matches(toolFiles, file)
+		if matches(keptFolders, name) || (parent == "" && matches(keptAtTop, name)) {
+			return Likely(relative)
 		}
 		if isToolFolder(name) || matches(outputFolders, name) || matches(outputPlaces, parent+"/"+name) {
 			return true

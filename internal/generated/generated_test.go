@@ -40,9 +40,12 @@ func TestContent(t *testing.T) {
 		}
 	}
 	for _, f := range files {
-		if got := IsBuilt(filepath.Join(dir, f.name)); got != f.built {
+		if got := IsBuiltWhenIgnored(filepath.Join(dir, f.name)); got != f.built {
 			t.Errorf("%s: got %t", f.name, got)
 		}
+	}
+	if IsBuilt(filepath.Join(dir, "a.js")) {
+		t.Error("a person may write JavaScript and its types")
 	}
 	if !IsMarked(dir) || IsMarked(t.TempDir()) {
 		t.Error("only the folder with pyvenv.cfg is marked")
