@@ -36,6 +36,27 @@ func TestLefthookConfigThatCannotTakeALineIsRefused(t *testing.T) {
 	}
 }
 
+func TestMarkedLineThatTheUserChangedIsTheirs(t *testing.T) {
+	config := "rc: ~/.mine " + mark + "\n"
+	edited, err := withRC(".yml", config)
+	if rc, _ := parseRC(".yml", withoutRC(edited)); err != nil || rc != "~/.mine" || withoutRC(edited) != config {
+		t.Errorf("%q became %q, %v", config, edited, err)
+	}
+	script := "npm test " + mark + "\n"
+	if restored := withoutHuskyLines(withHuskyLine(script)); restored != script {
+		t.Errorf("%q became %q", script, restored)
+	}
+}
+
+func TestGeneratedHookKeepsTheUsersLines(t *testing.T) {
+	const mine = "#!/bin/sh\n[ -f .env ] && export CI=1\n"
+	for _, rc := range []string{"", "~/.rc"} {
+		if got := withRCLine(mine+rcLine(rc)+"echo more\n", rc); strings.Replace(got, rcLine(rcWord), "", 1) != mine+"echo more\n" {
+			t.Errorf("with rc %q: %q", rc, got)
+		}
+	}
+}
+
 func FuzzLefthookConfigIsRestored(f *testing.F) {
 	for _, s := range lefthookSamples {
 		f.Add(s.ext, s.config)
@@ -64,7 +85,7 @@ func FuzzHuskyScriptIsRestored(f *testing.F) {
 		for line := range strings.Lines(above) {
 			found = found && strings.HasPrefix(line, "#") && strings.HasSuffix(line, "\n")
 		}
-		if !found || withHuskyLine(edited) != edited || withoutMarked(edited) != script {
+		if !found || withHuskyLine(edited) != edited || withoutHuskyLines(edited) != script {
 			t.Errorf("%q became %q", script, edited)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -31,7 +32,13 @@ func isExecutable(file string) bool {
 	return err == nil && !info.IsDir() && info.Mode()&0o111 != 0
 }
 
-func isOurs(file string) bool { return !isLink(file) && strings.HasPrefix(contents(file), header) }
+// isOurs recognises rein's script whatever has been added to it, and without its title.
+// Taken for another's, it would be moved aside and then call itself.
+func isOurs(file string) bool {
+	script := contents(file)
+	callsAside := strings.Contains(script, "\nearlier="+asideWord)
+	return !isLink(file) && (strings.Contains(script, "\n"+signature) || callsAside)
+}
 
 func sameFolder(a, b string) bool {
 	x, errA := os.Stat(a)
@@ -67,11 +74,12 @@ func rewrite(file string, edit func(string) string) (changed bool, err error) {
 	return true, renameio.WriteFile(file, []byte(edited), 0o666)
 }
 
-// withoutMarked drops the lines that rein added.
-func withoutMarked(s string) string {
+// without drops the lines that rein added to a file. One that was changed since is the user's.
+func without(file, added string) string {
+	reins := strings.Split(strings.TrimSpace(added), "\n")
 	var kept strings.Builder
-	for line := range strings.Lines(s) {
-		if !strings.Contains(line, mark) {
+	for line := range strings.Lines(file) {
+		if !slices.Contains(reins, strings.TrimSpace(line)) {
 			kept.WriteString(line)
 		}
 	}

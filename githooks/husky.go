@@ -28,6 +28,8 @@ const huskyLine = `rein_wrapper="` + stateWord + `/` + wrapperName + `"; ` +
 // huskyNewFile tells a script that rein made from one that was empty.
 const huskyNewFile = "# Put other commands below. " + mark + "\n"
 
+func withoutHuskyLines(script string) string { return without(script, huskyLine+huskyNewFile) }
+
 func huskyAt(repo *git.Repo, setting string) (husky, bool) {
 	h := husky{repo, path.Dir(setting)}
 	generated := filepath.Join(repo.WorkTree, setting)
@@ -61,6 +63,16 @@ func (h husky) runs(name Name) bool {
 	return isExecutable(filepath.Join(h.repo.HooksDir, string(name))) && isOurs(wrapperFile(h.repo)) && script == withHuskyLine(script)
 }
 
+// In a linked worktree husky's scripts may not run at all.
+func (h husky) chained(name Name) string {
+	if sameFolder(h.repo.HooksDir, overlayDir(h.repo)) {
+		return ""
+	}
+	return h.file(name)
+}
+
+func (h husky) vacancy(Name) string { return "" }
+
 // withHuskyLine puts the line above every command, where nothing can skip it.
 func withHuskyLine(script string) string {
 	head, rest := "", script
@@ -73,10 +85,10 @@ func withHuskyLine(script string) string {
 	if first, _, _ := strings.Cut(rest, "\n"); strings.TrimSuffix(first, "\r")+"\n" == huskyLine {
 		return script
 	}
-	return head + huskyLine + withoutMarked(rest)
+	return head + huskyLine + without(rest, huskyLine)
 }
 
-func (h husky) install(binary string) (edited []string, err error) {
+func (h husky) install(w writer, binary string) error {
 	for _, name := range clientNames {
 		isNew := !disk.Exists(h.file(name))
 		changed, err := rewrite(h.file(name), func(script string) string {
@@ -86,21 +98,25 @@ func (h husky) install(binary string) (edited []string, err error) {
 			return withHuskyLine(script)
 		})
 		if err != nil {
-			return edited, err
+			return err
 		}
 		if changed {
-			edited = append(edited, h.script(name))
+			w.done.Edited = append(w.done.Edited, h.script(name))
 		}
 	}
 	// Linked worktrees go through the overlay, which steps back where husky runs rein.
-	err = overlay{repo: h.repo}.writeHooks(h.dir+"/_", func(name Name) string {
-		return `if [ -x "$earlier" ] && [ "${HUSKY-}" != 0 ] && grep -qsF ` + text.Shell(mark) + " " + text.Shell(h.script(name)) +
-			`; then exec "$earlier" "$@"; fi` + "\n" + script(name, binary)
+	err := overlay{repo: h.repo}.writeHooks(w, h.dir+"/_", func(name Name, earlier string) hookScript {
+		return script(name, earlier, binary).beforeEarlier(leaveToHusky(h.script(name)))
 	})
 	if err != nil {
-		return edited, err
+		return err
 	}
-	return edited, linkWorktrees(h.repo)
+	return linkWorktrees(h.repo)
+}
+
+func leaveToHusky(script string) string {
+	return `if [ -x "$earlier" ] && [ "${HUSKY-}" != 0 ] && grep -qsF ` + text.Shell(mark) + " " + text.Shell(script) +
+		`; then exec "$earlier" "$@"; fi` + "\n"
 }
 
 // marked lists the hooks whose script holds rein's line.
@@ -116,24 +132,28 @@ func (h husky) own() (scripts []string) {
 	for _, name := range h.marked() {
 		committed, _ := h.repo.Command("cat-file", "--filters", "HEAD:"+h.script(name)).Output()
 		ignored := h.repo.Command("check-ignore", "--quiet", "--", h.script(name)).Run() == nil
-		if !ignored && withoutMarked(contents(h.file(name))) == string(committed) {
+		if !ignored && withoutHuskyLines(contents(h.file(name))) == string(committed) {
 			scripts = append(scripts, h.script(name))
 		}
 	}
 	return scripts
 }
 
-func (h husky) remove() (edited []string, err error) {
+func (h husky) remove(w writer) (err error) {
 	for _, name := range h.marked() {
 		if strings.ReplaceAll(contents(h.file(name)), "\r\n", "\n") == huskyLine+huskyNewFile {
 			err = os.Remove(h.file(name))
 		} else {
-			_, err = rewrite(h.file(name), withoutMarked)
+			_, err = rewrite(h.file(name), withoutHuskyLines)
 		}
 		if err != nil {
-			return edited, err
+			return err
 		}
-		edited = append(edited, h.script(name))
+		if strings.Contains(contents(h.file(name)), stateWord) {
+			w.note("rein's line in %s was changed, so it is left for you to remove", h.script(name))
+		} else {
+			w.done.Edited = append(w.done.Edited, h.script(name))
+		}
 	}
-	return edited, nil
+	return nil
 }

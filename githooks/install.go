@@ -1,7 +1,8 @@
 // Package githooks installs rein's git hooks and answers them.
 //
 // A hook that was there before keeps running, ahead of rein, and Uninstall puts
-// it back. Where husky or lefthook owns the hooks, rein goes in through them.
+// it back. So do lines that are added to rein's hooks. Where husky or lefthook
+// owns the hooks, rein goes in through them.
 package githooks
 
 import (
@@ -11,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"rein/internal/git"
 	"rein/internal/project"
@@ -44,10 +47,13 @@ func namesFor(repo *git.Repo) []Name {
 
 // A site is one place where hooks can live.
 type site interface {
-	// install returns the work tree's files that it changed.
-	install(binary string) (edited []string, err error)
-	remove() (edited []string, err error)
+	install(w writer, binary string) error
+	remove(w writer) error
 	runs(name Name) bool
+	// chained returns the user's script that runs ahead of rein, or "".
+	chained(name Name) string
+	// vacancy returns a free path at which another tool's hook would run, or "".
+	vacancy(name Name) string
 	String() string
 }
 
@@ -75,12 +81,22 @@ func siteOf(repo *git.Repo) (site, error) {
 type Installation struct {
 	Where  string   `json:"where"`
 	Edited []string `json:"edited,omitempty"` // files of the work tree, to be committed
+	Notes  []string `json:"notes,omitempty"`  // what became of the user's own hooks and lines
 	// Own are the files that differ from HEAD, or did until Uninstall, by rein's line alone.
 	Own []string `json:"-"`
 }
 
 // Install makes git run the binary from its hooks. It is safe to repeat.
 func Install(repo *git.Repo, binary string) (done Installation, err error) {
+	// Hooks that run at once may each try to mend.
+	if err := os.MkdirAll(repo.StateDir(), 0o777); err != nil {
+		return done, err
+	}
+	lock := flock.New(filepath.Join(repo.StateDir(), "hooks.lock"))
+	if err := lock.Lock(); err != nil {
+		return done, err
+	}
+	defer func() { _ = lock.Unlock() }()
 	s, err := siteOf(repo)
 	if err != nil {
 		return done, err
@@ -93,13 +109,18 @@ func Install(repo *git.Repo, binary string) (done Installation, err error) {
 		return done, err
 	}
 	done.Where = s.String()
-	if done.Edited, err = s.install(binary); err != nil {
+	if err := s.install(writer{repo, &done}, binary); err != nil {
 		return done, err
+	}
+	if repo.WorkTree != "" {
+		if err := errors.Join(installStandby(repo, s, binary), addLFSHooks(repo, s, lfsHelpers())); err != nil {
+			return done, err
+		}
 	}
 	if h, ok := s.(husky); ok {
 		done.Own = h.own()
 	}
-	if repo.HooksDir, err = repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").Line(); err != nil {
+	if err := refreshHooksDir(repo); err != nil {
 		return done, err
 	}
 	if missing := Missing(repo); len(missing) > 0 {
@@ -107,6 +128,11 @@ func Install(repo *git.Repo, binary string) (done Installation, err error) {
 			filepath.Join(repo.HooksDir, string(missing[0])), hooksPath)
 	}
 	return done, nil
+}
+
+func refreshHooksDir(repo *git.Repo) (err error) {
+	repo.HooksDir, err = repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").Line()
+	return err
 }
 
 // Uninstall removes rein's hooks from wherever they are, and restores what was
@@ -121,13 +147,20 @@ func Uninstall(repo *git.Repo) (done Installation, err error) {
 		h = husky{repo, ".husky"}
 	}
 	done = Installation{Where: current.String(), Own: h.own()}
+	if err := removeStandby(repo); err != nil {
+		return done, err
+	}
+	w := writer{repo, &done}
 	for _, s := range []site{h, lefthook{folderOf(repo)}, overlay{repo: repo}, folderOf(repo)} {
-		edited, err := s.remove()
-		if done.Edited = append(done.Edited, edited...); err != nil {
+		if err := s.remove(w); err != nil {
 			return done, err
 		}
 	}
-	return done, errors.Join(repo.SetConfig(allowMissing, ""), os.RemoveAll(wrapperFile(repo)), os.RemoveAll(filepath.Dir(keptBinary(repo))))
+	err = errors.Join(repo.SetConfig(allowMissing, ""), os.RemoveAll(wrapperFile(repo)), os.RemoveAll(filepath.Dir(keptBinary(repo))), refreshHooksDir(repo))
+	if err == nil {
+		err = w.handBackLFS()
+	}
+	return done, err
 }
 
 // Missing lists the hooks from which git would not reach rein.

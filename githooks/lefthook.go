@@ -109,75 +109,80 @@ func (l lefthook) regenerate(edit func(head string) string) error {
 	return nil
 }
 
-func (l lefthook) install(binary string) ([]string, error) {
+func (l lefthook) install(w writer, binary string) error {
 	rc, err := l.usersRC()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if err := writeScript(l.rcFile(), header+seed()+`. "`+stateWord+"/"+wrapperName+"\"\n"+rcLine(rc)); err != nil {
-		return nil, err
+		return err
 	}
 	if _, err := rewrite(l.excludeFile(), func(s string) string { return excludeLocal + strings.Replace(s, excludeLocal, "", 1) }); err != nil {
-		return nil, err
+		return err
 	}
-	edited, err := l.eachLocalConfig(register)
-	if err != nil {
-		return nil, err
+	if err := l.eachLocalConfig(w, register); err != nil {
+		return err
 	}
-	if err := l.regenerate(func(head string) string {
-		if i := strings.Index(head, "\n[ -f "); i >= 0 {
-			head = head[:i+1]
-		}
-		return head + rcLine(rcWord)
-	}); err != nil {
-		return nil, err
+	if err := l.regenerate(func(head string) string { return withRCLine(head, rc) }); err != nil {
+		return err
 	}
 	for _, name := range append(namesFor(l.repo), postCheckout) {
-		body := script(name, binary)
+		s := script(name, earlierWord(name), binary)
 		if name == postCheckout {
-			body = seed() + runEarlier
+			s = forwarder(name, earlierWord(name)).beforeEarlier(seed())
 		}
 		if file := l.file(name); isGenerated(file) {
 			err = os.Chmod(file, 0o755)
 		} else {
-			err = l.place(name, body)
+			err = l.place(w, s)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return edited, nil
+	return nil
+}
+
+// withRCLine puts rein's rc line in place of the user's in a generated hook, and keeps all else.
+func withRCLine(head, usersRC string) string {
+	switch {
+	case strings.Contains(head, rcLine(rcWord)):
+		return head
+	case usersRC != "" && strings.Contains(head, rcLine(usersRC)):
+		return strings.Replace(head, rcLine(usersRC), rcLine(rcWord), 1)
+	default:
+		return head + rcLine(rcWord)
+	}
 }
 
 const excludeLocal = excluded + "/" + newLocalName + "\n"
 
-// eachLocalConfig edits the local config of every work tree, and returns this
+// eachLocalConfig edits the local config of every work tree, and reports this
 // one's if the edit has to be committed.
-func (l lefthook) eachLocalConfig(edit func(dir string) (changed string, err error)) (edited []string, err error) {
+func (l lefthook) eachLocalConfig(w writer, edit func(dir string) (changed string, err error)) error {
 	dirs, err := l.repo.Checkouts()
 	for _, dir := range dirs {
 		file, failed := edit(dir)
 		err = errors.Join(err, failed)
 		if name, here := strings.CutPrefix(file, l.repo.WorkTree+"/"); here && dir == l.repo.WorkTree &&
 			l.repo.Command("ls-files", "--error-unmatch", "--", name).Run() == nil {
-			edited = append(edited, name)
+			w.done.Edited = append(w.done.Edited, name)
 		}
 	}
-	return edited, err
+	return err
 }
 
-func (l lefthook) remove() ([]string, error) {
+func (l lefthook) remove(w writer) error {
 	if !disk.Exists(l.rcFile()) {
-		return nil, nil
+		return nil
 	}
 	rc, _ := l.usersRC() // a broken config must not stand in the way of leaving
-	edited, err := l.eachLocalConfig(unregister)
-	if err != nil {
-		return edited, err
+	if err := l.eachLocalConfig(w, unregister); err != nil {
+		return err
 	}
 	if err := l.regenerate(func(head string) string { return strings.Replace(head, rcLine(rcWord), rcLine(rc), 1) }); err != nil {
-		return edited, err
+		return err
 	}
-	_, err = rewrite(l.excludeFile(), func(s string) string { return strings.Replace(s, excludeLocal, "", 1) })
-	return edited, errors.Join(err, os.Remove(l.rcFile()))
+	_, err := rewrite(l.excludeFile(), func(s string) string { return strings.Replace(s, excludeLocal, "", 1) })
+	return errors.Join(err, os.Remove(l.rcFile()))
 }

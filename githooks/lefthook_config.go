@@ -116,7 +116,7 @@ func withRC(ext, config string) (string, error) {
 
 func withoutRC(config string) string {
 	rest, hasBOM := strings.CutPrefix(config, bom)
-	rest = strings.NewReplacer(displaced, "", ","+jsonRC(), "", " "+jsonRC(), "").Replace(withoutMarked(rest))
+	rest = strings.NewReplacer(displaced, "", ","+jsonRC(), "", " "+jsonRC(), "").Replace(without(rest, newLocalConfig+tomlRC))
 	if hasBOM {
 		return bom + rest
 	}

@@ -1,9 +1,8 @@
 package githooks
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -45,7 +44,41 @@ func (o overlay) settingFile() string {
 func (o overlay) String() string { return overlayDir(o.repo) + ", through core.hooksPath" }
 
 func (o overlay) runs(name Name) bool {
-	return sameFolder(o.repo.HooksDir, overlayDir(o.repo)) && isLive(filepath.Join(o.repo.HooksDir, string(name)))
+	return sameFolder(o.repo.HooksDir, overlayDir(o.repo)) && isLive(slot(o.repo.HooksDir, name))
+}
+
+// original returns the folder that the hooks are passed on to.
+func (o overlay) original() string {
+	if o.isOverlay(o.setting) {
+		return o.resolve(contents(o.originalFile()))
+	}
+	return o.resolve(o.setting)
+}
+
+// resolve returns the folder that a value of core.hooksPath names.
+func (o overlay) resolve(setting string) string {
+	switch {
+	case setting == "":
+		return folderOf(o.repo).dir
+	case filepath.IsAbs(setting):
+		return setting
+	default:
+		return filepath.Join(cmp.Or(o.repo.WorkTree, o.repo.GitDir), setting)
+	}
+}
+
+func (o overlay) chained(name Name) string {
+	if file := filepath.Join(o.original(), string(name)); isExecutable(file) {
+		return file
+	}
+	return ""
+}
+
+func (o overlay) vacancy(name Name) string {
+	if !disk.IsFolder(o.original()) {
+		return ""
+	}
+	return ifFree(slot(o.original(), name))
 }
 
 // isOverlay also recognises the folder of a repository that has been moved since.
@@ -53,23 +86,24 @@ func (o overlay) isOverlay(setting string) bool {
 	return strings.HasSuffix("/"+setting, "/rein/hooks") && disk.Exists(o.originalFile())
 }
 
-func (o overlay) install(binary string) ([]string, error) {
+func (o overlay) install(w writer, binary string) error {
 	if !o.isOverlay(o.setting) {
 		own, err := o.repo.LocalConfig(hooksPath)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if o.isOverlay(own) { // a setting of higher rank hides it
-			return nil, nil
+			return nil
 		}
 		if err := errors.Join(renameio.WriteFile(o.originalFile(), []byte(o.setting), 0o666), renameio.WriteFile(o.settingFile(), []byte(own), 0o666)); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := o.writeHooks(contents(o.originalFile()), func(name Name) string { return script(name, binary) }); err != nil {
-		return nil, err
+	answer := func(name Name, earlier string) hookScript { return script(name, earlier, binary) }
+	if err := o.writeHooks(w, contents(o.originalFile()), answer); err != nil {
+		return err
 	}
-	return nil, errors.Join(o.repo.SetConfig(hooksPath, o.address()), linkWorktrees(o.repo))
+	return errors.Join(o.repo.SetConfig(hooksPath, o.address()), linkWorktrees(o.repo))
 }
 
 // address is relative where the layout allows, so that the repository can be moved.
@@ -86,18 +120,18 @@ func (o overlay) address() string {
 	}
 }
 
-// writeHooks passes every hook on to the original folder ("" for git's own), and
-// gives those that rein answers their body.
-func (o overlay) writeHooks(original string, body func(Name) string) error {
-	word, dir := text.Shell(original), original
+// originalWord is the shell's name for a hook in the original folder ("" for git's own).
+func originalWord(original string, name Name) string {
 	if original == "" {
-		word, dir = `"${0%/*}"/../../hooks`, folderOf(o.repo).dir
-	} else if !filepath.IsAbs(dir) {
-		dir = filepath.Join(o.repo.WorkTree, dir)
-		if o.repo.WorkTree == "" {
-			dir = filepath.Join(o.repo.GitDir, original)
-		}
+		return `"${0%/*}"/../../hooks/` + text.Shell(string(name))
 	}
+	return text.Shell(original) + "/" + text.Shell(string(name))
+}
+
+// writeHooks passes every hook on to the original folder, and gives those that rein
+// answers their script.
+func (o overlay) writeHooks(w writer, original string, answer func(name Name, earlier string) hookScript) error {
+	dir := o.resolve(original)
 	names := slices.Concat(forwarded, allNames)
 	present, _ := os.ReadDir(dir)
 	for _, file := range present {
@@ -106,16 +140,16 @@ func (o overlay) writeHooks(original string, body func(Name) string) error {
 		}
 	}
 	for _, name := range names {
-		file, earlier := filepath.Join(overlayDir(o.repo), string(name)), word+"/"+text.Shell(string(name))
+		file, earlier := slot(overlayDir(o.repo), name), originalWord(original, name)
 		answered, foreign := slices.Contains(namesFor(o.repo), name), disk.Exists(file) && !isOurs(file)
 		var err error
 		switch {
 		case answered && foreign:
-			err = fmt.Errorf("another tool has replaced %s; move that file to %s, then run: rein init", file, dir)
+			err = absorb(file, answer(name, earlier))
 		case answered:
-			err = writeScript(file, hookFile(earlier, body(name)))
+			err = w.write(file, answer(name, earlier))
 		case !foreign && !isLive(file):
-			err = writeScript(file, hookFile(earlier, runEarlier))
+			err = w.write(file, forwarder(name, earlier))
 		}
 		if err != nil {
 			return err
@@ -124,23 +158,68 @@ func (o overlay) writeHooks(original string, body func(Name) string) error {
 	return nil
 }
 
-func (o overlay) remove() ([]string, error) {
+// absorb renames a hook that another tool wrote over rein's, and calls it as an addition.
+func absorb(file string, s hookScript) error {
+	kept := freeName(file + ".kept")
+	if err := os.Rename(file, kept); err != nil {
+		return err
+	}
+	return writeScript(file, s.text(additions{late: `"${0%/*}"/` + text.Shell(filepath.Base(kept)) + ` "$@"` + "\n"}))
+}
+
+// hooks lists the files of the overlay that git or a framework runs, with their hooks' names.
+func (o overlay) hooks() map[string]Name {
+	hooks := map[string]Name{}
+	entries, _ := os.ReadDir(overlayDir(o.repo))
+	for _, e := range entries {
+		if name := strings.TrimSuffix(e.Name(), legacy); filepath.Ext(name) == "" && !e.IsDir() {
+			hooks[filepath.Join(overlayDir(o.repo), e.Name())] = Name(name)
+		}
+	}
+	return hooks
+}
+
+// remove keeps the overlay in force, without rein, where it holds anything of the user's.
+// The original folder may be committed or shared, so nothing can move there.
+func (o overlay) remove(w writer) error {
+	isNeeded, added := false, map[string]additions{}
+	hooks := o.hooks()
+	for file, name := range hooks {
+		if !isOurs(file) {
+			isNeeded = true
+			continue
+		}
+		a, err := w.additions(file, name)
+		if err != nil {
+			return err
+		}
+		added[file], isNeeded = a, isNeeded || !a.isEmpty()
+	}
 	setting, err := o.repo.LocalConfig(hooksPath)
-	if err == nil && o.isOverlay(setting) {
-		err = o.repo.SetConfig(hooksPath, contents(o.settingFile()))
+	if err != nil {
+		return err
 	}
-	if err := errors.Join(err, unlinkWorktrees(o.repo)); err != nil {
-		return nil, err
+	original := setting
+	if o.isOverlay(setting) {
+		original = contents(o.originalFile())
 	}
-	hooks, err := os.ReadDir(overlayDir(o.repo))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = nil
-	}
-	for _, hook := range hooks {
-		if file := filepath.Join(overlayDir(o.repo), hook.Name()); isOurs(file) {
+	for file, a := range added {
+		if isNeeded {
+			err = errors.Join(err, writeScript(file, forwarder(hooks[file], originalWord(original, hooks[file])).text(a)))
+		} else {
 			err = errors.Join(err, os.Remove(file))
 		}
 	}
-	_ = os.Remove(overlayDir(o.repo)) // stays while it holds another tool's hook
-	return nil, errors.Join(err, os.RemoveAll(o.originalFile()), os.RemoveAll(o.settingFile()))
+	if isNeeded {
+		w.note("%s stays, without rein, for what was added to it; move that to your own hooks, then run rein uninstall again", overlayDir(o.repo))
+		return err
+	}
+	if o.isOverlay(setting) {
+		err = errors.Join(err, o.repo.SetConfig(hooksPath, contents(o.settingFile())))
+	}
+	if err := errors.Join(err, unlinkWorktrees(o.repo)); err != nil {
+		return err
+	}
+	_ = os.Remove(overlayDir(o.repo)) // stays while it holds a copy of an edited hook
+	return errors.Join(os.RemoveAll(o.originalFile()), os.RemoveAll(o.settingFile()))
 }

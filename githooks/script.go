@@ -12,7 +12,16 @@ import (
 // The scripts use only git and the shell's own commands, since a GUI may start
 // them with nothing else on PATH.
 
-const header = "#!/bin/sh\n# Written by rein init. rein uninstall removes it, and restores what was here.\n"
+const (
+	shebang   = "#!/bin/sh\n"
+	signature = "# Written by rein init."
+	title     = signature + " rein uninstall removes it, and restores what was here.\n"
+	header    = shebang + title
+	// lfsTitle is for the person to whom git lfs install shows the hook that is in its way.
+	lfsTitle = "# rein uploads Git LFS content too, so git lfs install need not replace this hook.\n"
+	// keptTitle heads what uninstall leaves of a hook with additions.
+	keptTitle = "# Runs the lines that were added to rein's hook, and the hook that was here before.\n"
+)
 
 // mark ends each line that rein adds to someone else's file.
 const mark = "# added by rein init"
@@ -23,22 +32,57 @@ const allowMissing = "rein.allowMissing"
 // stateWord is the shell's name for Repo.StateDir, the same in every clone.
 const stateWord = `$(git rev-parse --git-common-dir)/rein`
 
-// script returns the body of a hook that runs $earlier and then rein. Going
-// last, rein sees the tree that a formatter leaves.
-func script(name Name, binary string) string {
-	before := runEarlier
-	switch name {
-	case PrePush, PreReceive:
-		before = "if [ -x \"$earlier\" ]; then\n" + sharingStdin(`"$earlier" "$@" || exit`) + "fi\n"
-	case PreCommit:
-		before += leaveToCommitMsg
-	default:
-	}
-	return before + runRein(string(name), binary)
+// A hookScript is what rein writes in a hook's file.
+type hookScript struct {
+	name    Name
+	title   string
+	earlier string // runs the hook that was there before
+	rein    string // runs rein, which by going last sees the tree that a formatter leaves
 }
 
-// hookFile puts a body under the header. earlier is a shell word.
-func hookFile(earlier, body string) string { return header + "earlier=" + earlier + "\n" + body }
+func hasInput(name Name) bool { return name == PrePush || name == PreReceive }
+
+// forwarder returns a hook that only runs the earlier one, whose path is a shell word.
+func forwarder(name Name, earlier string) hookScript {
+	return hookScript{name: name, title: title, earlier: "earlier=" + earlier + "\n" + skipFramework + runEarlier}
+}
+
+// script returns a hook that runs the earlier one and then rein.
+func script(name Name, earlier, binary string) hookScript {
+	s := forwarder(name, earlier)
+	s.rein = runRein(string(name), binary)
+	if hasInput(name) {
+		s.earlier = strings.Replace(s.earlier, runEarlier, feedEarlier(), 1)
+	}
+	if name == PrePush {
+		s.title += lfsTitle
+	}
+	if name == PreCommit {
+		s.rein = vouch + leaveToCommitMsg + s.rein
+	}
+	return s
+}
+
+// everyLine lists, in their order, the lines that any release has written in a hook.
+// Any other line counts as the user's.
+func everyLine(name Name) string {
+	return title + keptTitle + lfsTitle + "earlier=\n" + skipFramework + leaveToHusky("") + seed() + runEarlier + feedEarlier() +
+		vouch + leaveToCommitMsg + runRein(string(name), "")
+}
+
+// beforeEarlier adds lines that run once $earlier is set.
+func (s hookScript) beforeEarlier(lines string) hookScript {
+	s.earlier = strings.Replace(s.earlier, skipFramework, skipFramework+lines, 1)
+	return s
+}
+
+// skipFramework keeps a framework that runs this hook from being run again by it.
+const skipFramework = `case $0 in *.legacy) if [ -x "$earlier" ] && grep -qs -e hook-impl "$earlier"; then earlier=$earlier.legacy; fi ;; esac
+`
+
+func feedEarlier() string {
+	return "if [ -x \"$earlier\" ]; then\n" + sharingStdin(`"$earlier" "$@" || exit`) + "fi\n"
+}
 
 const runEarlier = `if [ -x "$earlier" ]; then "$earlier" "$@" || exit; fi
 `
@@ -65,24 +109,36 @@ fi
 const startRein = `exec "$rein" hook `
 
 func runRein(name, binary string) string {
-	where := "in this clone"
-	if Name(name) == PreReceive {
+	return findRein(name, binary) + startRein + name + " \"$@\"\n"
+}
+
+// findRein sets $rein, or exits. name is a shell word.
+func findRein(name, binary string) string {
+	where, upload := "in this clone", ""
+	switch Name(name) {
+	case PreReceive:
 		where = "on the server"
+	case PreCommit, CommitMsg:
+	default:
+		upload = `	if [ ` + name + ` = pre-push ] && [ "$(git config --type=bool ` + allowMissing + `)" = true ] && ` +
+			`[ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] && command -v git-lfs >/dev/null; then exec git lfs pre-push "$@"; fi` + "\n"
 	}
 	return fmt.Sprintf(`rein=%[1]s
 if ! [ -x "$rein" ] && ! rein=$(command -v rein); then
-	if [ "$(git config --type=bool %[2]s)" = true ]; then exit 0; fi
+%[4]s	if [ "$(git config --type=bool %[2]s)" = true ]; then exit 0; fi
 	printf >&2 '%%s\n' "rein: blocked: the rein binary is not found (binary-missing)" \
 		"  install rein again, then run %[3]s:  rein init" \
 		"  or do without it, by running %[3]s:  git config %[2]s true"
 	exit 126
 fi
-`, text.Shell(binary), allowMissing, where) + startRein + name + " \"$@\"\n"
+`, text.Shell(binary), allowMissing, where, upload)
 }
 
 // isLive reports whether git would run the file, and the file would run rein.
 func isLive(file string) bool {
-	return isExecutable(file) && isOurs(file) && strings.Contains(contents(file), startRein)
+	hook := contents(file)
+	startsRein := strings.Contains(hook, "\n"+startRein) && !strings.Contains(hook, "\r\n")
+	return startsRein && isExecutable(file) && isOurs(file)
 }
 
 const wrapperName = "wrapper.sh"

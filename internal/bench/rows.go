@@ -36,9 +36,10 @@ type contender struct {
 
 // Pieces of scripts. Every contender of a row gets the same clone, with its own hooks.
 const (
-	noHooks   = "ln -sfn hooks.none .git/hooks; "
-	reinHooks = "ln -sfn hooks.rein .git/hooks; "
-	lefthooks = "ln -sfn hooks.lefthook .git/hooks; "
+	noHooks   = "ln -sfn hooks.none .git/hooks; " + noStandby
+	reinHooks = "ln -sfn hooks.rein .git/hooks; git config hook.rein-commit-msg.enabled true; git config hook.rein-pre-push.enabled true; "
+	lefthooks = "ln -sfn hooks.lefthook .git/hooks; " + noStandby
+	noStandby = "git config hook.rein-commit-msg.enabled false; git config hook.rein-pre-push.enabled false; "
 
 	edit       = "echo $$ >>" + editedFile + "; git add " + editedFile + "; "
 	approve    = "rein review approve; "

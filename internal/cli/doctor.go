@@ -119,12 +119,17 @@ func (s *session) examineHooks(d *diagnoses) {
 	switch missing := githooks.Missing(s.repo); {
 	case len(missing) > 0:
 		d.problem("hooks", "git does not reach rein from "+join(missing), "rein init")
+	case len(githooks.Edited(s.repo)) > 0:
+		d.problem("hooks", "lines were added to "+join(githooks.Edited(s.repo))+" where they may skip rein, or never run", "rein init")
 	case githooks.SwitchedOff(s.repo) != "":
 		d.problem("hooks", githooks.SwitchedOff(s.repo)+"=0 switches them off", "unset "+githooks.SwitchedOff(s.repo))
 	case !githooks.FindsBinary(s.repo):
 		d.problem("hooks", "the rein binary that they name is gone", "rein init")
 	default:
 		d.fine("hooks", "active")
+	}
+	if githooks.LacksLFS(s.repo) {
+		d.problem("lfs", "git-lfs is not found, so a push cannot upload its content", "install Git LFS: https://git-lfs.com")
 	}
 }
 

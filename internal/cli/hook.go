@@ -31,13 +31,21 @@ func (s *session) hook(name string, args []string) error {
 		return err
 	}
 	h := githooks.Hook{Project: s.project}
-	switch hook := githooks.Name(name); {
+	if name == "standby" && len(args) > 0 {
+		return s.standIn(h, githooks.Name(args[0]), args[1:])
+	}
+	defer s.mendHooks()
+	return s.answerGit(h, githooks.Name(name), args)
+}
+
+func (s *session) answerGit(h githooks.Hook, hook githooks.Name, args []string) error {
+	switch {
 	case hook == githooks.PreCommit:
 		return s.answerCommit(h.PreCommit())
 	case hook == githooks.CommitMsg && len(args) == 1:
 		return s.answerCommit(h.CommitMsg(args[0]))
 	case hook == githooks.PrePush && len(args) > 0:
-		return s.answerPush(h.PrePush(args[0], s.stdin))
+		return s.prePush(h, args)
 	case hook == githooks.PreReceive:
 		return s.answerPush(h.PreReceive(s.stdin))
 	default:

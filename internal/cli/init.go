@@ -173,6 +173,7 @@ func (s *session) initPrivate(o initOptions) error {
 
 func (s *session) printInit(r initReport) error {
 	s.adviseClients(&r)
+	s.warnAll(r.Hooks.Notes)
 	var answer error
 	outcome := "rein is set up."
 	if r.incomplete {

@@ -23,6 +23,7 @@ func (s *session) uninstallCommand() *cli.Command {
 
 func (s *session) uninstall(*cli.Context) error {
 	done, err := githooks.Uninstall(s.repo)
+	s.warnAll(done.Notes)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"bytes"
+	"io"
+
+	"rein/githooks"
+)
+
+// These keep rein and other tools' git hooks working side by side.
+
+// prePush judges a push, and then sees to its Git LFS content.
+func (s *session) prePush(h githooks.Hook, args []string) error {
+	input, err := io.ReadAll(s.stdin)
+	if err != nil {
+		return err
+	}
+	if err := s.answerPush(h.PrePush(args[0], bytes.NewReader(input))); err != nil {
+		return err
+	}
+	return githooks.UploadLFS(s.repo, args, input, s.stderr)
+}
+
+// standIn answers a hook whose file does not lead to rein.
+func (s *session) standIn(h githooks.Hook, name githooks.Name, args []string) error {
+	if githooks.Reaches(s.repo, name) {
+		return nil
+	}
+	// git has listed this event's hooks already, so it runs a mended file only if one was there.
+	isListed := githooks.HasFile(s.repo, name)
+	s.mendHooks()
+	isMended := githooks.Reaches(s.repo, name)
+	if isMended && isListed {
+		return nil
+	}
+	if !isMended {
+		s.warn("another tool has taken over the hooks, so a git older than 2.54 would skip rein; to mend that, run: rein init")
+	}
+	return s.answerGit(h, name, args)
+}
+
+func (s *session) mendHooks() {
+	notes, err := githooks.Mend(s.repo, ownPath)
+	s.warnAll(notes)
+	s.warnOf(err)
+}
+
+func (s *session) warnAll(lines []string) {
+	for _, line := range lines {
+		s.warn(line)
+	}
+}
