@@ -127,12 +127,14 @@ func (h husky) marked() []Name {
 	return slices.DeleteFunc(slices.Clone(clientNames), func(name Name) bool { return !strings.Contains(contents(h.file(name)), mark) })
 }
 
-// own lists the scripts that differ from HEAD by rein's line alone.
+// own lists the scripts that differ from HEAD by rein's line alone, in the index too.
 func (h husky) own() (scripts []string) {
 	for _, name := range h.marked() {
 		committed, _ := h.repo.Command("cat-file", "--filters", "HEAD:"+h.script(name)).Output()
+		staged, _ := h.repo.Command("cat-file", "--filters", ":"+h.script(name)).Output()
 		ignored := h.repo.Command("check-ignore", "--quiet", "--", h.script(name)).Run() == nil
-		if !ignored && withoutHuskyLines(contents(h.file(name))) == string(committed) {
+		isOwn := func(script string) bool { return withoutHuskyLines(script) == string(committed) }
+		if !ignored && isOwn(contents(h.file(name))) && isOwn(string(staged)) {
 			scripts = append(scripts, h.script(name))
 		}
 	}
