@@ -66,7 +66,7 @@ func (s *scope) remove(v value, recursive bool) {
 }
 
 func (s *scope) real(path string) string {
-	if s.place != here || strings.Contains(path, unknown) {
+	if s.place != here || path == s.cwd || strings.Contains(path, unknown) {
 		return path
 	}
 	return disk.Resolve(path)

@@ -40,7 +40,7 @@ func (s *scope) git(c command) value {
 		g.exported["git "+strings.ToLower(key)] = text
 	}
 	if s.place == here && !strings.Contains(g.dir, unknown) {
-		g.dir = disk.Resolve(g.dir)
+		g.dir = s.real(g.dir)
 		g.work = s.workAt(g.dir)
 	}
 	if usage := g.readOptions(); usage {

@@ -99,7 +99,9 @@ func editOf(c command) lineEdit {
 		return cutEdit(joined(c.values("-d --delimiter")).text, joined(c.values("-f --fields")).text, joined(c.values("-c -b")).text, c)
 	case c.name == "head" && c.has("-c") && len(c.stdin.leaks) == 1 && c.stdin.exposes == secret:
 		return cutEdit("", "", "1-"+joined(c.values("-c")).text, c)
-	case oneOf(lineKeepers, c.name) && !c.has("-o -s --output"), c.name == "tr" && c.has("-d") && !strings.ContainsAny(joined(c.args).text, "=:[") && !strings.Contains(joined(c.args).text, `\n`):
+	case oneOf(lineKeepers, c.name) && !c.has("-o -s --output"):
+		return unchanged
+	case c.name == "tr" && c.word(0) == "-d" && oneOf(`\r " '`, c.word(1)):
 		return unchanged
 	default:
 		return nil

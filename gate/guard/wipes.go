@@ -10,21 +10,21 @@ import (
 const (
 	// dropsTables destroy data however they are called.
 	dropsTables = "drop_all dropAll dropAllTables dropAllSchemas dropDatabase drop_database dropSchema dropTable dropTableIfExists dropIfExists " +
-		"drop_table drop_tables dropCollection drop_collection truncate_tables truncate_all drop_current purge_current clean_with clearDatabase flushall flushdb flushAll flushDb"
+		"drop_table drop_tables dropCollection drop_collection truncate_tables truncate_all " +
+		"drop_current purge_current clean_with clearDatabase flushall flushdb flushAll flushDb"
 	// changesAll act on every row, unless something narrows them.
 	changesAll = "delete_all destroy_all update_all deleteMany delete_many deleteAll"
 	// changesSome do so only where the expression also has one of wholeTable.
 	changesSome = "delete del destroy forceDelete _raw_delete"
 	wholeTable  = "objects all query table knex deleteFrom find_each unscoped withTrashed createQueryBuilder"
 	narrowers   = "where* orWhere* andWhere filter* find find_by* findBy* findOne* exclude get get_object* first* last limit take eq neq in_ lt gt match only* having"
-	// runsTask take the name of one of the framework's commands.
-	runsTask = "call callSilently call_command Task"
 )
 
 // wipes judges the name at i as a call to a database library.
 func (r reading) wipes(i int) {
 	name := r.at(i)
-	if oneOf(runsTask, name) && i+2 < len(r.tokens) && r.tokens[i+2].quote != 0 && (!strings.HasPrefix(name, "call") || oneOf("Artisan $this", r.before(i)) || name == "call_command") {
+	runsTask := oneOf("call_command Task", name) || (oneOf("call callSilently", name) && oneOf("Artisan $this", r.before(i)))
+	if runsTask {
 		words := joined(r.operands(i+1, true)).split()
 		for _, program := range []string{"artisan", "manage.py", "rake"} {
 			r.applyPacks(command{name: program, args: words})
