@@ -143,14 +143,16 @@ func lostWorkComesBack(t *testing.T, d *desk, c client) {
 	d.Write("../tidy.sh", "git clean -fdq\n")
 	v := d.start(c)
 	d.Write("drafts/one.md", "my own words\n") // after the session has started
-	has(t, v.reply(c.shell("sh ../tidy.sh")), "work-lost", "drafts/one.md", "rein undo --step 1 --yes")
+	has(t, v.reply(c.shell("sh ../tidy.sh")), "work-lost", "drafts/one.md", "rein undo --lost 1 --yes")
 	has(t, d.Sh("rein status"), "lost:", "drafts/one.md")
-	v.run(0, "rein undo --step 1 --yes")
+	v.run(0, "rein undo --lost 1 --yes")
 	has(t, d.Sh("cat drafts/one.md"), "my own words")
 
 	v.reply(c.read(filepath.Join(d.Dir, "drafts/one.md")))
-	v.reply(c.create(filepath.Join(d.Dir, "drafts/one.md"), "something else"))
-	has(t, v.reply(c.create(filepath.Join(d.Dir, "drafts/two.md"), "more")), "work-lost", "drafts/one.md")
+	// Claude Code reports an edit's end, and Codex is told before its next call.
+	results := v.reply(c.create(filepath.Join(d.Dir, "drafts/one.md"), "something else"))
+	results += v.reply(c.create(filepath.Join(d.Dir, "drafts/two.md"), "more"))
+	has(t, results, "work-lost", "drafts/one.md")
 	v.end()
 	has(t, d.Sh("rein undo drafts/one.md --yes; cat drafts/one.md"), "my own words")
 }

@@ -77,6 +77,9 @@ func (c Client) Uninstall(top string, committed []byte) (changed bool, err error
 // OnlyAdded reports whether the settings differ from a version by the hooks alone.
 func (c Client) OnlyAdded(top string, version []byte) bool {
 	now, errRead := read(filepath.Join(top, c.File))
-	added, err := c.Add(string(version))
-	return errRead == nil && err == nil && now == added && now != string(version) && isPlain(top, c.File)
+	isResultOf := func(hooks []hook) bool {
+		added, err := c.add(string(version), hooks)
+		return err == nil && now == added
+	}
+	return errRead == nil && now != string(version) && isPlain(top, c.File) && (isResultOf(c.hooks()) || isResultOf(c.requiredHooks()))
 }

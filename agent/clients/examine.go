@@ -24,7 +24,7 @@ func (c Client) Examine(top, mainTop string) []Problem {
 	settings, err := read(filepath.Join(top, c.File))
 	var whole string
 	if err == nil {
-		whole, err = c.Add(settings)
+		whole, err = c.add(settings, c.requiredHooks())
 	}
 	switch {
 	case err != nil:
@@ -97,7 +97,7 @@ func (c Client) examineCodex(d document, tops ...string) []Problem {
 		return []Problem{{"Codex does not trust this folder, so it skips rein's hooks", TrustCodex}}
 	}
 	var untrusted []string
-	for _, h := range c.hooks() {
+	for _, h := range c.requiredHooks() {
 		i, j, _ := h.find(d)
 		if !slices.ContainsFunc(tops, func(top string) bool {
 			state := config.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", filepath.Join(top, c.File), snakeCase(h.event), i, j)]

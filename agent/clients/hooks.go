@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
@@ -54,6 +55,8 @@ type group struct {
 type hook struct {
 	event string
 	group
+	// optional is set for one that only makes rein more exact. Its absence is no problem.
+	optional bool
 }
 
 // hooks returns rein's entries. Users commit them, and Codex's trust is a hash of
@@ -72,7 +75,7 @@ func (c Client) hooks() []hook {
 			// Codex uses the user's shell, which need not speak POSIX.
 			script = "exec /bin/sh -c '" + script + "'"
 		}
-		return hook{event, group{matcher, []handler{{"command", script, 60, onFailure}}}}
+		return hook{event: event, group: group{matcher, []handler{{"command", script, 60, onFailure}}}}
 	}
 	all := []hook{
 		entry("SessionStart", "", start+widen+ifFound+`echo "rein is not on PATH. Run it as: $(command -v rein)"; `+start+`echo "rein: `+missing+`"`, ""),
@@ -83,7 +86,18 @@ func (c Client) hooks() []hook {
 		all = append(all, entry("PostToolUseFailure", tools, widen+start+"exit 0", ""))
 	}
 	// At Stop, the exit code of a crash means "keep going", so none gets through.
-	return append(all, entry("Stop", "", widen+ifFound+run+"; exit 0", ""))
+	all = append(all, entry("Stop", "", widen+ifFound+run+"; exit 0", ""))
+	if c.ID != adapter.Claude {
+		return all
+	}
+	// Without this one, an edit's step ends only at the next event. In Codex, every user would have to trust it.
+	afterEdit := entry("PostToolUse", "Edit|Write|MultiEdit|NotebookEdit", widen+start+"exit 0", "")
+	afterEdit.optional = true
+	return append(all, afterEdit)
+}
+
+func (c Client) requiredHooks() []hook {
+	return slices.DeleteFunc(c.hooks(), func(h hook) bool { return h.optional })
 }
 
 // owns tells rein's commands, and the bare one, from a user's script that calls rein.

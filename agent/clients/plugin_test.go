@@ -23,7 +23,7 @@ func pluginHooks(t *testing.T) map[string][]group {
 
 func TestPluginHasTheSameHooks(t *testing.T) {
 	plugin := pluginHooks(t)
-	for _, h := range All()[0].hooks() {
+	for _, h := range All()[0].requiredHooks() {
 		got := plugin[h.event][0]
 		if got.Hooks[0].Command = h.Hooks[0].Command; got.Matcher != h.Matcher || got.Hooks[0] != h.Hooks[0] {
 			t.Errorf("%s: got %v, want %v", h.event, got, h.group)

@@ -11,11 +11,13 @@ const emptySettings = "{}\n"
 const handlerDepth = 5
 
 // Add returns the settings with each of rein's hooks in them.
-func (c Client) Add(settings string) (string, error) {
+func (c Client) Add(settings string) (string, error) { return c.add(settings, c.hooks()) }
+
+func (c Client) add(settings string, hooks []hook) (string, error) {
 	if strings.Trim(strings.TrimPrefix(settings, bom), space) == "" {
 		settings += emptySettings
 	}
-	for _, h := range c.hooks() {
+	for _, h := range hooks {
 		d, err := parse(settings)
 		if err != nil {
 			return "", err
@@ -24,8 +26,10 @@ func (c Client) Add(settings string) (string, error) {
 			continue
 		}
 		// An entry of rein's that was weakened gives way to a whole one.
-		if d, err = parse(c.strip(d, h.event)); err != nil {
-			return "", err
+		if !h.optional {
+			if d, err = parse(c.strip(d, h.event)); err != nil {
+				return "", err
+			}
 		}
 		if settings, err = h.addTo(d); err != nil {
 			return "", err

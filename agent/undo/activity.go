@@ -124,7 +124,7 @@ func (a *activity) namedPaths() map[Path]bool {
 }
 
 func (t Tree) watch(s *snapshot) []watched {
-	files := slices.DeleteFunc(slices.Collect(maps.Keys(s.Files)), func(p Path) bool { return p.isFolder() || s.Files[p].Kind == foreign })
+	files := slices.DeleteFunc(slices.Collect(maps.Keys(s.Files)), func(p Path) bool { return p.isFolder() || s.Files[p].Kind.isRestless() })
 	slices.SortFunc(files, func(a, b Path) int { return int(s.Files[b].Stamp.Changed - s.Files[a].Stamp.Changed) })
 	var all []watched
 	for _, path := range files[:min(len(files), maxWatched)] {

@@ -8,9 +8,8 @@ import (
 // betweenCalls stands in place of an open call's index for what none of them did.
 const betweenCalls = -1
 
-// unendedTime is how long after its start a call that never reported its end is taken to
-// have changed files. It may have been refused, and later edits are more likely a person's.
-const unendedTime = time.Minute
+// unendedTime is how long after its start a call that never reported its end is taken to have run.
+const unendedTime = 2 * time.Second
 
 // attribute sorts differences by the index of the open call that made them.
 func (k *keeper) attribute(found []difference) map[int][]difference {
@@ -24,10 +23,9 @@ func (k *keeper) attribute(found []difference) map[int][]difference {
 		if namer, isNamed := namers[d.Path]; isNamed {
 			suspects = k.withNamer(opaque, namer)
 		}
-		// A staged or moved file's own time says nothing of when that happened.
-		hasTime := !d.Staged && !moved[d.After.ID]
+		d.isUntimed = d.isUntimed || moved[d.After.ID]
 		maker := betweenCalls
-		if i := slices.IndexFunc(suspects, func(i int) bool { return !hasTime || k.wasRunning(k.Open[i], d) }); i >= 0 {
+		if i := slices.IndexFunc(suspects, func(i int) bool { return k.hasMade(k.Open[i], d) }); i >= 0 {
 			maker = suspects[i]
 		}
 		byCall[maker] = append(byCall[maker], d)
@@ -73,15 +71,26 @@ func (k *keeper) withNamer(opaque []int, namer int) []int {
 	return append([]int{namer}, opaque...)
 }
 
-// wasRunning reports whether a file changed while a call may have been running.
-func (k *keeper) wasRunning(call openCall, d difference) bool {
-	if !d.now.Exists() {
-		return !k.lastTouched(d.Path.parent()).isBefore(call.Started)
-	}
-	isEditOfThisTurn := !call.Opaque && k.session != nil && call.Session == k.session.ID
-	hasEnded := k.isEnding(call) || isEditOfThisTurn
+// hasMade reports whether a difference counts as a call's. One that never reported its end may have
+// been refused, so it gets only what came at once, and what an undo could take back at no cost to anyone.
+func (k *keeper) hasMade(call openCall, d difference) bool {
 	when := d.now.Stamp
-	return !when.isBefore(call.Started) && (hasEnded || when.isBefore(call.Started.Add(unendedTime)))
+	if !d.now.Exists() {
+		when = k.lastTouched(d.Path.parent())
+	}
+	if !d.isUntimed && when.isBefore(call.Started) {
+		return false
+	}
+	isThisTurns := k.session != nil && call.Session == k.session.ID
+	if k.isEnding(call) || (isThisTurns && !call.Opaque) {
+		return true
+	}
+	cameAtOnce := !d.isUntimed && when.isBefore(call.Started.Add(unendedTime))
+	if !call.Opaque || (isThisTurns && cameAtOnce) {
+		return cameAtOnce
+	}
+	isRemoval := d.Before.Exists() && !d.After.isWork()
+	return isRemoval || (cameAtOnce && d.Before.isWork() && k.isReplaced(d, nil))
 }
 
 // lastTouched returns the latest stamp of a folder and those above it. No file in it went later than that.

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"rein/internal/git"
 )
 
 // lockTime is how long a hook waits for another's snapshot.
@@ -20,6 +22,8 @@ type keeper struct {
 	session *Session
 	// ending is the command of that session's call that has just ended.
 	ending string
+	// committed is the content of each repository's latest commits, once git has been asked.
+	committed map[Path]map[git.ID]bool
 }
 
 // keep runs a job with the store locked, and stores what it has done.
@@ -29,7 +33,7 @@ func (t Tree) keep(job func(*keeper) error) error {
 		return err
 	}
 	defer unlock()
-	k := &keeper{Tree: t}
+	k := &keeper{Tree: t, committed: map[Path]map[git.ID]bool{}}
 	k.activity, _ = load[activity](t.store, activityFile)
 	err = cmp.Or(k.finishKilledUndo(), job(k))
 	if saveErr := k.saveSnapshot(); saveErr != nil {
@@ -63,8 +67,10 @@ func (k *keeper) isCurrent() bool {
 
 // retake takes a snapshot of the whole tree.
 func (k *keeper) retake(thorough bool) error {
+	top := k.inquire("", thorough)
 	s, named := k.current(), k.namedPaths()
-	found, err := k.Tree.retake(s, thorough, func(p Path) bool { return named[p] })
+	found, err := k.Tree.retake(s, top, func(p Path) bool { return named[p] })
+	found = k.withDroppedCommits(found)
 	if s.edited {
 		k.noteChange()
 	}
@@ -72,7 +78,6 @@ func (k *keeper) retake(thorough bool) error {
 	if err = cmp.Or(err, k.record(found, err)); err != nil {
 		k.Failure = describeFailure(err)
 	}
-	k.forgetRestored()
 	k.pruneIfDue()
 	return err
 }
@@ -109,7 +114,8 @@ func (k *keeper) record(found []difference, failure error) error {
 			err = errors.Join(err, k.recordCall(&k.Open[i], byCall[i], failure))
 		}
 	}
-	// An edit is over once its files have changed, as no client reports its end.
+	k.forgetRestored()
+	// An edit is over once its files have changed, as its end may never be reported.
 	k.Open = slices.DeleteFunc(k.Open, func(c openCall) bool { return !c.Opaque && c.Step != 0 })
 	return err
 }
@@ -119,7 +125,7 @@ func (k *keeper) recordBetween(found []difference) error {
 	step := Step{Time: time.Now()}
 	found = slices.DeleteFunc(found, func(d difference) bool {
 		k.credit(d, "")
-		return !d.Before.isWork()
+		return !d.Before.isWork() || d.Before.NotKept == notSeen
 	})
 	if len(found) == 0 {
 		return nil
@@ -129,7 +135,7 @@ func (k *keeper) recordBetween(found []difference) error {
 	// A job in the background does its harm between calls. A person's own edit is no loss.
 	if k.session != nil {
 		gone := slices.DeleteFunc(found, func(d difference) bool { return d.After.isWork() })
-		k.noteLosses(step, k.turnOf(k.session.ID), gone, false)
+		k.tell(k.turnOf(k.session.ID), step, k.noteLosses(step, k.turnOf(k.session.ID), gone, true))
 	}
 	return save(k.store, stepFile(step.ID), step)
 }
@@ -147,24 +153,40 @@ func (k *keeper) recordCall(call *openCall, found []difference, failure error) e
 	turn := k.turnOf(call.Session)
 	if call.Agent == Undo {
 		turn = nil
-		k.forgetLosses(found)
-	} else {
-		k.noteLosses(step, turn, found, call.Opaque)
+		k.forgetUndone(found)
+	} else if losses := k.noteLosses(step, turn, found, call.Opaque); k.isEnding(*call) || k.session != nil || !call.Opaque {
+		// Of a call that never ended, the person knows best whether it ran.
+		k.tell(turn, step, losses)
 	}
+	k.creditNew(found, turn)
+	return save(k.store, stepFile(step.ID), step)
+}
+
+// creditNew gives a turn the work that it has begun. A moved file stays whose it was, and what
+// comes of no turn, such as an undo, is a person's.
+func (k *keeper) creditNew(found []difference, in *turn) {
+	owners := map[git.ID]string{}
 	for _, d := range found {
-		if turn == nil {
-			k.credit(d, "")
-		} else if !d.Before.isWork() {
-			k.credit(d, turn.key())
+		if d.Before.isStored() {
+			owners[d.Before.ID] = d.old.Turn
 		}
 	}
-	return save(k.store, stepFile(step.ID), step)
+	for _, d := range found {
+		switch owner, isMoved := owners[d.After.ID]; {
+		case in == nil:
+			k.credit(d, "")
+		case isMoved && d.After.ID != d.Before.ID:
+			k.credit(d, owner)
+		case !d.Before.isWork():
+			k.credit(d, in.key())
+		}
+	}
 }
 
 // credit notes whose work a file now is.
 func (k *keeper) credit(d difference, turn string) {
 	if f, known := k.snapshot.Files[d.Path]; known && !d.Staged {
-		f.Turn = turn
+		f.Turn, f.Found = turn, firstSeen{}
 		k.snapshot.put(d.Path, f)
 	}
 }

@@ -1,17 +1,18 @@
 package undo
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"rein/gate"
 	"rein/internal/disk"
-	"rein/internal/generated"
 	"rein/internal/git"
-	"rein/internal/project"
 )
 
 // A kind is the reason why a path is in a snapshot.
@@ -21,10 +22,19 @@ const (
 	work    kind = ""        // modified, staged or untracked
 	ignored kind = "ignored" // kept if it is small
 	named   kind = "named"   // followed only while a call that names it is open
-	// foreign is a file of rein's, or in a worktree inside this one. Others change it all the
-	// time, so only its removal with its whole folder is part of a step here.
+	// committed is work that the turn has committed. It is followed in case the commit is thrown away.
+	committed kind = "committed"
+	// output is ignored, in a small folder that a build usually fills, such as bin.
+	output kind = "output"
+	// foreign is a file of rein's, or in a worktree inside this one where another agent is at work.
 	foreign kind = "foreign"
 )
+
+// isRestless reports files that others change all the time. Only their removal with a whole folder is part of a step.
+func (k kind) isRestless() bool { return k == output || k == foreign }
+
+// isSpare reports files that are kept only if they are small.
+func (k kind) isSpare() bool { return k == ignored || k.isRestless() }
 
 // A candidate is a path that a snapshot looks at.
 type candidate struct {
@@ -51,7 +61,7 @@ type listing struct {
 	candidates map[Path]candidate
 	heads      map[Path]git.ID // of each repository
 	submodules map[Path]bool
-	worktrees  map[Path]bool
+	busy       map[Path]bool // the worktrees in which another agent is at work
 	made       map[Path]bool // ignored, and made by a tool
 	unwatched  []unwatchedFile
 	room       int // how many more untracked or ignored files may be listed
@@ -66,20 +76,43 @@ type unwatchedFile struct {
 
 // The reasons why a folder is skipped, besides its size.
 const (
-	gitsOwn     = "it is git's own folder"
-	ownWorktree = "it is a worktree, which has its own steps"
+	gitsOwn     = "with every committed file that went too, since only git had those"
+	ownWorktree = "it is a worktree, which is listed once a turn"
 )
 
-func (t Tree) list(previous *snapshot, thorough bool) (*listing, error) {
+// An inquiry is the questions to git about one repository, while they are being answered.
+type inquiry struct {
+	start     time.Time
+	thorough  bool
+	dirty     func() (git.Dirty, error)
+	unwatched func() []unwatchedFile
+}
+
+// inquire starts git, which in a large tree takes long enough to do other things in.
+func (t Tree) inquire(folder Path, thorough bool) inquiry {
+	q := inquiry{start: time.Now(), thorough: thorough, unwatched: func() []unwatchedFile { return nil }}
+	if isTooWide(t.File(folder)) || !t.isRepository(folder) {
+		return q
+	}
+	q.dirty = sync.OnceValues(t.repository(folder).Dirty)
+	go func() { _, _ = q.dirty() }()
+	if thorough {
+		q.unwatched = sync.OnceValue(func() []unwatchedFile { return t.unwatchedIn(folder) })
+		go q.unwatched()
+	}
+	return q
+}
+
+func (t Tree) list(previous *snapshot, top inquiry) (*listing, error) {
+	thorough := top.thorough
 	l := &listing{tree: t, previous: previous, thorough: thorough, room: maxFiles,
 		candidates: map[Path]candidate{}, heads: map[Path]git.ID{}, submodules: map[Path]bool{},
-		worktrees: map[Path]bool{}, made: map[Path]bool{}}
+		busy: map[Path]bool{}, made: map[Path]bool{}}
 	var err error
 	switch {
-	case isTooWide(t.Top) || !disk.IsFolder(t.Top):
-	case t.isRepository(""):
-		err = l.addRepository("")
-	default:
+	case top.dirty != nil:
+		err = l.addRepository("", top)
+	case !isTooWide(t.Top) && disk.IsFolder(t.Top):
 		l.addFolder("", "", work)
 	}
 	// A submodule that had work is asked once more, to learn where that work went.
@@ -105,7 +138,7 @@ func (t Tree) isRepository(folder Path) bool {
 }
 
 func (l *listing) add(c candidate) {
-	if l.worktrees[c.repository] || (c.kind == ignored && isReins(c.path)) {
+	if l.busy[c.repository] || (c.kind.isSpare() && isReins(c.path)) {
 		c.kind = foreign
 	}
 	l.candidates[c.path] = c
@@ -117,20 +150,15 @@ func (l *listing) skip(folder Path, k kind, why string) {
 	l.add(candidate{path: folder, kind: k, skipped: why})
 }
 
-func (l *listing) addRepository(folder Path) error {
-	var unwatched []unwatchedFile
-	listed := make(chan struct{})
-	go func() {
-		defer close(listed)
-		if l.thorough {
-			unwatched = l.tree.unwatchedIn(folder)
-		}
-	}()
-	dirty, err := l.tree.repository(folder).Dirty()
-	if <-listed; err != nil {
+func (l *listing) addRepository(folder Path, q inquiry) error {
+	if q.dirty == nil {
+		return errors.New("it is no longer a repository")
+	}
+	dirty, err := q.dirty()
+	if l.unwatched = append(l.unwatched, q.unwatched()...); err != nil {
 		return err
 	}
-	l.heads[folder], l.unwatched = dirty.Head, append(l.unwatched, unwatched...)
+	l.heads[folder] = dirty.Head
 	if disk.IsFolder(l.tree.File(folder + ".git")) {
 		l.skip(folder+".git/", ignored, gitsOwn)
 	}
@@ -170,96 +198,24 @@ func (l *listing) addTracked(repository Path, f git.DirtyFile) {
 // addNested takes a repository inside the tree. One that fails must not fail the rest.
 func (l *listing) addNested(folder Path) {
 	link, _ := os.ReadFile(filepath.Join(l.tree.File(folder), ".git"))
-	if strings.HasSuffix(filepath.Dir(string(link)), "/worktrees") {
-		l.worktrees[folder] = true
+	isWorktree := strings.HasSuffix(filepath.Dir(string(link)), "/worktrees")
+	if isWorktree {
+		l.busy[folder] = l.tree.hasAgentIn(folder)
 		l.skip(folder, foreign, ownWorktree)
 	}
 	switch {
-	case l.worktrees[folder] && !l.thorough: // there may be many, and each costs a process
+	case isWorktree && !l.thorough: // there may be many, and each costs a process
 	case len(l.heads) > maxRepositories:
 		l.skip(folder, work, fmt.Sprintf("there are more than %d repositories here", maxRepositories))
 	default:
-		if err := l.addRepository(folder); err != nil {
+		if err := l.addRepository(folder, l.tree.inquire(folder, l.thorough)); err != nil {
 			l.skip(folder, work, err.Error())
 		}
 	}
 }
 
-// addUntracked gives the room there is to the files nearest the top.
-func (l *listing) addUntracked(repository Path, names []string) {
-	tools, inToolFolder := toolFolders{}, map[Path]int{}
-	for _, name := range names {
-		inToolFolder[tools.around(Path(name))]++
-	}
-	if len(names) > l.room {
-		slices.SortStableFunc(names, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	}
-	for _, name := range names {
-		path, toolFolder := repository+Path(name), tools.around(Path(name))
-		switch {
-		case l.isLeftOut(path, work):
-		case toolFolder != "" && inToolFolder[toolFolder] > maxToolFolder:
-			l.skip(repository+toolFolder, ignored, tooMany(maxToolFolder))
-		case toolFolder != "" && l.isNew(path) && generated.Likely(string(toolFolder)) && generated.Always(name):
-			l.made[path] = true
-		case path.isFolder():
-			l.addNested(path)
-		case l.room == 0:
-			first, _, _ := strings.Cut(name, "/")
-			l.skip(repository+Path(name[:min(len(name), len(first)+1)]), work, fmt.Sprintf("there are more than %d untracked files", maxFiles))
-		default:
-			l.room--
-			l.add(candidate{path: path, repository: repository, unstaged: true})
-		}
-	}
-}
-
-// toolFolders holds, for each folder, the outermost one around it that is named like a tool's, or "".
-type toolFolders map[Path]Path
-
-func (t toolFolders) around(path Path) Path {
-	folder := path.parent()
-	outermost, known := t[folder]
-	if known || folder == "" {
-		return outermost
-	}
-	if outermost = t.around(folder); outermost == "" && generated.WhenIgnored(string(folder)) {
-		outermost = folder
-	}
-	t[folder] = outermost
-	return outermost
-}
-
-// isNew is false for a file that the previous snapshot listed. Its name need not be judged again.
-func (l *listing) isNew(path Path) bool {
-	old, known := l.previous.Files[path]
-	return !known || old.Kind == named || path.isFolder()
-}
-
-func tooMany(limit int) string { return fmt.Sprintf("it holds more than %d files", limit) }
-
-// isStore reports what must not be copied into the store: the stores themselves, and rein's repository in a folder without git.
-func (t Tree) isStore(path Path) bool {
-	return disk.Holds(filepath.Dir(t.store.dir), t.Top+"/"+string(path)) || Path(project.StoreDir).holds(path)
-}
-
-// isLeftOut reports a store, and what is ignored and made by a tool.
-func (l *listing) isLeftOut(path Path, k kind) bool {
-	return l.isNew(path) && (l.tree.isStore(path) || (k == ignored && generated.WhenIgnored(string(path))))
-}
-
-func (l *listing) addIgnored(repository, path Path) {
-	switch {
-	case l.isLeftOut(path, ignored):
-		l.made[path] = true
-	case path.isFolder() && l.tree.isRepository(path):
-		l.addNested(path)
-	case path.isFolder():
-		l.addFolder(repository, path, ignored)
-	case l.room == 0:
-		l.skip(path, ignored, fmt.Sprintf("there are more than %d ignored files", maxFiles))
-	default:
-		l.room--
-		l.add(candidate{path: path, kind: ignored, repository: repository})
-	}
+// hasAgentIn reports whether the store of a worktree inside this one has a turn that may be running.
+func (t Tree) hasAgentIn(worktree Path) bool {
+	a, _ := load[activity](storeOf(filepath.Dir(t.store.dir), t.File(worktree)), activityFile)
+	return time.Since(a.Listed) < time.Hour && slices.ContainsFunc(a.Turns, func(t turn) bool { return !t.Ended })
 }

@@ -2,15 +2,11 @@ package undo
 
 import (
 	"cmp"
-	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"time"
 
 	"rein/internal/generated"
 	"rein/internal/git"
-	"rein/internal/text"
 )
 
 // lossLife is how long a loss that nobody has answered is reported.
@@ -18,33 +14,70 @@ const lossLife = 7 * 24 * time.Hour
 
 // A loss is work that was there before an agent's turn, and has vanished.
 type loss struct {
-	Step int       `json:"step"`
+	Step int       `json:"step"` // in which it went
 	Time time.Time `json:"time"`
 	Path Path      `json:"path"`
-	Was  Version   `json:"was"`
+	// Was is the version to bring back, which step Since replaced.
+	Was     Version `json:"was"`
+	Since   int     `json:"since"`
+	Stashed bool    `json:"stashed,omitzero"`
 }
 
-// noteLosses finds the losses among a step's differences, and leaves word for the agent.
-func (k *keeper) noteLosses(step Step, in *turn, found []difference, mayAskGit bool) {
-	moved := movedContent(found)
-	lost := slices.DeleteFunc(slices.Clone(found), func(d difference) bool {
-		isTurnsOwn := in != nil && d.old.Turn == in.key()
-		return isTurnsOwn || moved[d.Before.ID] || !isWorthTelling(d)
-	})
-	if lost = k.vanished(lost, mayAskGit); len(lost) == 0 {
-		return
+// noteLosses finds the losses among a step's differences, and returns them in the order of their paths.
+func (k *keeper) noteLosses(step Step, in *turn, found []difference, opaque bool) (losses []loss) {
+	moved, key := movedContent(found), ""
+	if in != nil {
+		key = in.key()
 	}
-	var losses []loss
-	for _, d := range lost {
-		losses = append(losses, loss{step.ID, time.Now(), d.Path, d.Before})
-		if in != nil {
-			k.credit(d, in.key())
+	var suspects []suspect
+	for _, d := range found {
+		isTurnsOwn := key != "" && d.old.Turn == key
+		if !isTurnsOwn && !moved[d.Before.ID] && isWorthTelling(d, opaque) {
+			suspects = append(suspects, k.suspect(d, step.ID, key))
 		}
 	}
-	slices.SortFunc(losses, func(a, b loss) int { return cmp.Compare(a.Path, b.Path) })
-	k.snapshot.Losses, k.snapshot.edited = append(k.snapshot.Losses, losses...), true
-	if in != nil {
-		in.tell(groupLosses(losses)[0].notice())
+	gone := k.vanished(suspects)
+	stashed := k.stashed(gone, opaque)
+	slices.SortStableFunc(gone, func(a, b suspect) int { return cmp.Or(cmp.Compare(a.Path, b.Path), compareBool(a.Staged, b.Staged)) })
+	for _, s := range slices.CompactFunc(gone, func(a, b suspect) bool { return a.Path == b.Path }) {
+		l := loss{Step: step.ID, Time: time.Now(), Path: s.Path, Was: s.Before, Since: s.since, Stashed: stashed[s.latest.ID]}
+		if k.isMostlyIn(s.Before, s.latest) {
+			l.Was, l.Since = s.latest, step.ID // with the agent's edits, which took little away
+		}
+		losses = append(losses, l)
+		k.credit(s.difference, key)
+	}
+	if len(losses) > 0 {
+		k.snapshot.Losses, k.snapshot.edited = append(k.snapshot.Losses, losses...), true
+	}
+	return losses
+}
+
+// A suspect is a difference whose Before is the file as the turn found it.
+type suspect struct {
+	difference
+	since  int     // the step that replaced that version
+	latest Version // before this step
+}
+
+// suspect also notes how the turn found the file, for its later steps.
+func (k *keeper) suspect(d difference, step int, turn string) suspect {
+	s := suspect{d, step, d.Before}
+	if d.Staged {
+		return s
+	}
+	if first := d.old.Found; first.Turn == turn && first.Step != 0 {
+		s.Before, s.since = first.Version, first.Step
+	} else if f, known := k.snapshot.Files[d.Path]; known {
+		f.Found = firstSeen{turn, step, d.Before}
+		k.snapshot.put(d.Path, f)
+	}
+	return s
+}
+
+func (k *keeper) tell(in *turn, step Step, losses []loss) {
+	if in != nil && len(losses) > 0 {
+		in.tell(groupLosses(losses)[0].notice(step))
 	}
 }
 
@@ -64,16 +97,15 @@ func movedContent(found []difference) map[git.ID]bool {
 	return moved
 }
 
-// isWorthTelling leaves out what tools make, and a staged version that a newer one has replaced.
-func isWorthTelling(d difference) bool {
-	isToolsOutput := d.old.Kind == ignored && d.old.Turn != "" && d.After.Exists()
+// isWorthTelling leaves out what tools make, an agent's edit of an agent's work, and a staged
+// version that a newer one has replaced.
+func isWorthTelling(d difference, opaque bool) bool {
+	isAgentsRevision := d.old.Turn != "" && d.After.Exists() && (!opaque || d.old.Kind == ignored)
 	switch {
-	case !d.Before.isWork() || d.Before.NotKept == notSeen || isReins(d.Path) || isToolsOutput:
+	case !d.Before.isWork() || d.Before.NotKept == notSeen || d.Minor || isReins(d.Path) || isAgentsRevision:
 		return false
 	case d.Staged:
 		return !d.After.Exists() && !d.now.isWork()
-	case d.Path.isOutside():
-		return !d.After.Exists()
 	default:
 		return d.old.Base != "" || !isToolsOwn(d.Path)
 	}
@@ -95,126 +127,14 @@ func (k *keeper) forgetRestored() {
 	s.edited = s.edited || len(s.Losses) != before
 }
 
-// forgetLosses drops the losses at the paths that an undo has changed.
-func (k *keeper) forgetLosses(found []difference) {
-	undone := map[Path]bool{}
+// forgetUndone drops the losses whose work an undo has brought back, if not to the byte.
+func (k *keeper) forgetUndone(found []difference) {
+	undone := map[Path]Version{}
 	for _, d := range found {
-		undone[d.Path] = true
+		undone[d.Path] = d.After
 	}
-	k.snapshot.Losses = slices.DeleteFunc(k.snapshot.Losses, func(l loss) bool { return undone[l.Path] })
-	k.snapshot.edited = true
-}
-
-// Dismiss stops the losses so far from being reported. Their steps can still be undone.
-func (t Tree) Dismiss() error {
-	return t.keep(func(k *keeper) error {
-		s := k.current()
-		s.Losses, s.edited = nil, true
-		return nil
+	k.snapshot.Losses = slices.DeleteFunc(k.snapshot.Losses, func(l loss) bool {
+		return undone[l.Path].isStored() && k.isMostlyIn(l.Was, undone[l.Path])
 	})
-}
-
-// A Loss is the work that vanished in one step.
-type Loss struct {
-	Step    int       `json:"step"`
-	Kept    []Path    `json:"kept"`
-	NotKept []NotKept `json:"not_kept,omitempty"`
-}
-
-// NotKept is a file or folder that there is no copy of.
-type NotKept struct {
-	Path Path   `json:"path"`
-	Why  string `json:"why"`
-}
-
-func (n NotKept) String() string { return string(n.Path) + " (" + n.Why + ")" }
-
-// Names lists the first few paths, and counts the rest.
-func Names(paths []Path, n int) string {
-	all := make([]string, len(paths))
-	for i, path := range paths {
-		all[i] = string(path)
-	}
-	return text.Some(all, n)
-}
-
-// Describe lists the first few files with their reasons.
-func Describe(notKept []NotKept) string {
-	all := make([]string, len(notKept))
-	for i, n := range notKept {
-		all[i] = n.String()
-	}
-	return text.Some(all, 5)
-}
-
-// groupLosses takes losses in the order of their steps.
-func groupLosses(losses []loss) (groups []Loss) {
-	for i, l := range losses {
-		if i == 0 || l.Step != losses[i-1].Step {
-			groups = append(groups, Loss{Step: l.Step})
-		}
-		switch g := &groups[len(groups)-1]; {
-		case l.Was.NotKept != "":
-			g.NotKept = append(g.NotKept, NotKept{l.Path, l.Was.NotKept})
-		case i == 0 || l.Path != losses[i-1].Path || len(g.Kept) == 0:
-			g.Kept = append(g.Kept, l.Path)
-		}
-	}
-	return groups
-}
-
-func (l Loss) notice() string {
-	notice := "rein: uncommitted work that was here before this turn is gone (work-lost)"
-	if len(l.Kept) > 0 {
-		notice += "\n  files: " + text.Safe(Names(l.Kept, 20))
-	}
-	if len(l.NotKept) > 0 {
-		notice += "\n  gone, with no copy: " + text.Safe(Describe(l.NotKept))
-	}
-	if len(l.Kept) == 0 {
-		return notice + "\n  Tell the user."
-	}
-	return notice + fmt.Sprintf("\n  unless the user asked for that, tell them, and bring it back: rein undo --step %d --yes", l.Step)
-}
-
-// A Standing is what a person should know of a tree's uncommitted work.
-type Standing struct {
-	Lost    []Loss    `json:"lost,omitempty"`
-	NotKept []NotKept `json:"not_kept,omitempty"`
-	Failure string    `json:"snapshot_failed,omitempty"`
-}
-
-// Standing reads the store as the last hook left it. It takes no snapshot, and writes nothing.
-func (t Tree) Standing() Standing {
-	a, _ := load[activity](t.store, activityFile)
-	s, err := t.store.loadSnapshot()
-	if err = cmp.Or(t.store.checkWritable(), err); err != nil {
-		a.Failure = err.Error()
-	}
-	open := slices.DeleteFunc(s.Losses, func(l loss) bool { return time.Since(l.Time) > lossLife || t.isBack(l) })
-	return Standing{Lost: groupLosses(open), NotKept: s.notKept(), Failure: a.Failure}
-}
-
-func (t Tree) isBack(l loss) bool {
-	now := stampOf(t.File(l.Path))
-	if l.Was.ID == "" || !now.isFile() {
-		return l.Was.ID == "" && now != stamp{} && l.Path.isFolder()
-	}
-	if now.Size != stampOf(t.store.object(l.Was.ID)).Size {
-		return false
-	}
-	id, _ := hashFile(io.Discard, t.File(l.Path), now)
-	return id == l.Was.ID
-}
-
-// notKept lists what a person might expect to be kept, and is not.
-func (s *snapshot) notKept() (all []NotKept) {
-	for _, path := range slices.Sorted(maps.Keys(s.Files)) {
-		why := s.Files[path].NotKept
-		isExpected := slices.Contains([]string{"", gitsOwn, ownWorktree, builtProgram}, why) || isToolsOwn(path)
-		if !isExpected {
-			all = append(all, NotKept{path, why})
-		}
-	}
-	return all
+	k.snapshot.edited = true
 }

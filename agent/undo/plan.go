@@ -1,41 +1,13 @@
 package undo
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"rein/internal/disk"
-	"rein/internal/text"
 )
-
-// A Request says what to take back. Its zero value means the last step that changed files.
-type Request struct {
-	// Paths limits it to those files and folders. With no step named, each goes back by its own last change.
-	Paths []Path
-	// To names the oldest step to take back, along with every later one.
-	To int
-	// Step names the only one.
-	Step int
-}
-
-// Command returns the command line that makes the request.
-func (r Request) Command() string {
-	words := []string{"rein undo"}
-	for _, path := range r.Paths {
-		words = append(words, text.Shell(cmp.Or(string(path), ".")))
-	}
-	if r.To != 0 {
-		words = append(words, "--to", strconv.Itoa(r.To))
-	} else if r.Step != 0 {
-		words = append(words, "--step", strconv.Itoa(r.Step))
-	}
-	return strings.Join(words, " ")
-}
 
 // A Plan is what an undo would do.
 type Plan struct {
@@ -65,64 +37,6 @@ func (t Tree) Refresh() error {
 	return t.keep(func(k *keeper) error { return k.retake(false) })
 }
 
-// Select returns the steps that a request means, newest first, each with only the changes meant.
-func (t Tree) Select(r Request) ([]Step, error) {
-	if named := cmp.Or(r.To, r.Step); named != 0 {
-		return t.selectFrom(named, r)
-	}
-	if len(r.Paths) == 0 {
-		return t.lastStep(func(s Step) bool { return !s.IsBetweenCalls() && (s.changesFiles() || s.Failure != "") }, nil), nil
-	}
-	var steps []Step
-	for _, path := range r.Paths {
-		last := t.lastStep(isLastChange, []Path{path})
-		if last == nil {
-			return nil, Error(fmt.Sprintf("no step has changed %s; see: rein undo list", cmp.Or(path, ".")))
-		}
-		steps = append(steps, last...)
-	}
-	slices.SortStableFunc(steps, func(a, b Step) int { return b.ID - a.ID })
-	return steps, nil
-}
-
-// isLastChange takes a change between calls only if it removed work. Any other is a person's later work.
-func isLastChange(s Step) bool {
-	if !s.IsBetweenCalls() {
-		return len(s.Changes) > 0
-	}
-	return len(s.Changes) > 0 && !slices.ContainsFunc(s.Changes, func(c Change) bool { return c.After.isWork() })
-}
-
-func (t Tree) lastStep(fits func(Step) bool, paths []Path) []Step {
-	for step := range t.Steps() {
-		if step = step.Under(paths); fits(step) {
-			return []Step{step}
-		}
-	}
-	return nil
-}
-
-func (t Tree) selectFrom(oldest int, r Request) (steps []Step, err error) {
-	named, err := t.Step(oldest)
-	if err != nil || r.To == 0 {
-		return []Step{named.Under(r.Paths)}, err
-	}
-	for step := range t.Steps() {
-		if step.ID < oldest {
-			break
-		}
-		step = step.Under(r.Paths)
-		if step.IsBetweenCalls() && step.ID != oldest {
-			// What vanished between calls is no later work, and would cut the way back.
-			step.Changes = slices.DeleteFunc(step.Changes, func(c Change) bool { return c.After.isWork() || len(r.Paths) == 0 })
-		}
-		if len(step.Changes) > 0 || step.Failure != "" {
-			steps = append(steps, step)
-		}
-	}
-	return steps, nil
-}
-
 // A link is a change with its step.
 type link struct {
 	Change
@@ -138,7 +52,7 @@ func (t Tree) Plan(r Request) (Plan, error) {
 		for _, c := range step.Changes {
 			switch l := (link{c, step.ID}); {
 			case c.Staged && c.Before.ID != "" && !c.After.Exists():
-				p.Left = append(p.Left, Left{c.Path, "its staged version is kept, and an undo does not write the index", step.ID, true})
+				p.Left = append(p.Left, Left{c.Path, "the index had another version, which an undo does not stage again", step.ID, true})
 			case !c.Staged && !slices.Contains(chains[c.Path], l):
 				chains[c.Path] = append(chains[c.Path], l)
 			}
@@ -176,7 +90,7 @@ func (p *Plan) add(t Tree, path Path, now Version, chain []link) {
 	}
 	target, left := now, Left{Path: path}
 	for _, l := range chain {
-		left.Why = obstacle(target, l, len(p.Request.Paths) > 0)
+		left.Why = obstacle(target, l, len(p.Request.Paths) > 0 || p.Request.Lost != 0)
 		if left.Why != "" {
 			break
 		}

@@ -56,7 +56,7 @@ func (k *keeper) pruneObjects(used map[git.ID]time.Time) (total int64) {
 	}
 	current, lost := map[git.ID]bool{}, map[git.ID]bool{}
 	for _, f := range k.snapshot.Files {
-		current[f.ID], current[f.Staged.Version.ID] = current[f.ID] || f.isStored(), true
+		current[f.ID], current[f.Staged.Version.ID] = current[f.ID] || f.isStored() || f.Kind == committed, true
 	}
 	for _, l := range k.snapshot.Losses {
 		lost[l.Was.ID] = true

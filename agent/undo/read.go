@@ -7,20 +7,20 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"rein/internal/generated"
 	"rein/internal/git"
 )
 
 // The reasons why a file is not kept, besides its size and the system's errors.
 const (
-	builtProgram = "it is a compiled program"
-	outOfTime    = "there was no time to copy it"
+	built     = "a build makes it again"
+	outOfTime = "there was no time to copy it"
 )
 
 // A reader finds the versions of a snapshot's files, and keeps those that git lacks.
@@ -98,7 +98,7 @@ func (r *reader) recall(c candidate) (f file, known bool) {
 	if folder.isFolder() {
 		f.Stamp = stampOf(r.tree.File(c.path))
 	} else {
-		f.folderIsGone = c.kind == foreign
+		f.folderIsGone = c.kind.isRestless()
 	}
 	switch {
 	case c.path.isFolder() && f.Stamp.isFolder():
@@ -137,7 +137,7 @@ func (r *reader) stillHolds(c candidate, old file) bool {
 func (r *reader) fit(candidates []candidate, files []file, unread []int) (fitting []int) {
 	limits := r.tree.limits
 	room, roomForIgnored := limits.perSnapshot(), limits.perFile()
-	isSpare := func(i int) bool { return !r.partial && (files[i].Kind == ignored || files[i].Kind == foreign) }
+	isSpare := func(i int) bool { return !r.partial && files[i].Kind.isSpare() }
 	take := func(i int) {
 		if room -= files[i].Stamp.Size; isSpare(i) {
 			roomForIgnored -= files[i].Stamp.Size
@@ -157,8 +157,8 @@ func (r *reader) fit(candidates []candidate, files []file, unread []int) (fittin
 			f.NotKept = "it is larger than " + mebibytes(limits.perFile())
 		case candidates[i].clean:
 			fitting = append(fitting, i)
-		case isSpare(i) && isCompiled(r.tree.File(candidates[i].path), f.Stamp):
-			f.NotKept = builtProgram
+		case isSpare(i) && r.isBuilt(candidates[i], f.Stamp):
+			f.NotKept = built
 		case isSpare(i) && f.Stamp.Size > maxIgnoredFile:
 			f.NotKept = "it is ignored, and larger than " + mebibytes(maxIgnoredFile)
 		case isSpare(i) && f.Stamp.Size > roomForIgnored:
@@ -186,19 +186,9 @@ func compareBool(a, b bool) int {
 
 func mebibytes(n int64) string { return fmt.Sprintf("%.4g MiB", float64(n)/(1<<20)) }
 
-// isCompiled reports a program for Linux or macOS. Its name seldom tells.
-func isCompiled(file string, s stamp) bool {
-	if s.isLink() || s.fileMode()&0o100 == 0 {
-		return false
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = f.Close() }()
-	var magic [4]byte
-	_, _ = io.ReadFull(f, magic[:])
-	return slices.Contains([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe"}, string(magic[:]))
+// isBuilt looks at an ignored file whose name does not say that a tool made it.
+func (r *reader) isBuilt(c candidate, s stamp) bool {
+	return (c.kind == output && s.Size > maxOutputFile) || generated.IsBuiltWhenIgnored(r.tree.File(c.path))
 }
 
 // fill hashes a file, and copies it unless git or the store has it.

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -39,8 +38,17 @@ type file struct {
 	Staged     staged `json:"staged,omitzero"`
 	// Turn is the turn of an agent that made this work. It is empty for a person's.
 	Turn string `json:"turn,omitzero"`
+	// Found is how a turn that has changed this work found it.
+	Found firstSeen `json:"found,omitzero"`
 
-	folderIsGone bool // of a foreign file
+	folderIsGone bool // of a restless kind of file
+}
+
+// firstSeen lets work that is taken away a little at a time be missed.
+type firstSeen struct {
+	Turn    string  `json:"turn"`
+	Step    int     `json:"step"` // the first that changed it
+	Version Version `json:"version"`
 }
 
 // staged is a file's version in the index, where that differs from HEAD's.
@@ -53,6 +61,8 @@ type staged struct {
 type difference struct {
 	Change
 	old, now file
+	// isUntimed is set where the file's own time says nothing of when it happened.
+	isUntimed bool
 }
 
 func (s *snapshot) put(path Path, f file) {
@@ -91,11 +101,11 @@ func underAny(path Path, matches func(folder Path) bool) bool {
 
 // retake lists the whole tree, and returns what has changed. If git cannot list it,
 // the files that are already known are still looked at, and the error comes with that.
-func (t Tree) retake(s *snapshot, thorough bool, isNamed func(Path) bool) ([]difference, error) {
-	start := time.Now()
-	l, err := t.list(s, thorough)
+func (t Tree) retake(s *snapshot, top inquiry, isNamed func(Path) bool) ([]difference, error) {
+	l, err := t.list(s, top)
 	if err != nil {
-		found, _ := t.follow(s, slices.DeleteFunc(slices.Collect(maps.Keys(s.Files)), Path.isFolder))
+		known := slices.DeleteFunc(slices.Collect(maps.Keys(s.Files)), func(p Path) bool { return p.isFolder() || s.Files[p].Kind.isRestless() })
+		found, _ := t.follow(s, known)
 		return found, err
 	}
 	candidates := slices.Collect(maps.Values(l.candidates))
@@ -104,7 +114,7 @@ func (t Tree) retake(s *snapshot, thorough bool, isNamed func(Path) bool) ([]dif
 			candidates = append(candidates, l.leftover(path, old))
 		}
 	}
-	r := reader{tree: t, previous: s, heads: l.heads, thorough: thorough, start: start}
+	r := reader{tree: t, previous: s, heads: l.heads, thorough: top.thorough, start: top.start}
 	now, err := r.read(candidates)
 	past := l.past(candidates, now)
 	var found []difference
@@ -113,8 +123,11 @@ func (t Tree) retake(s *snapshot, thorough bool, isNamed func(Path) bool) ([]dif
 		if !known {
 			old = past.of(c, now[i])
 		}
+		now[i].Turn, now[i].Found = old.Turn, old.Found
+		if _, listed := l.candidates[c.path]; !listed && l.isSkipped(c.path) {
+			now[i].Repository, now[i].Base, now[i].Staged = old.Repository, old.Base, old.Staged
+		}
 		found = append(found, compare(c.path, old, now[i])...)
-		now[i].Turn = old.Turn
 	}
 	for i, c := range candidates {
 		if l.isStillOfInterest(c, now[i]) || isNamed(c.path) {
@@ -124,7 +137,7 @@ func (t Tree) retake(s *snapshot, thorough bool, isNamed func(Path) bool) ([]dif
 		}
 	}
 	s.edited = s.edited || !s.Whole || !maps.Equal(s.Heads, l.heads) || !slices.Equal(s.Unwatched, l.unwatched)
-	s.Whole, s.Heads, s.Unwatched, s.listed = true, l.heads, l.unwatched, start
+	s.Whole, s.Heads, s.Unwatched, s.listed = true, l.heads, l.unwatched, top.start
 	return found, err
 }
 
@@ -132,23 +145,33 @@ func (t Tree) retake(s *snapshot, thorough bool, isNamed func(Path) bool) ([]dif
 // does not look there, it is now either absent or as in HEAD.
 func (l *listing) leftover(path Path, old file) candidate {
 	c := candidate{path: path, kind: old.Kind, repository: l.repositoryOf(path)}
+	if underAny(path, func(folder Path) bool { return l.busy[folder] }) {
+		c.kind = foreign
+	}
 	c.clean = !path.isOutside() && !path.isFolder() && l.heads[c.repository] != "" &&
 		!l.isSkipped(path) && !l.isMade(path) && l.tree.holderOf(path) == c.repository
+	if c.clean && !l.thorough && (old.Kind == committed || (old.Kind == work && old.isStored())) {
+		c.kind = committed
+	}
 	return c
 }
 
 func (l *listing) isSkipped(path Path) bool {
-	return underAny(path, func(folder Path) bool { return l.candidates[folder].skipped != "" })
+	return underAny(path, func(folder Path) bool {
+		_, isListed := l.heads[folder]
+		return l.candidates[folder].skipped != "" && !isListed
+	})
 }
 
 func (l *listing) isMade(path Path) bool {
 	return l.made[path] || underAny(path, func(folder Path) bool { return l.made[folder] })
 }
 
-// isStillOfInterest is true of what was listed, and of work that a skipped folder has come to hide.
+// isStillOfInterest is true of what was listed, of work that this turn has committed, and of work that a skipped folder hides.
 func (l *listing) isStillOfInterest(c candidate, now file) bool {
 	_, listed := l.candidates[c.path]
-	return listed || (c.kind != named && now.isStored() && l.isSkipped(c.path))
+	isJustCommitted := c.kind == committed && now.ID != "" && now.ID == l.previous.Files[c.path].ID
+	return listed || isJustCommitted || (c.kind != named && now.isStored() && l.isSkipped(c.path))
 }
 
 func (l *listing) repositoryOf(path Path) Path {
@@ -181,7 +204,8 @@ func (t Tree) follow(s *snapshot, paths []Path) ([]difference, error) {
 	var found []difference
 	for i, path := range paths {
 		if old, known := s.Files[path]; known {
-			now[i].Base, now[i].Staged, now[i].Turn = old.Base, old.Staged, old.Turn
+			old.Kind = now[i].Kind
+			now[i].Base, now[i].Staged, now[i].Turn, now[i].Found = old.Base, old.Staged, old.Turn, old.Found
 			found = append(found, compare(path, old, now[i])...)
 		} else if now[i].isCommitted() {
 			now[i].Base = now[i].ID
@@ -195,6 +219,9 @@ func (t Tree) follow(s *snapshot, paths []Path) ([]difference, error) {
 // would have held it otherwise, and it has not changed since.
 func (t Tree) knownOf(s *snapshot, path Path) candidate {
 	if old, known := s.Files[path]; known {
+		if old.Kind.isRestless() {
+			old.Kind = named // a call that names it has a step, like any other
+		}
 		return candidate{path: path, kind: old.Kind, repository: old.Repository}
 	}
 	c := candidate{path: path, kind: named}
@@ -204,38 +231,4 @@ func (t Tree) knownOf(s *snapshot, path Path) candidate {
 	c.repository = t.holderOf(path)
 	c.clean = s.Heads[c.repository] != "" && stampOf(t.File(path)).isBefore(s.listed)
 	return c
-}
-
-// compare returns nothing, a change of the file, a dropped version of the index, or both.
-func compare(path Path, old, now file) []difference {
-	var found []difference
-	if hasChanged(path, old, now) {
-		found = append(found, difference{Change{Path: path, Before: old.Version, After: now.Version}, old, now})
-	}
-	was := old.Staged.Version
-	isElsewhere := was.ID == old.ID || was.ID == now.ID
-	if !was.isWork() || old.Staged.Blob == now.Staged.Blob || isElsewhere || now.Kind == foreign {
-		return found
-	}
-	if now.Staged.Blob == "" && (!old.Exists() || old.ID == old.Base) && !now.isWork() {
-		// The index had the only work at this path, so the file is where it belongs.
-		old.Version = was
-		return []difference{{Change{Path: path, Before: was, After: now.Version}, old, now}}
-	}
-	return append(found, difference{Change{Path: path, Before: was, After: now.Staged.Version, Staged: true}, old, now})
-}
-
-func hasChanged(path Path, old, now file) bool {
-	switch {
-	case old.NotKept == builtProgram || (now.NotKept == builtProgram && !old.Exists()):
-		return false
-	case path.isFolder():
-		return old.Exists() && old.NotKept != ownWorktree && now.Stamp == stamp{}
-	case cmp.Or(old.Kind, now.Kind) == foreign:
-		return old.isWork() && now.folderIsGone
-	case old.NotKept != "" || now.NotKept != "":
-		return old.Stamp != now.Stamp
-	default:
-		return !old.equals(now.Version)
-	}
 }

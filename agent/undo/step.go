@@ -39,11 +39,15 @@ type Change struct {
 	After  Version `json:"after,omitzero"`
 	// Staged is set where the versions are the index's, which no undo writes.
 	Staged bool `json:"staged,omitzero"`
+	// Minor is set for what is most likely a build's output. A step with nothing else is not worth an undo.
+	Minor bool `json:"minor,omitzero"`
 }
 
 // Verb says in a word what happened.
 func (c Change) Verb() string {
 	switch {
+	case c.Staged && c.After.Exists():
+		return "staged anew"
 	case c.Staged:
 		return "unstaged"
 	case !c.Before.Exists():
@@ -131,9 +135,9 @@ func (s Step) Under(paths []Path) Step {
 	return s
 }
 
-// changesFiles is false for a step that only touched the index.
+// changesFiles is false for a step that only touched the index or a build's output.
 func (s Step) changesFiles() bool {
-	return slices.ContainsFunc(s.Changes, func(c Change) bool { return !c.Staged })
+	return slices.ContainsFunc(s.Changes, func(c Change) bool { return !c.Staged && !c.Minor })
 }
 
 // extend adds what the same call went on to do.

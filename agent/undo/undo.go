@@ -32,7 +32,9 @@ const (
 	maxFiles         = 20_000 // untracked or ignored, in one snapshot
 	maxIgnoredFolder = 2_000  // files in one ignored folder
 	maxToolFolder    = 1_000  // files in an untracked folder that is named like a tool's
-	maxRepositories  = 16     // inside the work tree
+	maxOutputFolder  = 200    // files in an ignored folder that a build usually fills
+	maxOutputFile    = 1 << 20
+	maxRepositories  = 16 // inside the work tree
 	maxSteps         = 5_000
 	// maxTime is how long a snapshot may copy files. A client ends a hook after 60 seconds.
 	maxTime = 20 * time.Second

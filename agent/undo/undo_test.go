@@ -319,9 +319,16 @@ func TestRewriteIsToldFromAnEdit(t *testing.T) {
 		"something else again\n": true,
 		"":                       true,
 	} {
-		if got := isRewritten([]byte(base), []byte(base+added), []byte(after)); got != want {
+		if got := remainingShare([]byte(base), []byte(base+added), []byte(after)) < 1.0/3; got != want {
 			t.Errorf("%q: got %t", after, got)
 		}
+	}
+}
+
+func TestOneCharacterOfAnUnspacedLineIsAnEdit(t *testing.T) {
+	const line = "我们今天讨论如何保存尚未提交的工作"
+	if share := remainingShare(nil, []byte(line), []byte(strings.Replace(line, "今", "明", 1))); share < 0.75 {
+		t.Errorf("%.2f remains", share)
 	}
 }
 

@@ -20,7 +20,7 @@ func (l *listing) addFolder(repository, folder Path, k kind) {
 	limit := min(folderLimit(folder, k), l.room)
 	found, fits := l.tree.walk(folder, limit)
 	if !fits {
-		l.skip(name, ignored, tooMany(limit))
+		l.skip(name, cmp.Or(k, ignored), tooMany(limit))
 		return
 	}
 	l.room -= len(found)
@@ -30,6 +30,8 @@ func (l *listing) addFolder(repository, folder Path, k kind) {
 			l.made[path] = true
 		case !path.isFolder():
 			l.add(candidate{path: path, kind: k, repository: repository})
+		case k == output: // a clone among the output is a tool's
+			l.made[path] = true
 		case l.tree.isRepository(path):
 			l.addNested(path)
 		default:
@@ -40,6 +42,8 @@ func (l *listing) addFolder(repository, folder Path, k kind) {
 
 func folderLimit(folder Path, k kind) int {
 	switch {
+	case k == output:
+		return maxOutputFolder
 	case generated.WhenIgnored(string(folder)):
 		return maxToolFolder
 	case k == ignored:

@@ -16,6 +16,7 @@ type places struct {
 	project   string // the work tree that holds cwd, or cwd itself, or "" if that is no project
 	temp      []string
 	ownConfig string // the user's settings for rein, and their signing key
+	undoStore string // which has copies of uncommitted work, secret files too
 }
 
 func findPlaces(getenv func(string) string, cwd string) places {
@@ -26,12 +27,15 @@ func findPlaces(getenv func(string) string, cwd string) places {
 			p.temp = append(p.temp, disk.Resolve(dir))
 		}
 	}
+	p.undoStore = filepath.Join(cmp.Or(getenv("XDG_DATA_HOME"), p.home+"/.local/share"), "rein/undo")
 	p.ownConfig = filepath.Join(cmp.Or(getenv("XDG_CONFIG_HOME"), p.home+"/.config"), "rein")
 	if p.project = cmp.Or(workTreeOf(p.cwd), p.cwd); p.isVital(p.project) || slices.Contains(p.temp, p.project) {
 		p.project = ""
 	}
 	return p
 }
+
+func (p places) isUndoStore(path string) bool { return disk.Holds(p.undoStore, path) }
 
 func workTreeOf(path string) string {
 	for dir := path; dir != "/" && dir != "."; dir = filepath.Dir(dir) {

@@ -101,7 +101,7 @@ func (s *scope) read(v value) (leaks []leak) {
 			s.flag(readSignIns, "")
 		case allowed || s.place == throwaway:
 		case written && content.exposes != secret && s.isMissing(path):
-		case s.isSecretPath(path), s.isSecretPath(target), target == filepath.Dir(s.ownConfig), content.exposes == secret, s.holdsPrivateKey(target):
+		case s.isSecretPath(path), s.isSecretPath(target), s.isUndoStore(target), target == filepath.Dir(s.ownConfig), content.exposes == secret, s.holdsPrivateKey(target):
 			note(&s.facts.Secrets, s.show(path))
 			leaks = joinLeaks(leaks, s.flagRead(s.show(path), s.leaksOf(target)))
 		}

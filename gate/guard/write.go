@@ -219,7 +219,7 @@ var guardedPaths = []struct {
 	paths string
 	rule  *Rule
 }{
-	{"project", ".git/refs/notes/rein .git/refs/rein", &editRecords},
+	{"project", ".git/refs/notes/rein .git/refs/rein .git/rein-trail", &editRecords},
 	{"project", ".git/hooks .git/hooks-before-rein .husky/_ .claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml .openclaw/extensions lefthook-local.yml", &removeHooks},
 	{"project", ".rein/config.toml .rein/allowed_signers .rein/store .rein/sessions .rein/trail/.state .git/rein", &editPolicy},
 	{"project", ".git/info/exclude .git/index.lock .git/COMMIT_EDITMSG .git/MERGE_MSG", nil},
@@ -249,7 +249,7 @@ func (s *scope) guarded(path string, below bool) (settled bool) {
 }
 
 func (s *scope) guardOf(path string, below bool) *Rule {
-	if _, ok := under(s.ownConfig, path); ok || strings.Contains(path, "/Library/Application Support/rein") {
+	if _, ok := under(s.ownConfig, path); ok || strings.Contains(path, "/Library/Application Support/rein") || s.isUndoStore(path) {
 		return &editPolicy
 	}
 	if file := s.getenv("OPENCLAW_CONFIG_PATH"); file != "" && path == s.real(s.toolPath(file).text) {

@@ -253,7 +253,7 @@ func (s *session) readOnly(err error) gate.Problem {
 func isUsage(err error) bool {
 	return is[closure.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
 		is[dod.Error](err) || is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) ||
-		is[undo.Error](err) || is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
+		is[undo.Error](err) || is[*undo.NoStepError](err) || is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })
 }

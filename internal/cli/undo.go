@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -22,6 +25,7 @@ func (s *session) undoCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "to", Usage: "go back to before step `ID`", DefaultText: "the last"},
 			&cli.IntFlag{Name: "step", Usage: "take back step `ID` alone", DefaultText: "the last"},
+			&cli.IntFlag{Name: "lost", Usage: "bring back the work that step `ID` lost, and no more", DefaultText: "none"},
 			switchFlag("yes", "do not ask", "y"), jsonFlag(),
 		},
 		Action:      s.undo,
@@ -45,7 +49,9 @@ func (s *session) currentTree() (undo.Tree, error) {
 	if err != nil {
 		return tree, err
 	}
-	if err := tree.Refresh(); err != nil {
+	if settings, _ := identity.ReadSettings(); settings.Undo.Off {
+		s.warn("undo.off is set, so nothing since then has been kept")
+	} else if err := tree.Refresh(); err != nil && !errors.Is(err, syscall.EROFS) {
 		s.warn("no new snapshot could be taken: " + err.Error())
 	}
 	return tree, nil
@@ -64,11 +70,11 @@ func undoPaths(tree undo.Tree, names []string) ([]undo.Path, error) {
 }
 
 func (s *session) undo(ctx *cli.Context) error {
-	r := undo.Request{To: ctx.Int("to"), Step: ctx.Int("step")}
-	switch {
-	case ctx.IsSet("to") && ctx.IsSet("step"):
-		return usageError("give --to or --step, and not both")
-	case (ctx.IsSet("to") && r.To < 1) || (ctx.IsSet("step") && r.Step < 1):
+	r := undo.Request{To: ctx.Int("to"), Step: ctx.Int("step"), Lost: ctx.Int("lost")}
+	switch given := slices.DeleteFunc([]string{"to", "step", "lost"}, func(flag string) bool { return !ctx.IsSet(flag) }); {
+	case len(given) > 1:
+		return usageError("give only one of --to, --step and --lost")
+	case len(given) == 1 && ctx.Int(given[0]) < 1:
 		return usageError("steps are numbered from 1; see: rein undo list")
 	}
 	tree, err := s.currentTree()
@@ -80,14 +86,14 @@ func (s *session) undo(ctx *cli.Context) error {
 	}
 	plan, err := tree.Plan(r)
 	if err != nil {
-		return err
+		return s.withUndoHint(err, ctx.Args().First())
 	}
 	s.printPlan(tree, plan)
 	if len(plan.Changes) == 0 {
 		return s.printUndone(plan, undo.Outcome{Changes: plan.Changes, Left: plan.Left})
 	}
 	if !ctx.Bool("yes") && !s.agrees("Undo it?") {
-		again := undo.Request{To: r.To, Step: r.Step}.Command() + " --yes"
+		again := undo.Request{To: r.To, Step: r.Step, Lost: r.Lost}.Command() + " --yes"
 		if ctx.NArg() > 0 {
 			again += " -- " + strings.Join(quoted(ctx.Args().Slice()), " ")
 		}
@@ -96,13 +102,31 @@ func (s *session) undo(ctx *cli.Context) error {
 		})
 	}
 	outcome, err := tree.Apply(plan)
-	if err != nil {
+	if errors.Is(err, syscall.EROFS) {
+		return &gate.Problem{Code: "undo-read-only", Summary: "an undo first keeps the files as they are, and its store is read-only here",
+			Details: []gate.Detail{{Label: "in a sandbox", Text: "run this command again with escalated permissions, or ask the user to"}}}
+	} else if err != nil {
 		return err
 	}
 	for _, left := range outcome.Left[len(plan.Left):] {
 		s.warn("left " + string(left.Path) + " as it is: " + left.Why)
 	}
 	return s.printUndone(plan, outcome)
+}
+
+// withUndoHint guesses what was meant by a first argument that names no changed file.
+func (s *session) withUndoHint(err error, word string) error {
+	if !is[*undo.NoStepError](err) {
+		return err
+	}
+	hint := "rein undo list"
+	if _, notNumber := strconv.Atoi(word); notNumber == nil {
+		hint = "rein undo --step " + word
+	}
+	if meant := s.commands().follow([]string{"undo"}).nearest(word); meant != "" {
+		hint = meant
+	}
+	return usagef("%v, counted from the top of the work tree; try: %s", err, hint)
 }
 
 // agrees asks a question to which no answer is a no.
@@ -146,7 +170,11 @@ func (s *session) printPlan(tree undo.Tree, plan undo.Plan) {
 		t = append(t, []string{"", "and " + text.Count(more, "more file")})
 	}
 	for _, left := range plan.Left[:min(len(plan.Left), maxPlanned)] {
-		t = append(t, []string{"leave", string(left.Path) + ": " + left.Why})
+		verb := "leave"
+		if left.Staged {
+			verb = "note"
+		}
+		t = append(t, []string{verb, string(left.Path) + ": " + left.Why})
 		if left.Step != 0 {
 			t = append(t, []string{"", "to see that version: " + showCommand(tree, left)})
 		}
@@ -171,7 +199,11 @@ func showCommand(tree undo.Tree, left undo.Left) string {
 	if here, err := filepath.Abs("."); err == nil && tree.PathOf(here) == "" && !strings.HasPrefix(string(left.Path), "-") {
 		file = string(left.Path)
 	}
-	command := fmt.Sprintf("rein undo show %d %s", left.Step, text.Shell(file))
+	word := text.Shell(file)
+	if text.Safe(file) != file {
+		word = "$'" + text.Safe(strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(file)) + "'" // where the shell reads the escapes back
+	}
+	command := fmt.Sprintf("rein undo show %d %s", left.Step, word)
 	if left.Staged {
 		command += " --staged"
 	}
@@ -190,7 +222,7 @@ func (s *session) printUndone(plan undo.Plan, o undo.Outcome) error {
 			undo.Outcome
 		}{answer == nil, o}))
 	case len(plan.Steps) == 0:
-		s.say("There is nothing to undo: no step has changed a file here.")
+		s.say("There is nothing to undo: no call of an agent has changed a file here. To see what changed between calls: rein undo list")
 	case len(o.Changes) == 0 && answer == nil:
 		s.say("Nothing changed: the files are already as they were.")
 	case len(o.Changes) == 0:

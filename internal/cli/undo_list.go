@@ -52,8 +52,10 @@ func (s *session) undoList(ctx *cli.Context) error {
 			undo.Standing
 		}{steps, standing})
 	}
-	if len(steps) == 0 {
-		s.say("No step has changed a file here.")
+	if len(steps) == 0 && len(paths) > 0 {
+		s.say("No step has changed " + undo.Names(paths, 5) + ".")
+	} else if len(steps) == 0 {
+		s.say("No step is recorded here.")
 	}
 	var t, notes table
 	for _, step := range steps {
@@ -66,6 +68,9 @@ func (s *session) undoList(ctx *cli.Context) error {
 	if more := len(standing.NotKept) - 20; more > 0 {
 		notes.add("not kept", fmt.Sprintf("and %d more, which --json lists", more))
 	}
+	if standing.Failure != "" {
+		notes.add("failed", "the last snapshot: "+standing.Failure)
+	}
 	notes.print(s.stdout, "")
 	return nil
 }
@@ -76,7 +81,7 @@ func stepRows(step undo.Step) table {
 	for _, c := range step.Changes {
 		byVerb[c.Verb()] = append(byVerb[c.Verb()], c.Path)
 	}
-	for _, verb := range []string{"deleted", "changed", "created", "unstaged"} {
+	for _, verb := range []string{"deleted", "changed", "created", "staged anew", "unstaged"} {
 		if paths := byVerb[verb]; paths != nil {
 			rows = append(rows, []string{"", "", "  " + verb + " " + undo.Names(paths, 8)})
 		}
@@ -232,10 +237,13 @@ func undoStanding() undo.Standing {
 func lossRows(standing undo.Standing) (t table) {
 	for _, loss := range standing.Lost[max(0, len(standing.Lost)-5):] {
 		if len(loss.Kept) > 0 {
-			t.add("lost", fmt.Sprintf("%s; to bring back: rein undo --step %d", undo.Names(loss.Kept, 10), loss.Step))
+			t.add("lost", fmt.Sprintf("%s; to bring back: rein undo --lost %d", undo.Names(loss.Kept, 10), loss.Step))
+		}
+		if len(loss.Stashed) > 0 {
+			t.add("lost", undo.Names(loss.Stashed, 10)+" went into the stash; to bring back: git stash pop")
 		}
 		if len(loss.NotKept) > 0 {
-			t.add("lost", "with no copy: "+undo.Describe(loss.NotKept))
+			t.add("lost", undo.Describe(loss.NotKept)+"; there is no copy")
 		}
 	}
 	if more := len(standing.Lost) - 5; more > 0 {

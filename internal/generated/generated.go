@@ -128,6 +128,11 @@ func IsOutputFolder(name string) bool {
 	return matches("dist build target out coverage cache", name) || matches(scratchFolders, name)
 }
 
+// LooksWritten reports a file that a person is likely to miss, even in a folder that a build fills.
+func LooksWritten(file string) bool {
+	return matches(keptFiles+" *.sh *.csv", strings.ToLower(path.Base(file))) || IsDatabase(file)
+}
+
 // IsDatabase goes by a file's name.
 func IsDatabase(file string) bool { return matches(databases, strings.ToLower(path.Base(file))) }
 

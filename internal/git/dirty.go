@@ -99,6 +99,12 @@ func (w WorkTree) LatelyCommitted() ([]Change, error) {
 	return rawChanges(out), err
 }
 
+// Stashed returns the changes in the latest stash, its untracked files too.
+func (w WorkTree) Stashed() ([]Change, error) {
+	out, err := w.command("stash", "show", "--include-untracked", "--raw", "-z", "--no-abbrev", "--no-renames").Output()
+	return rawChanges(out), err
+}
+
 // rawChanges reads the output of --raw -z, which has no renames.
 func rawChanges(out []byte) (changes []Change) {
 	for f := splitNUL(out); len(f) >= 2; f = f[2:] {
