@@ -5,13 +5,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
-	"rein/internal/disk"
 	"rein/internal/identity"
 	"rein/internal/text"
 	"rein/trail"
@@ -75,32 +73,6 @@ func knownRules(file string, section gate.Guard) error {
 		return fmt.Errorf("%s: guard.actions names %q, which is no rule or pack; see: rein guard rules", file, id)
 	}
 	return nil
-}
-
-// ownFiles returns a test of whether a file or a folder has appeared since the session started.
-func (s Session) ownFiles() func(path string) bool {
-	recalled := sync.OnceValues(func() (string, memory) {
-		place, _, _ := s.here()
-		if place.Top == "" {
-			return "", memory{}
-		}
-		m, _ := s.recall(place)
-		return place.Top, m
-	})
-	return func(path string) bool {
-		top, m := recalled()
-		file, inside := strings.CutPrefix(path, top+"/")
-		info, err := os.Lstat(path)
-		if !inside || m.Started.IsZero() || err != nil {
-			return false
-		}
-		if info.IsDir() {
-			return disk.Born(path).After(m.Started)
-		}
-		_, found := m.Found[file]
-		// A file's time comes from a coarser clock than the session's.
-		return !found && info.ModTime().After(m.Started.Add(-time.Second))
-	}
 }
 
 func (s Session) ruling(v guard.Verdict, o ledger.Outcome, unfiled error) Ruling {

@@ -57,7 +57,8 @@ type turn struct {
 
 func (t *turn) tell(notice string) { t.Untold = latest(append(t.Untold, notice), maxUntold) }
 
-func (t *turn) key() string { return t.Started.UTC().Format(time.RFC3339Nano) }
+// key starts with the session, and a subagent's session starts with its parent's.
+func (t *turn) key() string { return t.Session + " " + t.Started.UTC().Format(time.RFC3339Nano) }
 
 // An openCall has been let through, and is not known to have ended.
 type openCall struct {

@@ -124,7 +124,7 @@ func (k *keeper) record(found []difference, failure error) error {
 func (k *keeper) recordBetween(found []difference) error {
 	step := Step{Time: time.Now()}
 	found = slices.DeleteFunc(found, func(d difference) bool {
-		k.credit(d, "")
+		k.credit(d, credit{ByHand: k.session == nil && len(k.Turns) > 0})
 		return !d.Before.isWork() || d.Before.NotKept == notSeen
 	})
 	if len(found) == 0 {
@@ -165,28 +165,28 @@ func (k *keeper) recordCall(call *openCall, found []difference, failure error) e
 // creditNew gives a turn the work that it has begun. A moved file stays whose it was, and what
 // comes of no turn, such as an undo, is a person's.
 func (k *keeper) creditNew(found []difference, in *turn) {
-	owners := map[git.ID]string{}
+	owners := map[git.ID]credit{}
 	for _, d := range found {
 		if d.Before.isStored() {
-			owners[d.Before.ID] = d.old.Turn
+			owners[d.Before.ID] = credit{Turn: d.old.Turn, ByHand: d.old.ByHand}
 		}
 	}
 	for _, d := range found {
 		switch owner, isMoved := owners[d.After.ID]; {
 		case in == nil:
-			k.credit(d, "")
+			k.credit(d, credit{})
 		case isMoved && d.After.ID != d.Before.ID:
 			k.credit(d, owner)
 		case !d.Before.isWork():
-			k.credit(d, in.key())
+			k.credit(d, credit{Turn: in.key()})
 		}
 	}
 }
 
 // credit notes whose work a file now is.
-func (k *keeper) credit(d difference, turn string) {
+func (k *keeper) credit(d difference, to credit) {
 	if f, known := k.snapshot.Files[d.Path]; known && !d.Staged {
-		f.Turn, f.Found = turn, firstSeen{}
+		f.credit = to
 		k.snapshot.put(d.Path, f)
 	}
 }

@@ -45,7 +45,7 @@ func (k *keeper) noteLosses(step Step, in *turn, found []difference, opaque bool
 			l.Was, l.Since = s.latest, step.ID // with the agent's edits, which took little away
 		}
 		losses = append(losses, l)
-		k.credit(s.difference, key)
+		k.credit(s.difference, credit{Turn: key})
 	}
 	if len(losses) > 0 {
 		k.snapshot.Losses, k.snapshot.edited = append(k.snapshot.Losses, losses...), true

@@ -36,12 +36,19 @@ type file struct {
 	Repository Path   `json:"repository,omitzero"`
 	Base       git.ID `json:"base,omitzero"` // its blob in HEAD
 	Staged     staged `json:"staged,omitzero"`
-	// Turn is the turn of an agent that made this work. It is empty for a person's.
-	Turn string `json:"turn,omitzero"`
-	// Found is how a turn that has changed this work found it.
-	Found firstSeen `json:"found,omitzero"`
+	credit
 
 	folderIsGone bool // of a restless kind of file
+}
+
+// credit says whose work a file is.
+type credit struct {
+	// Turn is the turn of an agent that made this work. It is empty for a person's.
+	Turn string `json:"turn,omitzero"`
+	// ByHand is set for work that was written between an agent's turns.
+	ByHand bool `json:"by_hand,omitzero"`
+	// Found is how a turn that has changed this work found it.
+	Found firstSeen `json:"found,omitzero"`
 }
 
 // firstSeen lets work that is taken away a little at a time be missed.
@@ -123,7 +130,7 @@ func (t Tree) retake(s *snapshot, top inquiry, isNamed func(Path) bool) ([]diffe
 		if !known {
 			old = past.of(c, now[i])
 		}
-		now[i].Turn, now[i].Found = old.Turn, old.Found
+		now[i].credit = old.credit
 		if _, listed := l.candidates[c.path]; !listed && l.isSkipped(c.path) {
 			now[i].Repository, now[i].Base, now[i].Staged = old.Repository, old.Base, old.Staged
 		}
@@ -205,7 +212,7 @@ func (t Tree) follow(s *snapshot, paths []Path) ([]difference, error) {
 	for i, path := range paths {
 		if old, known := s.Files[path]; known {
 			old.Kind = now[i].Kind
-			now[i].Base, now[i].Staged, now[i].Turn, now[i].Found = old.Base, old.Staged, old.Turn, old.Found
+			now[i].Base, now[i].Staged, now[i].credit = old.Base, old.Staged, old.credit
 			found = append(found, compare(path, old, now[i])...)
 		} else if now[i].isCommitted() {
 			now[i].Base = now[i].ID
