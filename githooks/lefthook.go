@@ -155,7 +155,10 @@ func withRCLine(head, usersRC string) string {
 	}
 }
 
-const excludeLocal = excluded + "/" + newLocalName + "\n"
+const (
+	localPattern = "/" + newLocalName + "\n"
+	excludeLocal = excluded + localPattern
+)
 
 // eachLocalConfig edits the local config of every work tree, and reports this
 // one's if the edit has to be committed.
@@ -183,6 +186,18 @@ func (l lefthook) remove(w writer) error {
 	if err := l.regenerate(func(head string) string { return strings.Replace(head, rcLine(rcWord), rcLine(rc), 1) }); err != nil {
 		return err
 	}
-	_, err := rewrite(l.excludeFile(), func(s string) string { return strings.Replace(s, excludeLocal, "", 1) })
+	dirs, err := l.repo.Checkouts()
+	if err != nil {
+		return err
+	}
+	// A local config that outlives rein holds the user's own settings, which git add must not pick up.
+	isKept := slices.ContainsFunc(dirs, func(dir string) bool { return disk.Exists(filepath.Join(dir, newLocalName)) })
+	_, err = rewrite(l.excludeFile(), func(s string) string {
+		rest := strings.Replace(s, excludeLocal, "", 1)
+		if isKept && !strings.Contains("\n"+rest, "\n"+localPattern) {
+			return strings.Replace(s, excludeLocal, localPattern, 1)
+		}
+		return rest
+	})
 	return errors.Join(err, os.Remove(l.rcFile()))
 }
