@@ -12,10 +12,11 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/internal/project"
 )
 
 // additions are the lines that a person or a tool has put in one of rein's hooks.
-// They stay in that file, and run in subshells, so that no exit among them skips rein.
+// They stay in that file, and run as one script in a subshell, so that no exit among them skips rein.
 type additions struct {
 	shebang string
 	// early lines were above the start of rein. What they export reaches the earlier hook.
@@ -32,27 +33,36 @@ func (a additions) isEmpty() bool { return a.early == "" && a.late == "" }
 const (
 	keepInput   = `rein_refs=$(while IFS= read -r line; do printf '%s\n' "$line"; done) ` + mark + "\n"
 	rewindInput = `[ -z "$rein_refs" ] || exec <<REIN_REFS ` + mark + "\n$rein_refs\nREIN_REFS\n"
-	openEarly   = "( : " + mark + "\n"
-	openLate    = "( : late " + mark + "\n"
-	closeLines  = `); rein_status=$?; [ "$rein_status" = 0 ] || exit "$rein_status" ` + mark + "\n"
+	openLines   = "( : " + mark + "\n"
+	startLate   = ": late " + mark + "\n"
+	keepStatus  = "rein_status=$? " + mark + "\n"
+	stopIfFails = `; rein_status=$?; [ "$rein_status" = 0 ] || exit "$rein_status" ` + mark + "\n"
+	closeLines  = ")" + stopIfFails
 	endOfEarly  = ": the lines above block only by exit\n"
 )
 
 // text returns the hook's file.
 func (s hookScript) text(a additions) string {
 	head := cmp.Or(a.shebang, shebang) + s.title
-	if a.isEmpty() {
-		return head + s.earlier + s.rein
-	}
 	var keep, rewind string
 	if hasInput(s.name) {
 		keep, rewind = keepInput, rewindInput
 	}
-	body := keep + openEarly + rewind + a.early + rewind + s.earlier + closeLines
-	if a.late != "" {
-		body += openLate + rewind + a.late + closeLines
+	switch {
+	case a.isEmpty() && s.rein == "":
+		return head + s.earlier
+	case a.isEmpty():
+		return head + s.earlier + ifTouched(s.wrapper) + readAppended + keep + rewind + runAppended + rewind + endIfTouched + s.rein
 	}
-	return head + body + rewind + s.rein
+	// The earlier hook has a subshell of its own, as it may be started with exec.
+	lines := rewind + a.early + openLines + rewind + s.earlier + closeLines
+	if a.late != "" {
+		lines += rewind + startLate + a.late
+	}
+	if s.rein == "" {
+		return head + keep + lines
+	}
+	return head + readAppended + keep + openLines + lines + keepStatus + rewind + goOnToAppended + closeLines + rewind + s.rein
 }
 
 // alone returns a hook that holds nothing of rein's.
@@ -79,13 +89,13 @@ func additionsIn(hook string, name Name) (a additions) {
 		a.shebang, lines = lines[0], lines[1:]
 	}
 	due := slices.Collect(strings.Lines(withoutPaths(everyLine(name))))
-	glue := slices.Collect(strings.Lines(keepInput + rewindInput + openEarly))
+	glue := slices.Collect(strings.Lines(keepInput + rewindInput + openLines + keepStatus + appendedGlue()))
 	usesReins := regexp.MustCompile(`\$\{?(rein|earlier|rein_input)\b`)
 	var early, late strings.Builder
 	into := &early
 	for _, line := range lines {
 		switch i := slices.Index(due, line); {
-		case line == openLate:
+		case line == startLate:
 			into = &late
 		case line == closeLines:
 			into = &early
@@ -148,7 +158,7 @@ func (w writer) write(file string, s hookScript) error {
 	if err != nil {
 		return err
 	}
-	return writeScript(file, s.text(a))
+	return writeDated(file, s.text(a))
 }
 
 // freeName numbers a path so that nothing is there.
@@ -160,21 +170,22 @@ func freeName(path string) string {
 	}
 }
 
-// Edited lists rein's hooks that have additions which init has not seen. Until it
-// has, those at the top could skip rein, and those at the end do not run.
+// Edited lists rein's hooks with changes that only init makes safe, such as lines at the
+// top, which could skip rein.
 func Edited(repo *git.Repo) []Name {
+	if project.IsPrivate(repo) {
+		return nil
+	}
 	return slices.DeleteFunc(namesFor(repo), func(name Name) bool {
 		file := slot(repo.HooksDir, name)
-		if !isOurs(file) {
-			return true
-		}
-		return isSettled(contents(file), name)
+		return !isLive(file) || isSettled(contents(file), name)
 	})
 }
 
-// isSettled reports whether every addition is inside the subshells.
+// isSettled reports whether every addition runs, and does so in a subshell.
 func isSettled(hook string, name Name) bool {
-	subshells := regexp.MustCompile(`(?ms)^\( : (late )?` + mark + `$.*?^` + regexp.QuoteMeta(closeLines))
-	outside := additionsIn(subshells.ReplaceAllString(hook, ""), name)
-	return outside.isEmpty() && !outside.altered
+	subshell := regexp.MustCompile(`(?ms)^` + regexp.QuoteMeta(openLines) + `.*^` + regexp.QuoteMeta(closeLines))
+	outside := additionsIn(subshell.ReplaceAllString(hook, ""), name)
+	runsLate := outside.late == "" || strings.Contains(hook, readAppended)
+	return outside.early == "" && runsLate && !outside.altered
 }

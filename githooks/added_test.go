@@ -54,10 +54,12 @@ func TestLinesAddedAnywhereAreKept(t *testing.T) {
 		for at := 1; at <= len(lines); at++ {
 			hook := strings.ReplaceAll(strings.Join(slices.Insert(slices.Clone(lines), at, added), ""), anyPath, "/x")
 			a := additionsIn(hook, s.name)
-			if a.early+a.late != added || a.altered || isSettled(hook, s.name) {
+			startsRein := s.rein != ""
+			isAppended := startsRein && at == len(lines)
+			if a.early+a.late != added || a.altered || isSettled(hook, s.name) != isAppended {
 				t.Errorf("%+v in:\n%s", a, hook)
 			}
-			if again := s.text(a); additionsIn(again, s.name) != a || !isSettled(again, s.name) {
+			if again := s.text(a); additionsIn(again, s.name) != a || (startsRein && !isSettled(again, s.name)) {
 				t.Errorf("%+v is not settled in:\n%s", a, again)
 			}
 		}

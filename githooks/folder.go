@@ -227,10 +227,11 @@ func (f folder) strip(w writer, file string, name Name, earlier string) error {
 		return os.RemoveAll(file)
 	}
 	w.note("%s keeps the lines that were added to it", file)
-	if isOnePart := a.early == "" || a.late == ""; isOnePart && !disk.Exists(earlier) {
+	sharesInput := hasInput(name) && a.early != "" && a.late != ""
+	if !sharesInput && !disk.Exists(earlier) {
 		return writeScript(file, a.alone())
 	}
-	// Each part still needs its own input, and an exit in one must not skip the next.
+	// Each part still needs its own copy of the input, and the earlier hook its turn.
 	parts := forwarder(name, earlierWord(name))
 	parts.title = keptTitle
 	return writeScript(file, parts.text(a))

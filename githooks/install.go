@@ -105,7 +105,7 @@ func Install(repo *git.Repo, binary string) (done Installation, err error) {
 		return done, err
 	}
 	// Whatever the site, a hook manager that arrives later finds the wrapper.
-	if err := errors.Join(writeScript(wrapperFile(repo), wrapper(binary)), repo.SetConfig(allowMissing, ""), unlinkWorktrees(repo)); err != nil {
+	if err := errors.Join(writeDated(wrapperFile(repo), wrapper(binary)), repo.SetConfig(allowMissing, ""), unlinkWorktrees(repo)); err != nil {
 		return done, err
 	}
 	done.Where = s.String()

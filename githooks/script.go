@@ -37,6 +37,7 @@ type hookScript struct {
 	name    Name
 	title   string
 	earlier string // runs the hook that was there before
+	wrapper string // the shell's name for the file whose date the hook shares
 	rein    string // runs rein, which by going last sees the tree that a formatter leaves
 }
 
@@ -50,7 +51,10 @@ func forwarder(name Name, earlier string) hookScript {
 // script returns a hook that runs the earlier one and then rein.
 func script(name Name, earlier, binary string) hookScript {
 	s := forwarder(name, earlier)
-	s.rein = runRein(string(name), binary)
+	s.rein, s.wrapper = runRein(string(name), binary), wrapperFromOverlay
+	if earlier == earlierWord(name) {
+		s.wrapper = wrapperFromFolder
+	}
 	if hasInput(name) {
 		s.earlier = strings.Replace(s.earlier, runEarlier, feedEarlier(), 1)
 	}

@@ -115,12 +115,16 @@ func (s *session) examinePolicy(d *diagnoses) *gate.Rules {
 	return committed
 }
 
+func editedHooks(names []githooks.Name) string {
+	return "lines were added to " + join(names) + " where they may skip rein, or never run"
+}
+
 func (s *session) examineHooks(d *diagnoses) {
 	switch missing := githooks.Missing(s.repo); {
 	case len(missing) > 0:
 		d.problem("hooks", "git does not reach rein from "+join(missing), "rein init")
 	case len(githooks.Edited(s.repo)) > 0:
-		d.problem("hooks", "lines were added to "+join(githooks.Edited(s.repo))+" where they may skip rein, or never run", "rein init")
+		d.problem("hooks", editedHooks(githooks.Edited(s.repo)), "rein init")
 	case githooks.SwitchedOff(s.repo) != "":
 		d.problem("hooks", githooks.SwitchedOff(s.repo)+"=0 switches them off", "unset "+githooks.SwitchedOff(s.repo))
 	case !githooks.FindsBinary(s.repo):

@@ -33,6 +33,7 @@ type statusReport struct {
 	People       int             `json:"people"`
 	Listed       bool            `json:"listed"`
 	MissingHooks []githooks.Name `json:"missing_hooks"`
+	EditedHooks  []githooks.Name `json:"-"`
 	project.Standing
 	Task string `json:"dod,omitempty"` // the title of the active definition of done
 	// Undo is the uncommitted work that has been lost, or is not kept.
@@ -84,6 +85,7 @@ func (s *session) gateStatus() (r statusReport, err error) {
 		}
 	}
 	r.Listed, r.MissingHooks = s.user.Member(rules.Team) != nil, githooks.Missing(s.repo)
+	r.EditedHooks = githooks.Edited(s.repo)
 	return r, nil
 }
 
@@ -99,7 +101,7 @@ func (s *session) next(r statusReport) string {
 	switch {
 	case len(r.Undo.Lost) > 0:
 		return fmt.Sprint("rein undo diff ", r.Undo.Lost[len(r.Undo.Lost)-1].Step)
-	case len(r.MissingHooks) > 0:
+	case len(r.MissingHooks) > 0 || len(r.EditedHooks) > 0:
 		return "rein init"
 	case len(r.Unmerged) > 0:
 		return "git status"
@@ -171,6 +173,9 @@ func (s *session) printStatus(r statusReport) {
 	}
 	if len(r.MissingHooks) > 0 {
 		t.add("hooks", "not installed: "+join(r.MissingHooks))
+	}
+	if len(r.EditedHooks) > 0 {
+		t.add("hooks", editedHooks(r.EditedHooks))
 	}
 	if r.Task != "" {
 		t.add("working on", r.Task)
