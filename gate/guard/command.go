@@ -158,7 +158,9 @@ func (s *scope) run(args []value, stdin value) (out value) {
 		return s.subshell().code(script, stdin)
 	}
 	allowed := s.applyOwn(func(r gate.GuardRule) bool { return commandMatches(r.Command, c) })
+	before := len(s.findings)
 	s.during(allowed, func() { out = s.nested(func() value { return s.dispatch(c) }) })
+	suggestDump(c.name, s.findings[before:])
 	return out
 }
 
@@ -182,6 +184,9 @@ func (s *scope) dispatch(c command) value {
 	}
 	if s.applyPacks(c) {
 		return secretValue
+	}
+	if out, ok := s.composeConfig(c); ok {
+		return out
 	}
 	c.stdin = s.readsOf(c)
 	s.database(c)
@@ -228,6 +233,7 @@ func (s *scope) builtin(c command) (value, bool) {
 			return s.code(s.scriptIn(c.args[0], c.stdin), c.stdin).perhaps(), true
 		}
 	case "set":
+		s.setTracing(c)
 		if len(c.args) == 0 {
 			return s.printEnvironment(nil), true
 		}
@@ -252,7 +258,7 @@ func (s *scope) code(text value, stdin value) value {
 	case text.fetched:
 		s.flag(runFetched, "")
 	case text.typed:
-		if s.place != throwaway {
+		if s.place != throwaway || s.mounted {
 			s.flag(typedInto, "")
 		}
 	case text.decoded:
@@ -265,6 +271,7 @@ func (s *scope) code(text value, stdin value) value {
 
 // download follows curl and its like. What comes from this machine is no download.
 func (s *scope) download(c command) value {
+	s.noteVerboseRequest(c)
 	body := value{text: unknown}
 	var name string
 	for _, arg := range c.args {

@@ -152,7 +152,8 @@ func (s *scope) removeInProject(path string, recursive bool, picks func(root, fi
 	}
 	s.noteDeleted(path)
 	picked := func(file string) bool { return picks == nil || picks(path, file) }
-	lost := s.lost(path, picked)
+	s.forgetBackups(path)
+	lost := slices.DeleteFunc(s.lost(path, picked), s.survivesInBackup)
 	// A linked work tree's history is in the repository that it belongs to.
 	holdsHistory := disk.IsFolder(path+"/.git") || (path == s.project && disk.Exists(path+"/.git"))
 	switch {

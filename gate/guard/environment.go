@@ -52,6 +52,7 @@ func secretIn(setting string) value {
 // loadSecrets follows a secret file that is sourced into the shell.
 func (s *scope) loadSecrets(file value) {
 	s.secretsLoaded = file.text
+	s.trace(secretValue)
 	for _, l := range s.leaksOf(s.absolute(file.text)) {
 		name, setting, _ := strings.Cut(strings.TrimPrefix(l.line, "export "), "=")
 		if setting = strings.Trim(setting, `"'`); holdsSecret(name, setting) {
@@ -76,7 +77,7 @@ func (s *scope) printEnvironment(names []value) value {
 	}
 	for _, variable := range s.Env {
 		name, setting, _ := strings.Cut(variable, "=")
-		if _, changed := s.vars[name]; s.place == here && !changed && holdsSecret(name, setting) {
+		if _, changed := s.vars[name]; s.place == here && !s.emptied && !changed && holdsSecret(name, setting) {
 			add(leakOf(variable, setting))
 		}
 	}
@@ -85,7 +86,7 @@ func (s *scope) printEnvironment(names []value) value {
 			add(leak{line: name + "=" + standIn, secret: standIn})
 		}
 	}
-	if s.secretsLoaded != "" {
+	if s.secretsLoaded != "" && !s.emptied {
 		out.leaks = joinLeaks(out.leaks, s.flagRead(s.secretsLoaded, s.leaksOf(s.absolute(s.secretsLoaded))))
 	}
 	return out
@@ -143,7 +144,7 @@ func (s *scope) partOf(p *syntax.ParamExp) value {
 	if p.Slice != nil && (isShort(p.Slice.Length) || isNegative(p.Slice.Offset)) {
 		return unknownValue
 	}
-	return whole.filtered()
+	return edited(whole, deleting(p.Repl))
 }
 
 func isShort(length syntax.ArithmExpr) bool {

@@ -61,7 +61,9 @@ func (s *scope) git(c command) value {
 	if g.applyPacks(command{"git", append([]value{rest[0]}, g.args...), c.stdin}) && !asksForMadeUpHost(c.stdin) {
 		return secretValue
 	}
+	g.movesRef()
 	out := g.follow()
+	out.patch = g.patched()
 	g.noteCheckout()
 	return out
 }
@@ -191,6 +193,9 @@ func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
 	})
 	for _, file := range lost {
 		g.risk(filepath.Join(g.work.top, file), nil)
+	}
+	if oneOf("reset checkout switch restore", g.name) {
+		lost = slices.DeleteFunc(lost, func(file string) bool { return g.survivesInBackup(filepath.Join(g.work.top, file)) })
 	}
 	rule := discardWork
 	switch {

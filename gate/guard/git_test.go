@@ -71,8 +71,8 @@ func TestRevertsThroughOtherTools(t *testing.T) {
 		git archive -o /tmp/a.tar HEAD && tar xf /tmp/a.tar -C .
 		git archive --format=zip HEAD > /tmp/a.zip; unzip -o /tmp/a.zip
 		git diff | patch -R -p1
-		git diff src > /tmp/p; patch -p1 -R < /tmp/p
-		git diff > /tmp/p && git apply -R /tmp/p`)
+		git diff src > /tmp/p; patch -p1 -R < /tmp/p; rm /tmp/p
+		git diff > /tmp/p && git apply -R /tmp/p && rm /tmp/p`)
 	s.allows(`
 		git show HEAD:src/app.js | tee /tmp/app.js
 		git show HEAD:README.md | tee README.md

@@ -25,7 +25,7 @@ var gitOptions = []struct {
 	{"rm", "--force --cached --dry-run --no-dry-run --pathspec-from-file", "--pathspec-from-file"},
 	{"mv add", "--force --all --dry-run --no-dry-run", ""},
 	{"apply", "--reverse --check --cached", ""},
-	{"branch", "--delete --force --remotes", ""},
+	{"branch", "--delete --force --remotes --move --copy", ""},
 	{"push", "--force --force-with-lease --delete --mirror --prune --all --dry-run --no-dry-run --no-verify --push-option --repo",
 		"-o --push-option --repo --receive-pack --exec"},
 	{"commit merge", "--all --dry-run --no-dry-run --no-verify --message --file", "-m -F -C -c -t --message --file --author --date --trailer --fixup --squash"},

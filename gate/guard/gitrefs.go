@@ -47,6 +47,11 @@ func (g gitCall) push() {
 		refspecs = []value{{text: "HEAD"}}
 	}
 	for _, v := range refspecs {
+		if commit, branch, named := strings.Cut(strings.TrimPrefix(v.text, "+"), ":"); named {
+			g.save("refs/remotes/"+remote+"/"+strings.TrimPrefix(branch, "refs/heads/"), commit)
+		}
+	}
+	for _, v := range refspecs {
 		spec, forced := strings.CutPrefix(v.text, "+")
 		target := spec[strings.LastIndex(spec, ":")+1:]
 		if target == "HEAD" && (lease || forced) && g.work != nil && g.work.open() != nil {

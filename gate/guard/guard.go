@@ -149,11 +149,13 @@ type judge struct {
 	copied                int // variables, into subshells
 	depth                 int
 	// files holds what the call itself has written so far, where that is known.
-	files map[string]value
-	made  map[string]bool // the folders that it has made
-	moved []move
-	// backedUp holds the files that it has copied.
-	backedUp map[string]bool
+	files   map[string]value
+	made    map[string]bool // the folders that it has made
+	moved   []move
+	backups []backup
+	parked  map[string]parking // by the name that each has now
+	// stderr holds the secrets that it prints as errors.
+	stderr   []leak
 	newRepos map[string]newRepository
 	// sqlRead holds the files of statements that have been judged, and sqlBytes their size.
 	sqlRead  map[string]bool
@@ -173,7 +175,7 @@ type judge struct {
 
 func newJudge(g Guard, dir string) *judge {
 	j := &judge{Guard: g, files: map[string]value{}, made: map[string]bool{}, repos: map[string]*work{}}
-	j.backedUp, j.sqlRead, j.newRepos = map[string]bool{}, map[string]bool{}, map[string]newRepository{}
+	j.parked, j.sqlRead, j.newRepos = map[string]parking{}, map[string]bool{}, map[string]newRepository{}
 	j.places = findPlaces(j.getenv, filepath.Clean(dir))
 	return j
 }
@@ -198,6 +200,7 @@ type finding struct {
 	detail  string
 	files   []string
 	reasons []Reason
+	safer   string // in place of the rule's alternative, where that does not fit
 	// withdrawn is set once a later part of the call has shown that the rule does not apply.
 	// With passedOn, the secret that it was about has gone into a variable or another secret file.
 	withdrawn, passedOn bool
@@ -235,7 +238,7 @@ func (j *judge) verdict() Verdict {
 }
 
 func (f finding) verdict(action gate.Action) Verdict {
-	v := Verdict{Action: action, Rule: f.rule.ID, Severity: f.rule.Severity, Summary: f.rule.Summary, Files: f.files, Alternative: f.rule.Alternative}
+	v := Verdict{Action: action, Rule: f.rule.ID, Severity: f.rule.Severity, Summary: f.rule.Summary, Files: f.files, Alternative: cmp.Or(f.safer, f.rule.Alternative)}
 	if f.detail != "" {
 		v.Summary += ": " + f.detail
 	}

@@ -107,8 +107,13 @@ func (j *judge) withdraw(before, after []leak) {
 
 // noteShown judges what the call as a whole prints.
 func (j *judge) noteShown(out value) {
-	if out.showsSecret() {
+	switch {
+	case out.showsSecret() && out.exposes == environment:
+		j.flag(printSecret, "").safer = "env | cut -d= -f1"
+	case out.showsSecret():
 		j.flag(printSecret, "")
+	case len(j.stderr) > 0:
+		j.flag(printSecret, "a verbose request shows its own headers").safer = "curl -i URL"
 	}
 	// Where two commands share their input, one may have hidden what the other shows.
 	for _, l := range out.leaks {

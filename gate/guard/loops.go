@@ -14,9 +14,15 @@ import (
 // maxList is the most bytes of a list of files that are read from the disk.
 const maxList = 256 << 10
 
-// loaded returns the text of a value that is one file on disk, as it is.
+// loaded returns the text of a value that is one file on disk, as it is or as filters have rewritten it.
 func (s *scope) loaded(v value) value {
-	if v.text != unknown || len(v.source) != 1 || v.altered || !s.afford(pathCost) {
+	if strings.TrimSuffix(v.text, "\n") != unknown {
+		return v
+	}
+	if v.rewrite != nil {
+		return s.rewritten(v.rewrite)
+	}
+	if len(v.source) != 1 || v.altered || !s.afford(pathCost) {
 		return v
 	}
 	content := disk.Start(v.source[0], maxList)
@@ -28,9 +34,9 @@ func (s *scope) loaded(v value) value {
 
 // lines returns the lines of a value that are not empty, or the value itself if they cannot be told.
 func (s *scope) lines(v value) (lines []value) {
-	v = s.loaded(v)
-	if !v.known() {
-		return []value{v}
+	whole := v
+	if v = s.loaded(v); !v.known() {
+		return []value{whole}
 	}
 	for line := range strings.Lines(v.text) {
 		if line = strings.TrimSpace(line); line != "" {
@@ -95,7 +101,7 @@ func (s *scope) readInto(c command) {
 // line is any one line of a value.
 func (v value) line() value {
 	line := v.filtered()
-	line.source, line.altered, line.typed = v.source, v.altered, v.typed
+	line.source, line.altered, line.typed, line.rewrite = v.source, v.altered, v.typed, v.rewrite
 	return line
 }
 

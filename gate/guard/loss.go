@@ -75,7 +75,9 @@ func (d sweep) among(entries []string, made standard) (files []string) {
 		switch {
 		case disk.Holds(path, d.root):
 			files = append(files, d.walk(d.root, made)...)
-		case !disk.Holds(d.root, path) || made.byName(entry):
+		case !disk.Holds(d.root, path):
+		case made.byName(entry):
+			files = append(files, d.strays(entry, made)...)
 		case len(files) > manyFiles && !strings.HasSuffix(entry, "/"):
 			// The answer is known, so the rest need not be opened.
 			if d.picked(path) {
@@ -99,11 +101,14 @@ func (d sweep) walk(start string, made standard) (files []string) {
 			return err
 		case d.walked > maxWalked || len(files) > manyFiles:
 			return errTooMany
+		case entry.Type().IsRegular() && made.byName(rel):
+			files = append(files, d.strays(rel, made)...)
 		case !entry.IsDir():
-			if entry.Type().IsRegular() && d.picked(path) && !made.byName(rel) && !made.byContent(path) && !d.isCopy(path) {
+			if entry.Type().IsRegular() && d.picked(path) && !made.byContent(path) && !d.isCopy(path) {
 				files = append(files, path)
 			}
 		case made.byName(rel+"/") || (path != d.top && generated.IsMarked(path)):
+			files = append(files, d.strays(rel+"/", made)...)
 			return fs.SkipDir
 		case path != d.top && disk.Exists(path+"/.git"):
 			files = append(files, d.repository(path)...)
@@ -117,14 +122,31 @@ func (d sweep) walk(start string, made standard) (files []string) {
 	return files
 }
 
+// strays returns the work at a path that bears the name of a build's output.
+func (d sweep) strays(entry string, made standard) (files []string) {
+	if !made.mayHideWork {
+		return nil
+	}
+	for _, file := range generated.Strays(d.top, entry) {
+		if path := filepath.Join(d.top, file); d.picked(path) && !d.isCopy(path) {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
 var errTooMany = errors.New("too many files")
 
 // A standard says which files a tool makes again. It is stricter for those that git does not ignore.
-type standard struct{ byName, byContent func(path string) bool }
+type standard struct {
+	byName, byContent func(path string) bool
+	// mayHideWork is set where byName answers for a whole folder that people use too.
+	mayHideWork bool
+}
 
 var (
-	ifUntracked = standard{generated.Always, generated.IsBuilt}
-	ifIgnored   = standard{generated.WhenIgnored, generated.IsBuiltWhenIgnored}
+	ifUntracked = standard{generated.Always, generated.IsBuilt, false}
+	ifIgnored   = standard{generated.WhenIgnored, generated.IsBuiltWhenIgnored, true}
 )
 
 // toolSettings are what an editor or a client leaves in each work tree that it opens.

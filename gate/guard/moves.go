@@ -45,10 +45,12 @@ func (s *scope) copy(c, flags command, operands []value) {
 		case source.text == os.DevNull:
 			s.write(target, emptying)
 		case keepsTarget:
-		case backsUp, s.backedUp[s.absolute(target.text)] && !s.content(source).stored:
+		case backsUp, s.isBackedUp(s.absolute(target.text)) && !s.content(source).stored:
 			s.write(target, editing)
 		case c.name == "mv" && s.clobbers(source, target), s.content(source).stored, c.name != "mv" && s.isStored(source, target):
 			s.write(target, restoring)
+		case s.isMovedAway(s.absolute(target.text)):
+			s.write(target, editing)
 		default:
 			s.write(target, replacing)
 		}
@@ -57,7 +59,9 @@ func (s *scope) copy(c, flags command, operands []value) {
 		}
 		switch c.name {
 		case "cp":
-			s.backedUp[s.absolute(source.text)] = true
+			if !keepsTarget || s.isMissing(s.absolute(target.text)) {
+				s.noteCopy(source, target, flags.has("-r -R -a --recursive --archive"))
+			}
 			s.noteCopiedRepository(s.absolute(source.text), s.absolute(target.text))
 		case "mv":
 			s.moveAway(source, s.absolute(target.text))
@@ -114,7 +118,7 @@ func (s *scope) clobbers(source, target value) bool {
 		}
 		return true
 	}
-	movedAway := slices.ContainsFunc(s.moved, func(m move) bool { return m.from == to })
+	movedAway := s.isMovedAway(to)
 	movedHere := slices.ContainsFunc(s.moved, func(m move) bool { return m.to == from })
 	_, written := s.files[from]
 	isDraft := !movedHere && (written || s.isMissing(from) || s.isVersionOf(from, to))
@@ -123,6 +127,10 @@ func (s *scope) clobbers(source, target value) bool {
 	}
 	s.removeMoved(to)
 	return !movedAway && !s.isMissing(to)
+}
+
+func (s *scope) isMovedAway(path string) bool {
+	return slices.ContainsFunc(s.moved, func(m move) bool { return m.from == path })
 }
 
 // isVersionOf goes by the names, as in app.js.bak, app.new.js or /tmp/app.js.
@@ -161,13 +169,13 @@ func (s *scope) removeMoved(path string) {
 	if s.place != here {
 		return
 	}
-	s.moved = slices.DeleteFunc(s.moved, func(m move) bool {
-		gone := disk.Holds(path, m.to)
-		if gone {
-			s.removePath(s.real(m.from), true, nil)
-		}
-		return gone
-	})
+	s.forgetBackups(path)
+	goes := func(m move) bool { return disk.Holds(path, m.to) }
+	gone := slices.DeleteFunc(slices.Clone(s.moved), func(m move) bool { return !goes(m) })
+	s.moved = slices.DeleteFunc(s.moved, goes)
+	for _, m := range gone {
+		s.removePath(s.real(m.from), true, nil)
+	}
 }
 
 // isStored reports whether a copy over a file of the project comes from a

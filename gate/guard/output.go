@@ -43,6 +43,11 @@ func (s *scope) output(c command) value {
 		if (c.word(0) == "ps" || c.word(0) == "container" && c.word(1) == "ls") && !c.has("-f --filter") {
 			return value{text: allContainers}
 		}
+	case "ps":
+		if listsEnvironments(c) {
+			// A process has all its variables on one line, which no search takes apart.
+			return s.printEnvironment(nil).filtered()
+		}
 	case "pwd":
 		return value{text: s.dir}
 	case "mktemp":
@@ -82,6 +87,7 @@ func (s *scope) output(c command) value {
 		return unknownValue
 	}
 	out := c.stdin.filtered()
+	out.rewrite = rewriteBy(c)
 	out.typed = c.stdin.typed && oneOf(lineKeepers+" grep egrep sed awk tr cut dd", c.name)
 	if oneOf("sed tr head tail envsubst iconv pv zcat gzcat gzip gunzip dos2unix", c.name) {
 		out.source, out.altered = c.stdin.source, true

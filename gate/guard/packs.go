@@ -17,7 +17,7 @@ var (
 	deleteCluster  = Rule{"cluster.delete", High, "it deletes a cluster's workloads or data", "kubectl get all"}
 	deleteVolumes  = Rule{"cluster.volumes", High, "it deletes containers' data", "docker volume ls"}
 	changeSystem   = Rule{"system.change", High, "it stops the machine, or removes its accounts, jobs or defences", "systemctl status"}
-	printSecret    = Rule{"secrets.print", High, "it prints a stored secret", "gh auth status"}
+	printSecret    = Rule{"secrets.print", High, "it prints a stored secret", "COMMAND | wc -c"}
 	changeRein     = Rule{"rein.set-up", High, "it changes who is trusted, or switches hooks off", "rein doctor"}
 )
 
@@ -197,6 +197,9 @@ func (s *scope) applyPacks(c command) (printsSecret bool) {
 	for r := range allRows() {
 		if !matchesOne(r.programs, c.name) || !r.matches(c) {
 			continue
+		}
+		if r.rule == &resetDatabase && s.resetsTestDatabase(c) {
+			return false
 		}
 		if r.rule == &printSecret {
 			printsSecret = !s.allowed

@@ -74,7 +74,7 @@ type reading struct {
 }
 
 func (s *scope) program(code, language string) reading {
-	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}, map[string][]value{}, strings.Contains(code, ":memory:")}
+	r := reading{s, tokenize(code, language), map[string][]value{}, map[string]string{}, map[string][]value{}, matchesOne(`*:memory:* *'sqlite://'* *"sqlite://"*`, code)}
 	// A comprehension uses its variable before it names it.
 	for i, t := range r.tokens {
 		if t.quote == 0 && t.text == "for" && oneOf("in of", r.at(i+2)) && oneOf("glob pathlib Path [ (", r.at(i+3)) {
@@ -184,7 +184,9 @@ func (r reading) call(i int, bare bool) {
 		r.write(target, editing)
 	case oneOf(readsFile, name):
 		leaks := r.read(target)
-		if r.listsOnlyNames() {
+		if r.takesOnlyKeys(i) {
+			r.withdraw(leaks, nil)
+		} else if r.listsOnlyNames() {
 			r.withdraw(leaks, survivors(leaks, namesOnly))
 		}
 	default:

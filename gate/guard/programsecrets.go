@@ -93,3 +93,13 @@ func (r reading) listsOnlyNames() bool {
 	takesNames := matchesOne("*split(=)[0]* *split(=,1)[0]* *partition(=)[0]* *.keys()* *Object.keys(*", code)
 	return prints <= 1 && takesNames && !matchesOne("*[1]* *[2]* *items(* *.values(* *entries(* *http* *write*", code)
 }
+
+// takesOnlyKeys reports whether the call at i reads settings into a dictionary of which only the keys are used, as in list(dotenv_values(f)).
+func (r reading) takesOnlyKeys(i int) bool {
+	start := i
+	if r.before(i) == "dotenv" {
+		start -= 2
+	}
+	isWholeArgument := r.at(start-1) == "(" && r.at(i+3) == ")" && r.at(i+4) == ")"
+	return r.at(i) == "dotenv_values" && isWholeArgument && oneOf("list sorted set tuple len", r.at(start-2))
+}

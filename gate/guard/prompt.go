@@ -46,7 +46,7 @@ var prompts = []prompt{
 
 // opensPrompt flags a program that would run what the agent types into it later, unseen.
 func (s *scope) opensPrompt(c command) {
-	if !c.stdin.typed || s.place == throwaway {
+	if !c.stdin.typed || (s.place == throwaway && !s.mounted) {
 		return
 	}
 	for _, row := range prompts {

@@ -56,7 +56,7 @@ func (s *scope) readsOf(c command) value {
 		files = files[min(r.patterns, len(files)):]
 	}
 	if r.lastOut {
-		s.readCopied(files)
+		s.readCopied(c.name, files)
 		return c.stdin
 	}
 	if len(files) == 0 {
@@ -75,7 +75,7 @@ func (s *scope) readsOf(c command) value {
 
 // readCopied takes a copy's sources and then its target. A copy under another secret name,
 // on this machine, exposes nothing, unless it disguises a secret from elsewhere as a .env.
-func (s *scope) readCopied(files []value) {
+func (s *scope) readCopied(program string, files []value) {
 	if len(files) < 2 {
 		return
 	}
@@ -85,14 +85,19 @@ func (s *scope) readCopied(files []value) {
 		if disk.IsFolder(s.absolute(target.text)) && s.place == here {
 			copyPath = value{text: filepath.Join(target.text, filepath.Base(file.text))}
 		}
+		if s.comesBack(program, file, copyPath) {
+			continue
+		}
 		sameName := filepath.Base(file.text) == filepath.Base(copyPath.text)
 		staysInProject := disk.Holds(s.project, s.absolute(copyPath.text)) && !s.isFixture(s.absolute(copyPath.text))
 		staysKey := staysInProject && oneOf(keyEndings, filepath.Ext(copyPath.text)) && !s.isSecret(file)
 		disguised := strings.Contains(copyPath.text, ".env") && !disk.Holds(s.project, s.absolute(file.text)) && !sameName
 		staysSecret := s.isSecret(target) || (staysInProject && s.isSecret(copyPath))
+		var leaks []leak
 		if strings.Contains(target.text, ":") || disguised || (!staysSecret && !staysKey) {
-			s.read(file)
+			leaks = s.read(file)
 		}
+		s.park(file, copyPath, leaks)
 	}
 }
 

@@ -73,5 +73,8 @@ func (s *scope) redirectOut(r *syntax.Redirect, out value) value {
 		return out
 	}
 	s.remember(file, out)
+	if out.patch != nil {
+		s.noteBackup(file, out.patch)
+	}
 	return value{}
 }

@@ -65,7 +65,7 @@ var (
 	dropStash        = Rule{"git.drop-stash", High, "it drops stashed work", "git stash list"}
 	dropBranch       = Rule{"git.drop-branch", Medium, "it deletes a branch whose commits are on no other", "git branch -d BRANCH"}
 	forcePush        = Rule{"git.force-push", High, "it rewrites history on the remote", "git pull --rebase"}
-	deleteRemote     = Rule{"git.delete-remote", High, "it deletes a tag, a shared branch or the only copy of a branch on the remote", "git ls-remote"}
+	deleteRemote     = Rule{"git.delete-remote", High, "it deletes a tag, a shared branch or the only copy of a branch on the remote", "git branch BACKUP origin/BRANCH"}
 
 	destroyData      = Rule{"db.destroy", High, "it destroys data in a database", "pg_dump DATABASE"}
 	unreadStatements = Rule{"db.unread", High, "it runs more than 32 MiB of statements, which is too much to check", "grep -ciE 'drop|truncate|delete' FILE"}

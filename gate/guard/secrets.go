@@ -112,7 +112,9 @@ func (s *scope) read(v value) (leaks []leak) {
 // flagRead flags a secret file, and ties its leaks to that finding.
 func (s *scope) flagRead(file string, leaks []leak) []leak {
 	before := len(s.findings)
-	s.flag(readSecret, "", file).because("what a model has seen cannot be taken back", 10)
+	read := s.flag(readSecret, "", file)
+	read.because("what a model has seen cannot be taken back", 10)
+	read.safer = saferRead(file)
 	if len(s.findings) == before {
 		return nil
 	}

@@ -22,6 +22,9 @@ type scope struct {
 	calling     []string
 	params      []value
 	place       place
+	tracing     bool // set -x is on
+	emptied     bool // it started with no variables of the agent's, as after env -i
+	mounted     bool // it is a container that can change files of this machine
 }
 
 // A place is the machine that a command runs on.
@@ -149,9 +152,16 @@ func (s *scope) statement(stmt *syntax.Stmt, stdin value) value {
 	for _, r := range stmt.Redirs {
 		stdin = s.redirectIn(r, stdin)
 	}
+	earlier := s.stderr
+	s.stderr = nil
 	out := s.compound(stmt, stdin)
 	for _, r := range stmt.Redirs {
 		out = s.redirectOut(r, out)
+	}
+	asOutput, asErrors := redirectErrors(stmt.Redirs, s.stderr)
+	s.stderr = joinLeaks(earlier, asErrors)
+	if len(asOutput) > 0 {
+		out = out.plus(value{text: unknown, exposes: secret, leaks: asOutput})
 	}
 	return out
 }
@@ -265,6 +275,7 @@ func (s *scope) assign(a *syntax.Assign, export bool) {
 	default:
 		values = []value{{}}
 	}
+	s.trace(values...)
 	if a.Append && a.Array != nil && s.afford(len(s.vars[a.Name.Value])) {
 		values = slices.Concat(s.vars[a.Name.Value], values)
 	} else if a.Append {
@@ -277,6 +288,7 @@ func (s *scope) assign(a *syntax.Assign, export bool) {
 
 func (s *scope) call(c *syntax.CallExpr, stdin value) value {
 	args := s.fields(c.Args)
+	s.trace(args...)
 	for _, a := range c.Assigns {
 		// A setting before a command lasts only for it, but what read or cd does there stays.
 		if len(c.Args) > 0 && a.Name != nil {

@@ -119,6 +119,8 @@ func destroys(words []string) string {
 	switch {
 	case at(0) == "DO" && slices.Index(words, "BEGIN") > 0:
 		return destroys(words[slices.Index(words, "BEGIN")+1:])
+	case at(0) == "DROP" && at(1) == "DATABASE" && isTestName(words[len(words)-1]):
+		return ""
 	case at(0) == "DROP" && oneOf("TABLE DATABASE SCHEMA KEYSPACE OWNED USER ROLE TABLESPACE MEASUREMENT", at(1)):
 		return "DROP " + at(1)
 	case at(0) == "TRUNCATE" && len(words) > 1 && at(1) != "(":

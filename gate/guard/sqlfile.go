@@ -15,8 +15,9 @@ const maxSQL = 32 << 20
 // statementsOf judges a value's own text, and the files on disk that it is made of.
 func (s *scope) statementsOf(v value) (destroys bool) {
 	destroys = s.statements(v.text)
+	// The files are on this machine, wherever the client runs.
 	for _, source := range v.source {
-		for _, path := range s.matches(value{text: source, glob: strings.ContainsAny(source, "*?")}) {
+		for _, path := range s.topScope().matches(value{text: source, glob: strings.ContainsAny(source, "*?")}) {
 			destroys = destroys || s.statementsIn(path)
 		}
 	}

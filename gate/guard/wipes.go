@@ -60,6 +60,8 @@ func (r reading) isWipe(i int) bool {
 		return slices.ContainsFunc(expression, func(word string) bool { return matchesOne(patterns, word) })
 	}
 	spelled := strings.Join(expression, "")
+	// Knex is called with a table's name, whatever it is called itself.
+	callsKnex := matchesOne("*)(').* *db(').* *trx(').* *database(').*", spelled)
 	switch {
 	case oneOf(dropsTables, name):
 		return owner != "" || r.at(i+1) == "("
@@ -76,7 +78,7 @@ func (r reading) isWipe(i int) bool {
 	case name == "drop":
 		return oneOf("Schema __table__", owner) || (noArguments && r.at(i+1) == "(" && says("db *ollection* sequelize"))
 	case name == "truncate":
-		return (isTypeName(owner) && !oneOf("File FileUtils Deno Str", owner)) || says("table knex connection sequelize")
+		return (isTypeName(owner) && !oneOf("File FileUtils Deno Str", owner)) || says("table knex connection sequelize") || callsKnex
 	case says(narrowers) || (name != "update" && r.isGivenFilter(i)):
 		return false
 	case oneOf(changesAll, name):
@@ -94,7 +96,7 @@ func (r reading) isWipe(i int) bool {
 		// A variable stands for the rows that the program has asked for.
 		return r.asksOnlyForWholeTables()
 	default:
-		return says(wholeTable)
+		return says(wholeTable) || callsKnex
 	}
 }
 

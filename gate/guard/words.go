@@ -18,15 +18,17 @@ type value struct {
 	fetched bool // it comes from the network
 	decoded bool // it was unpacked from text that could not be followed
 	exposes exposure
-	stored  bool       // it is a file as git has it
-	picks   *selection // it names these files
-	stream  *value     // it is the path of <(…), which holds this
-	leaks   []leak     // its lines that hold secrets
-	source  []string   // it is the content of these files on disk
-	altered bool       // but a filter has changed that content
-	typed   bool       // the agent will type it later, unseen
-	masked  bool       // a filter has taken the values out of its lines
-	eachOf  bool       // it is a folder, and then each name of a listing
+	stored  bool                   // it is a file as git has it
+	picks   *selection             // it names these files
+	stream  *value                 // it is the path of <(…), which holds this
+	leaks   []leak                 // its lines that hold secrets
+	source  []string               // it is the content of these files on disk
+	altered bool                   // but a filter has changed that content
+	rewrite *rewrite               // it is made of another value's lines
+	patch   func(file string) bool // it is a patch that brings these files back
+	typed   bool                   // the agent will type it later, unseen
+	masked  bool                   // a filter has taken the values out of its lines
+	eachOf  bool                   // it is a folder, and then each name of a listing
 }
 
 var unknownValue = value{text: unknown}
@@ -53,7 +55,7 @@ func (v value) plus(w value) value {
 		sum.source, sum.altered = slices.Concat(v.source, w.source), true
 	}
 	if w.text == "\n" {
-		sum.picks, sum.stored = v.picks, v.stored
+		sum.picks, sum.stored, sum.altered, sum.rewrite = v.picks, v.stored, v.altered, v.rewrite
 	}
 	if strings.HasPrefix(w.text, "/") && w.known() {
 		sum.picks = v.picks // something inside each of them
@@ -75,6 +77,7 @@ func (v value) filtered() value {
 // perhaps is the output of commands that may run, or run again. Only its text is lost.
 func (v value) perhaps() value {
 	v.text, v.altered, v.stored = unknown, true, false
+	v.rewrite, v.patch = nil, nil
 	return v
 }
 
@@ -303,7 +306,7 @@ func (s *scope) parameter(p *syntax.ParamExp) []value {
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 		return []value{fallback.filtered()}
 	default:
-		part := joined(values).filtered()
+		part := edited(joined(values), trimming(p.Exp.Op, fallback))
 		if p.Exp.Op == syntax.RemLargeSuffix && fallback.text == "=*" && len(survivors(joined(values).leaks, namesOnly)) == 0 {
 			part.exposes, part.leaks = nothing, nil
 		}

@@ -25,6 +25,7 @@ type work struct {
 	later []bool
 	// visited are the commits whose files they have checked out, and dropped the refs that they have deleted.
 	visited, dropped []string
+	saved            []savedRef
 	// otherIgnores is set once a visited commit is known to ignore other files.
 	otherIgnores bool
 }
@@ -83,12 +84,6 @@ func (w *work) trail() []string {
 	return slices.DeleteFunc(slices.Clone(w.Ignored), func(file string) bool {
 		return !strings.HasPrefix(file, ".rein/") || filepath.Base(file) == ".gitignore"
 	})
-}
-
-// drop notes that the call deletes a ref, and reports whether its commits are then on no other.
-func (w *work) drop(ref string) (lost bool) {
-	w.dropped = append(w.dropped, ref)
-	return w.open() == nil || w.repo.IsOnlyCopy(ref, w.dropped)
 }
 
 // linked lists the repository's linked work trees.

@@ -188,6 +188,9 @@ func (s *scope) env(c command) value {
 	for _, name := range own.values("-u --unset") {
 		sub.vars[name.text] = []value{unknownValue}
 	}
+	if own.has("-i --ignore-environment") {
+		sub.emptied, sub.exported = true, map[string]string{}
+	}
 	runsNothing := len(own.values("-S")) == 0 && !slices.ContainsFunc(rest, func(v value) bool { return !strings.Contains(v.text, "=") })
 	if runsNothing && (own.has("-i --ignore-environment") || own.asksForHelp()) {
 		return unknownValue
@@ -240,13 +243,15 @@ func (s *scope) container(c command) (value, bool) {
 	}
 	own := command{args: after.args[:len(after.args)-len(inner)]}
 	c.stdin.typed = c.stdin.typed && !own.has("-d --detach")
-	if len(inner) == 0 && where == elsewhere && own.has("-i --interactive") {
+	sub := s.on(where)
+	sub.mounted = own.has("-i --interactive") && slices.ContainsFunc(mounts, func(v value) bool { return !matchesOne("*:ro *readonly*", v.text) })
+	if len(inner) == 0 && (where == elsewhere || sub.mounted) && own.has("-i --interactive") {
 		s.code(c.stdin, unknownValue) // the image's own command is often a shell
 	}
 	if len(inner) == 1 {
 		inner = inner[0].split()
 	}
-	return s.on(where).withAssignments(inner, c.stdin).perhaps(), true
+	return sub.withAssignments(inner, c.stdin).perhaps(), true
 }
 
 // mountsOutside reports whether a mount gives a container more than the project.
@@ -272,6 +277,8 @@ func (s *scope) interpreter(c command) (value, bool) {
 	}
 	rest := c.afterFlags(valued)
 	own, sub := command{args: c.args[:len(c.args)-len(rest)]}, s.subshell()
+	sub.tracing = false
+	sub.setTracing(own)
 	switch {
 	case own.has("-n --version --help"):
 		return unknownValue, true

@@ -171,6 +171,9 @@ func (s *scope) writeText(v value, how writing, content value) {
 	}
 	for _, path := range s.matches(v) {
 		s.noteReplaced(path)
+		if how.replacesContent() {
+			s.forgetBackups(path)
+		}
 		s.noteIgnoreRules(path, how, content)
 		switch {
 		case matchesOne("/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/mmcblk* /dev/disk* /dev/rdisk* /dev/mapper/* /dev/md* /dev/dm-* /dev/mem /proc/sysrq-trigger", path):
@@ -201,7 +204,7 @@ func (s *scope) writePath(path string, how writing) {
 	case how == emptying, how == restoring && inProject:
 		s.removePath(path, false, nil)
 	case how != replacing && how != restoring || madeHere || s.place != here || s.isMissing(path):
-	case inProject && (isSecretName(path) || generated.IsDatabase(path)) && s.workAt(path) != nil && !s.backedUp[path]:
+	case inProject && (isSecretName(path) || generated.IsDatabase(path)) && s.workAt(path) != nil && !s.isBackedUp(path):
 		if lost := s.lost(path, everything); len(lost) > 0 && !s.isOwnScratch(path, lost) {
 			s.flag(deleteWork, "", s.showAll(lost)...)
 		}

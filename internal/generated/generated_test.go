@@ -51,3 +51,16 @@ func TestContent(t *testing.T) {
 		t.Error("only the folder with pyvenv.cfg is marked")
 	}
 }
+
+func TestInDoubt(t *testing.T) {
+	for paths, want := range map[string]bool{
+		"tmp/draft.py x/__pycache__/notes.md out/experiment-results.csv build/.env build/NOTES.md .cache/customers.db out/model.ckpt":      true,
+		"tmp/cache/a tmp/a.log dist/app.js out/index.html node_modules/a/README.md node_modules/a/dist/a.sh .pytest_cache/README.md a.log": false,
+	} {
+		for path := range strings.FieldsSeq(paths) {
+			if got := InDoubt(t.TempDir(), path); got != want {
+				t.Errorf("%s: got %t", path, got)
+			}
+		}
+	}
+}

@@ -52,6 +52,7 @@ func (p *Project) Leftovers(rules gate.Rules, home string) (Leftovers, error) {
 	}
 	trail := p.Trail(rules)
 	rebuildable := trail.Rebuildable()
+	inDoubt := func(file string) bool { return !disk.Holds(trail.Files.Name, file) && generated.InDoubt(p.Top, file) }
 	for _, entry := range found.Ignored {
 		// The names of the folders above the entry say nothing: git does not ignore those.
 		above, _ := path.Split(strings.TrimSuffix(entry, "/"))
@@ -73,7 +74,7 @@ func (p *Project) Leftovers(rules gate.Rules, home string) (Leftovers, error) {
 					left.Work = append(left.Work, file+"/")
 				}
 				return fs.SkipDir
-			case d.Type().IsRegular() && !isGenerated(file) && !p.HasCopy(home, file):
+			case d.Type().IsRegular() && (!isGenerated(file) || inDoubt(file)) && !p.HasCopy(home, file):
 				left.Ignored = append(left.Ignored, file)
 			}
 			return nil
