@@ -60,6 +60,10 @@ func (g gitCall) patched() func(file string) bool {
 	if ofHead {
 		paths = paths[1:]
 	}
+	// A word that is no file is a commit, and a patch between two commits holds nothing of the work tree.
+	if slices.ContainsFunc(paths, func(v value) bool { return !strings.Contains(v.text, "*") && g.isMissing(g.absolute(v.text)) }) {
+		return nil
+	}
 	return func(file string) bool {
 		rel, _ := under(g.work.top, file)
 		changed := slices.Contains(g.work.Unstaged, rel)

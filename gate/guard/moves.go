@@ -59,7 +59,7 @@ func (s *scope) copy(c, flags command, operands []value) {
 		}
 		switch c.name {
 		case "cp":
-			if !keepsTarget || s.isMissing(s.absolute(target.text)) {
+			if !flags.has("-s --symbolic-link") && (!keepsTarget || s.isMissing(s.absolute(target.text))) {
 				s.noteCopy(source, target, flags.has("-r -R -a --recursive --archive"))
 			}
 			s.noteCopiedRepository(s.absolute(source.text), s.absolute(target.text))

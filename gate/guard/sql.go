@@ -78,7 +78,11 @@ func (s *scope) isScratchDatabase(c command) bool {
 	path := s.absolute(operands[0].text)
 	rel, inProject := under(s.project, path)
 	top, _, _ := strings.Cut(rel, "/")
-	return inProject && generated.IsOutputFolder(top) || !inProject && s.isDisposable(path)
+	if !inProject {
+		return s.isDisposable(path)
+	}
+	isNew := s.place != here || s.isMissing(path) || (s.IsOwn != nil && s.IsOwn(path))
+	return generated.IsOutputFolder(top) && (isNew || len(generated.Strays(s.project, rel)) == 0)
 }
 
 // statements judges SQL, and the calls of MongoDB's shell. It reports whether they destroy data.

@@ -20,10 +20,12 @@ func TestWorkAmongBuildOutput(t *testing.T) {
 		rm -rf build out .cache
 		rm -rf out/*
 		rm -r target
+		sqlite3 out/results.sqlite3 'drop table runs'
 		rm -r dist
 		find out -type f -delete`)
 	s.allows(`
 		rm out/index.html
+		sqlite3 out/new.db 'drop table if exists runs'
 		rm -rf build/reports
 		find out -name '*.html' -delete`)
 }
@@ -153,6 +155,8 @@ func TestBackupsInTheSameCall(t *testing.T) {
 		cp src/new.js src/new.bak && rm src/new.js src/new.bak
 		git diff --stat > /tmp/wip.patch && git checkout -- src
 		git diff src/app.js > /tmp/wip.patch && git checkout -- src
+		git diff main HEAD -- src > /tmp/wip.patch && git checkout -- src
+		cp -s $PWD/dev.sqlite3 /tmp/dev.bak && rm dev.sqlite3
 		git diff | head > /tmp/wip.patch && git checkout -- src
 		git diff > /dev/null && git checkout -- src
 		git diff > /tmp/wip.patch && rm src/new.js
