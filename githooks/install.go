@@ -15,6 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/project"
 )
@@ -174,6 +175,15 @@ func Missing(repo *git.Repo) []Name {
 	}
 	return slices.DeleteFunc(namesFor(repo), s.runs)
 }
+
+// AreDisplaced reports a clone that has had rein's hooks, and where git no longer reaches them all.
+// On git before 2.54, husky or lefthook can do that unnoticed, since no hook of rein's then runs.
+func AreDisplaced(repo *git.Repo) bool {
+	return disk.Exists(wrapperFile(repo)) && len(Missing(repo)) > 0
+}
+
+// Displaced is what to tell whoever works in such a clone.
+const Displaced = "another tool has taken the place of rein's git hooks, so commits and pushes here are not gated; to mend that: rein init"
 
 // FindsBinary reports whether the binary that the hooks were installed with is
 // still there. Without it they depend on PATH, which a GUI client may not set.

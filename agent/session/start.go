@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rein/gate"
+	"rein/githooks"
 	"rein/internal/project"
 	"rein/internal/text"
 	"rein/trail/dod"
@@ -89,6 +90,9 @@ func (s Session) briefing() (string, error) {
 		index = "The trail could not be read: " + err.Error()
 	}
 	gates := describeGate(*policy, standing)
+	if githooks.AreDisplaced(p.Repo) {
+		gates = "Tell the user that " + githooks.Displaced + "\n" + gates
+	}
 	if place.Is(project.Workshop) {
 		gates = "rein gates this project, and will commit and review this work after you stop. `rein dod check` runs its verification."
 	}

@@ -32,7 +32,7 @@ const (
 	maxFiles         = 20_000 // untracked or ignored, in one snapshot
 	maxIgnoredFolder = 2_000  // files in one ignored folder
 	maxToolFolder    = 1_000  // files in an untracked folder that is named like a tool's
-	maxOutputFolder  = 200    // files in an ignored folder that a build usually fills
+	maxOutputFolder  = 200    // files in an ignored folder of rein's, or one that a build usually fills
 	maxOutputFile    = 1 << 20
 	maxRepositories  = 16 // inside the work tree
 	maxSteps         = 5_000

@@ -42,7 +42,7 @@ func (l *listing) addFolder(repository, folder Path, k kind) {
 
 func folderLimit(folder Path, k kind) int {
 	switch {
-	case k == output:
+	case k == output || isReins(folder):
 		return maxOutputFolder
 	case generated.WhenIgnored(string(folder)):
 		return maxToolFolder

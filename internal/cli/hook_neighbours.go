@@ -45,6 +45,16 @@ func (s *session) mendHooks() {
 	s.warnOf(err)
 }
 
+// checkHooks puts back the hooks that another tool has displaced, or else says so.
+func (s *session) checkHooks() {
+	if !githooks.AreDisplaced(s.repo) {
+		return
+	}
+	if s.mendHooks(); githooks.AreDisplaced(s.repo) {
+		s.warn(githooks.Displaced)
+	}
+}
+
 func (s *session) warnAll(lines []string) {
 	for _, line := range lines {
 		s.warn(line)

@@ -28,7 +28,10 @@ func (s *session) approveCommand() *cli.Command {
 		Name: "approve", ArgsUsage: changeArgument, Usage: "sign that you reviewed the change and that it is good",
 		Description: "For people: it refuses inside a coding agent's session.\nOn a terminal it shows what it is about to sign, and asks.",
 		Flags:       changeFlags(reasonFlag(), switchFlag("yes", "do not ask", "y")),
-		Action:      s.inRepo(func(ctx *cli.Context) error { return s.signReview(ctx, notes.Approve) }),
+		Action: s.inRepo(func(ctx *cli.Context) error {
+			s.checkHooks()
+			return s.signReview(ctx, notes.Approve)
+		}),
 	}
 }
 
