@@ -178,7 +178,8 @@ func (l *listing) isMade(path Path) bool {
 func (l *listing) isStillOfInterest(c candidate, now file) bool {
 	_, listed := l.candidates[c.path]
 	isJustCommitted := c.kind == committed && now.ID != "" && now.ID == l.previous.Files[c.path].ID
-	return listed || isJustCommitted || (c.kind != named && now.isStored() && l.isSkipped(c.path))
+	isHidden := c.kind != named && c.kind != output && !isReins(c.path) && now.isStored() && l.isSkipped(c.path)
+	return listed || isJustCommitted || isHidden
 }
 
 func (l *listing) repositoryOf(path Path) Path {

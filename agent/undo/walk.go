@@ -54,11 +54,12 @@ func folderLimit(folder Path, k kind) int {
 }
 
 // walk lists a folder's files, unless there are more than the limit. It lists without entering
-// them the folders that have limits of their own: a repository, a tool's, and those at the top.
+// them the folders that have limits of their own: a repository, a tool's, rein's, and those at the top.
 func (t Tree) walk(root Path, limit int) (found []Path, fits bool) {
 	isTools := generated.WhenIgnored(string(root))
 	standsAlone := func(folder Path) bool {
-		return root == "" || t.isRepository(folder) || t.isStore(folder) || (!isTools && generated.WhenIgnored(string(folder)))
+		isNewlyTools := !isTools && generated.WhenIgnored(string(folder))
+		return root == "" || isReins(folder) || t.isRepository(folder) || t.isStore(folder) || isNewlyTools
 	}
 	return t.walkPast(root, limit, standsAlone)
 }
