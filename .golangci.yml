@@ -101,10 +101,10 @@ linters:
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         cli:
-          files: ["!**/internal/cli/*.go", "!**/main.go"]
+          files: ["!**/cmd/cli/*.go", "!**/main.go"]
           deny:
-            - {pkg: rein/internal/cli, desc: cli is the top layer}
-            - {pkg: github.com/urfave/cli, desc: only internal/cli reads the command line}
+            - {pkg: rein/cmd/cli, desc: cli is the top layer}
+            - {pkg: github.com/urfave/cli, desc: only cmd/cli reads the command line}
   exclusions:
     rules:
       - {path-except: 'gate/verify/[^/]+\.go', linters: [forbidigo, gochecknoglobals]}

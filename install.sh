@@ -30,7 +30,7 @@ build() {
 	grep -qs '^module rein[[:space:]]*$' "$1/go.mod" || die "$1 is not a checkout of rein; name one, a git URL or an archive"
 	need go "to build rein"
 	(CDPATH='' cd -- "$1" && CGO_ENABLED=0 GOWORK=off go build -tags urfave_cli_no_docs -trimpath \
-		-ldflags "-X rein/internal/cli.Version=${3-}" -o "$2" .) || die "the build failed"
+		-ldflags "-X rein/cmd/cli.Version=${3-}" -o "$2" .) || die "the build failed"
 }
 
 clone() {

@@ -69,7 +69,7 @@ func TestIntegrationRelease(t *testing.T) {
 	f := outsideCheckout(t)
 	platform := runtime.GOOS + "/" + runtime.GOARCH
 	name := "rein_v1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
-	release := `go -C %s run ./internal/release -targets ` + platform + ` -o "$PWD/%s" v1.2.3`
+	release := `go -C %s run ./cmd/release -targets ` + platform + ` -o "$PWD/%s" v1.2.3`
 	f.Sh(fmt.Sprintf(release, `"$SOURCE"`, "dist"))
 
 	// Another folder, with other times and modes and no history, gives the same bytes.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"rein/internal/cli"
+	"rein/cmd/cli"
 )
 
 func main() {

@@ -31,7 +31,7 @@ func newLab(root string) (*lab, error) {
 	if err := os.RemoveAll(l.bin); err != nil {
 		return nil, err
 	}
-	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", l.bin+"/", "rein", "rein/internal/bench/empty")
+	build := exec.Command("go", "build", "-tags", "urfave_cli_no_docs", "-o", l.bin+"/", "rein", "rein/cmd/bench/empty")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot build the programs: %w\n%s", err, out)

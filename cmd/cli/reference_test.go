@@ -24,7 +24,7 @@ var update = flag.Bool("update", false, "rewrite docs/reference.md")
 
 const (
 	referenceFile = "../../docs/reference.md"
-	regenerate    = "go test ./internal/cli -run TestReference -update"
+	regenerate    = "go test ./cmd/cli -run TestReference -update"
 )
 
 func TestReference(t *testing.T) {

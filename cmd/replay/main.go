@@ -1,7 +1,7 @@
 // Replay lands a repository's real pull requests again under a team's policy, and prints
 // how many of the clean landings the gate refuses.
 //
-//	go run ./internal/replay [-n COUNT] [-all] [-ways LIST] [-keep DIR] REPOSITORY
+//	go run ./cmd/replay [-n COUNT] [-all] [-ways LIST] [-keep DIR] REPOSITORY
 //
 // The repository's pull requests must have been merged by merge commits. It is only read.
 // Each way of landing gets a main of its own, which goes through the trees that the real

@@ -14,7 +14,7 @@ import (
 
 	agents "rein/agent/session"
 	"rein/agent/usage"
-	"rein/internal/report"
+	"rein/cmd/web/report"
 	"rein/internal/text"
 )
 

@@ -1,6 +1,6 @@
 // Bench times rein against git, lefthook, cc-safety-net and pi, and prints a Markdown table.
 //
-//	go run ./internal/bench [-only REGEXP] [-keep DIR]
+//	go run ./cmd/bench [-only REGEXP] [-keep DIR]
 //
 // It builds rein and its own repositories, and lets the contenders of a row take
 // turns, so the ratios of one run hold where the times do not. To measure

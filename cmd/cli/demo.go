@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/internal/demo"
+	"rein/cmd/demo"
 )
 
 func (s *session) demoCommand() *cli.Command {

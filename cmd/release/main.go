@@ -1,6 +1,6 @@
 // Release builds the archives of a release, and their checksums. Run it at the top of a checkout:
 //
-//	go run ./internal/release v1.2.3
+//	go run ./cmd/release v1.2.3
 //
 // The same source and version of Go give the same bytes.
 package main
@@ -28,7 +28,7 @@ func main() {
 	targets := flag.String("targets", "linux/amd64,linux/arm64,linux/riscv64,darwin/amd64,darwin/arm64", "build for these `platforms`")
 	flag.Parse()
 	if flag.NArg() != 1 || !regexp.MustCompile(`^v\d+\.\d+\.\d+(-[\w.-]+)?$`).MatchString(flag.Arg(0)) {
-		fmt.Fprintln(os.Stderr, "usage: go run ./internal/release [OPTIONS] VERSION, with a version such as v1.2.3")
+		fmt.Fprintln(os.Stderr, "usage: go run ./cmd/release [OPTIONS] VERSION, with a version such as v1.2.3")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
@@ -125,9 +125,9 @@ func pack(folder, binary, notices string) ([]byte, error) {
 		{"LICENSE", "LICENSE", 0o644},
 		{"NOTICES", notices, 0o644},
 		{"README.md", "README.md", 0o644},
-		{"completions/rein.bash", "internal/cli/completions/rein.bash", 0o644},
-		{"completions/rein.fish", "internal/cli/completions/rein.fish", 0o644},
-		{"completions/_rein", "internal/cli/completions/rein.zsh", 0o644},
+		{"completions/rein.bash", "cmd/cli/completions/rein.bash", 0o644},
+		{"completions/rein.fish", "cmd/cli/completions/rein.fish", 0o644},
+		{"completions/_rein", "cmd/cli/completions/rein.zsh", 0o644},
 	} {
 		data, err := os.ReadFile(m.from)
 		if err != nil {
