@@ -89,15 +89,15 @@ linters:
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         project:
-          files: ["**/internal/identity/*.go", "**/internal/project/*.go", "**/githooks/*.go", "**/internal/ci/*.go", "!$test"]
+          files: ["**/project/identity/*.go", "**/project/*.go", "**/githooks/*.go", "**/gate/forge/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/internal/identity, rein/internal/project]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/project/identity, rein/project]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         agent:
           files: ["**/agent/*.go", "**/agent/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/internal/identity, rein/internal/project, rein/internal/patch, rein/agent, rein/githooks]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/project/identity, rein/project, rein/internal/patch, rein/agent, rein/githooks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         cli:

@@ -18,8 +18,8 @@ import (
 	"rein/agent/session"
 	"rein/agent/setup"
 	"rein/agent/shell"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // Options say how to run a session.

@@ -10,7 +10,7 @@ import (
 
 	"rein/agent/setup"
 	"rein/internal/disk"
-	"rein/internal/project"
+	"rein/project"
 	"rein/trail/files"
 )
 

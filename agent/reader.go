@@ -12,7 +12,7 @@ import (
 	"rein/agent/journal"
 	"rein/agent/llm"
 	"rein/agent/setup"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // A Reader is the agent as a reviewer: it has a fresh history, can only read one

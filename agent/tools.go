@@ -21,8 +21,8 @@ import (
 	"rein/agent/setup"
 	"rein/gate"
 	"rein/gate/guard"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 const maxTimeout = time.Hour

@@ -12,7 +12,7 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // additions are the lines that a person or a tool has put in one of rein's hooks.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"rein/gate"
-	"rein/internal/project"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project"
 	"rein/trail"
 	"rein/trail/dod"
 )

@@ -17,7 +17,7 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // A Name is a git hook that rein answers.

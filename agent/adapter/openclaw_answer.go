@@ -10,8 +10,8 @@ import (
 	"rein/agent/session"
 	"rein/gate/guard/ledger"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // mayApprove is the test of OpenClaw's own /approve.

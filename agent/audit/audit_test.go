@@ -17,8 +17,8 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
 	"rein/internal/testenv"
+	"rein/project/identity"
 )
 
 func must(t testenv.T, err error) {

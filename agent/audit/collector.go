@@ -15,8 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // An Error is a request that names no work, or cannot be met.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"rein/internal/disk"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // losses lists what removing a worktree would destroy.

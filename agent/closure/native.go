@@ -7,7 +7,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/disk"
-	"rein/internal/project"
+	"rein/project"
 	"rein/trail/plan"
 )
 

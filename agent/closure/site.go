@@ -8,8 +8,8 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 const heads = "refs/heads/"

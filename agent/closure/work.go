@@ -9,7 +9,7 @@ import (
 	"rein/agent/ship"
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 	"rein/trail/plan"
 )
 

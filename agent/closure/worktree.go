@@ -7,8 +7,8 @@ import (
 	"rein/gate"
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 // examineWorktrees finds the part's worktrees, and what forbids removing them.

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"rein/gate"
-	"rein/internal/identity"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
+	"rein/project/identity"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"time"
 
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
 	"rein/internal/process"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 func TestAWebhookGetsTextThatStaysTextAndIsTriedAgain(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"rein/agent"
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // The reasons why a review cannot tell.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"rein/agent"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // builtIn is rein's own agent, which reviews in this process.

@@ -19,10 +19,10 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
-	"rein/internal/identity"
-	"rein/internal/project"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project"
+	"rein/project/identity"
 	"rein/trail"
 	"rein/trail/dod"
 )

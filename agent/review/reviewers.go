@@ -12,7 +12,7 @@ import (
 
 	"rein/agent"
 	"rein/internal/git"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // A reviewer is a program that can give a verdict.

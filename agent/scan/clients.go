@@ -11,7 +11,7 @@ import (
 	"rein/agent/adapter"
 	"rein/agent/clients"
 	"rein/internal/config"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // folders returns where a client keeps settings: the user's own folder first, if it is in scope.

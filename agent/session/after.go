@@ -7,7 +7,7 @@ import (
 
 	"rein/gate"
 	"rein/gate/guard"
-	"rein/internal/project"
+	"rein/project"
 	"rein/trail"
 )
 

@@ -8,7 +8,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/internal/disk"
-	"rein/internal/project"
+	"rein/project"
 	"rein/trail"
 )
 

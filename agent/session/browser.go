@@ -11,7 +11,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/browser"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 	"rein/trail"
 )
 

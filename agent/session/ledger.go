@@ -5,8 +5,8 @@ import (
 
 	"rein/agent/audit"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
 	"rein/internal/process"
+	"rein/project/identity"
 )
 
 // Ledger returns the user's ledger, which lies where the guard protects it.

@@ -10,8 +10,8 @@ import (
 
 	"rein/gate"
 	"rein/gate/guard"
-	"rein/internal/project"
 	"rein/internal/testenv"
+	"rein/project"
 	"rein/trail/dod"
 )
 

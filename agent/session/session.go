@@ -16,8 +16,8 @@ import (
 	"rein/gate"
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 	"rein/trail/dod"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"rein/gate"
 	"rein/githooks"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 	"rein/trail/dod"
 )
 

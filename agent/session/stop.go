@@ -9,9 +9,9 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project"
 	"rein/trail/dod"
 )
 

@@ -9,8 +9,8 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/internal/disk"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // maxGist is how much of a command its step shows.

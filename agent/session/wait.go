@@ -5,8 +5,8 @@ import (
 
 	"rein/gate"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
 	"rein/internal/process"
+	"rein/project/identity"
 )
 
 // HookPatience is how long a call can wait in a client's hook, which is ended after 60 seconds.

@@ -13,8 +13,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"rein/internal/config"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // Minimal is the built-in preset.

@@ -11,7 +11,7 @@ import (
 
 	"rein/agent/llm"
 	"rein/gate"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // An Error is a choice that cannot work.

@@ -10,8 +10,8 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 	"rein/trail/plan"
 )
 

@@ -13,8 +13,8 @@ import (
 	"rein/agent/worker"
 	"rein/gate/checks"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 // attempt has a worker take one turn at a task.

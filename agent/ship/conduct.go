@@ -15,9 +15,9 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
-	"rein/internal/identity"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
+	"rein/project/identity"
 )
 
 // gateFiles decide, as a whole, what is checked and how.

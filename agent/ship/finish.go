@@ -14,9 +14,9 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/identity"
 	"rein/trail/plan"
 )
 

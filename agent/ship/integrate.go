@@ -16,10 +16,10 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/process"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
+	"rein/project/identity"
 	"rein/trail/plan"
 )
 

@@ -14,8 +14,8 @@ import (
 	"rein/agent/worker"
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 const pollEvery = 100 * time.Millisecond

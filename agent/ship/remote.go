@@ -7,7 +7,7 @@ import (
 
 	"rein/agent/worker"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // send readies a job for a worker on another machine: the worktree as a commit, a

@@ -10,7 +10,7 @@ import (
 	"rein/agent/llm"
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
+	"rein/project/identity"
 	"rein/trail/plan"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 	"rein/trail/plan"
 )
 

@@ -13,7 +13,7 @@ import (
 	"rein/internal/disk"
 	"rein/internal/generated"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // Workshops is the folder of the tasks' worktrees. Checking a tree out costs more than all

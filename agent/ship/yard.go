@@ -15,8 +15,8 @@ import (
 	"rein/gate/checks"
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 	"rein/trail/dod"
 )
 

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"rein/internal/disk"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 // A Session is an agent's conversation, as one of its hooks sees it. Its methods return what

@@ -22,8 +22,8 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/identity"
-	"rein/internal/project"
+	"rein/project"
+	"rein/project/identity"
 )
 
 // The limits that no setting changes.

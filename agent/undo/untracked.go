@@ -8,7 +8,7 @@ import (
 
 	"rein/internal/disk"
 	"rein/internal/generated"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // addUntracked gives the room there is to the files nearest the top.

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"rein/internal/disk"
-	"rein/internal/project"
 	"rein/notes"
+	"rein/project"
 )
 
 // A span is the time for which a definition of done was open.

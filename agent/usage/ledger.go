@@ -16,8 +16,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 // Version is that of the format of a stored run.

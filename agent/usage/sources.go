@@ -18,8 +18,8 @@ import (
 	"rein/agent/journal"
 	"rein/gate"
 	"rein/internal/disk"
-	"rein/internal/identity"
-	"rein/internal/project"
+	"rein/project"
+	"rein/project/identity"
 )
 
 const (

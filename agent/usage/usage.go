@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"rein/agent/llm"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 // An Error is a request that cannot be met, for a reason that the user can act on.

@@ -16,8 +16,8 @@ import (
 
 	"rein/agent/journal"
 	"rein/agent/llm"
-	"rein/internal/project"
 	"rein/internal/testenv"
+	"rein/project"
 )
 
 func readTexts(files ...string) Report {

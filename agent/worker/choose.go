@@ -8,7 +8,7 @@ import (
 
 	"rein/agent/setup"
 	"rein/gate"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // Missing is the reason why no worker can start.

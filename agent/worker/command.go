@@ -5,8 +5,8 @@ import (
 	"os/exec"
 	"strings"
 
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // exitTryLater is EX_TEMPFAIL, with which a command says that a limit was reached.

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"rein/agent/llm"
-	"rein/internal/identity"
 	"rein/internal/process"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // Variable holds the task's id in a worker's environment.

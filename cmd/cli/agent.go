@@ -15,8 +15,8 @@ import (
 	"rein/agent/setup"
 	"rein/agent/terminal"
 	"rein/gate"
-	"rein/internal/identity"
-	"rein/internal/project"
+	"rein/project"
+	"rein/project/identity"
 )
 
 func agentFlags(more ...cli.Flag) []cli.Flag {

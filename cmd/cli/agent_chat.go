@@ -19,9 +19,9 @@ import (
 	"rein/agent/terminal"
 	"rein/agent/undo"
 	"rein/gate"
-	"rein/internal/identity"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
+	"rein/project/identity"
 )
 
 // A chat is an interactive session of the built-in agent.

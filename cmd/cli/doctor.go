@@ -10,9 +10,9 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/identity"
 )
 
 func (s *session) doctorCommand() *cli.Command {

@@ -10,8 +10,8 @@ import (
 
 	"rein/agent/closure"
 	"rein/gate"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 func (s *session) doneCommand() *cli.Command {

@@ -12,7 +12,7 @@ import (
 	"rein/detect"
 	"rein/gate"
 	"rein/gate/checks"
-	"rein/internal/ci"
+	"rein/gate/forge"
 	"rein/internal/text"
 )
 
@@ -78,8 +78,8 @@ func (w *stopwatch) stop() {
 func (s *session) printResult(r checks.Result, width int) {
 	// A CI runner would obey a command that a test had printed.
 	say := s.say
-	if ci.OnActions(os.Getenv) {
-		say = func(line string) { s.say(ci.Inert(line)) }
+	if forge.OnActions(os.Getenv) {
+		say = func(line string) { s.say(forge.Inert(line)) }
 	}
 	say(fmt.Sprintf("%-*s  %s  (%s)", width, r.Name(), resultWords(r), cmp.Or(r.Ran, r.Run)))
 	if r.Note != "" && r.Outcome != checks.Empty {

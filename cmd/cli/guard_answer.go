@@ -14,7 +14,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard/ledger"
 	"rein/internal/git"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 func withLedger(action func(*cli.Context, ledger.Ledger) error) cli.ActionFunc {

@@ -10,7 +10,7 @@ import (
 	"rein/agent/audit"
 	"rein/gate"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 func (s *session) guardExportCommand() *cli.Command {

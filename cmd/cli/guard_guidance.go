@@ -13,8 +13,8 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 func (s *session) guardGuidanceCommand() *cli.Command {

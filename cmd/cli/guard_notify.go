@@ -11,7 +11,7 @@ import (
 
 	"rein/agent/notify"
 	"rein/gate/guard/ledger"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 // notifyFault holds the last failure of a notifier, which runs where nobody sees it.

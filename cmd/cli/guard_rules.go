@@ -10,7 +10,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
-	"rein/internal/project"
+	"rein/project"
 )
 
 type ruleInForce struct {

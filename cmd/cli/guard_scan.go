@@ -12,9 +12,9 @@ import (
 
 	"rein/agent/scan"
 	"rein/gate"
-	"rein/internal/identity"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
+	"rein/project/identity"
 )
 
 func (s *session) guardScanCommand() *cli.Command {

@@ -13,8 +13,8 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 func (s *session) initCommand() *cli.Command {

@@ -11,8 +11,8 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // writePolicy writes whichever of the two files the work tree lacks.

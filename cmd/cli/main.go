@@ -21,9 +21,9 @@ import (
 	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
+	"rein/project/identity"
 	"rein/trail/dod"
 	"rein/trail/plan"
 )

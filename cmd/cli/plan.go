@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 	"rein/trail/plan"
 )
 

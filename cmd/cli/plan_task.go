@@ -11,7 +11,7 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
-	"rein/internal/project"
+	"rein/project"
 	"rein/trail/dod"
 	"rein/trail/plan"
 )

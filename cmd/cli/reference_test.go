@@ -17,7 +17,7 @@ import (
 
 	"rein/agent/setup"
 	"rein/gate"
-	"rein/internal/identity"
+	"rein/project/identity"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/reference.md")

@@ -16,8 +16,8 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/config"
-	"rein/internal/identity"
 	"rein/notes"
+	"rein/project/identity"
 	"rein/trail/dod"
 )
 

@@ -8,8 +8,8 @@ import (
 	"rein/agent"
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
-	"rein/internal/project"
+	"rein/project"
+	"rein/project/identity"
 )
 
 // A session is one run of rein: its streams and, once opened, its repository.

@@ -22,8 +22,8 @@ import (
 	"rein/gate"
 	"rein/internal/disk"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 	"rein/trail/plan"
 )
 

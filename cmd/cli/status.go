@@ -12,8 +12,8 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/internal/text"
+	"rein/project"
 )
 
 func (s *session) statusCommand() *cli.Command {

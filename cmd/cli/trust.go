@@ -11,8 +11,8 @@ import (
 	"rein/gate"
 	"rein/internal/config"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 func (s *session) trustCommand() *cli.Command {

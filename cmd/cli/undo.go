@@ -13,8 +13,8 @@ import (
 
 	"rein/agent/undo"
 	"rein/gate"
-	"rein/internal/identity"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 func (s *session) undoCommand() *cli.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
-	"rein/internal/ci"
+	"rein/gate/forge"
 	"rein/internal/text"
 )
 
@@ -36,7 +36,7 @@ func (s *session) verify(ctx *cli.Context) error {
 		r.Verdict, err = s.runUnmet(r.Verdict)
 	}
 	switch {
-	case ci.OnActions(os.Getenv):
+	case forge.OnActions(os.Getenv):
 		return s.reportToActions(r, err)
 	case err != nil:
 		return err
@@ -72,9 +72,9 @@ func (s *session) verification(arg string, fetch bool) (r verification, err erro
 	return r, err
 }
 
-func (s *session) question(arg string, fetch bool) (q ci.Question, err error) {
+func (s *session) question(arg string, fetch bool) (q forge.Question, err error) {
 	if arg == "" {
-		if event, err := ci.Detect(os.Getenv); err != nil {
+		if event, err := forge.Detect(os.Getenv); err != nil {
 			return q, err
 		} else if event != nil {
 			return event.Question(s.repo, s.gate, fetch)

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"rein/gate"
-	"rein/internal/ci"
+	"rein/gate/forge"
 )
 
 // reportToActions gives verify's answer to a runner that obeys commands in its
@@ -16,17 +16,17 @@ import (
 func (s *session) reportToActions(r verification, err error) error {
 	if err != nil {
 		s.annotateFailure(err)
-		return ci.InertError(err)
+		return forge.InertError(err)
 	}
 	s.annotateVerdict(r)
 	if !s.json {
-		return s.printVerified(verification{ci.InertVerdict(r.Verdict), ci.Inert(r.chosen)})
+		return s.printVerified(verification{forge.InertVerdict(r.Verdict), forge.Inert(r.chosen)})
 	}
 	data, err := json.Marshal(asJSON(r.Verdict))
 	if err != nil {
 		return err
 	}
-	return errors.Join(answer(r.Verdict), s.printJSON(json.RawMessage(ci.InertJSON(data))))
+	return errors.Join(answer(r.Verdict), s.printJSON(json.RawMessage(forge.InertJSON(data))))
 }
 
 func (s *session) annotateVerdict(r verification) {
@@ -51,7 +51,7 @@ func (s *session) annotateVerdict(r verification) {
 }
 
 func (s *session) annotateFailure(err error) {
-	heading, a := "cannot tell", ci.Annotation{Title: "rein", Lines: []string{err.Error()}}
+	heading, a := "cannot tell", forge.Annotation{Title: "rein", Lines: []string{err.Error()}}
 	if bad, ok := errors.AsType[*gate.ConfigError](err); ok {
 		heading, a.Title, a.File, a.Line = "bad settings", "rein: config-invalid", bad.File, bad.Line
 	} else if p, ok := errors.AsType[*gate.Problem](err); ok {
@@ -61,8 +61,8 @@ func (s *session) annotateFailure(err error) {
 	s.summarise(heading, a.Lines)
 }
 
-func annotation(p gate.Problem) ci.Annotation {
-	a := ci.Annotation{Title: "rein: " + string(p.Code), Lines: headed(headline(p), particulars(p))}
+func annotation(p gate.Problem) forge.Annotation {
+	a := forge.Annotation{Title: "rein: " + string(p.Code), Lines: headed(headline(p), particulars(p))}
 	if len(p.Files) > 0 {
 		a.File = p.Files[0]
 	}
@@ -70,7 +70,7 @@ func annotation(p gate.Problem) ci.Annotation {
 }
 
 // annotate keeps out of the way of JSON: runners read both streams.
-func (s *session) annotate(a ci.Annotation) {
+func (s *session) annotate(a forge.Annotation) {
 	s.clearProgress()
 	var out io.Writer = s.stdout
 	if s.json {
@@ -80,7 +80,7 @@ func (s *session) annotate(a ci.Annotation) {
 }
 
 func (s *session) summarise(outcome string, lines []string) {
-	if err := ci.Summarise(os.Getenv, "rein: "+outcome, lines); err != nil {
-		s.warn(ci.Inert("the job summary was not written: " + err.Error()))
+	if err := forge.Summarise(os.Getenv, "rein: "+outcome, lines); err != nil {
+		s.warn(forge.Inert("the job summary was not written: " + err.Error()))
 	}
 }

@@ -9,8 +9,8 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/project"
 	"rein/notes"
+	"rein/project"
 )
 
 // A Commit is a commit, and what the records say of it.

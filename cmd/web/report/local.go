@@ -9,7 +9,7 @@ import (
 	"rein/agent/usage"
 	"rein/gate"
 	"rein/gate/guard/ledger"
-	"rein/internal/project"
+	"rein/project"
 )
 
 // Guard counts the calls that the guard stopped in this project, on this machine.

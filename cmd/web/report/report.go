@@ -11,8 +11,8 @@ import (
 
 	"rein/gate"
 	"rein/gate/guard/ledger"
-	"rein/internal/project"
 	"rein/notes"
+	"rein/project"
 )
 
 // A Query chooses the commits that Tip adds to Target, and that landed in a period.

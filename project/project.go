@@ -9,8 +9,8 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
-	"rein/internal/identity"
 	"rein/notes"
+	"rein/project/identity"
 	"rein/trail"
 	"rein/trail/dod"
 )

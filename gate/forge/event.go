@@ -1,9 +1,9 @@
-// Package ci is rein's door on a forge: it reads what a CI job was started for,
+// Package forge is rein's door on a forge: it reads what a CI job was started for,
 // puts that to the gate, and words the answer for the job's log and summary.
 //
 // Ask the event, never HEAD, what to judge. A job's checkout may be the base,
 // a trial merge, or nothing at all.
-package ci
+package forge
 
 import (
 	"strings"
