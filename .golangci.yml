@@ -28,7 +28,7 @@ linters:
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         records:
-          files: ["**/notes/*.go", "**/detect/*.go", "**/agent/llm/*.go", "!$test"]
+          files: ["**/notes/*.go", "**/detect/*.go", "**/agent/builtin/llm/*.go", "!$test"]
           list-mode: lax
           allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git]
           deny:
@@ -91,7 +91,7 @@ linters:
         project:
           files: ["**/project/identity/*.go", "**/project/*.go", "**/githooks/*.go", "**/gate/forge/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/llm, rein/project/identity, rein/project]
+          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/builtin/llm, rein/project/identity, rein/project]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         agent:

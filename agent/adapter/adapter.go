@@ -19,7 +19,7 @@ import (
 	fastjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate"
 	"rein/gate/guard/browser"
 	"rein/internal/text"
@@ -78,9 +78,9 @@ func Run(client Client, stdin io.Reader, stdout, stderr io.Writer) int {
 		if err := e.read(stdin); err != nil {
 			return answer{}, err
 		}
-		return e.answer(session.Session{Agent: string(client), ID: e.Session, Dir: e.Dir, CanAsk: client == Claude,
+		return e.answer(enforce.Session{Agent: string(client), ID: e.Session, Dir: e.Dir, CanAsk: client == Claude,
 			Subagent: e.Subagent, Turn: cmp.Or(e.Prompt, e.Turn),
-			Unattended: os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0", Patience: session.HookPatience})
+			Unattended: os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0", Patience: enforce.HookPatience})
 	})
 	if err == nil {
 		err = a.write(stdout)
@@ -142,7 +142,7 @@ func (e *event) read(stdin io.Reader) error {
 	return err
 }
 
-func (e *event) answer(s session.Session) (a answer, err error) {
+func (e *event) answer(s enforce.Session) (a answer, err error) {
 	var words string
 	switch e.Name {
 	case "SessionStart":
@@ -150,7 +150,7 @@ func (e *event) answer(s session.Session) (a answer, err error) {
 	case "UserPromptSubmit":
 		a.plain = s.Prompted()
 	case preToolUse:
-		var r session.Ruling
+		var r enforce.Ruling
 		if r, err = e.before(s); r.Words != "" {
 			a.Specific = &specific{Event: e.Name, Decision: r.Action, Reason: r.Words, Context: r.Notice}
 		} else if r.Input != "" && s.Agent == string(Claude) {

@@ -11,7 +11,7 @@ import (
 	fastjson "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate"
 	"rein/internal/text"
 )
@@ -88,7 +88,7 @@ func withHome(path string) string {
 }
 
 func (e *clawEvent) answer() (a clawAnswer, err error) {
-	s := session.Session{Agent: string(OpenClaw), ID: e.Session, Dir: e.Dir, Unattended: true, OnlyHearsAfter: true, Patience: session.HookPatience}
+	s := enforce.Session{Agent: string(OpenClaw), ID: e.Session, Dir: e.Dir, Unattended: true, OnlyHearsAfter: true, Patience: enforce.HookPatience}
 	a.Decision = pass
 	switch e.Name {
 	case "start":
@@ -109,7 +109,7 @@ func (e *clawEvent) answer() (a clawAnswer, err error) {
 	return a, err
 }
 
-func (e *clawEvent) before(s session.Session) (clawAnswer, error) {
+func (e *clawEvent) before(s enforce.Session) (clawAnswer, error) {
 	call, err := e.call()
 	if err != nil {
 		return clawAnswer{}, err
@@ -124,7 +124,7 @@ func (e *clawEvent) before(s session.Session) (clawAnswer, error) {
 	return clawAnswer{Decision: block, Text: r.Words}, err
 }
 
-func (e *clawEvent) after(s session.Session) (string, error) {
+func (e *clawEvent) after(s enforce.Session) (string, error) {
 	call, err := e.call()
 	if err != nil {
 		call.Command = "an unknown command" // it has run all the same

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate/guard/ledger"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -34,7 +34,7 @@ func (e *clawEvent) answerRequest() (clawAnswer, error) {
 	case len(words) == 0:
 		return unchanged("this needs a request's id: /" + e.Name + " ID")
 	}
-	l, err := session.Ledger()
+	l, err := enforce.Ledger()
 	if err != nil {
 		return clawAnswer{}, err
 	}

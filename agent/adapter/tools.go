@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate/guard"
 )
 
@@ -22,15 +22,15 @@ func (e *event) isEdit() bool {
 	return slices.Contains([]string{"Edit", "Write", "MultiEdit", "NotebookEdit", patchTool}, e.Tool)
 }
 
-func (e *event) before(s session.Session) (session.Ruling, error) {
+func (e *event) before(s enforce.Session) (enforce.Ruling, error) {
 	call, err := e.call()
 	if err != nil {
-		return session.Ruling{}, err
+		return enforce.Ruling{}, err
 	}
 	return s.Before(call)
 }
 
-func (e *event) after(s session.Session) (string, error) {
+func (e *event) after(s enforce.Session) (string, error) {
 	call, err := e.call()
 	switch {
 	case err == nil:

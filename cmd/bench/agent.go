@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"rein/agent/journal"
-	"rein/agent/llm"
+	"rein/agent/builtin/llm"
+	"rein/agent/builtin/sessions"
 	"rein/internal/testenv/model"
 )
 
@@ -32,20 +32,20 @@ func instantModel() *model.Server {
 
 // longSession stores a session of shell calls in a project.
 func longSession(l *lab, top string) error {
-	w, err := journal.Folder{Top: top, Name: ".rein/long"}.Create("long")
+	w, err := sessions.Folder{Top: top, Name: ".rein/long"}.Create("long")
 	if err != nil {
 		return err
 	}
-	err = w.Append(journal.Event{Kind: journal.Opened, Model: "instant", Endpoint: journal.Endpoint{Provider: llm.DeepSeek, URL: l.model},
-		Header: &journal.Header{Version: journal.Version, ID: "long", Dir: top}})
+	err = w.Append(sessions.Event{Kind: sessions.Opened, Model: "instant", Endpoint: sessions.Endpoint{Provider: llm.DeepSeek, URL: l.model},
+		Header: &sessions.Header{Version: sessions.Version, ID: "long", Dir: top}})
 	for i := 0; i < sessionEvents && err == nil; i++ {
 		id := fmt.Sprint("call_", i/3)
-		err = w.Append([]journal.Event{
-			{Kind: journal.Replied, Usage: llm.Usage{Input: 100, Output: 50}, Message: &llm.Message{Role: llm.Assistant,
+		err = w.Append([]sessions.Event{
+			{Kind: sessions.Replied, Usage: llm.Usage{Input: 100, Output: 50}, Message: &llm.Message{Role: llm.Assistant,
 				Reasoning: []llm.Reasoning{{Field: "reasoning_content", Text: "The tests of this module should show whether the change holds."}},
 				Calls:     []llm.Call{{ID: id, Name: "bash", Arguments: shellInput(ordinaryCommand)}}}},
-			{Kind: journal.Started, Call: id},
-			{Kind: journal.Returned, Message: &llm.Message{Role: llm.Result, CallID: id, Text: strings.Repeat(fmt.Sprintf("ok  \tshop/module%d\t0.%ds\n", i, i), 20)}},
+			{Kind: sessions.Started, Call: id},
+			{Kind: sessions.Returned, Message: &llm.Message{Role: llm.Result, CallID: id, Text: strings.Repeat(fmt.Sprintf("ok  \tshop/module%d\t0.%ds\n", i, i), 20)}},
 		}[i%3])
 	}
 	if err != nil {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent"
-	"rein/agent/journal"
-	"rein/agent/setup"
-	"rein/agent/terminal"
+	"rein/agent/builtin"
+	"rein/agent/builtin/sessions"
+	"rein/agent/builtin/setup"
+	"rein/agent/builtin/terminal"
 	"rein/gate"
 	"rein/project"
 	"rein/project/identity"
@@ -102,7 +102,7 @@ func workingDir() (string, error) {
 }
 
 // openAgent starts or resumes the session that the flags ask for.
-func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*agent.Agent, error) {
+func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*builtin.Agent, error) {
 	dir, err := workingDir()
 	if err != nil {
 		return nil, err
@@ -111,11 +111,11 @@ func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*agent.A
 	if err != nil {
 		return nil, err
 	}
-	o := agent.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && agentHere() == nil}
+	o := builtin.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && agentHere() == nil}
 	if o.Config, err = layers.Config(); err != nil {
 		return nil, err
 	}
-	if o.Sessions, err = journal.FolderFor(cmp.Or(ctx.String("sessions-of"), dir)); err != nil {
+	if o.Sessions, err = sessions.FolderFor(cmp.Or(ctx.String("sessions-of"), dir)); err != nil {
 		return nil, err
 	}
 	layers.Project = gate.Tuning{}
@@ -126,16 +126,16 @@ func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*agent.A
 	case err != nil:
 		return nil, err
 	case id == "":
-		return agent.New(o)
+		return builtin.New(o)
 	case layers.Flags.Preset != "":
 		return nil, usageError("a session keeps the preset that it started with")
 	default:
 		named := func(l identity.BuiltIn) bool { return l.Provider != "" || l.BaseURL != "" }
-		return agent.Resume(o, id, agent.Choice{Model: layers.Flags.Model != "", Endpoint: named(layers.Flags) || named(layers.File)})
+		return builtin.Resume(o, id, builtin.Choice{Model: layers.Flags.Model != "", Endpoint: named(layers.Flags) || named(layers.File)})
 	}
 }
 
-func sessionToResume(ctx *cli.Context, o agent.Options) (string, error) {
+func sessionToResume(ctx *cli.Context, o builtin.Options) (string, error) {
 	named, last := given(ctx, "resume"), given(ctx, "continue").Bool("continue")
 	switch {
 	case named.IsSet("resume") && last:
@@ -147,7 +147,7 @@ func sessionToResume(ctx *cli.Context, o agent.Options) (string, error) {
 	}
 	all, err := o.Sessions.List()
 	_, inProject := project.Find(o.Dir)
-	if i := slices.IndexFunc(all, func(s journal.Summary) bool { return inProject || s.Dir == o.Dir }); i >= 0 {
+	if i := slices.IndexFunc(all, func(s sessions.Summary) bool { return inProject || s.Dir == o.Dir }); i >= 0 {
 		return all[i].ID, nil
 	}
 	return "", cmp.Or[error](err, usageError("there is no session here to continue"))

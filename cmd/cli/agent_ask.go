@@ -12,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent"
-	"rein/agent/llm"
-	"rein/agent/terminal"
+	"rein/agent/builtin"
+	"rein/agent/builtin/llm"
+	"rein/agent/builtin/terminal"
 	"rein/gate"
 	"rein/internal/text"
 )
@@ -60,7 +60,7 @@ func (s *session) ask(ctx *cli.Context) error {
 	case s.json:
 		err = s.printJSON(struct {
 			OK bool `json:"ok"`
-			agent.Outcome
+			builtin.Outcome
 			Error *gate.Problem `json:"error,omitempty"`
 		}{problem == nil, o, problem})
 	case prose == nil && o.Answer != "":
@@ -80,11 +80,11 @@ func (s *session) ask(ctx *cli.Context) error {
 	return turnExit(o.Status)
 }
 
-func turnExit(unfinished agent.Status) error {
+func turnExit(unfinished builtin.Status) error {
 	switch unfinished {
-	case agent.Failed:
+	case builtin.Failed:
 		return errCannotTell
-	case agent.Interrupted:
+	case builtin.Interrupted:
 		return exitStatus(exitInterrupted)
 	default:
 		return errNo
@@ -117,17 +117,17 @@ func (s *session) readPrompt(ctx *cli.Context) (string, error) {
 }
 
 // turnProblem says why a turn is not simply done, or returns nil.
-func turnProblem(o agent.Outcome, err error) *gate.Problem {
+func turnProblem(o builtin.Outcome, err error) *gate.Problem {
 	p := &gate.Problem{Code: gate.Code(o.Status)}
 	switch o.Status {
-	case agent.Done:
+	case builtin.Done:
 		return nil
-	case agent.Failed:
+	case builtin.Failed:
 		p.Summary = err.Error()
 		if failed, ok := errors.AsType[*llm.Error](err); ok {
 			p.Code = gate.Code(failed.Fault)
 		}
-	case agent.NeedsApproval:
+	case builtin.NeedsApproval:
 		p.Summary = "a call needed a person's approval, and did not run"
 		for _, stop := range o.Stopped {
 			if stop.Action == gate.Ask && stop.Request != "" {
@@ -135,15 +135,15 @@ func turnProblem(o agent.Outcome, err error) *gate.Problem {
 				p.Fixes = append(p.Fixes, gate.Fix{Label: "allow it once", Command: "rein guard approve " + stop.Request})
 			}
 		}
-	case agent.Interrupted:
+	case builtin.Interrupted:
 		p.Summary = "the turn was stopped"
-	case agent.CutOff:
+	case builtin.CutOff:
 		p.Summary = "the reply reached agent.max_tokens, and is unfinished"
-	case agent.Refused:
+	case builtin.Refused:
 		p.Summary = "the model refused to answer"
-	case agent.OverBudget:
+	case builtin.OverBudget:
 		p.Summary = "the work is unfinished, and the budget is spent"
-	case agent.StepLimit:
+	case builtin.StepLimit:
 		p.Summary = fmt.Sprintf("the work is unfinished after %s (agent.max_steps)", text.Count(o.Steps, "step"))
 	}
 	if o.Steps > 0 {
@@ -152,7 +152,7 @@ func turnProblem(o agent.Outcome, err error) *gate.Problem {
 	return p
 }
 
-func tokensUsed(a *agent.Agent, u llm.Usage) string {
+func tokensUsed(a *builtin.Agent, u llm.Usage) string {
 	line := "tokens: " + terminal.Amount(u.Prompt()) + " in"
 	if u.CacheRead > 0 {
 		line += " (" + terminal.Amount(u.CacheRead) + " cached)"

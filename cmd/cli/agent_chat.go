@@ -14,9 +14,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent"
-	"rein/agent/llm"
-	"rein/agent/terminal"
+	"rein/agent/builtin"
+	"rein/agent/builtin/llm"
+	"rein/agent/builtin/terminal"
 	"rein/agent/undo"
 	"rein/gate"
 	"rein/internal/text"
@@ -27,7 +27,7 @@ import (
 // A chat is an interactive session of the built-in agent.
 type chat struct {
 	*session
-	agent   *agent.Agent
+	agent   *builtin.Agent
 	screen  *terminal.Screen
 	next    func() (string, error) // reads a prompt
 	editing bool                   // prompts come through the line editor
@@ -145,7 +145,7 @@ func (c *chat) turn(ctx context.Context, prompt string) {
 
 // rein runs one of rein's commands as the person, with the session's model as a reviewer.
 func (c *chat) rein(args ...string) {
-	s := &session{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr, reader: func() (agent.Reader, error) { return c.agent.Reader(), nil }}
+	s := &session{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr, reader: func() (builtin.Reader, error) { return c.agent.Reader(), nil }}
 	s.asker = c.agrees
 	defer s.close()
 	s.exit(s.run(args))

@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/journal"
-	"rein/agent/setup"
+	"rein/agent/builtin/sessions"
+	"rein/agent/builtin/setup"
 	"rein/internal/text"
 )
 
@@ -17,7 +17,7 @@ func (s *session) sessions(*cli.Context) error {
 	if err != nil {
 		return err
 	}
-	folder, err := journal.FolderFor(dir)
+	folder, err := sessions.FolderFor(dir)
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (s *session) sessions(*cli.Context) error {
 		return err
 	case s.json:
 		return s.printJSON(struct {
-			Sessions []journal.Summary `json:"sessions"`
+			Sessions []sessions.Summary `json:"sessions"`
 		}{all})
 	case len(all) == 0:
 		s.say("There are no sessions here.")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/ship"
-	"rein/agent/worker"
+	"rein/agent/delegate/ship"
+	"rein/agent/delegate/worker"
 	"rein/gate"
 )
 

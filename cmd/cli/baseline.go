@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/usage"
+	"rein/agent/oversight/usage"
 	"rein/gate"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/closure"
+	"rein/agent/delegate/done"
 	"rein/gate"
 	"rein/internal/text"
 	"rein/project"
@@ -36,9 +36,9 @@ func (s *session) done(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	o := closure.Options{DryRun: ctx.Bool("dry-run"), Push: ctx.Bool("push"), Yes: ctx.Bool("yes"), Now: time.Now(), Approve: approveMove}
+	o := done.Options{DryRun: ctx.Bool("dry-run"), Push: ctx.Bool("push"), Yes: ctx.Bool("yes"), Now: time.Now(), Approve: approveMove}
 	o.Here = []string{here, os.Getenv("PWD")} // after -C, the shell is elsewhere
-	var work *closure.Work
+	var work *done.Work
 	switch name, file := ctx.Args().First(), ctx.String("native"); {
 	case (name == "") == (file == ""):
 		return usageError("name one run, plan or branch, or else give --native FILE; see: rein done --help")
@@ -46,11 +46,11 @@ func (s *session) done(ctx *cli.Context) error {
 		return usageError("--native archives no plan, so there is nothing for --push to send")
 	case file != "":
 		o.Again = "rein done --native " + text.Shell(file)
-		work, err = closure.Listed(file)
+		work, err = done.Listed(file)
 	default:
 		o.Again = "rein done " + text.Shell(name)
 		if err = s.open(); err == nil {
-			work, err = closure.Find(s.project, here, name)
+			work, err = done.Find(s.project, here, name)
 		}
 	}
 	if err != nil {
@@ -80,7 +80,7 @@ func approveMove(p *project.Project, c gate.Change) error {
 	return (&session{gate: p.Gate, user: p.User}).approveOnce(c, rules, "rein done")
 }
 
-func (s *session) printClosure(r closure.Report) error {
+func (s *session) printClosure(r done.Report) error {
 	var answer error
 	if !r.OK {
 		answer = errNo

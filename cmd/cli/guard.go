@@ -12,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	agents "rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/internal/text"
@@ -73,7 +73,7 @@ func guardHere() (guard.Guard, string, error) {
 	if err != nil {
 		return guard.Guard{}, "", err
 	}
-	g := agents.Session{Dir: dir}.Guard()
+	g := enforce.Session{Dir: dir}.Guard()
 	g.IsOwn = nil
 	return g, dir, nil
 }
@@ -117,7 +117,7 @@ func (s *session) guardCheck(ctx *cli.Context) error {
 		return err
 	}
 	call.Dir = dir
-	v := agents.WithChallenge(g, call, g.Judge(call))
+	v := enforce.WithChallenge(g, call, g.Judge(call))
 	if v.Action != gate.Allow {
 		err = errNo
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	agents "rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate"
 	"rein/gate/guard/ledger"
 	"rein/internal/git"
@@ -19,7 +19,7 @@ import (
 
 func withLedger(action func(*cli.Context, ledger.Ledger) error) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
-		l, err := agents.Ledger()
+		l, err := enforce.Ledger()
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	agents "rein/agent/session"
+	"rein/agent/enforce"
 	"rein/gate/guard/browser"
 	"rein/internal/text"
 )
@@ -23,7 +23,7 @@ func (s *session) guardSignInsCommand() *cli.Command {
 }
 
 func (s *session) guardSignIns(ctx *cli.Context) error {
-	vault, err := agents.SignIns()
+	vault, err := enforce.SignIns()
 	switch {
 	case err != nil:
 	case ctx.Bool("forget-all"):

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/audit"
+	"rein/agent/oversight/audit"
 	"rein/gate"
 	"rein/gate/guard/ledger"
 	"rein/project/identity"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/clients"
-	"rein/agent/guidance"
-	"rein/agent/scan"
+	"rein/agent/client"
+	"rein/agent/oversight/guidance"
+	"rein/agent/oversight/scan"
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/internal/git"
@@ -61,12 +61,12 @@ func (s *session) guardGuidance(ctx *cli.Context) error {
 	section, top := p.Section(), s.repo.WorkTree
 	current, changed := true, false
 	if ctx.Bool("check") {
-		current, err = section.IsIn(top, clients.AgentsFile)
+		current, err = section.IsIn(top, client.AgentsFile)
 	} else if !ctx.Bool("print") {
-		changed, err = section.Write(top, clients.AgentsFile)
+		changed, err = section.Write(top, client.AgentsFile)
 	}
 	if err != nil {
-		return usagef("%s: %v", clients.AgentsFile, err)
+		return usagef("%s: %v", client.AgentsFile, err)
 	}
 	if !current {
 		err = errNo
@@ -83,16 +83,16 @@ func (s *session) guardGuidance(ctx *cli.Context) error {
 			s.say(strings.TrimSuffix(line, "\n"))
 		}
 	case changed:
-		s.say("Wrote the safety section of " + clients.AgentsFile + ".")
-		for _, own := range slices.Delete(clients.EntryFiles(top), 0, 1) {
-			s.warn("Claude Code reads " + own + " instead, until that imports " + clients.AgentsFile + " with @")
+		s.say("Wrote the safety section of " + client.AgentsFile + ".")
+		for _, own := range slices.Delete(client.EntryFiles(top), 0, 1) {
+			s.warn("Claude Code reads " + own + " instead, until that imports " + client.AgentsFile + " with @")
 		}
 	case current:
-		s.say("The safety section of " + clients.AgentsFile + " is up to date.")
+		s.say("The safety section of " + client.AgentsFile + " is up to date.")
 	}
 	if !current {
 		s.printProblem("", gate.Problem{
-			Code: "guidance-stale", Summary: "the safety section of " + clients.AgentsFile + " is out of date",
+			Code: "guidance-stale", Summary: "the safety section of " + client.AgentsFile + " is out of date",
 			Fixes: []gate.Fix{{Label: "write it", Command: "rein guard guidance"}},
 		})
 	}

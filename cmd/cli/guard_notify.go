@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/notify"
+	"rein/agent/oversight/notify"
 	"rein/gate/guard/ledger"
 	"rein/project/identity"
 )

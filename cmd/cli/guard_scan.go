@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/scan"
+	"rein/agent/oversight/scan"
 	"rein/gate"
 	"rein/internal/text"
 	"rein/project"

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 
 	"rein/agent/adapter"
-	"rein/agent/clients"
+	"rein/agent/client"
+	"rein/agent/client/openclaw"
 	"rein/internal/text"
-	"rein/openclaw"
 )
 
 func (s *session) hookOpenClaw(args []string) error {
@@ -35,7 +35,7 @@ func (s *session) installOpenClaw() error {
 	if err := openclaw.Write(dir); err != nil {
 		return err
 	}
-	if err := clients.Link(binary); err != nil {
+	if err := client.Link(binary); err != nil {
 		return err
 	}
 	s.say("# The plugin is written. To switch it on, run these, then restart OpenClaw's gateway:")

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"rein/agent/adapter"
-	"rein/agent/clients"
+	"rein/agent/client"
 	"rein/gate"
 	"rein/internal/text"
 )
@@ -23,15 +23,15 @@ type connection struct {
 	Edited  bool           `json:"edited"`
 	Problem string         `json:"problem,omitempty"`
 
-	client clients.Client
+	client client.Client
 }
 
-func namedClients(names string) (named []clients.Client, err error) {
+func namedClients(names string) (named []client.Client, err error) {
 	words := strings.Fields(strings.ToLower(strings.ReplaceAll(names, ",", " ")))
 	if slices.Equal(words, []string{"none"}) {
 		return nil, nil
 	}
-	named = slices.DeleteFunc(clients.All(), func(c clients.Client) bool { return !slices.Contains(words, string(c.ID)) })
+	named = slices.DeleteFunc(client.All(), func(c client.Client) bool { return !slices.Contains(words, string(c.ID)) })
 	if slices.Sort(words); len(named) == 0 || len(named) != len(slices.Compact(words)) {
 		return nil, usagef("--agents takes claude, codex, both with a comma, or none; not %q", names)
 	}
@@ -39,12 +39,12 @@ func namedClients(names string) (named []clients.Client, err error) {
 }
 
 // wantedClients returns the clients that are named, or were last time, or else are found.
-func (s *session) wantedClients(names string) ([]clients.Client, error) {
+func (s *session) wantedClients(names string) ([]client.Client, error) {
 	remembered, _ := s.repo.Config(agentsSetting)
 	if names = cmp.Or(names, remembered); names != "" {
 		return namedClients(names)
 	}
-	return slices.DeleteFunc(clients.All(), func(c clients.Client) bool { return !c.Found(s.repo.WorkTree) }), nil
+	return slices.DeleteFunc(client.All(), func(c client.Client) bool { return !c.Found(s.repo.WorkTree) }), nil
 }
 
 // connect adds the clients' hooks and the entry text. A file that it cannot edit
@@ -78,8 +78,8 @@ func (s *session) connect(r *initReport, o initOptions) error {
 	if !o.entry {
 		return nil
 	}
-	for _, file := range clients.EntryFiles(top) {
-		if changed, err := clients.WriteEntry(top, file); err != nil {
+	for _, file := range client.EntryFiles(top) {
+		if changed, err := client.WriteEntry(top, file); err != nil {
 			s.warn(file + " is left alone: " + err.Error())
 			r.incomplete = true
 		} else if changed {
@@ -95,7 +95,7 @@ func (s *session) linkBinary(binary string) {
 	if _, err := os.Stat(kept); err == nil && strings.Contains(binary, "go-build") {
 		binary = kept
 	}
-	if err := clients.Link(binary); err != nil {
+	if err := client.Link(binary); err != nil {
 		s.warn("the agents' hooks will find rein only on PATH: " + err.Error())
 	}
 }
@@ -108,10 +108,10 @@ func (s *session) adviseClients(r *initReport) {
 		}
 		problems := s.examineClient(done.client)
 		if done.ID == adapter.Codex && done.Edited && len(problems) == 0 {
-			problems = []clients.Problem{{Fix: clients.TrustCodex}}
+			problems = []client.Problem{{Fix: client.TrustCodex}}
 		}
 		for _, p := range problems {
-			if p.Fix == clients.TrustCodex {
+			if p.Fix == client.TrustCodex {
 				p.Text = "Codex needs the hooks trusted once"
 			}
 			r.Next = append(r.Next, gate.Fix{Label: p.Text, Command: p.Fix})
@@ -119,7 +119,7 @@ func (s *session) adviseClients(r *initReport) {
 	}
 }
 
-func (s *session) examineClient(c clients.Client) []clients.Problem {
+func (s *session) examineClient(c client.Client) []client.Problem {
 	return c.Examine(s.repo.WorkTree, filepath.Dir(s.repo.CommonDir))
 }
 
@@ -154,7 +154,7 @@ func (s *session) disconnect() (edited []string, complete bool, err error) {
 		return nil, true, nil
 	}
 	complete = true
-	for _, c := range clients.All() {
+	for _, c := range client.All() {
 		committed := s.committedFile(c.File)
 		if c.OnlyAdded(top, committed) && !s.project.Private {
 			if err := s.repo.Command("reset", "--quiet", "--", c.File).Run(); err != nil {

@@ -12,12 +12,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/closure"
-	"rein/agent/journal"
-	"rein/agent/setup"
-	"rein/agent/ship"
+	"rein/agent/builtin/sessions"
+	"rein/agent/builtin/setup"
+	"rein/agent/delegate/done"
+	"rein/agent/delegate/ship"
+	"rein/agent/oversight/usage"
 	"rein/agent/undo"
-	"rein/agent/usage"
 	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
@@ -251,8 +251,8 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
-	return is[closure.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
-		is[dod.Error](err) || is[setup.Error](err) || is[journal.Error](err) || is[ship.Error](err) ||
+	return is[done.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
+		is[dod.Error](err) || is[setup.Error](err) || is[sessions.Error](err) || is[ship.Error](err) ||
 		is[undo.Error](err) || is[*undo.NoStepError](err) || is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},
 		func(target error) bool { return errors.Is(err, target) })

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"rein/agent/setup"
+	"rein/agent/builtin/setup"
 	"rein/gate"
 	"rein/project/identity"
 )

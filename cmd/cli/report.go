@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	agents "rein/agent/session"
-	"rein/agent/usage"
+	"rein/agent/enforce"
+	"rein/agent/oversight/usage"
 	"rein/cmd/web/report"
 	"rein/internal/text"
 )
@@ -69,7 +69,7 @@ func (s *session) writeReport(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	l, err := agents.Ledger()
+	l, err := enforce.Ledger()
 	if err != nil {
 		return err
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent"
-	"rein/agent/review"
+	"rein/agent/builtin"
+	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/config"
@@ -43,9 +43,9 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 			return usagef("--reviewer: %v", err)
 		}
 	}
-	runner := &review.Runner{Project: s.project, Settings: settings.Reviewer, Env: os.Environ(), Say: s.warn, BuiltIn: s.reader}
+	runner := &reviewer.Runner{Project: s.project, Settings: settings.Reviewer, Env: os.Environ(), Say: s.warn, BuiltIn: s.reader}
 	if runner.BuiltIn == nil {
-		runner.BuiltIn = func() (agent.Reader, error) { return agent.NewReader(settings) }
+		runner.BuiltIn = func() (builtin.Reader, error) { return builtin.NewReader(settings) }
 	}
 	if ctx.IsSet("plan") {
 		return s.reviewPlan(ctx, runner)
@@ -86,11 +86,11 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 	return s.printModelRun(run)
 }
 
-func (s *session) reviewSteps(runner *review.Runner, rules gate.Rules, steps []gate.Step, run *modelRun) error {
+func (s *session) reviewSteps(runner *reviewer.Runner, rules gate.Rules, steps []gate.Step, run *modelRun) error {
 	if err := runner.Ready(); err != nil {
 		return err
 	}
-	jobs := make([]review.Job, len(steps))
+	jobs := make([]reviewer.Job, len(steps))
 	var pending []*dod.Task
 	for i, step := range steps {
 		tasks, err := runner.Tasks(rules, *run.Change, step)
@@ -142,7 +142,7 @@ func untilInterrupted() (context.Context, context.CancelFunc) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
 }
 
-func (s *session) reviewPlan(ctx *cli.Context, runner *review.Runner) error {
+func (s *session) reviewPlan(ctx *cli.Context, runner *reviewer.Runner) error {
 	if ctx.Args().Present() || ctx.Bool("all") {
 		return usageError("--plan reviews one file, so it goes with no change and no --all")
 	}
@@ -175,7 +175,7 @@ func (s *session) reviewPlan(ctx *cli.Context, runner *review.Runner) error {
 	if err != nil {
 		return err
 	}
-	return s.printModelRun(modelRun{Plan: name, Verdict: o.Verdict, Reviews: []review.Outcome{o}})
+	return s.printModelRun(modelRun{Plan: name, Verdict: o.Verdict, Reviews: []reviewer.Outcome{o}})
 }
 
 func readPlan(file string) (string, error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/agent/review"
+	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
@@ -17,14 +17,14 @@ import (
 
 // A modelRun is the answer of rein review run.
 type modelRun struct {
-	OK       bool             `json:"ok"`
-	Verdict  notes.Kind       `json:"verdict,omitempty"` // none where a check failed
-	Cached   bool             `json:"cached"`            // the records had the answer
-	Change   *gate.Change     `json:"change,omitempty"`
-	Plan     string           `json:"plan,omitempty"`
-	Checks   []checks.Result  `json:"checks,omitempty"`
-	Reviews  []review.Outcome `json:"reviews,omitempty"`
-	Problems []gate.Problem   `json:"problems,omitempty"`
+	OK       bool               `json:"ok"`
+	Verdict  notes.Kind         `json:"verdict,omitempty"` // none where a check failed
+	Cached   bool               `json:"cached"`            // the records had the answer
+	Change   *gate.Change       `json:"change,omitempty"`
+	Plan     string             `json:"plan,omitempty"`
+	Checks   []checks.Result    `json:"checks,omitempty"`
+	Reviews  []reviewer.Outcome `json:"reviews,omitempty"`
+	Problems []gate.Problem     `json:"problems,omitempty"`
 }
 
 func (r *modelRun) standsRejected(stateDir string, e *notes.Entry) {
@@ -35,7 +35,7 @@ func (r *modelRun) standsRejected(stateDir string, e *notes.Entry) {
 		p.Code, p.Summary = gate.RecordDamaged, "a damaged record may be a rejection of this change, so it needs a person's approval"
 	case e.Model != nil:
 		p.Summary = "a model rejected this same change; fix it and stage the fix, or ask a person to overrule that"
-		r.Reviews = []review.Outcome{{Verdict: notes.Reject, Model: *e.Model, Report: review.ReportOf(stateDir, e)}}
+		r.Reviews = []reviewer.Outcome{{Verdict: notes.Reject, Model: *e.Model, Report: reviewer.ReportOf(stateDir, e)}}
 	case e.Reason != "":
 		p.Details = []gate.Detail{{Label: "reason", Text: e.Reason}}
 	}
@@ -77,7 +77,7 @@ func (s *session) printModelRun(r modelRun) error {
 	return answer
 }
 
-func (s *session) printOutcome(what string, o review.Outcome) {
+func (s *session) printOutcome(what string, o reviewer.Outcome) {
 	if o.Commit != "" {
 		what = "commit " + o.Commit.Short()
 	}
@@ -100,7 +100,7 @@ func (s *session) printOutcome(what string, o review.Outcome) {
 
 func modelName(m notes.Model) string { return strings.TrimSpace(m.Reviewer + " " + m.Name) }
 
-func (s *session) printFindings(r review.Report) {
+func (s *session) printFindings(r reviewer.Report) {
 	if r.Summary != "" {
 		s.say("  summary: " + r.Summary)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent"
+	"rein/agent/builtin"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/project"
@@ -19,7 +19,7 @@ type session struct {
 	json          bool
 	progressShown bool
 	// reader is the built-in reviewer, where a session of the agent runs the command.
-	reader func() (agent.Reader, error)
+	reader func() (builtin.Reader, error)
 	// asker, if set, asks a question in that session's own way.
 	asker func(question string) bool
 

@@ -14,11 +14,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent"
-	"rein/agent/review"
-	"rein/agent/ship"
-	"rein/agent/usage"
-	"rein/agent/worker"
+	"rein/agent/builtin"
+	"rein/agent/delegate/ship"
+	"rein/agent/delegate/worker"
+	"rein/agent/oversight/usage"
+	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/internal/disk"
 	"rein/internal/git"
@@ -184,7 +184,7 @@ func (s *session) warnBeforeShipping(settings identity.Settings, run *ship.Run) 
 	if slices.ContainsFunc(run.Tasks, func(t *ship.Task) bool { return t.Attempts > 0 }) {
 		return
 	}
-	reviewer := review.Runner{Project: s.project, Settings: settings.Reviewer, BuiltIn: func() (agent.Reader, error) { return agent.NewReader(settings) }}
+	reviewer := reviewer.Runner{Project: s.project, Settings: settings.Reviewer, BuiltIn: func() (builtin.Reader, error) { return builtin.NewReader(settings) }}
 	if reviewer.Ready() != nil {
 		s.warn("there is no reviewer, so the work will wait for a person's review")
 	}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/usage"
+	"rein/agent/oversight/usage"
 	"rein/internal/git"
 	"rein/internal/text"
 )

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	agents "rein/agent/session"
+	"rein/agent/enforce"
 	"rein/agent/undo"
 	"rein/gate"
 	"rein/gate/guard"
@@ -164,7 +164,7 @@ func secretFromAgent(tree undo.Tree) func(file string) bool {
 	if agentHere() == nil {
 		return func(string) bool { return false }
 	}
-	g := agents.Session{Dir: tree.Top}.Guard()
+	g := enforce.Session{Dir: tree.Top}.Guard()
 	return func(file string) bool {
 		return g.Judge(guard.Call{Dir: tree.Top, Reads: []string{file}}).Action != gate.Allow
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/llm"
-	"rein/agent/ship"
-	"rein/agent/terminal"
+	"rein/agent/builtin/llm"
+	"rein/agent/builtin/terminal"
+	"rein/agent/delegate/ship"
 	"rein/internal/text"
 	"rein/trail/plan"
 )

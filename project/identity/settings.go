@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"rein/agent/llm"
+	"rein/agent/builtin/llm"
 	"rein/gate"
 	"rein/internal/config"
 )

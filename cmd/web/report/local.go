@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"rein/agent/usage"
+	"rein/agent/oversight/usage"
 	"rein/gate"
 	"rein/gate/guard/ledger"
 	"rein/project"

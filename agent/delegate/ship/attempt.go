@@ -1,0 +1,231 @@
+package ship
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/agent/delegate/worker"
+	"rein/gate/checks"
+	"rein/internal/git"
+	"rein/internal/text"
+	"rein/project"
+)
+
+// attempt has a worker take one turn at a task.
+func (s *Shipper) attempt(ctx context.Context, t *Task) error {
+	s.mu.Lock()
+	budget, left := s.Run.Budget, s.Run.Budget+s.Run.Granted-s.Run.Usage().Total()
+	s.mu.Unlock()
+	overBudget := fmt.Sprintf("the workers have spent the budget of %d tokens; a retry grants as many again", budget)
+	if budget == 0 {
+		left = 0
+	} else if left <= 0 {
+		return s.halt(t, Asking, OverBudget, overBudget)
+	}
+	y := s.yards[t.Top]
+	p, err := s.workshop(t)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	stem := s.Store.file(fmt.Sprintf("%s.%d", t.ID, t.Attempts+1))
+	job := worker.Job{Change: s.Run.Name, Task: t.ID, Dir: t.Dir, PromptFile: stem + ".prompt", Log: stem + ".log", Env: s.environment(y, t.Dir),
+		Owner: y.Top, Budget: left, Run: s.Store.run, Progress: func() string { return progress(p) }}
+	_, err = y.define(p, t)
+	if err := errors.Join(err, os.WriteFile(job.PromptFile, []byte(s.prompt(t)), 0o600), s.send(p, t, &job),
+		s.change(func() { t.State, t.Attempts, t.Log, t.Accepted = Working, t.Attempts+1, job.Log, false })); err != nil {
+		return err
+	}
+	s.tell("%s started (%s, attempt %d): %s", t.ID, s.Worker.Use, t.Attempts, t.Title)
+	before, hooks := s.checkouts(), hookState(p)
+	report, err := s.Worker.Do(ctx, job)
+	if err != nil {
+		return errors.Join(err, s.change(func() { t.Usage = t.Usage.Plus(report.Usage) }))
+	}
+	s.mu.Lock()
+	t.Usage = t.Usage.Plus(report.Usage)
+	s.mu.Unlock()
+	if hookState(p) != hooks {
+		return s.halt(t, Broken, SkippedHooks, "git's hooks, or the setting that names them, changed while the worker ran; look at them, and see: rein doctor")
+	}
+	if written := s.trespass(before, job.Log); len(written) > 0 {
+		return s.halt(t, Broken, WroteOutside, "another checkout changed while the worker ran: "+text.Some(written, 5)+
+			"\nIf that was the owner's own work, the answer accept keeps what the worker did.")
+	}
+	switch report.Ending {
+	case worker.Asks:
+		return s.halt(t, Asking, Asked, report.Words)
+	case worker.Stalled:
+		return s.halt(t, Asking, Stalled, report.Words)
+	case worker.OverBudget:
+		return s.halt(t, Asking, OverBudget, overBudget)
+	case worker.Limited:
+		return s.halt(t, Asking, ProviderLimit, strings.Replace(report.Words, "\n", ": ", 1))
+	case worker.Crashed:
+		return s.retry(t, report.Words)
+	case worker.Finished:
+	}
+	if failure, err := s.receive(p, t, job); err != nil {
+		return err
+	} else if failure != "" {
+		return s.retry(t, failure)
+	}
+	if err := s.change(func() { t.State = Checking }); err != nil {
+		return err
+	}
+	return s.judge(ctx, p, t)
+}
+
+func progress(p *project.Project) string {
+	if changed, _ := p.Changed(p.Repo.StartStatus()); len(changed) > 0 {
+		return fmt.Sprint(changed)
+	}
+	return ""
+}
+
+// check judges the work that a task's worktree holds.
+func (s *Shipper) check(ctx context.Context, t *Task) error {
+	p, err := s.workshop(t)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	return s.judge(ctx, p, t)
+}
+
+// snapshot returns the tree of a worktree's files, and its HEAD.
+func snapshot(p *project.Project) (tree, head git.ID, err error) {
+	status, err := p.Repo.StartStatus()()
+	if err == nil && len(status.Unmerged) > 0 {
+		if err = p.Repo.Stage(status.Unmerged...); err == nil {
+			return snapshot(p)
+		}
+	}
+	if err == nil {
+		tree, _, err = checks.WorkTree(p.Repo, status)
+	}
+	return tree, status.Head, err
+}
+
+func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error {
+	y := s.yards[t.Top]
+	tree, head, err := snapshot(p)
+	if e, ok := errors.AsType[*git.Error](err); ok {
+		return s.retry(t, "git cannot take the worktree's files as they are\n"+e.Stderr)
+	} else if errors.Is(err, git.ErrEmptyNested) {
+		return s.retry(t, err.Error())
+	} else if err != nil {
+		return err
+	}
+	base, err := p.Repo.TreeOf(t.Base)
+	if err != nil {
+		return err
+	}
+	changes, err := p.Repo.Diff(base, tree)
+	if err != nil {
+		return err
+	}
+	// The plan is the owner's: a worker's ticks and edits are left out.
+	work := tree
+	if i := slices.IndexFunc(changes, func(c git.Change) bool { return c.Path == y.planPath }); i >= 0 {
+		if work, err = p.Repo.TreeWithVersion(tree, y.planPath, changes[i].Old); err != nil {
+			return err
+		}
+		changes = slices.Delete(changes, i, i+1)
+		s.tell("%s: the worker's edit of the plan is left out", t.ID)
+	}
+	if i := slices.IndexFunc(changes, func(c git.Change) bool { return c.Old == "" && !c.New.IsBlob() }); i >= 0 &&
+		!slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == ".gitmodules" }) {
+		return s.retry(t, changes[i].Path+" is a git repository of its own, so its files would not be committed; remove its .git folder")
+	}
+	if inner, err := workInSubmodules(p, changes); err != nil {
+		return err
+	} else if len(inner) > 0 {
+		return s.retry(t, "the work in the submodule "+text.Some(inner, 5)+" is on no remote, and would be lost with the worktree; undo it, or ask the owner")
+	}
+	if files, err := y.undeclared(p, t, changes); err != nil {
+		return err
+	} else if len(files) > 0 {
+		return s.halt(t, Broken, ChangedConfig, "the worker changed the policy or a check's settings, which the task does not declare: "+text.Some(files, 5)+
+			"\nUndo that change. The owner can allow it with the task's \"Gate config\" field.")
+	}
+	if commit, err := unhooked(p, t.Head, head); err != nil {
+		return err
+	} else if commit != "" {
+		return s.halt(t, Broken, SkippedHooks, "the worker made the commit "+commit.Short()+" without git's hooks")
+	}
+	if left := slices.DeleteFunc(slices.Clone(t.Conflicts), func(file string) bool { return !hasMarkers(filepath.Join(t.Dir, file)) }); len(left) > 0 {
+		return s.retry(t, "conflict markers are left in: "+text.Some(left, 20))
+	}
+	if len(changes) == 0 && len(t.Verification) == 0 && !t.HumanReview {
+		return s.retry(t, "the worker changed nothing")
+	}
+	if failure, err := s.verify(ctx, y, p, tree, t.Verification, false); err != nil {
+		return err
+	} else if failure != "" {
+		return s.retry(t, failure)
+	}
+	result, err := p.Repo.CommitTree(work, t.Base, t.ID+" "+t.Title)
+	if err != nil {
+		return err
+	}
+	left := ignored(p)
+	s.mu.Lock()
+	t.Result, t.Conflicts, t.Ignored = result, nil, left
+	s.mu.Unlock()
+	if t.HumanReview && !t.Accepted {
+		return s.halt(t, Asking, HumanReview, fmt.Sprintf("the task needs a person's review; see it with: git -C %s show %s", text.Shell(y.Top), result.Short()))
+	}
+	s.tell("%s verified", t.ID)
+	return s.change(func() { t.State = Verified })
+}
+
+func hasMarkers(file string) bool {
+	data, _ := os.ReadFile(file)
+	return bytes.Contains(append([]byte("\n"), data...), []byte("\n<<<<<<< ")) || bytes.Contains(data, []byte("\n>>>>>>> "))
+}
+
+func (s *Shipper) prompt(t *Task) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "You are a worker on one task of the change %s. Do this task and nothing else, in the current folder, a git worktree of its own.\n", s.Run.Name)
+	if preamble := strings.TrimSpace(s.Run.Preamble); preamble != "" {
+		b.WriteString("\n# The change\n" + text.Cut(preamble, 16<<10) + "\n")
+	}
+	fmt.Fprintf(&b, "\n# Your task: %s\n%s\n\n# Rules\n", t.ID, strings.TrimSpace(t.Text))
+	for _, command := range t.Verification {
+		b.WriteString("- This must pass when you stop: " + command + "\n")
+	}
+	if s.Worker.Uses("branch") {
+		b.WriteString("- Leave your work in the files. It is checked and reviewed after you stop.\n")
+	} else {
+		b.WriteString("- The definition of done is set. Leave your work uncommitted, and ask for no review: rein does both after you stop.\n")
+	}
+	b.WriteString("- Write nowhere else, skip no hook, and leave the plan as it is.\n- Do not change rein's policy, or how the project is tested, linted or built")
+	if len(t.GateConfig) > 0 {
+		b.WriteString(", except in: " + strings.Join(t.GateConfig, ", "))
+	}
+	b.WriteString(".\n- If you cannot go on without the owner's decision, stop, and end with a line that starts with " + worker.QuestionMark + "\n")
+	s.mu.Lock()
+	for _, repo := range s.Run.Repos {
+		if repo.Top != t.Top && slices.ContainsFunc(t.DependsOn, func(id string) bool { return s.Run.Task(id).Top == repo.Top }) {
+			b.WriteString("- The finished work in another repository, to read only, is in " + repo.Dir + "\n")
+		}
+	}
+	s.mu.Unlock()
+	if t.Attempts > 0 {
+		b.WriteString("\nThe folder may hold an earlier attempt's work. Go on from it.\n")
+	}
+	if t.Failure != "" {
+		b.WriteString("\n# Why the last attempt did not do\n" + t.Failure + "\n")
+	}
+	if len(t.Answers) > 0 {
+		b.WriteString("\n# The owner's answers\n" + strings.Join(t.Answers, "\n\n") + "\n")
+	}
+	return b.String()
+}

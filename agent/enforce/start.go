@@ -1,0 +1,160 @@
+package enforce
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"rein/gate"
+	"rein/githooks"
+	"rein/internal/text"
+	"rein/project"
+	"rein/trail/dod"
+)
+
+// Claude Code cuts a hook's context off at 10,000 characters. Each part has a
+// share of less, so that a long one cannot push another out.
+const (
+	indexShare = 4000
+	taskShare  = 3000
+	gateShare  = 2000
+	undoShare  = 800
+)
+
+const notSetUp = "rein is not set up in this folder, so its gates are off and only its guard and rein undo are on. A person can turn them on with: rein init"
+
+// Start returns what the agent should know first: the gate's state, the active
+// definition of done, and the trail's index.
+func (s Session) Start() (string, error) {
+	kept := make(chan string, 1)
+	go func() {
+		defer close(kept)
+		if snapshots, on := s.snapshots(); on {
+			kept <- fit(snapshots.Start(), undoShare, "rein undo list")
+		}
+	}()
+	briefing, err := s.briefing()
+	return paragraphs(briefing, <-kept), err
+}
+
+func (s Session) briefing() (string, error) {
+	place, policy, err := s.here()
+	if err != nil {
+		return "", err
+	}
+	if policy == nil {
+		return notSetUp, nil
+	}
+	p, err := place.Open()
+	if err != nil {
+		return "", err
+	}
+	defer p.Close()
+	asked := p.Repo.StartStatus()
+	go forgetOld(place)
+	p.Gate.Warm()
+	rules, err := p.Rules()
+	if err != nil {
+		return "", err
+	}
+	p.User.ActAs(s.Agent)
+	standing, err := p.Standing(asked, false)
+	if err != nil {
+		return "", err
+	}
+	t := p.Trail(rules)
+	task, err := t.Tasks.Active()
+	if err != nil {
+		return "", err
+	}
+	changed, err := p.Changed(asked)
+	if err != nil {
+		return "", err
+	}
+	saved := make(chan error, 1)
+	go func() {
+		// A resumed or compacted session goes on from where it was.
+		m, known := s.recall(place)
+		if status, _ := asked(); !known {
+			m.Started, m.Head, m.Found, m.Recorded, m.Noticed = time.Now(), status.Head, changed, changed, changed
+			saved <- m.save()
+		}
+		close(saved)
+	}()
+	facts, err := p.Facts(changed, task)
+	if err != nil {
+		return "", err
+	}
+	index, err := t.Index(facts, time.Now())
+	if err != nil {
+		index = "The trail could not be read: " + err.Error()
+	}
+	gates := describeGate(*policy, standing)
+	if githooks.AreDisplaced(p.Repo) {
+		gates = "Tell the user that " + githooks.Displaced + "\n" + gates
+	}
+	if place.Is(project.Workshop) {
+		gates = "rein gates this project, and will commit and review this work after you stop. `rein dod check` runs its verification."
+	}
+	return strings.Join([]string{
+		fit(gates, gateShare, "rein status"),
+		fit(describeTask(task), taskShare, "rein dod show"),
+		fit(index, indexShare, t.Files.Path("index.md")),
+	}, "\n\n"), <-saved
+}
+
+// fit makes lines safe, and cuts them short with a pointer to the rest.
+func fit(part string, limit int, rest string) string {
+	var b strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(part)) {
+		line = text.Safe(text.Cut(strings.TrimRight(line, "\r\n"), 600)) + "\n"
+		if b.Len()+len(line) > limit {
+			return b.String() + "(the rest: " + rest + ")"
+		}
+		b.WriteString(line)
+	}
+	return strings.TrimSpace(b.String())
+}
+
+func describeGate(policy gate.Policy, s project.Standing) string {
+	lines := []string{"rein gates this project (" + string(policy.Profile) + " profile). `rein status` says what blocks you, and the next command."}
+	if policy.DoD.BeforeEdit {
+		lines = append(lines, "Before you edit source, say what done means: rein dod new \"TITLE\" --criterion \"WHAT WILL BE TRUE :: COMMAND\". Docs need none.")
+	}
+	if policy.Review.BeforeCommit {
+		lines = append(lines, "Before you commit, stage the change and get an independent review: rein review run. `rein review approve` is for people only.")
+	}
+	if len(s.Unmerged) > 0 {
+		lines = append(lines, "Unresolved conflicts: "+text.Some(s.Unmerged, 5))
+	}
+	for _, part := range []struct {
+		lead string
+		*project.Judged
+	}{{"the uncommitted change", s.Uncommitted}, {"the branch's merge", s.Branch}} {
+		switch {
+		case part.Judged == nil:
+		case part.OK:
+			lines = append(lines, "Nothing blocks "+part.lead+".")
+		default:
+			for _, p := range part.Problems {
+				p.Details = p.Details[:min(len(p.Details), 3)]
+				lines = append(lines, strings.TrimPrefix(Describe("Blocks "+part.lead, p), "rein: "))
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func describeTask(task *dod.Task) string {
+	if !task.Counts() {
+		return "No definition of done is active on this branch."
+	}
+	lines := []string{fmt.Sprintf("Active definition of done: %s (%s)", task.Title, task.File)}
+	if len(task.Scope) > 0 {
+		lines = append(lines, "Scope: "+strings.Join(task.Scope, ", "))
+	}
+	for _, c := range task.Criteria {
+		lines = append(lines, c.String())
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,48 @@
+package reviewer
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"rein/notes"
+)
+
+// A Report is the prose that goes with a model's record. It can quote a secret,
+// so it stays in this clone.
+type Report struct {
+	Summary  string    `json:"summary"`
+	Findings []Finding `json:"findings"`
+	// Whole is set where every part of the change got a verdict.
+	Whole bool `json:"whole"`
+}
+
+func reportFile(stateDir string, e *notes.Entry) string {
+	return filepath.Join(stateDir, "findings", e.ID()+".json")
+}
+
+// ReportOf returns a record's report, which is empty if another clone made it.
+func ReportOf(stateDir string, e *notes.Entry) Report {
+	var r Report
+	if e.Model == nil {
+		return r
+	}
+	if data, err := os.ReadFile(reportFile(stateDir, e)); err != nil || json.Unmarshal(data, &r) != nil {
+		return Report{}
+	}
+	return r
+}
+
+func (r Report) save(stateDir string, record notes.Signed) error {
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	file := reportFile(stateDir, &notes.Entry{Line: record.Line})
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(file, data, 0o600)
+}
