@@ -9,6 +9,7 @@ import (
 
 	"rein/agent/builtin/llm"
 	"rein/agent/builtin/sessions"
+	"rein/internal/tokens"
 )
 
 // estimate guesses high: code and JSON take more tokens than prose.
@@ -77,7 +78,7 @@ func (a *Agent) summarise(ctx context.Context) (llm.Reply, error) {
 	useful := func(r llm.Reply) bool {
 		return strings.TrimSpace(r.Message.Text) != "" && len(r.Message.Calls) == 0 && r.Ending != llm.Refused
 	}
-	var wasted llm.Usage
+	var wasted tokens.Usage
 	if a.Tokens()+maxTokens < window {
 		history := slices.Concat(a.state.History, a.state.Unanswered(), []llm.Message{{Role: llm.User, Text: summaryRequest}})
 		reply, err := a.client.Send(ctx, a.request(history, maxTokens), silent)

@@ -10,6 +10,7 @@ import (
 	"rein/agent/builtin/llm"
 	"rein/agent/builtin/sessions"
 	"rein/gate"
+	"rein/internal/tokens"
 )
 
 // A Status says how a turn ended.
@@ -29,13 +30,13 @@ const (
 
 // An Outcome is what came of a prompt.
 type Outcome struct {
-	Status  Status    `json:"status"`
-	Answer  string    `json:"answer"`
-	Session string    `json:"session"`
-	Model   string    `json:"model"`
-	Steps   int       `json:"steps"`
-	Usage   llm.Usage `json:"usage"` // of this turn
-	Stopped []Stop    `json:"stopped"`
+	Status  Status       `json:"status"`
+	Answer  string       `json:"answer"`
+	Session string       `json:"session"`
+	Model   string       `json:"model"`
+	Steps   int          `json:"steps"`
+	Usage   tokens.Usage `json:"usage"` // of this turn
+	Stopped []Stop       `json:"stopped"`
 }
 
 // A Stop is a call that the guard or a gate did not let run.

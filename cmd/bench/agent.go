@@ -7,6 +7,8 @@ import (
 	"rein/agent/builtin/llm"
 	"rein/agent/builtin/sessions"
 	"rein/internal/testenv/model"
+	"rein/internal/tokens"
+	"rein/project/identity"
 )
 
 const (
@@ -36,12 +38,12 @@ func longSession(l *lab, top string) error {
 	if err != nil {
 		return err
 	}
-	err = w.Append(sessions.Event{Kind: sessions.Opened, Model: "instant", Endpoint: sessions.Endpoint{Provider: llm.DeepSeek, URL: l.model},
+	err = w.Append(sessions.Event{Kind: sessions.Opened, Model: "instant", Endpoint: sessions.Endpoint{Provider: identity.DeepSeek, URL: l.model},
 		Header: &sessions.Header{Version: sessions.Version, ID: "long", Dir: top}})
 	for i := 0; i < sessionEvents && err == nil; i++ {
 		id := fmt.Sprint("call_", i/3)
 		err = w.Append([]sessions.Event{
-			{Kind: sessions.Replied, Usage: llm.Usage{Input: 100, Output: 50}, Message: &llm.Message{Role: llm.Assistant,
+			{Kind: sessions.Replied, Usage: tokens.Usage{Input: 100, Output: 50}, Message: &llm.Message{Role: llm.Assistant,
 				Reasoning: []llm.Reasoning{{Field: "reasoning_content", Text: "The tests of this module should show whether the change holds."}},
 				Calls:     []llm.Call{{ID: id, Name: "bash", Arguments: shellInput(ordinaryCommand)}}}},
 			{Kind: sessions.Started, Call: id},

@@ -17,6 +17,7 @@ import (
 	"rein/agent/builtin/terminal"
 	"rein/gate"
 	"rein/internal/text"
+	"rein/internal/tokens"
 )
 
 const (
@@ -152,7 +153,7 @@ func turnProblem(o builtin.Outcome, err error) *gate.Problem {
 	return p
 }
 
-func tokensUsed(a *builtin.Agent, u llm.Usage) string {
+func tokensUsed(a *builtin.Agent, u tokens.Usage) string {
 	line := "tokens: " + terminal.Amount(u.Prompt()) + " in"
 	if u.CacheRead > 0 {
 		line += " (" + terminal.Amount(u.CacheRead) + " cached)"

@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/builtin/llm"
 	"rein/agent/builtin/terminal"
 	"rein/agent/delegate/ship"
 	"rein/internal/text"
+	"rein/internal/tokens"
 	"rein/trail/plan"
 )
 
@@ -131,7 +131,7 @@ func (s *session) printRun(store ship.Store, run *ship.Run) error {
 		return s.printJSON(struct {
 			OK bool `json:"ok"`
 			*ship.Run
-			Usage     llm.Usage      `json:"usage"`
+			Usage     tokens.Usage   `json:"usage"`
 			Questions []questionJSON `json:"questions"`
 		}{run.Status == ship.Approved, run, run.Usage(), questions})
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"rein/agent/builtin/llm"
 	"rein/gate"
 	"rein/internal/config"
 )
@@ -65,7 +64,7 @@ type Worker struct {
 // BuiltIn is the [agent] section, on rein's own agent.
 type BuiltIn struct {
 	gate.Tuning
-	Provider    llm.Provider  `toml:"provider"`     // whose API the agent speaks
+	Provider    Provider      `toml:"provider"`     // whose API the agent speaks
 	BaseURL     string        `toml:"base_url"`     // where requests go; the default depends on the provider
 	KeyVariable string        `toml:"key_variable"` // the key's name, in the environment and in `credentials.toml`; the default depends on the provider
 	Approval    Approval      `toml:"approval"`     // whether the guard's questions are put to you, granted or refused

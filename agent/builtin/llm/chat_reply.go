@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/tokens"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -87,7 +89,7 @@ func (p *chatParser) chunk(data []byte, whole bool) error {
 	}
 	if u := c.Usage; u != nil {
 		cached := max(u.CacheHit, u.Details.Cached, 0)
-		p.usage = Usage{Input: max(u.Prompt-cached, 0), CacheRead: cached, Output: max(u.Completion, 0)}
+		p.usage = tokens.Usage{Input: max(u.Prompt-cached, 0), CacheRead: cached, Output: max(u.Completion, 0)}
 	}
 	if len(c.Choices) == 0 {
 		return nil

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 
+	"rein/project/identity"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -59,18 +61,18 @@ type chatCall struct {
 }
 
 // encodeChat writes a request for chat completions, with the reasoning that the server takes.
-func encodeChat(r Request, p Provider, host string, takes func(Reasoning) bool) ([]byte, error) {
+func encodeChat(r Request, p identity.Provider, host string, takes func(Reasoning) bool) ([]byte, error) {
 	out := chatRequest{Model: r.Model, Stream: true, MaxTokens: r.MaxTokens, Effort: r.Effort}
 	out.StreamOptions.IncludeUsage = true
 	switch {
-	case p == DeepSeek && r.Effort == NoEffort:
+	case p == identity.DeepSeek && r.Effort == NoEffort:
 		out.Thinking, out.Effort = typed{"disabled"}, ""
-	case p == DeepSeek:
+	case p == identity.DeepSeek:
 		out.Thinking = typed{"enabled"}
 	case r.Effort == MaxEffort: // the highest that compatible servers share
 		out.Effort = HighEffort
 	}
-	if host == openAIHost { // its reasoning models refuse the older name
+	if host == identity.OpenAIHost { // its reasoning models refuse the older name
 		out.MaxTokens, out.MaxCompletionTokens = 0, r.MaxTokens
 	}
 	for _, t := range r.Tools {
@@ -88,7 +90,7 @@ func encodeChat(r Request, p Provider, host string, takes func(Reasoning) bool) 
 		case len(m.Calls) == 0 && strings.TrimSpace(m.Text) == "":
 		case m.Role == Assistant:
 			out.Messages = append(out.Messages, chatAssistant(m, p, takes))
-		case p == OpenAI && last >= 0 && out.Messages[last].Role == User:
+		case p == identity.OpenAI && last >= 0 && out.Messages[last].Role == User:
 			// The templates of many local models demand that roles alternate.
 			out.Messages[last].Content += "\n\n" + m.Text
 		default:
@@ -98,15 +100,15 @@ func encodeChat(r Request, p Provider, host string, takes func(Reasoning) bool) 
 	return encode(&out)
 }
 
-func chatAssistant(m Message, p Provider, takes func(Reasoning) bool) chatMessage {
+func chatAssistant(m Message, p identity.Provider, takes func(Reasoning) bool) chatMessage {
 	out := chatMessage{Role: Assistant, Content: m.Text}
-	if p == DeepSeek {
+	if p == identity.DeepSeek {
 		out.ReasoningContent = new("")
 	}
 	for _, r := range m.Reasoning {
 		switch {
 		case !takes(r):
-		case r.Field == reasoningContentField, r.Field == reasoningField && p == DeepSeek:
+		case r.Field == reasoningContentField, r.Field == reasoningField && p == identity.DeepSeek:
 			out.ReasoningContent = &r.Text
 		case r.Field == reasoningField:
 			out.Reasoning = &r.Text

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"rein/project/identity"
 )
 
 const (
@@ -28,7 +30,7 @@ const (
 // A Client is a Model behind HTTP. Keep one for a conversation: it remembers
 // which reasoning the server no longer takes.
 type Client struct {
-	Provider Provider
+	Provider identity.Provider
 	BaseURL  string // "" is the provider's own
 	// Key is called for each attempt. With "", or no function, no key is sent.
 	Key     func() (string, error)
@@ -55,10 +57,10 @@ func (c *Client) Send(ctx context.Context, r Request, tell func(Progress)) (Repl
 	if tell == nil {
 		tell = func(Progress) {}
 	}
-	if c.Provider.Defaults() == (Defaults{}) {
+	if c.Provider.Defaults() == (identity.ProviderDefaults{}) {
 		return Reply{}, &Error{Rejected, fmt.Sprintf("there is no provider %q", c.Provider)}
 	}
-	to, err := c.Provider.endpoint(c.BaseURL)
+	to, err := endpoint(c.Provider, c.BaseURL)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -123,7 +125,7 @@ func (c *Client) attempt(ctx context.Context, to *url.URL, r Request, tell func(
 		return Reply{}, &failure{fault: BadKey, summary: err.Error()}
 	}
 	x := exchange{provider: c.Provider, to: to, key: key, idle: cmp.Or(c.Idle, defaultIdle), draft: &draft{tell: tell}}
-	if c.Provider == Anthropic {
+	if c.Provider == identity.Anthropic {
 		x.body, err = encodeMessages(r, c.takes)
 	} else {
 		x.body, err = encodeChat(r, c.Provider, to.Hostname(), c.takes)
@@ -149,7 +151,7 @@ func (c *Client) attempt(ctx context.Context, to *url.URL, r Request, tell func(
 
 // An exchange is one request and its answer.
 type exchange struct {
-	provider Provider
+	provider identity.Provider
 	to       *url.URL
 	key      string
 	body     []byte
@@ -205,7 +207,7 @@ func (x *exchange) post(ctx context.Context) (*http.Response, error) {
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "rein")
 	name, value := "Authorization", "Bearer "+x.key
-	if x.provider == Anthropic {
+	if x.provider == identity.Anthropic {
 		request.Header.Set("Anthropic-Version", anthropicVersion)
 		name, value = "X-Api-Key", x.key
 	}

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"rein/project/identity"
 )
 
-func serve(t *testing.T, p Provider, handle http.HandlerFunc) (*Client, *[]Attempt) {
+func serve(t *testing.T, p identity.Provider, handle http.HandlerFunc) (*Client, *[]Attempt) {
 	s := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body) // or the server would not notice a client leave
 		handle(w, r)
@@ -30,38 +32,38 @@ func flush(w http.ResponseWriter, text string) {
 
 func TestFailures(t *testing.T) {
 	for _, row := range []struct {
-		provider     Provider
+		provider     identity.Provider
 		status       int
 		header, body string
 		fault        Fault
 		phrase       string
 		attempts     int
 	}{
-		{DeepSeek, 402, "", `{"error":{"message":"Insufficient Balance"}}`, NoBalance, "add credit", 1},
-		{OpenAI, 429, "", `{"error":{"message":"quota","code":"insufficient_quota"}}`, NoBalance, "add credit", 1},
-		{Anthropic, 429, "", `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`, NoBalance, "limit", 1},
-		{Anthropic, 400, "", `{"error":{"message":"Your credit balance is too low"}}`, NoBalance, "add credit", 1},
-		{DeepSeek, 429, "", ``, RateLimited, "(429)", 3},
-		{DeepSeek, 429, "Retry-After: 3600", ``, RateLimited, "try again in 1h", 1},
-		{DeepSeek, 422, "", "bad\x1b[2J\nfield", Rejected, "(422: bad [2J field)", 1},
-		{OpenAI, 404, "", `{"error":"model x not found"}`, Rejected, "(404: model x not found)", 1},
-		{Anthropic, 529, "", `{"error":{"message":"Overloaded"}}`, Unreachable, "(529: Overloaded)", 3},
-		{Anthropic, 500, "X-Should-Retry: false", ``, Unreachable, "500", 1},
-		{Anthropic, 400, "", `{"error":{"message":"bad thinking block"}}`, Rejected, "bad thinking", 1},
-		{OpenAI, 307, "Location: /elsewhere", ``, Rejected, "/elsewhere", 1},
-		{OpenAI, 200, "", `<html></html>`, Rejected, "web page", 1},
-		{OpenAI, 200, "", ``, Unreachable, "ended early", 3},
-		{OpenAI, 200, "", events(delta(`"content":"a"`)), Unreachable, "ended early", 3},
-		{OpenAI, 200, "", events(delta(`"content":"a"`), "[DONE]"), Unreachable, "ended early", 3},
-		{OpenAI, 200, "Content-Length: 9999", events(delta(`"content":"a"`), finish("stop")), Unreachable, "EOF", 3},
-		{OpenAI, 200, "", events(finish("stop"), "[DONE]"), Unreachable, "empty", 3},
-		{DeepSeek, 200, "", events(finish("insufficient_system_resource"), "[DONE]"), Unreachable, "gave up", 3},
-		{OpenAI, 200, "", `error: {"code":400,"message":"it exceeds the available context size"}`, Overflow, "window", 1},
-		{OpenAI, 200, "", `{"object":"error","message":"no tools","code":400}`, Rejected, "no tools", 1},
-		{Anthropic, 200, "", events(`{"type":"error","error":{"type":"overloaded_error","message":"Busy"}}`), Unreachable, "Busy", 3},
-		{Anthropic, 200, "", events(`{"type":"error","error":{"type":"invalid_request_error","message":"No"}}`), Rejected, "No", 1},
-		{OpenAI, 200, "", "data: " + strings.Repeat("a", maxLine), Rejected, "16 MiB", 1},
-		{OpenAI, 200, "", events(delta(`"tool_calls":[` + strings.Repeat(`{"function":{"name":"a"}},{"function":{"name":"b"}},`, maxParts) + `{}]`)), Rejected, "4096 parts", 1},
+		{identity.DeepSeek, 402, "", `{"error":{"message":"Insufficient Balance"}}`, NoBalance, "add credit", 1},
+		{identity.OpenAI, 429, "", `{"error":{"message":"quota","code":"insufficient_quota"}}`, NoBalance, "add credit", 1},
+		{identity.Anthropic, 429, "", `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`, NoBalance, "limit", 1},
+		{identity.Anthropic, 400, "", `{"error":{"message":"Your credit balance is too low"}}`, NoBalance, "add credit", 1},
+		{identity.DeepSeek, 429, "", ``, RateLimited, "(429)", 3},
+		{identity.DeepSeek, 429, "Retry-After: 3600", ``, RateLimited, "try again in 1h", 1},
+		{identity.DeepSeek, 422, "", "bad\x1b[2J\nfield", Rejected, "(422: bad [2J field)", 1},
+		{identity.OpenAI, 404, "", `{"error":"model x not found"}`, Rejected, "(404: model x not found)", 1},
+		{identity.Anthropic, 529, "", `{"error":{"message":"Overloaded"}}`, Unreachable, "(529: Overloaded)", 3},
+		{identity.Anthropic, 500, "X-Should-Retry: false", ``, Unreachable, "500", 1},
+		{identity.Anthropic, 400, "", `{"error":{"message":"bad thinking block"}}`, Rejected, "bad thinking", 1},
+		{identity.OpenAI, 307, "Location: /elsewhere", ``, Rejected, "/elsewhere", 1},
+		{identity.OpenAI, 200, "", `<html></html>`, Rejected, "web page", 1},
+		{identity.OpenAI, 200, "", ``, Unreachable, "ended early", 3},
+		{identity.OpenAI, 200, "", events(delta(`"content":"a"`)), Unreachable, "ended early", 3},
+		{identity.OpenAI, 200, "", events(delta(`"content":"a"`), "[DONE]"), Unreachable, "ended early", 3},
+		{identity.OpenAI, 200, "Content-Length: 9999", events(delta(`"content":"a"`), finish("stop")), Unreachable, "EOF", 3},
+		{identity.OpenAI, 200, "", events(finish("stop"), "[DONE]"), Unreachable, "empty", 3},
+		{identity.DeepSeek, 200, "", events(finish("insufficient_system_resource"), "[DONE]"), Unreachable, "gave up", 3},
+		{identity.OpenAI, 200, "", `error: {"code":400,"message":"it exceeds the available context size"}`, Overflow, "window", 1},
+		{identity.OpenAI, 200, "", `{"object":"error","message":"no tools","code":400}`, Rejected, "no tools", 1},
+		{identity.Anthropic, 200, "", events(`{"type":"error","error":{"type":"overloaded_error","message":"Busy"}}`), Unreachable, "Busy", 3},
+		{identity.Anthropic, 200, "", events(`{"type":"error","error":{"type":"invalid_request_error","message":"No"}}`), Rejected, "No", 1},
+		{identity.OpenAI, 200, "", "data: " + strings.Repeat("a", maxLine), Rejected, "16 MiB", 1},
+		{identity.OpenAI, 200, "", events(delta(`"tool_calls":[` + strings.Repeat(`{"function":{"name":"a"}},{"function":{"name":"b"}},`, maxParts) + `{}]`)), Rejected, "4096 parts", 1},
 	} {
 		c, attempts := serve(t, row.provider, func(w http.ResponseWriter, _ *http.Request) {
 			if name, value, ok := strings.Cut(row.header, ": "); ok {
@@ -79,7 +81,7 @@ func TestFailures(t *testing.T) {
 }
 
 func TestARetryWaitsAsAskedAndReadsTheKeyAgain(t *testing.T) {
-	c, _ := serve(t, DeepSeek, func(w http.ResponseWriter, r *http.Request) {
+	c, _ := serve(t, identity.DeepSeek, func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") == "Bearer key1" {
 			w.Header().Set("Retry-After", "0.02")
 			w.WriteHeader(http.StatusServiceUnavailable)
@@ -98,7 +100,7 @@ func TestARetryWaitsAsAskedAndReadsTheKeyAgain(t *testing.T) {
 
 func TestSecretsAreNotEchoed(t *testing.T) {
 	for _, key := range []string{testKey, ""} {
-		c, attempts := serve(t, OpenAI, func(w http.ResponseWriter, r *http.Request) {
+		c, attempts := serve(t, identity.OpenAI, func(w http.ResponseWriter, r *http.Request) {
 			_, password, _ := r.BasicAuth()
 			http.Error(w, r.Header.Get("Authorization")+" "+password+" "+r.URL.RawQuery, http.StatusInternalServerError)
 		})
@@ -117,7 +119,7 @@ func TestSecretsAreNotEchoed(t *testing.T) {
 
 func TestSilence(t *testing.T) {
 	for _, start := range []string{"", events(delta(`"content":"a"`))} {
-		c, _ := serve(t, DeepSeek, func(w http.ResponseWriter, r *http.Request) {
+		c, _ := serve(t, identity.DeepSeek, func(w http.ResponseWriter, r *http.Request) {
 			if start != "" {
 				flush(w, start)
 			}
@@ -130,7 +132,7 @@ func TestSilence(t *testing.T) {
 }
 
 func TestCommentsKeepAStreamAliveAndItNeedNotClose(t *testing.T) {
-	c, _ := serve(t, DeepSeek, func(w http.ResponseWriter, r *http.Request) {
+	c, _ := serve(t, identity.DeepSeek, func(w http.ResponseWriter, r *http.Request) {
 		for range 30 {
 			flush(w, ": keep-alive\n\n")
 			time.Sleep(20 * time.Millisecond)
@@ -146,7 +148,7 @@ func TestCommentsKeepAStreamAliveAndItNeedNotClose(t *testing.T) {
 
 func TestCancellingEndsAStreamAndAWait(t *testing.T) {
 	for _, start := range []string{events(delta(`"content":"a"`)), events("broken")} {
-		c, _ := serve(t, DeepSeek, func(w http.ResponseWriter, r *http.Request) {
+		c, _ := serve(t, identity.DeepSeek, func(w http.ResponseWriter, r *http.Request) {
 			flush(w, start)
 			<-r.Context().Done()
 		})
@@ -162,40 +164,40 @@ func TestCancellingEndsAStreamAndAWait(t *testing.T) {
 func TestAStoppedLocalServerFailsAtOnce(t *testing.T) {
 	s := httptest.NewServer(nil)
 	s.Close()
-	c := Client{Provider: OpenAI, BaseURL: s.URL, Retries: 5}
+	c := Client{Provider: identity.OpenAI, BaseURL: s.URL, Retries: 5}
 	_, err := c.Send(t.Context(), task(), func(p Progress) { t.Errorf("told %+v", p) })
 	wantFault(t, err, Unreachable, "server running?")
 }
 
 func TestBaseURLsAsPeopleTypeThem(t *testing.T) {
 	for _, row := range []struct {
-		provider   Provider
+		provider   identity.Provider
 		base, want string
 	}{
-		{DeepSeek, "", "https://api.deepseek.com/chat/completions"},
-		{DeepSeek, " h.test/v1/\r\n", "https://h.test/v1/chat/completions"},
-		{OpenAI, "http://localhost:11434/", "http://localhost:11434/v1/chat/completions"},
-		{OpenAI, "127.0.0.1:8080", "http://127.0.0.1:8080/v1/chat/completions"},
-		{OpenAI, "HTTPS://h.test/api/v4/chat/completions/?v=1", "https://h.test/api/v4/chat/completions?v=1"},
-		{Anthropic, "https://h.test/v1/", "https://h.test/v1/messages"},
-		{Anthropic, "https://h.test/v1/messages", "https://h.test/v1/messages"},
-		{Anthropic, "https://h.test/anthropic", "https://h.test/anthropic/v1/messages"},
+		{identity.DeepSeek, "", "https://api.deepseek.com/chat/completions"},
+		{identity.DeepSeek, " h.test/v1/\r\n", "https://h.test/v1/chat/completions"},
+		{identity.OpenAI, "http://localhost:11434/", "http://localhost:11434/v1/chat/completions"},
+		{identity.OpenAI, "127.0.0.1:8080", "http://127.0.0.1:8080/v1/chat/completions"},
+		{identity.OpenAI, "HTTPS://h.test/api/v4/chat/completions/?v=1", "https://h.test/api/v4/chat/completions?v=1"},
+		{identity.Anthropic, "https://h.test/v1/", "https://h.test/v1/messages"},
+		{identity.Anthropic, "https://h.test/v1/messages", "https://h.test/v1/messages"},
+		{identity.Anthropic, "https://h.test/anthropic", "https://h.test/anthropic/v1/messages"},
 	} {
 		if got, err := row.provider.endpoint(row.base); err != nil || got.String() != row.want {
 			t.Errorf("%q gave %v, %v", row.base, got, err)
 		}
 	}
 	for _, base := range []string{"ftp://h.test", "http://", "http://ann:hunter2@h.test:x"} {
-		if _, err := OpenAI.endpoint(base); err == nil || strings.Contains(err.Error(), "hunter") {
+		if _, err := identity.OpenAI.endpoint(base); err == nil || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%q gave %v", base, err)
 		}
 	}
 }
 
 func TestNamesInSettings(t *testing.T) {
-	var p Provider
+	var p identity.Provider
 	var e Effort
-	if p.UnmarshalText([]byte("OpenAI")) != nil || e.UnmarshalText([]byte("MAX")) != nil || p != OpenAI || e != MaxEffort || p.UnmarshalText([]byte("x")) == nil {
+	if p.UnmarshalText([]byte("OpenAI")) != nil || e.UnmarshalText([]byte("MAX")) != nil || p != identity.OpenAI || e != MaxEffort || p.UnmarshalText([]byte("x")) == nil {
 		t.Errorf("got %q and %q", p, e)
 	}
 }

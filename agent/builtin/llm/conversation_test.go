@@ -11,16 +11,17 @@ import (
 	"time"
 
 	"rein/internal/testenv/model"
+	"rein/project/identity"
 )
 
 const testKey = "sk-test/0123456789"
 
-var services = map[Provider]model.Service{DeepSeek: model.DeepSeek, OpenAI: model.LlamaCPP, Anthropic: model.DeepSeek}
+var services = map[identity.Provider]model.Service{identity.DeepSeek: model.DeepSeek, identity.OpenAI: model.LlamaCPP, identity.Anthropic: model.DeepSeek}
 
 func fixedKey(key string) func() (string, error) { return func() (string, error) { return key, nil } }
 
 // strict returns a client of a server that enforces the provider's rules.
-func strict(t *testing.T, p Provider, replies ...model.Reply) (*Client, *model.Server) {
+func strict(t *testing.T, p identity.Provider, replies ...model.Reply) (*Client, *model.Server) {
 	s := model.Start()
 	t.Cleanup(s.Close)
 	s.Enforce(model.Rules{Key: testKey, Window: 2000, Chat: services[p]})
@@ -28,7 +29,7 @@ func strict(t *testing.T, p Provider, replies ...model.Reply) (*Client, *model.S
 	return &Client{Provider: p, BaseURL: s.URL, Key: fixedKey(testKey)}, s
 }
 
-func eachProvider(t *testing.T, test func(*testing.T, Provider)) {
+func eachProvider(t *testing.T, test func(*testing.T, identity.Provider)) {
 	for p := range services {
 		t.Run(string(p), func(t *testing.T) { test(t, p) })
 	}
@@ -74,7 +75,7 @@ func thinking(text string, r model.Reply) model.Reply {
 var ls = model.Reply{Tool: "bash", Input: `{"command": "ls"}`}
 
 func TestAConversationKeepsTheRulesAndItsPrefix(t *testing.T) {
-	eachProvider(t, func(t *testing.T, p Provider) {
+	eachProvider(t, func(t *testing.T, p identity.Provider) {
 		broken := model.Reply{Tool: "bash", Input: `{"command":`, Text: "Looking."}
 		c, s := strict(t, p, thinking("plan", model.Together(broken, ls)), thinking("more", model.Say("Found.")), ls)
 		r := task()
@@ -103,7 +104,7 @@ func TestAConversationKeepsTheRulesAndItsPrefix(t *testing.T) {
 }
 
 func TestBug17EmptyReasoningIsPassedBack(t *testing.T) {
-	for _, p := range []Provider{DeepSeek, OpenAI} {
+	for _, p := range []identity.Provider{identity.DeepSeek, identity.OpenAI} {
 		c, s := strict(t, p, ls, model.Say("One."))
 		s.Enforce(model.Rules{Chat: model.DeepSeek})
 		r := task()
@@ -118,7 +119,7 @@ func TestBug17EmptyReasoningIsPassedBack(t *testing.T) {
 
 func TestTheStrictServerRefusesBrokenHistory(t *testing.T) {
 	call := Message{Role: Assistant, Calls: []Call{{"a", "bash", "{}"}}}
-	eachProvider(t, func(t *testing.T, p Provider) {
+	eachProvider(t, func(t *testing.T, p identity.Provider) {
 		c, _ := strict(t, p)
 		for _, history := range [][]Message{{call, {Role: User, Text: "Well?"}}, {{Role: Result, CallID: "a"}}} {
 			r := task()
@@ -127,7 +128,7 @@ func TestTheStrictServerRefusesBrokenHistory(t *testing.T) {
 			wantFault(t, err, Rejected, "tool_")
 		}
 	})
-	c, s := strict(t, OpenAI)
+	c, s := strict(t, identity.OpenAI)
 	s.Enforce(model.Rules{Chat: model.DeepSeek})
 	r := task()
 	r.Messages = append(r.Messages, call, Message{Role: Result, CallID: "a"})
@@ -136,7 +137,7 @@ func TestTheStrictServerRefusesBrokenHistory(t *testing.T) {
 }
 
 func TestAnyHistorySuitsEveryProvider(t *testing.T) {
-	eachProvider(t, func(t *testing.T, p Provider) {
+	eachProvider(t, func(t *testing.T, p identity.Provider) {
 		c, s := strict(t, p)
 		r := task()
 		r.Messages = append(r.Messages,
@@ -152,7 +153,7 @@ func TestAnyHistorySuitsEveryProvider(t *testing.T) {
 }
 
 func TestUnboundThinkingIsDroppedOnce(t *testing.T) {
-	c, s := strict(t, Anthropic, thinking("old", ls), thinking("new", ls))
+	c, s := strict(t, identity.Anthropic, thinking("old", ls), thinking("new", ls))
 	r := task()
 	step(t, c, &r)
 	r.System = "Changed."
@@ -165,7 +166,7 @@ func TestUnboundThinkingIsDroppedOnce(t *testing.T) {
 }
 
 func TestReasoningThatAServerRefusesIsLeftOut(t *testing.T) {
-	c, s := strict(t, OpenAI, thinking("plan", ls), model.Fail(http.StatusBadRequest, "property 'reasoning_content' is unsupported"))
+	c, s := strict(t, identity.OpenAI, thinking("plan", ls), model.Fail(http.StatusBadRequest, "property 'reasoning_content' is unsupported"))
 	r := task()
 	step(t, c, &r)
 	step(t, c, &r)
@@ -175,7 +176,7 @@ func TestReasoningThatAServerRefusesIsLeftOut(t *testing.T) {
 }
 
 func TestKeysWindowsAndCutOffReplies(t *testing.T) {
-	eachProvider(t, func(t *testing.T, p Provider) {
+	eachProvider(t, func(t *testing.T, p identity.Provider) {
 		c, _ := strict(t, p, model.Reply{Text: "Half", Tool: "bash", Input: "{}", CutOff: true})
 		r := task()
 		r.Tools = nil
@@ -199,7 +200,7 @@ func TestKeysWindowsAndCutOffReplies(t *testing.T) {
 }
 
 func TestLive(t *testing.T) {
-	eachProvider(t, func(t *testing.T, p Provider) {
+	eachProvider(t, func(t *testing.T, p identity.Provider) {
 		d, r := p.Defaults(), task()
 		if os.Getenv("REIN_TEST_LIVE") != "1" || os.Getenv(d.KeyVariable) == "" {
 			t.Skipf("set REIN_TEST_LIVE=1 and %s to call the real service", d.KeyVariable)

@@ -5,6 +5,8 @@ import (
 	"crypto/rand"
 	"slices"
 	"strings"
+
+	"rein/internal/tokens"
 )
 
 // The names under which reasoning arrives.
@@ -20,7 +22,7 @@ type draft struct {
 	tell   func(Progress)
 	pieces []*piece
 	size   int
-	usage  Usage
+	usage  tokens.Usage
 	ending Ending
 }
 

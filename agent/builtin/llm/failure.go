@@ -16,6 +16,8 @@ import (
 	"time"
 	"unicode"
 
+	"rein/project/identity"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -102,8 +104,8 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *failure
 		f.fault, f.transient, f.summary = Unreachable, true, host+" failed to answer"
 	default:
 		f.summary = host + " refused the request"
-		f.reasoning = x.provider == Anthropic && says("thinking") && says("block") ||
-			x.provider == OpenAI && says("reasoning") && !says("reasoning_effort", "passed back")
+		f.reasoning = x.provider == identity.Anthropic && says("thinking") && says("block") ||
+			x.provider == identity.OpenAI && says("reasoning") && !says("reasoning_effort", "passed back")
 	}
 	if header.Get("X-Should-Retry") == "false" {
 		f.transient = false

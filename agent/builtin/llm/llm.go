@@ -5,16 +5,10 @@
 // vendors' caches depend on that, and Anthropic's reasoning is bound to it.
 package llm
 
-import "context"
+import (
+	"context"
 
-// A Provider is a dialect, with a default endpoint.
-type Provider string
-
-// The providers. OpenAI stands for every compatible server.
-const (
-	DeepSeek  Provider = "deepseek"
-	OpenAI    Provider = "openai"
-	Anthropic Provider = "anthropic"
+	"rein/internal/tokens"
 )
 
 // A Role says who a message is from.
@@ -105,9 +99,9 @@ const (
 
 // A Reply is a whole message. A stream that breaks off is an error, never a Reply.
 type Reply struct {
-	Message Message `json:"message"`
-	Usage   Usage   `json:"usage"`
-	Ending  Ending  `json:"ending"`
+	Message Message      `json:"message"`
+	Usage   tokens.Usage `json:"usage"`
+	Ending  Ending       `json:"ending"`
 }
 
 // An Ending says why a reply ended.
@@ -119,30 +113,6 @@ const (
 	CutOff   Ending = "cut-off" // it ran out of tokens
 	Refused  Ending = "refused"
 )
-
-// Usage counts tokens. No token is in two fields.
-type Usage struct {
-	Input      int64 `json:"input"`
-	CacheRead  int64 `json:"cache_read"`
-	CacheWrite int64 `json:"cache_write"`
-	Output     int64 `json:"output"`
-}
-
-// Prompt is the size of all that the model read.
-func (u Usage) Prompt() int64 { return u.Input + u.CacheRead + u.CacheWrite }
-
-// Total is the number of all tokens.
-func (u Usage) Total() int64 { return u.Prompt() + u.Output }
-
-// Less returns the difference.
-func (u Usage) Less(v Usage) Usage {
-	return Usage{u.Input - v.Input, u.CacheRead - v.CacheRead, u.CacheWrite - v.CacheWrite, u.Output - v.Output}
-}
-
-// Plus returns the sum.
-func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.Input + v.Input, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Output + v.Output}
-}
 
 // Progress is news of a reply on its way. One field is set.
 type Progress struct {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"rein/project/identity"
+
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -53,7 +55,7 @@ type block struct {
 
 // encodeMessages writes a request for Anthropic's Messages API, with the reasoning that the server takes.
 func encodeMessages(r Request, takes func(Reasoning) bool) ([]byte, error) {
-	out := messagesRequest{Model: r.Model, Stream: true, MaxTokens: cmp.Or(r.MaxTokens, Anthropic.Defaults().MaxTokens)}
+	out := messagesRequest{Model: r.Model, Stream: true, MaxTokens: cmp.Or(r.MaxTokens, identity.Anthropic.Defaults().MaxTokens)}
 	switch r.Effort {
 	case "":
 	case NoEffort: // the newest models refuse to have thinking switched off

@@ -7,31 +7,8 @@ import (
 	"strings"
 
 	"rein/internal/config"
+	"rein/project/identity"
 )
-
-// Defaults are a provider's settings where the user gives none. Sizes are in tokens.
-type Defaults struct {
-	BaseURL, Model, KeyVariable string
-	Window, MaxTokens           int
-}
-
-// Defaults returns the provider's defaults. OpenAI has no model, and sizes that suit a local server.
-func (p Provider) Defaults() Defaults {
-	switch p {
-	case DeepSeek:
-		return Defaults{"https://api.deepseek.com", "deepseek-flash", "DEEPSEEK_API_KEY", 1 << 20, 1 << 16}
-	case Anthropic:
-		return Defaults{"https://api.anthropic.com", "claude-sonnet-5-5", "ANTHROPIC_API_KEY", 1_000_000, 64_000}
-	case OpenAI:
-		return Defaults{"https://" + openAIHost + "/v1", "", "OPENAI_API_KEY", 32768, 8192}
-	}
-	return Defaults{}
-}
-
-// UnmarshalText accepts a provider's name in any case.
-func (p *Provider) UnmarshalText(text []byte) error {
-	return config.OneOf(p, text, DeepSeek, OpenAI, Anthropic)
-}
 
 // UnmarshalText accepts an effort's name in any case, or nothing for the provider's default.
 func (e *Effort) UnmarshalText(text []byte) error {
@@ -42,10 +19,8 @@ func (e *Effort) UnmarshalText(text []byte) error {
 	return config.OneOf(e, text, NoEffort, LowEffort, HighEffort, MaxEffort)
 }
 
-const openAIHost = "api.openai.com"
-
 // endpoint returns the address to post to, given a base URL as people type one.
-func (p Provider) endpoint(base string) (*url.URL, error) {
+func endpoint(p identity.Provider, base string) (*url.URL, error) {
 	base = cmp.Or(strings.TrimSpace(base), p.Defaults().BaseURL)
 	schemeless := !strings.Contains(base, "://")
 	if schemeless {
@@ -61,9 +36,9 @@ func (p Provider) endpoint(base string) (*url.URL, error) {
 	}
 	path := strings.TrimRight(u.Path, "/")
 	switch {
-	case p == Anthropic:
+	case p == identity.Anthropic:
 		path = strings.TrimSuffix(strings.TrimSuffix(path, "/messages"), "/v1") + "/v1/messages"
-	case p == OpenAI && path == "":
+	case p == identity.OpenAI && path == "":
 		path = "/v1/chat/completions"
 	default:
 		path = strings.TrimSuffix(path, "/chat/completions") + "/chat/completions"

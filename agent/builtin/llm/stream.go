@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 
+	"rein/project/identity"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -41,9 +43,9 @@ type parser interface {
 }
 
 // read fills the draft from a response's body: server-sent events, or plain JSON.
-func read(body io.Reader, provider Provider, d *draft) error {
+func read(body io.Reader, provider identity.Provider, d *draft) error {
 	var p parser = &chatParser{draft: d}
-	if provider == Anthropic {
+	if provider == identity.Anthropic {
 		p = &messagesParser{draft: d}
 	}
 	limited := &io.LimitedReader{R: body, N: maxStream}

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"rein/internal/tokens"
+	"rein/project/identity"
 )
 
 func events(data ...string) string { return "data: " + strings.Join(data, "\n\ndata: ") + "\n\n" }
@@ -26,7 +29,7 @@ var interleaved = events(
 	`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":4}}`,
 	`{"type":"message_stop"}`)
 
-func parse(p Provider, stream string, history ...Message) (Reply, error) {
+func parse(p identity.Provider, stream string, history ...Message) (Reply, error) {
 	d := &draft{tell: func(Progress) {}}
 	if err := read(iotest.HalfReader(strings.NewReader(stream)), p, d); err != nil {
 		return Reply{}, err
@@ -54,7 +57,7 @@ func TestCallsAsEachServerSendsThem(t *testing.T) {
 		for _, f := range fragments {
 			data = append(data, delta(`"tool_calls":[{`+f+`}]`))
 		}
-		reply, err := parse(OpenAI, events(append(data, finish("stop"))...), Message{Calls: []Call{{ID: "old"}}})
+		reply, err := parse(identity.OpenAI, events(append(data, finish("stop"))...), Message{Calls: []Call{{ID: "old"}}})
 		got := reply.Message.Calls
 		if err != nil || len(got) != 2 || got[0] != (Call{got[0].ID, "f", `{"a":1}`}) || got[1] != (Call{got[1].ID, "f", `{"b":2}`}) ||
 			slices.Contains([]string{"", "old", got[1].ID}, got[0].ID) || got[1].ID == "" {
@@ -66,15 +69,15 @@ func TestCallsAsEachServerSendsThem(t *testing.T) {
 func TestFramingMakesNoDifference(t *testing.T) {
 	want := Reply{Message: Message{Role: Assistant, Text: "Hi"}, Ending: Complete}
 	for _, row := range []struct {
-		provider Provider
+		provider identity.Provider
 		stream   string
 	}{
-		{OpenAI, "\uFEFF" + strings.ReplaceAll(greeting, "\n", "\r\n")},
-		{OpenAI, strings.TrimSpace(strings.ReplaceAll(greeting, "data: ", "id: 1\ndata:"))},
-		{OpenAI, strings.ReplaceAll(greeting, `"choices":`, "\"choices\":\ndata: ")},
-		{OpenAI, strings.Repeat(": keep-alive\n\n", 1000) + greeting},
-		{OpenAI, "\n\n" + `{"choices":[{"message":{"content":"Hi"},"finish_reason":"stop"}],"error":null}`},
-		{Anthropic, `{"content":[{"type":"text","text":"Hi"}],"stop_reason":"end_turn"}`},
+		{identity.OpenAI, "\uFEFF" + strings.ReplaceAll(greeting, "\n", "\r\n")},
+		{identity.OpenAI, strings.TrimSpace(strings.ReplaceAll(greeting, "data: ", "id: 1\ndata:"))},
+		{identity.OpenAI, strings.ReplaceAll(greeting, `"choices":`, "\"choices\":\ndata: ")},
+		{identity.OpenAI, strings.Repeat(": keep-alive\n\n", 1000) + greeting},
+		{identity.OpenAI, "\n\n" + `{"choices":[{"message":{"content":"Hi"},"finish_reason":"stop"}],"error":null}`},
+		{identity.Anthropic, `{"content":[{"type":"text","text":"Hi"}],"stop_reason":"end_turn"}`},
 	} {
 		if got, err := parse(row.provider, row.stream); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", row.stream, got, err)
@@ -83,41 +86,41 @@ func TestFramingMakesNoDifference(t *testing.T) {
 }
 
 func TestReasoningReturnsUnderItsOwnName(t *testing.T) {
-	reply, err := parse(OpenAI, events(delta(`"reasoning":"hm","content":"a"`), finish("stop"),
+	reply, err := parse(identity.OpenAI, events(delta(`"reasoning":"hm","content":"a"`), finish("stop"),
 		`{"usage":{"prompt_tokens":10,"completion_tokens":1,"prompt_tokens_details":{"cached_tokens":7}}}`))
-	body, _ := encodeChat(Request{Messages: []Message{reply.Message}}, OpenAI, "", takesAll)
-	if err != nil || reply.Usage != (Usage{3, 7, 0, 1}) || !strings.Contains(string(body), `"content":"a","reasoning":"hm"}`) {
+	body, _ := encodeChat(Request{Messages: []Message{reply.Message}}, identity.OpenAI, "", takesAll)
+	if err != nil || reply.Usage != (tokens.Usage{3, 7, 0, 1}) || !strings.Contains(string(body), `"content":"a","reasoning":"hm"}`) {
 		t.Errorf("got %+v, %v; sent %s", reply, err, body)
 	}
 }
 
 func TestBlocksReturnInTheirOrder(t *testing.T) {
-	reply, err := parse(Anthropic, interleaved)
+	reply, err := parse(identity.Anthropic, interleaved)
 	body, _ := encodeMessages(Request{Messages: []Message{reply.Message}}, takesAll)
 	const want = `[{"type":"text","text":"a"},{"type":"redacted_thinking","data":"R"},{"type":"tool_use","id":"c","name":"bash","input":{}},` +
 		`{"type":"thinking","thinking":"","signature":"S"},{"type":"text","text":"b"}]`
-	if err != nil || reply.Usage != (Usage{1, 2, 3, 4}) || !strings.Contains(string(body), want) {
+	if err != nil || reply.Usage != (tokens.Usage{1, 2, 3, 4}) || !strings.Contains(string(body), want) {
 		t.Errorf("got %+v, %v; sent %s", reply, err, body)
 	}
 }
 
 func TestEffortInEachDialect(t *testing.T) {
 	for _, row := range []struct {
-		provider Provider
+		provider identity.Provider
 		effort   Effort
 		want     string
 	}{
-		{DeepSeek, NoEffort, `"max_tokens":9,"thinking":{"type":"disabled"}}`},
-		{DeepSeek, MaxEffort, `"max_tokens":9,"thinking":{"type":"enabled"},"reasoning_effort":"max"}`},
-		{OpenAI, "", `"max_tokens":9}`},
-		{OpenAI, MaxEffort, `"max_tokens":9,"reasoning_effort":"high"}`},
-		{Anthropic, "", `"max_tokens":9}`},
-		{Anthropic, NoEffort, `"max_tokens":9,"output_config":{"effort":"low"}}`},
-		{Anthropic, MaxEffort, `"max_tokens":9,"thinking":{"type":"adaptive"},"output_config":{"effort":"max"}}`},
+		{identity.DeepSeek, NoEffort, `"max_tokens":9,"thinking":{"type":"disabled"}}`},
+		{identity.DeepSeek, MaxEffort, `"max_tokens":9,"thinking":{"type":"enabled"},"reasoning_effort":"max"}`},
+		{identity.OpenAI, "", `"max_tokens":9}`},
+		{identity.OpenAI, MaxEffort, `"max_tokens":9,"reasoning_effort":"high"}`},
+		{identity.Anthropic, "", `"max_tokens":9}`},
+		{identity.Anthropic, NoEffort, `"max_tokens":9,"output_config":{"effort":"low"}}`},
+		{identity.Anthropic, MaxEffort, `"max_tokens":9,"thinking":{"type":"adaptive"},"output_config":{"effort":"max"}}`},
 	} {
 		r := Request{MaxTokens: 9, Effort: row.effort}
 		body, err := encodeChat(r, row.provider, "", takesAll)
-		if row.provider == Anthropic {
+		if row.provider == identity.Anthropic {
 			body, err = encodeMessages(r, takesAll)
 		}
 		if err != nil || !strings.HasSuffix(string(body), row.want) {
@@ -127,7 +130,7 @@ func TestEffortInEachDialect(t *testing.T) {
 }
 
 func TestNoCutStreamIsAReply(t *testing.T) {
-	for p, stream := range map[Provider]string{OpenAI: events(delta(`"content":"Hi"`), finish("stop")), Anthropic: interleaved} {
+	for p, stream := range map[identity.Provider]string{identity.OpenAI: events(delta(`"content":"Hi"`), finish("stop")), identity.Anthropic: interleaved} {
 		for n := range len(strings.TrimSpace(stream)) {
 			if reply, err := parse(p, stream[:n]); err == nil {
 				t.Errorf("%q gave %+v", stream[:n], reply)
@@ -156,7 +159,7 @@ func FuzzEveryReplyCanBePassedBack(f *testing.F) {
 				seen[c.ID] = true
 			}
 			r := Request{Messages: []Message{reply.Message}}
-			_, chatErr := encodeChat(r, DeepSeek, "", takesAll)
+			_, chatErr := encodeChat(r, identity.DeepSeek, "", takesAll)
 			if _, err := encodeMessages(r, takesAll); err != nil || chatErr != nil || reply.Ending == "" {
 				t.Errorf("%+v gave %v and %v", reply, err, chatErr)
 			}

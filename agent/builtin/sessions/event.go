@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"rein/agent/builtin/llm"
+	"rein/internal/tokens"
+	"rein/project/identity"
 )
 
 // Version is that of the format.
@@ -36,7 +38,7 @@ type Event struct {
 	Message  *llm.Message `json:"message,omitzero"`
 	Model    string       `json:"model,omitzero"`
 	Endpoint Endpoint     `json:"endpoint,omitzero"`
-	Usage    llm.Usage    `json:"usage,omitzero"`
+	Usage    tokens.Usage `json:"usage,omitzero"`
 	Task     string       `json:"dod,omitzero"` // the name of the active definition of done
 	Call     string       `json:"call,omitzero"`
 	Dir      string       `json:"dir,omitzero"`
@@ -58,8 +60,8 @@ type Header struct {
 // An Endpoint is where a conversation is sent. A stored one is only ever compared
 // with the user's settings, so a session file cannot redirect a key.
 type Endpoint struct {
-	Provider llm.Provider `json:"provider"`
-	URL      string       `json:"url"`
+	Provider identity.Provider `json:"provider"`
+	URL      string            `json:"url"`
 }
 
 // An Approval is the answer to a call that the guard put to a person.
@@ -76,9 +78,9 @@ type State struct {
 	Model    string
 	Endpoint Endpoint
 	History  []llm.Message
-	Prompt   string    // the user's latest
-	Dir      string    // the shell's
-	Usage    llm.Usage // of the whole session
+	Prompt   string       // the user's latest
+	Dir      string       // the shell's
+	Usage    tokens.Usage // of the whole session
 	// Tokens is the size of History[:Measured], as the provider counted it.
 	Tokens   int64
 	Measured int

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rein/agent/builtin/llm"
+	"rein/internal/tokens"
 )
 
 func conversation() []Event {
@@ -17,7 +18,7 @@ func conversation() []Event {
 	return []Event{
 		{Kind: Opened, Header: &Header{Version: Version, ID: "one", Title: "é", Dir: "/p"}, Model: "m"},
 		{Kind: Prompted, Message: &llm.Message{Role: llm.User, Text: strings.Repeat("z", 300_000)}},
-		{Kind: Replied, Message: &llm.Message{Role: llm.Assistant, Calls: calls, Reasoning: []llm.Reasoning{{Field: "reasoning_content"}}}, Usage: llm.Usage{Input: 9, Output: 1}},
+		{Kind: Replied, Message: &llm.Message{Role: llm.Assistant, Calls: calls, Reasoning: []llm.Reasoning{{Field: "reasoning_content"}}}, Usage: tokens.Usage{Input: 9, Output: 1}},
 		{Kind: Started, Call: "a"},
 		{Kind: Returned, Message: &llm.Message{Role: llm.Result, CallID: "a", Text: "sk-secret-key"}, Dir: "/p/sub"},
 		{Kind: "of a later release"},

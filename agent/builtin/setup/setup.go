@@ -36,7 +36,7 @@ type Layers struct {
 // Config merges the layers. Its Model is "" if the provider has no default.
 func (l Layers) Config() (Config, error) {
 	s := over(over(over(l.User, identity.BuiltIn{Tuning: l.Project}), l.File), l.Flags)
-	s.Provider = cmp.Or(s.Provider, llm.DeepSeek)
+	s.Provider = cmp.Or(s.Provider, identity.DeepSeek)
 	d := s.Provider.Defaults()
 	window := cmp.Or(s.ContextWindow, gate.Count(d.Window))
 	s = over(identity.BuiltIn{
@@ -57,7 +57,7 @@ func (l Layers) Config() (Config, error) {
 
 func over(low, high identity.BuiltIn) identity.BuiltIn {
 	// An endpoint, a key and a model are of no use to another provider.
-	if high.Provider != "" && high.Provider != cmp.Or(low.Provider, llm.DeepSeek) {
+	if high.Provider != "" && high.Provider != cmp.Or(low.Provider, identity.DeepSeek) {
 		low.BaseURL, low.KeyVariable, low.Model, low.ContextWindow, low.MaxTokens = "", "", "", 0, 0
 	}
 	return identity.BuiltIn{

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"rein/agent/builtin/llm"
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/tokens"
 	"rein/project/identity"
 	"rein/trail/plan"
 )
@@ -89,12 +89,12 @@ type Task struct {
 	Failure   string   `json:"failure,omitempty"`
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Ignored is what its worktree holds that no commit will.
-	Ignored  []string  `json:"ignored,omitempty"`
-	Question *Question `json:"question,omitempty"`
-	Accepted bool      `json:"accepted,omitempty"` // a person has reviewed the last attempt
-	Answers  []string  `json:"answers,omitempty"`
-	Usage    llm.Usage `json:"usage"`
-	Log      string    `json:"log,omitempty"` // the last attempt's
+	Ignored  []string     `json:"ignored,omitempty"`
+	Question *Question    `json:"question,omitempty"`
+	Accepted bool         `json:"accepted,omitempty"` // a person has reviewed the last attempt
+	Answers  []string     `json:"answers,omitempty"`
+	Usage    tokens.Usage `json:"usage"`
+	Log      string       `json:"log,omitempty"` // the last attempt's
 }
 
 // A State is where a task stands.
@@ -146,7 +146,7 @@ func (r *Run) Task(id string) *Task {
 }
 
 // Usage is what the workers have spent.
-func (r *Run) Usage() (total llm.Usage) {
+func (r *Run) Usage() (total tokens.Usage) {
 	for _, t := range r.Tasks {
 		total = total.Plus(t.Usage)
 	}

@@ -11,6 +11,7 @@ import (
 	"rein/agent/builtin/llm"
 	"rein/agent/client"
 	"rein/gate"
+	"rein/internal/tokens"
 )
 
 type builtIn struct {
@@ -43,7 +44,7 @@ func (b *builtIn) report(error) Report {
 }
 
 // failed tells a provider's limit from other failures by the client's words, which are all that it gives.
-func failed(words string, usage llm.Usage) Report {
+func failed(words string, usage tokens.Usage) Report {
 	lower := strings.ToLower(words)
 	if slices.ContainsFunc([]string{"limit", "quota", "balance", "credit", "billing", "overloaded", "429", "402"}, func(sign string) bool { return strings.Contains(lower, sign) }) {
 		return Report{Limited, words, usage}
@@ -60,8 +61,8 @@ func claudeArgs() []string {
 
 type claude struct {
 	// spent holds each response's tokens by its id, which several events repeat.
-	spent       map[string]llm.Usage
-	total       llm.Usage
+	spent       map[string]tokens.Usage
+	total       tokens.Usage
 	words       string
 	ended, fine bool
 }
@@ -93,14 +94,14 @@ func (c *claude) line(line []byte) {
 	switch e.Type {
 	case "assistant":
 		if c.spent == nil {
-			c.spent = map[string]llm.Usage{}
+			c.spent = map[string]tokens.Usage{}
 		}
-		now := llm.Usage(e.Message.Usage)
+		now := tokens.Usage(e.Message.Usage)
 		c.total, c.spent[e.Message.ID] = c.total.Less(c.spent[e.Message.ID]).Plus(now), now
 	case "result":
-		c.ended, c.fine, c.words, c.total = true, !e.IsError, cmp.Or(strings.Join(e.Errors, "; "), e.Result), llm.Usage{}
+		c.ended, c.fine, c.words, c.total = true, !e.IsError, cmp.Or(strings.Join(e.Errors, "; "), e.Result), tokens.Usage{}
 		for _, u := range e.ModelUsage {
-			c.total = c.total.Plus(llm.Usage(u))
+			c.total = c.total.Plus(tokens.Usage(u))
 		}
 	}
 }
@@ -117,7 +118,7 @@ func codexArgs() []string {
 }
 
 type codex struct {
-	total        llm.Usage
+	total        tokens.Usage
 	words, fault string
 	completed    bool
 }
@@ -142,7 +143,7 @@ func (c *codex) line(line []byte) {
 		c.words = e.Item.Text
 	case e.Type == "turn.completed":
 		e.Usage.Input = max(0, e.Usage.Input-e.Usage.CacheRead-e.Usage.CacheWrite)
-		c.completed, c.total = true, c.total.Plus(llm.Usage(e.Usage))
+		c.completed, c.total = true, c.total.Plus(tokens.Usage(e.Usage))
 	case e.Type == "turn.failed", e.Type == "error":
 		c.completed, c.fault = false, cmp.Or(e.Error.Message, e.Message)
 	}

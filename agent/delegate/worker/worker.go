@@ -15,9 +15,9 @@ import (
 	"sync"
 	"time"
 
-	"rein/agent/builtin/llm"
 	"rein/internal/process"
 	"rein/internal/text"
+	"rein/internal/tokens"
 	"rein/project/identity"
 )
 
@@ -66,7 +66,7 @@ const (
 type Report struct {
 	Ending Ending
 	Words  string // its last words, its question, or what went wrong
-	Usage  llm.Usage
+	Usage  tokens.Usage
 }
 
 // A Worker is one kind of worker, with the user's settings.

@@ -3,7 +3,7 @@ package usage
 import (
 	"cmp"
 
-	"rein/agent/builtin/llm"
+	"rein/internal/tokens"
 )
 
 // A claudeRow is one block of a response. Each repeats the response's id and usage.
@@ -33,6 +33,6 @@ func (f *clientFile) claude(r *row) error {
 	}
 	return f.add(cmp.Or(r.Message.ID, r.Request, r.UUID), Response{
 		Time: r.Time, Model: r.Message.Model, Agent: agent,
-		Usage: llm.Usage{Input: int64(u.Input), CacheRead: int64(u.CacheRead), CacheWrite: int64(u.CacheWrite), Output: int64(u.Output)},
+		Usage: tokens.Usage{Input: int64(u.Input), CacheRead: int64(u.CacheRead), CacheWrite: int64(u.CacheWrite), Output: int64(u.Output)},
 	}, origin{r.Session, cmp.Or(r.Dir, f.dir), r.Branch})
 }

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"rein/internal/tokens"
 
-	"rein/agent/builtin/llm"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type codexPayload struct {
@@ -76,6 +76,6 @@ func (f *clientFile) addCodex(id string, r *row, u codexUsage) error {
 	}
 	return f.add(id, Response{
 		Time: r.Time, Model: cmp.Or(r.Payload.Model, f.model), Agent: agent,
-		Usage: llm.Usage{Input: int64(u.Input - u.CacheRead - u.CacheWrite), CacheRead: int64(u.CacheRead), CacheWrite: int64(u.CacheWrite), Output: int64(u.Output)},
+		Usage: tokens.Usage{Input: int64(u.Input - u.CacheRead - u.CacheWrite), CacheRead: int64(u.CacheRead), CacheWrite: int64(u.CacheWrite), Output: int64(u.Output)},
 	}, origin{session: f.session, dir: f.dir})
 }

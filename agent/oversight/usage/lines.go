@@ -12,12 +12,12 @@ import (
 	"time"
 	"unique"
 
+	"rein/internal/tokens"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"rein/agent/builtin/llm"
 )
 
 // The limits. A line past one is damaged.
@@ -198,6 +198,6 @@ func (f *clientFile) add(id string, r Response, from origin) error {
 	return nil
 }
 
-func inRange(u llm.Usage) bool {
+func inRange(u tokens.Usage) bool {
 	return min(u.Input, u.CacheRead, u.CacheWrite, u.Output) >= 0 && max(u.Input, u.CacheRead, u.CacheWrite, u.Output) <= MaxCount
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"rein/agent/builtin/llm"
+	"rein/internal/tokens"
 )
 
 // A key stands for a response's id, whatever its length.
@@ -29,7 +29,7 @@ type tally struct {
 
 func newTally() *tally { return &tally{index: map[key]int{}, retold: map[key]bool{}} }
 
-func total(u llm.Usage) int64 { return u.Prompt() + u.Output }
+func total(u tokens.Usage) int64 { return u.Prompt() + u.Output }
 
 // add keeps the largest record, as early ones hold part of the output, and the earliest time.
 func (t *tally) add(id string, r Response) {

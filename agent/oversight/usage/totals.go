@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"rein/agent/builtin/llm"
+	"rein/internal/tokens"
 )
 
 // MaxPause is the longest gap between two responses that counts as wall time.
@@ -13,7 +13,7 @@ const MaxPause = 30 * time.Minute
 
 // Totals sum up responses.
 type Totals struct {
-	llm.Usage
+	tokens.Usage
 	Responses   int64     `json:"responses"`
 	PeakContext int64     `json:"peak_context"` // the most that a model read for one response
 	WallMillis  int64     `json:"wall_ms"`

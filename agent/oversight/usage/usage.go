@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"rein/agent/builtin/llm"
 	"rein/internal/text"
+	"rein/internal/tokens"
 	"rein/project"
 )
 
@@ -44,7 +44,7 @@ type Response struct {
 	Model      string // without a date suffix
 	Agent      Agent
 	Definition string // the name of the definition of done, or NoDefinition
-	Usage      llm.Usage
+	Usage      tokens.Usage
 
 	origin *origin
 }

@@ -14,9 +14,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"rein/agent/builtin/llm"
 	"rein/agent/builtin/sessions"
 	"rein/internal/testenv"
+	"rein/internal/tokens"
 	"rein/project"
 )
 
@@ -54,11 +54,11 @@ func TestEachResponseCountsOnce(t *testing.T) {
 	older := without(rollout, "token_usage_record")
 	another := strings.ReplaceAll(older, "01a2d4a0-39e5", "ffffffff-39e5")
 	fork := strings.Replace(another, `"cwd"`, `"forked_from_id":"01a2d4a0-39e5-7a22-b6a0-efa8846cb99b","cwd"`, 1)
-	claude, codex := llm.Usage{Input: 200, CacheRead: 600, CacheWrite: 40, Output: 80}, llm.Usage{Input: 200, CacheRead: 600, Output: 80}
+	claude, codex := tokens.Usage{Input: 200, CacheRead: 600, CacheWrite: 40, Output: 80}, tokens.Usage{Input: 200, CacheRead: 600, Output: 80}
 	for name, c := range map[string]struct {
 		files     []string
 		responses int64
-		want      llm.Usage
+		want      tokens.Usage
 	}{
 		"a transcript":                 {[]string{transcript}, 2, claude},
 		"resumed":                      {[]string{transcript, transcript}, 2, claude},
@@ -71,7 +71,7 @@ func TestEachResponseCountsOnce(t *testing.T) {
 		"a fork":                       {[]string{older, fork}, 2, codex},
 		"a fork that has only totals":  {[]string{fork, rollout}, 2, codex},
 		"two threads with equal usage": {[]string{older, another}, 4, codex.Plus(codex)},
-		"a synthetic row":              {[]string{reply("a", `"input_tokens":0`)}, 0, llm.Usage{}},
+		"a synthetic row":              {[]string{reply("a", `"input_tokens":0`)}, 0, tokens.Usage{}},
 	} {
 		if r := readTexts(c.files...); r.Total.Usage != c.want || r.Total.Responses != c.responses || r.DamagedLines != 0 {
 			t.Errorf("%s: got %+v, %+v", name, r.Total, r.Damaged)
@@ -121,7 +121,7 @@ func storeSession(t testing.TB, top, dir, id string) (data []byte, ends []int) {
 	}
 	err = w.Append(sessions.Event{Kind: sessions.Opened, Header: &sessions.Header{Version: 1, ID: id, Dir: dir}})
 	for i := range 3 {
-		added := w.Append(sessions.Event{Kind: sessions.Replied, Model: "m", Usage: llm.Usage{Output: 1 << i}})
+		added := w.Append(sessions.Event{Kind: sessions.Replied, Model: "m", Usage: tokens.Usage{Output: 1 << i}})
 		data, _ = os.ReadFile(folder.Path(id))
 		ends, err = append(ends, len(data)), errors.Join(err, added)
 	}
