@@ -12,7 +12,7 @@ type Task struct {
 // A Model says which model reviewer gave an automatic verdict. Its findings can
 // quote code, so only their numbers are here.
 type Model struct {
-	Reviewer string `json:"reviewer"` // the program, such as "codex"
+	Reviewer string `json:"reviewer"` // the program
 	Name     string `json:"name,omitempty"`
 	Depth    string `json:"depth,omitempty"`
 	Task     string `json:"task,omitempty"` // the name of the definition of done that it saw

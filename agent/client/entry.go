@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	_ "embed" // for the entry text
 	"os"
 	"path/filepath"
@@ -14,24 +15,34 @@ var entryText string
 // AgentsFile holds a project's instructions for every client.
 const AgentsFile = "AGENTS.md"
 
-// EntryFiles names the files that need the entry text. Claude Code reads
-// AGENTS.md only where it has no file of its own, or that file imports it.
-func EntryFiles(top string) []string {
-	var own []string
-	for _, name := range []string{"CLAUDE.md", ".claude/CLAUDE.md"} {
+// FileInPlaceOfAgents returns the project's file that keeps the client from reading AGENTS.md, or "".
+func (c *Description) FileInPlaceOfAgents(top string) (first string) {
+	for _, name := range c.OwnInstructions {
 		if _, err := os.Stat(filepath.Join(top, name)); err != nil {
 			continue
 		}
-		content, _ := read(filepath.Join(top, name))
-		if slices.ContainsFunc(strings.Fields(strings.TrimPrefix(content, bom)), func(word string) bool {
+		content, _ := ReadSettings(filepath.Join(top, name))
+		importsAgents := func(word string) bool {
 			imported, ok := strings.CutPrefix(word, "@")
 			return ok && filepath.Join(filepath.Dir(name), imported) == AgentsFile
-		}) {
-			return []string{AgentsFile}
 		}
-		own = append(own, name)
+		if slices.ContainsFunc(strings.Fields(strings.TrimPrefix(content, bom)), importsAgents) {
+			return ""
+		}
+		first = cmp.Or(first, name)
 	}
-	return append([]string{AgentsFile}, own[:min(len(own), 1)]...)
+	return first
+}
+
+// EntryFiles names the files that need the entry text, for the clients to read it.
+func EntryFiles(top string, clients []*Description) []string {
+	files := []string{AgentsFile}
+	for _, c := range clients {
+		if own := c.FileInPlaceOfAgents(top); own != "" {
+			files = append(files, own)
+		}
+	}
+	return files
 }
 
 // WriteEntry merges the entry text into a file.

@@ -12,8 +12,8 @@ import (
 
 const maxSize = 4 << 20
 
-// read returns "" for a missing file.
-func read(file string) (string, error) {
+// ReadSettings returns "" for a missing file.
+func ReadSettings(file string) (string, error) {
 	f, err := os.Open(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -31,7 +31,7 @@ func read(file string) (string, error) {
 
 // Rewrite edits a file, keeping its mode and any link to it.
 func Rewrite(file string, edit func(string) (string, error)) (changed bool, err error) {
-	old, err := read(file)
+	old, err := ReadSettings(file)
 	if err != nil {
 		return false, err
 	}

@@ -8,13 +8,11 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-
-	"rein/agent/adapter"
 )
 
-// linkDir, in the user's home, is where the hooks look when PATH lacks rein.
+// LinkDir, in the user's home, is where the hooks look when PATH lacks rein.
 // Unlike a place in the project, neither a clone nor a sandboxed agent can fill it.
-const linkDir = ".local/share/rein/bin"
+const LinkDir = ".local/share/rein/bin"
 
 // Link lets the hooks find the binary whatever the client's PATH.
 func Link(binary string) error {
@@ -22,7 +20,7 @@ func Link(binary string) error {
 	if err != nil {
 		return err
 	}
-	link := filepath.Join(home, linkDir, "rein")
+	link := filepath.Join(home, LinkDir, "rein")
 	if binary == link {
 		return nil
 	}
@@ -35,9 +33,30 @@ func Link(binary string) error {
 // FindsBinary reports whether the hooks would find rein from this environment.
 func FindsBinary() bool {
 	home, _ := os.UserHomeDir()
-	_, errLink := exec.LookPath(filepath.Join(home, linkDir, "rein"))
+	_, errLink := exec.LookPath(filepath.Join(home, LinkDir, "rein"))
 	_, errPath := exec.LookPath("rein")
 	return errLink == nil || errPath == nil
+}
+
+// Hooks describes a project's file of hooks, in the nested form that several clients share.
+type Hooks struct {
+	File    string // from the top of a project
+	Entries []Entry
+	// UsesOwnShell is set if the client runs a hook in the user's shell, which need not speak POSIX.
+	UsesOwnShell bool
+	// Trust, if set, is what each user must do once before the client runs the hooks.
+	Trust string
+	// Examine, if set, finds what else would keep it from running them.
+	Examine func(SetUp) []Problem
+}
+
+// An Entry is one of rein's hooks.
+type Entry struct {
+	Event   string // the client's name for it
+	Kind    Kind
+	Matcher string
+	// Optional is set for one that only makes rein more exact. Its absence is no problem.
+	Optional bool
 }
 
 type handler struct {
@@ -55,53 +74,52 @@ type group struct {
 type hook struct {
 	event string
 	group
-	// optional is set for one that only makes rein more exact. Its absence is no problem.
 	optional bool
 }
 
-// hooks returns rein's entries. Users commit them, and Codex's trust is a hash of
-// each, so any change here switches them off until every user trusts them again.
-func (c Client) hooks() []hook {
-	const (
-		widen   = `PATH=$PATH:$HOME/` + linkDir + `; `
-		ifFound = `command -v rein >/dev/null && `
-		missing = `the rein binary is not found (binary-missing). A person must install rein, then run: rein init`
-		tools   = "Bash|mcp__.*"
-	)
-	run := "rein hook " + string(c.ID)
-	start := ifFound + "exec " + run + "; "
-	entry := func(event, matcher, script, onFailure string) hook {
-		if c.ID == adapter.Codex {
-			// Codex uses the user's shell, which need not speak POSIX.
+// hooks returns rein's entries. Users commit them, and a client may ask for trust in each again if it changes.
+func (c *Description) hooks() (all []hook) {
+	for _, e := range c.Hooks.Entries {
+		script := c.script(e.Kind)
+		if c.Hooks.UsesOwnShell {
 			script = "exec /bin/sh -c '" + script + "'"
 		}
-		return hook{event: event, group: group{matcher, []handler{{"command", script, 60, onFailure}}}}
+		h := handler{Type: "command", Command: script, Timeout: 60}
+		if e.Kind == BeforeCall {
+			h.OnFailure = "block"
+		}
+		all = append(all, hook{e.Event, group{e.Matcher, []handler{h}}, e.Optional})
 	}
-	all := []hook{
-		entry("SessionStart", "", start+widen+ifFound+`echo "rein is not on PATH. Run it as: $(command -v rein)"; `+start+`echo "rein: `+missing+`"`, ""),
-		entry("PreToolUse", "", widen+start+`echo "rein: tool call blocked: `+missing+`" >&2; exit 2`, "block"),
-		entry("PostToolUse", tools, widen+start+"exit 0", ""),
-	}
-	if c.ID == adapter.Claude {
-		all = append(all, entry("PostToolUseFailure", tools, widen+start+"exit 0", ""))
-	}
-	// At Stop, the exit code of a crash means "keep going", so none gets through.
-	all = append(all, entry("Stop", "", widen+ifFound+run+"; exit 0", ""))
-	if c.ID != adapter.Claude {
-		return all
-	}
-	// Without this one, an edit's step ends only at the next event. In Codex, every user would have to trust it.
-	afterEdit := entry("PostToolUse", "Edit|Write|MultiEdit|NotebookEdit", widen+start+"exit 0", "")
-	afterEdit.optional = true
-	return append(all, afterEdit)
+	return all
 }
 
-func (c Client) requiredHooks() []hook {
+// script starts rein, and says what becomes of the event without it.
+func (c *Description) script(kind Kind) string {
+	const (
+		widen   = `PATH=$PATH:$HOME/` + LinkDir + `; `
+		ifFound = `command -v rein >/dev/null && `
+		missing = `the rein binary is not found (binary-missing). A person must install rein, then run: rein init`
+	)
+	run := "rein hook " + c.ID
+	start := ifFound + "exec " + run + "; "
+	switch kind {
+	case Start:
+		return start + widen + ifFound + `echo "rein is not on PATH. Run it as: $(command -v rein)"; ` + start + `echo "rein: ` + missing + `"`
+	case BeforeCall:
+		return widen + start + `echo "rein: tool call blocked: ` + missing + `" >&2; exit 2`
+	case Stop:
+		return widen + ifFound + run + "; exit 0" // the exit code of a crash would mean "keep going"
+	default:
+		return widen + start + "exit 0"
+	}
+}
+
+func (c *Description) requiredHooks() []hook {
 	return slices.DeleteFunc(c.hooks(), func(h hook) bool { return h.optional })
 }
 
 // owns tells rein's commands, and the bare one, from a user's script that calls rein.
-func (c Client) owns(command string) bool {
-	run := "rein hook " + string(c.ID)
-	return command == run || strings.Contains(command, run) && strings.Contains(command, linkDir)
+func (c *Description) owns(command string) bool {
+	run := "rein hook " + c.ID
+	return command == run || strings.Contains(command, run) && strings.Contains(command, LinkDir)
 }

@@ -1,4 +1,4 @@
-package client
+package client_test
 
 import (
 	"encoding/json"
@@ -7,10 +7,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"rein/agent/client"
+	"rein/agent/client/all"
 )
 
-func pluginHooks(t *testing.T) map[string][]group {
-	var file struct{ Hooks map[string][]group }
+func pluginHooks(t *testing.T) map[string][]client.Group {
+	var file struct{ Hooks map[string][]client.Group }
 	data, err := os.ReadFile("../../plugin/hooks/hooks.json")
 	if err == nil {
 		err = json.Unmarshal(data, &file)
@@ -23,18 +26,18 @@ func pluginHooks(t *testing.T) map[string][]group {
 
 func TestPluginHasTheSameHooks(t *testing.T) {
 	plugin := pluginHooks(t)
-	for _, h := range All()[0].requiredHooks() {
-		got := plugin[h.event][0]
+	for event, h := range all.Find("claude").RequiredGroups() {
+		got := plugin[event][0]
 		if got.Hooks[0].Command = h.Hooks[0].Command; got.Matcher != h.Matcher || got.Hooks[0] != h.Hooks[0] {
-			t.Errorf("%s: got %v, want %v", h.event, got, h.group)
+			t.Errorf("%s: got %v, want %v", event, got, h)
 		}
 	}
 }
 
 func TestPluginStartsReinOnce(t *testing.T) {
 	root, _ := filepath.Abs("../../plugin")
-	const policy, binary, trust = "project/.rein/config.toml", linkDir + "/rein", ".codex/config.toml"
-	for _, c := range All() {
+	const policy, binary, trust = "project/.rein/config.toml", client.LinkDir + "/rein", ".codex/config.toml"
+	for _, c := range all.WithHooks() {
 		for _, row := range []struct {
 			name, event string
 			files       []string
@@ -42,7 +45,7 @@ func TestPluginStartsReinOnce(t *testing.T) {
 			code        int
 			want        string
 		}{
-			{"rein answers", "PreToolUse", []string{policy, binary}, false, 2, "ran hook " + string(c.ID)},
+			{"rein answers", "PreToolUse", []string{policy, binary}, false, 2, "ran hook " + c.ID},
 			{"the settings answer", "PreToolUse", []string{policy, binary, trust}, true, 0, ""},
 			{"the settings are untrusted", "PreToolUse", []string{policy, binary}, c.ID == "codex", 2, "ran"},
 			{"no binary", "PreToolUse", []string{policy}, false, 2, "binary-missing"},

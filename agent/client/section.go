@@ -30,7 +30,7 @@ func (s Section) IsIn(top, name string) (bool, error) {
 	if err := staysInside(top, name); err != nil {
 		return false, err
 	}
-	old, err := read(filepath.Join(top, name))
+	old, err := ReadSettings(filepath.Join(top, name))
 	if err != nil {
 		return false, err
 	}

@@ -11,9 +11,9 @@ const emptySettings = "{}\n"
 const handlerDepth = 5
 
 // Add returns the settings with each of rein's hooks in them.
-func (c Client) Add(settings string) (string, error) { return c.add(settings, c.hooks()) }
+func (c *Description) Add(settings string) (string, error) { return c.add(settings, c.hooks()) }
 
-func (c Client) add(settings string, hooks []hook) (string, error) {
+func (c *Description) add(settings string, hooks []hook) (string, error) {
 	if strings.Trim(strings.TrimPrefix(settings, bom), space) == "" {
 		settings += emptySettings
 	}
@@ -72,7 +72,7 @@ func (h hook) find(d document) (i, j int, ok bool) {
 }
 
 // Remove returns the settings without rein's hooks.
-func (c Client) Remove(settings string) (string, error) {
+func (c *Description) Remove(settings string) (string, error) {
 	if !strings.Contains(settings, "rein hook ") {
 		return settings, nil
 	}
@@ -84,7 +84,7 @@ func (c Client) Remove(settings string) (string, error) {
 }
 
 // strip removes rein's handlers of one event, or of all, and whatever held only them.
-func (c Client) strip(d document, event string) string {
+func (c *Description) strip(d document, event string) string {
 	events := d.root.get("hooks")
 	if events == nil {
 		return d.text

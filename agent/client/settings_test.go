@@ -1,4 +1,4 @@
-package client
+package client_test
 
 import (
 	"crypto/sha256"
@@ -7,12 +7,15 @@ import (
 	"strings"
 	"testing"
 
+	"rein/agent/client"
+	"rein/agent/client/all"
+
 	"pgregory.net/rapid"
 )
 
 // A change to these bytes voids every Codex user's trust, and with it the hooks.
 func TestEntriesAreFixed(t *testing.T) {
-	settings, err := All()[1].Add("")
+	settings, err := all.Find("codex").Add("")
 	if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(settings))); err != nil || got != "0f73c4bc00339fc4" {
 		t.Errorf("the entries hash to %s (%v)", got, err)
 	}
@@ -24,7 +27,7 @@ func TestRemoveUndoesAdd(t *testing.T) {
 		members := rapid.SampledFrom([]string{
 			`"a" : 1.0`, `"hooks" : { "Stop" : ` + theirs + ` }`, `"é" : [ ] , "hooks" : { "Other" : ` + theirs + ` } , "z" : "\u00e9}"`,
 		}).Draw(t, "members")
-		settings := rapid.SampledFrom([]string{"", bom}).Draw(t, "mark")
+		settings := rapid.SampledFrom([]string{"", client.BOM}).Draw(t, "mark")
 		for token := range strings.SplitSeq("{ "+members+" }", " ") {
 			gaps := []string{"", " ", "\n  ", "\r\n\t"}
 			if strings.Count(settings+token, `"`)%2 == 1 {
@@ -32,7 +35,7 @@ func TestRemoveUndoesAdd(t *testing.T) {
 			}
 			settings += token + rapid.SampledFrom(gaps).Draw(t, "gap")
 		}
-		c := rapid.SampledFrom(All()).Draw(t, "client")
+		c := rapid.SampledFrom(all.WithHooks()).Draw(t, "client")
 		added, err := c.Add(settings)
 		if err != nil || !strings.Contains(added, "PreToolUse") {
 			t.Fatalf("added: %q, %v", added, err)
@@ -54,17 +57,17 @@ func TestBadSettingsNameTheCause(t *testing.T) {
 		"\xff\xfe{\x00}\x00":         "UTF-16",
 		strings.Repeat("[", maxSize): "max depth",
 	} {
-		if _, err := All()[0].Add(settings); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := all.Find("claude").Add(settings); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", settings, err, want)
 		}
 	}
 }
 
 func FuzzAdd(f *testing.F) {
-	for _, seed := range []string{"", bom + "{ }", `{"hooks":{"Stop":[1,{"hooks":[{"command":"rein hook claude"},{}]}]}}`, `{"hooks":{}}`, `{"a":[1,]}`} {
+	for _, seed := range []string{"", client.BOM + "{ }", `{"hooks":{"Stop":[1,{"hooks":[{"command":"rein hook claude"},{}]}]}}`, `{"hooks":{}}`, `{"a":[1,]}`} {
 		f.Add(seed)
 	}
-	c := All()[0]
+	c := all.Find("claude")
 	f.Fuzz(func(t *testing.T, settings string) {
 		added, err := c.Add(settings)
 		if err != nil {
@@ -72,7 +75,7 @@ func FuzzAdd(f *testing.F) {
 		}
 		again, _ := c.Add(added)
 		removed, _ := c.Remove(added)
-		if again != added || !json.Valid([]byte(strings.TrimPrefix(added, bom))) || !json.Valid([]byte(strings.TrimPrefix(removed, bom))) {
+		if again != added || !json.Valid([]byte(strings.TrimPrefix(added, client.BOM))) || !json.Valid([]byte(strings.TrimPrefix(removed, client.BOM))) {
 			t.Fatalf("added %q, again %q, removed %q", added, again, removed)
 		}
 	})

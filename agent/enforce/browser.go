@@ -107,7 +107,7 @@ func (s Session) AfterTool(tool, input, result string) (notice string) {
 func (s Session) snapshot(file string) string {
 	if !filepath.IsAbs(file) {
 		// The server's path starts where the client did, which the agent may have left.
-		file = filepath.Join(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), s.Dir), file)
+		file = filepath.Join(cmp.Or(s.StartDir, s.Dir), file)
 	}
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return ""

@@ -47,8 +47,7 @@ func (s Session) rule(call guard.Call, v guard.Verdict) Ruling {
 
 // Guard returns the guard as the user and the session's project have set it.
 func (s Session) Guard() guard.Guard {
-	// Codex fires no hook for what is typed into a running program.
-	g := guard.Guard{Env: os.Environ(), IsOwn: s.ownFiles(), UnseenInput: s.Agent == "codex"}
+	g := guard.Guard{Env: os.Environ(), IsOwn: s.ownFiles(), UnseenInput: s.TypesUnseen}
 	user, userErr := identity.ReadSettings()
 	place, policy, projectErr := s.here()
 	if userErr == nil {

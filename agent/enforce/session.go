@@ -23,15 +23,19 @@ import (
 
 // A Session is one conversation of an agent.
 type Session struct {
-	Agent string // the client's id, such as "codex"
+	Agent string // the client's id
 	ID    string
 	Dir   string // the absolute path of the folder that it works in
+	// StartDir, if known, is the folder that the client was started in.
+	StartDir string
 	// Subagent and Turn are the client's names for the helper that makes a call, and for the prompt at hand.
 	Subagent, Turn string
 	// CanAsk is set where the client can put a call to a person by itself.
 	CanAsk bool
 	// OnlyHearsAfter is set where the agent can be told nothing before a call that goes on.
 	OnlyHearsAfter bool
+	// TypesUnseen is set where no hook sees what the agent types into a running program.
+	TypesUnseen bool
 	// Unattended is set where it would find nobody there.
 	Unattended bool
 	// Patience is the longest that a call can wait for an answer from elsewhere, unless Interrupted closes.

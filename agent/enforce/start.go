@@ -12,7 +12,7 @@ import (
 	"rein/trail/dod"
 )
 
-// Claude Code cuts a hook's context off at 10,000 characters. Each part has a
+// A client may cut a hook's context off at 10,000 characters. Each part has a
 // share of less, so that a long one cannot push another out.
 const (
 	indexShare = 4000

@@ -9,8 +9,8 @@ import (
 	"rein/project/identity"
 )
 
-// HookPatience is how long a call can wait in a client's hook, which is ended after 60 seconds.
-const HookPatience = 50 * time.Second
+// hookPatience is how long a call can wait in a client's hook, which is ended after 60 seconds.
+const hookPatience = 50 * time.Second
 
 // floodLimit is how many open requests of the last minutes silence the notifier.
 const floodLimit = 20

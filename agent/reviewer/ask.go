@@ -8,9 +8,11 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"rein/agent/builtin"
+	"rein/agent/client/all"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -28,10 +30,11 @@ const (
 
 // Ready returns the problem that would keep any reviewer from starting.
 func (r *Runner) Ready() error {
-	// Codex leaves the variable set in a command that it runs outside its sandbox.
-	if r.Project.Repo.Getenv("CODEX_SANDBOX_NETWORK_DISABLED") != "" && !socketsOpen() {
-		return &gate.Problem{Code: NoNetwork, Summary: "a reviewer needs the network, and Codex's sandbox has none",
-			Details: []gate.Detail{{Label: "in Codex", Text: "run this command again with escalated permissions, outside the sandbox"}}}
+	for _, c := range all.WithSandbox() {
+		if r.Project.Repo.Getenv(c.Sandbox.OfflineVariable) != "" && !socketsOpen() {
+			return &gate.Problem{Code: NoNetwork, Summary: "a reviewer needs the network, and " + c.Title + "'s sandbox has none",
+				Details: []gate.Detail{{Label: "in " + c.Title, Text: c.Sandbox.Leave}}}
+		}
 	}
 	if r.reviewers = r.candidates(); len(r.reviewers) > 0 {
 		return nil
@@ -40,7 +43,9 @@ func (r *Runner) Ready() error {
 	if err != nil {
 		return err
 	}
-	p := &gate.Problem{Code: ReviewerMissing, Summary: "there is no reviewer: neither codex nor claude is on the PATH, and no command is set",
+	clients := all.IDs(all.Headless())
+	slices.Reverse(clients)
+	p := &gate.Problem{Code: ReviewerMissing, Summary: "there is no reviewer: neither " + strings.Join(clients, " nor ") + " is on the PATH, and no command is set",
 		Details: []gate.Detail{{Label: "install one, or", Text: `set command = "PROGRAM" under [reviewer] in ` + file}}}
 	if _, err := r.BuiltIn(); err != nil {
 		p.Details = append(p.Details, gate.Detail{Label: "or use rein's own", Text: err.Error()})

@@ -2,15 +2,14 @@ package reviewer
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"rein/agent/builtin"
+	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/internal/git"
 	"rein/project/identity"
 )
@@ -37,108 +36,54 @@ type reply struct {
 	err   error
 }
 
-// candidates returns the reviewers that are installed, in the order to try them.
-func (r *Runner) candidates() []reviewer {
-	s := r.Settings
-	all := []reviewer{codex(s.CodexModel), claude(s.ClaudeModel), command(s.Command)}
-	if r.Project.User.Agent().ID() == string(identity.Codex) {
-		all[0], all[1] = all[1], all[0]
+// candidates returns the reviewers that are installed, in the order to try them. The client whose
+// session this is comes last of the clients, so that another vendor's model reviews where there is one.
+func (r *Runner) candidates() (found []reviewer) {
+	s, own := r.Settings, r.Project.User.Agent().ID()
+	rank := func(c *client.Description) int {
+		if c.ID == own {
+			return -1
+		}
+		return c.Precedence
 	}
-	reader, unready := r.BuiltIn()
-	return slices.DeleteFunc(append(all, builtIn(reader)), func(v reviewer) bool {
-		if s.Use != "" && s.Use != v.name {
-			return true
+	clients := all.Headless()
+	slices.SortStableFunc(clients, func(a, b *client.Description) int { return rank(b) - rank(a) })
+	for _, c := range clients {
+		if c.IsOnPath() {
+			found = append(found, headless(c, s.ModelFor(identity.Program(c.ID))))
 		}
-		if v.name == identity.Rein {
-			return unready != nil
-		}
-		if v.name == identity.Command {
-			return strings.TrimSpace(s.Command) == ""
-		}
-		_, err := exec.LookPath(string(v.name))
-		return err != nil
-	})
+	}
+	if strings.TrimSpace(s.Command) != "" {
+		found = append(found, command(s.Command))
+	}
+	if reader, unready := r.BuiltIn(); unready == nil {
+		found = append(found, builtIn(reader))
+	}
+	return slices.DeleteFunc(found, func(v reviewer) bool { return s.Use != "" && s.Use != v.name })
 }
 
 func (r *Runner) environment(dir string) []string {
 	return append(identity.OutsideSession(git.CleanEnv(r.Env)), "PWD="+dir, "OLDPWD="+dir)
 }
 
-func withModel(model string, args ...string) []string {
-	if model == "" {
-		return args
+func headless(c *client.Description, model string) reviewer {
+	return reviewer{
+		name: identity.Program(c.ID), model: model, unwanted: c.Headless.Unwanted,
+		args: func(schemaFile string) []string {
+			return client.WithModel(c.Headless.Review(schema(), schemaFile), model)
+		},
+		read: func(e ending) reply { return readStream(c.Headless.Stream(), e) },
 	}
-	return append(args, "--model="+model)
 }
 
-func codex(model string) reviewer {
-	return reviewer{name: identity.Codex, model: model, read: readCodex, unwanted: []string{".codex", ".agents"}, args: func(schemaFile string) []string {
-		return withModel(model, "codex", "exec", "--sandbox", "read-only", "-c", `approval_policy="never"`, "-c", "project_doc_max_bytes=0",
-			"--disable", "hooks", "--ignore-rules", "--ephemeral", "--json", "--output-schema", schemaFile)
-	}}
-}
-
-func readCodex(e ending) (r reply) {
-	completed, said := false, ""
+func readStream(read client.Stream, e ending) reply {
+	var run client.Run
 	for line := range bytes.Lines(e.stdout) {
-		var event struct {
-			Type, Message string
-			Item          struct{ Type, Text string }
-			Error         struct{ Message string }
-		}
-		if json.Unmarshal(line, &event) != nil {
-			continue
-		}
-		switch {
-		case event.Type == "item.completed" && event.Item.Type == "agent_message":
-			r.answer, r.spoke = []byte(event.Item.Text), true
-		case event.Type == "turn.completed":
-			completed, r.spoke = true, true
-		case event.Type == "turn.failed", event.Type == "error":
-			completed, said = false, cmp.Or(event.Error.Message, event.Message)
-		}
+		read(line, &run)
 	}
-	if e.failure != nil || !completed {
-		r.err = e.explain(said)
-	}
-	return r
-}
-
-// claude streams, because its plain JSON output is silent until the end, like a hang.
-func claude(model string) reviewer {
-	return reviewer{name: identity.Claude, model: model, read: readClaude, args: func(string) []string {
-		return withModel(model, "claude", "-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--json-schema", schema(),
-			"--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk", "--safe-mode", "--setting-sources", "user", "--strict-mcp-config", "--no-session-persistence")
-	}}
-}
-
-func readClaude(e ending) (r reply) {
-	completed, said := false, ""
-	for line := range bytes.Lines(e.stdout) {
-		var event struct {
-			Type, Model, Result string
-			Errors              []string
-			IsError             bool            `json:"is_error"`
-			Output              json.RawMessage `json:"structured_output"`
-			Usage               struct {
-				Output int `json:"output_tokens"`
-			}
-		}
-		if json.Unmarshal(line, &event) != nil {
-			continue
-		}
-		switch event.Type {
-		case "system":
-			r.model = cmp.Or(r.model, event.Model)
-		case "stream_event":
-			r.spoke = true
-		case "result":
-			completed, said = !event.IsError, cmp.Or(strings.Join(event.Errors, "; "), event.Result)
-			r.answer, r.spoke = event.Output, r.spoke || completed || event.Usage.Output > 0
-		}
-	}
-	if e.failure != nil || !completed {
-		r.err = e.explain(said)
+	r := reply{answer: run.Answer, model: run.Model, spoke: run.Spoke}
+	if e.failure != nil || !run.Completed {
+		r.err = e.explain(run.Fault)
 	} else if r.answer == nil {
 		r.err = errors.New("it ended without a verdict")
 	}

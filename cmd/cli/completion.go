@@ -8,7 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/client/all"
 	"rein/detect"
+	"rein/project/identity"
 )
 
 // completeWord starts the command line with which the scripts ask for candidates.
@@ -40,13 +42,14 @@ func choices(option string) []string {
 	case "--profile":
 		return []string{"lean", "standard", "strict"}
 	case "--agents":
-		return []string{"claude", "codex", "claude,codex", "none"}
+		ids := all.IDs(all.WithHooks())
+		return append(ids, strings.Join(ids, ","), "none")
 	case "--only":
 		return strings.Split(join(detect.Slots()), ", ")
 	case "--provider":
 		return []string{"deepseek", "anthropic", "openai"}
 	case "--reviewer", "--worker":
-		return []string{"claude", "codex", "command", "rein"}
+		return append(all.IDs(all.Headless()), string(identity.Command), string(identity.Rein))
 	default:
 		return nil
 	}

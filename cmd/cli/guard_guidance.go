@@ -2,12 +2,12 @@ package cli
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/agent/oversight/guidance"
 	"rein/agent/oversight/scan"
 	"rein/gate"
@@ -84,8 +84,10 @@ func (s *session) guardGuidance(ctx *cli.Context) error {
 		}
 	case changed:
 		s.say("Wrote the safety section of " + client.AgentsFile + ".")
-		for _, own := range slices.Delete(client.EntryFiles(top), 0, 1) {
-			s.warn("Claude Code reads " + own + " instead, until that imports " + client.AgentsFile + " with @")
+		for _, c := range all.WithHooks() {
+			if own := c.FileInPlaceOfAgents(top); own != "" {
+				s.warn(c.Title + " reads " + own + " instead, until that imports " + client.AgentsFile + " with @")
+			}
 		}
 	case current:
 		s.say("The safety section of " + client.AgentsFile + " is up to date.")

@@ -6,26 +6,27 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/adapter"
+	"rein/agent/client"
+	"rein/agent/client/all"
+	"rein/agent/enforce"
 	"rein/gate"
 	"rein/githooks"
+	"rein/internal/text"
 )
 
 func (s *session) hookCommand() *cli.Command {
 	return &cli.Command{
 		Name: "hook", ArgsUsage: "NAME [ARGUMENT...]",
-		Usage:       "answer a hook of git or of a coding agent",
-		Description: "NAME is pre-commit, commit-msg, pre-push, pre-receive, claude, codex or openclaw.\nGit and the coding agents run this through the hooks that rein init installs.",
-		Action:      func(ctx *cli.Context) error { return s.hook(ctx.Args().First(), ctx.Args().Tail()) },
+		Usage: "answer a hook of git or of a coding agent",
+		Description: "NAME is pre-commit, commit-msg, pre-push, pre-receive, " + text.Either(all.IDs(all.WithEvents())) + ".\n" +
+			"Git and the coding agents run this through the hooks that rein init installs.",
+		Action: func(ctx *cli.Context) error { return s.hook(ctx.Args().First(), ctx.Args().Tail()) },
 	}
 }
 
 func (s *session) hook(name string, args []string) error {
-	if client := adapter.Client(name); client == adapter.Claude || client == adapter.Codex {
-		return exitStatus(adapter.Run(client, s.stdin, s.stdout, s.stderr))
-	}
-	if adapter.Client(name) == adapter.OpenClaw {
-		return s.hookOpenClaw(args)
+	if c := all.Find(name); c != nil && c.Events != nil {
+		return s.clientHook(c, args)
 	}
 	if err := s.open(); err != nil {
 		return err
@@ -49,8 +50,29 @@ func (s *session) answerGit(h githooks.Hook, hook githooks.Name, args []string) 
 	case hook == githooks.PreReceive:
 		return s.answerPush(h.PreReceive(s.stdin))
 	default:
-		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, claude, codex, openclaw")
+		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, " + join(all.IDs(all.WithEvents())))
 	}
+}
+
+func (s *session) clientHook(c *client.Description, args []string) error {
+	switch {
+	case len(args) == 0 || c.Plugin == nil:
+		return exitStatus(enforce.Hook(c, s.stdin, s.stdout, s.stderr))
+	case len(args) > 1 || args[0] != "install":
+		return usagef("this reads an event on standard input; to set up %s, run: rein hook %s install", c.Title, c.ID)
+	}
+	binary, err := ownPath()
+	if err != nil {
+		return err
+	}
+	script, err := c.InstallPlugin(binary)
+	if err != nil {
+		return err
+	}
+	for _, line := range script {
+		s.say(line)
+	}
+	return nil
 }
 
 func (s *session) answerCommit(a githooks.CommitAnswer, err error) error {

@@ -25,7 +25,7 @@ func (s *session) initCommand() *cli.Command {
 			"In a bare repository it installs the server's hook. It is safe to repeat.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "profile", Value: string(gate.Standard), Usage: "the new policy's `PROFILE`: lean, standard or strict"},
-			&cli.StringFlag{Name: "agents", Usage: "the `CLIENTS` to add hooks for: claude, codex, claude,codex or none", DefaultText: "those found"},
+			&cli.StringFlag{Name: "agents", Usage: "the `CLIENTS` to add hooks for: " + text.Either(choices("--agents")), DefaultText: "those found"},
 			&cli.BoolFlag{Name: "entry", Usage: "add a short section on working with rein to AGENTS.md"},
 			jsonFlag(),
 		},

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"rein/agent/adapter"
 	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/gate"
 	"rein/internal/text"
 )
@@ -18,33 +18,33 @@ const agentsSetting = "rein.agents"
 
 // A connection is what init did for one client.
 type connection struct {
-	ID      adapter.Client `json:"id"`
-	File    string         `json:"file"`
-	Edited  bool           `json:"edited"`
-	Problem string         `json:"problem,omitempty"`
+	ID      string `json:"id"`
+	File    string `json:"file"`
+	Edited  bool   `json:"edited"`
+	Problem string `json:"problem,omitempty"`
 
-	client client.Client
+	client *client.Description
 }
 
-func namedClients(names string) (named []client.Client, err error) {
+func namedClients(names string) (named []*client.Description, err error) {
 	words := strings.Fields(strings.ToLower(strings.ReplaceAll(names, ",", " ")))
 	if slices.Equal(words, []string{"none"}) {
 		return nil, nil
 	}
-	named = slices.DeleteFunc(client.All(), func(c client.Client) bool { return !slices.Contains(words, string(c.ID)) })
+	named = slices.DeleteFunc(all.WithHooks(), func(c *client.Description) bool { return !slices.Contains(words, c.ID) })
 	if slices.Sort(words); len(named) == 0 || len(named) != len(slices.Compact(words)) {
-		return nil, usagef("--agents takes claude, codex, both with a comma, or none; not %q", names)
+		return nil, usagef("--agents takes %s, several with commas, or none; not %q", join(all.IDs(all.WithHooks())), names)
 	}
 	return named, nil
 }
 
 // wantedClients returns the clients that are named, or were last time, or else are found.
-func (s *session) wantedClients(names string) ([]client.Client, error) {
+func (s *session) wantedClients(names string) ([]*client.Description, error) {
 	remembered, _ := s.repo.Config(agentsSetting)
 	if names = cmp.Or(names, remembered); names != "" {
 		return namedClients(names)
 	}
-	return slices.DeleteFunc(client.All(), func(c client.Client) bool { return !c.Found(s.repo.WorkTree) }), nil
+	return slices.DeleteFunc(all.WithHooks(), func(c *client.Description) bool { return !c.Found(s.repo.WorkTree) }), nil
 }
 
 // connect adds the clients' hooks and the entry text. A file that it cannot edit
@@ -62,10 +62,10 @@ func (s *session) connect(r *initReport, o initOptions) error {
 		return err
 	}
 	for _, c := range wanted {
-		done := connection{ID: c.ID, File: c.File, client: c}
+		done := connection{ID: c.ID, File: c.Hooks.File, client: c}
 		if done.Edited, err = c.Install(top); err != nil {
 			done.Problem, r.incomplete = err.Error(), true
-			s.warn(c.File + " is left alone: " + done.Problem)
+			s.warn(c.Hooks.File + " is left alone: " + done.Problem)
 			entry, _ := c.Add("")
 			s.warn("mend it and run rein init again, or add this to it:")
 			_, _ = s.stderr.WriteString(entry)
@@ -78,7 +78,7 @@ func (s *session) connect(r *initReport, o initOptions) error {
 	if !o.entry {
 		return nil
 	}
-	for _, file := range client.EntryFiles(top) {
+	for _, file := range client.EntryFiles(top, all.WithHooks()) {
 		if changed, err := client.WriteEntry(top, file); err != nil {
 			s.warn(file + " is left alone: " + err.Error())
 			r.incomplete = true
@@ -107,19 +107,20 @@ func (s *session) adviseClients(r *initReport) {
 			continue
 		}
 		problems := s.examineClient(done.client)
-		if done.ID == adapter.Codex && done.Edited && len(problems) == 0 {
-			problems = []client.Problem{{Fix: client.TrustCodex}}
+		trust := done.client.Hooks.Trust
+		if trust != "" && done.Edited && len(problems) == 0 {
+			problems = []client.Problem{{Fix: trust}}
 		}
 		for _, p := range problems {
-			if p.Fix == client.TrustCodex {
-				p.Text = "Codex needs the hooks trusted once"
+			if p.Fix == trust {
+				p.Text = done.client.Title + " needs the hooks trusted once"
 			}
 			r.Next = append(r.Next, gate.Fix{Label: p.Text, Command: p.Fix})
 		}
 	}
 }
 
-func (s *session) examineClient(c client.Client) []client.Problem {
+func (s *session) examineClient(c *client.Description) []client.Problem {
 	return c.Examine(s.repo.WorkTree, filepath.Dir(s.repo.CommonDir))
 }
 
@@ -154,18 +155,18 @@ func (s *session) disconnect() (edited []string, complete bool, err error) {
 		return nil, true, nil
 	}
 	complete = true
-	for _, c := range client.All() {
-		committed := s.committedFile(c.File)
+	for _, c := range all.WithHooks() {
+		committed := s.committedFile(c.Hooks.File)
 		if c.OnlyAdded(top, committed) && !s.project.Private {
-			if err := s.repo.Command("reset", "--quiet", "--", c.File).Run(); err != nil {
+			if err := s.repo.Command("reset", "--quiet", "--", c.Hooks.File).Run(); err != nil {
 				return edited, false, err
 			}
 		}
 		if changed, err := c.Uninstall(top, committed); err != nil {
-			s.warn(text.Shell(c.File) + " is left alone, with any hooks of rein's in it: " + err.Error())
+			s.warn(text.Shell(c.Hooks.File) + " is left alone, with any hooks of rein's in it: " + err.Error())
 			complete = false
 		} else if changed {
-			edited = append(edited, c.File)
+			edited = append(edited, c.Hooks.File)
 		}
 	}
 	return edited, complete, s.repo.SetConfig(agentsSetting, "")

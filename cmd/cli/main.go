@@ -14,6 +14,7 @@ import (
 
 	"rein/agent/builtin/sessions"
 	"rein/agent/builtin/setup"
+	"rein/agent/client/all"
 	"rein/agent/delegate/done"
 	"rein/agent/delegate/ship"
 	"rein/agent/oversight/usage"
@@ -243,9 +244,9 @@ func (s *session) exit(err error) int {
 func (s *session) readOnly(err error) gate.Problem {
 	p := gate.Problem{Code: "git-read-only", Summary: "this needs to write to " + s.repo.CommonDir + ", which is read-only here",
 		Details: []gate.Detail{{Label: "the error", Text: err.Error()}}}
-	if s.user.Agent().ID() == "codex" {
-		p.Details = append(p.Details, gate.Detail{Label: "in Codex", Text: "run this command again with escalated permissions, outside the sandbox"})
-		p.Fixes = []gate.Fix{{Label: "or have the user start it with", Command: "codex --add-dir " + text.Shell(s.repo.CommonDir)}}
+	if c := all.Find(s.user.Agent().ID()); c != nil && c.Sandbox != nil {
+		p.Details = append(p.Details, gate.Detail{Label: "in " + c.Title, Text: c.Sandbox.Leave})
+		p.Fixes = []gate.Fix{{Label: "or have the user start it with", Command: c.Sandbox.AllowFolder + " " + text.Shell(s.repo.CommonDir)}}
 	}
 	return p
 }

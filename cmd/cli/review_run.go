@@ -12,10 +12,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/agent/builtin"
+	"rein/agent/client/all"
 	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/config"
+	"rein/internal/text"
 	"rein/notes"
 	"rein/project/identity"
 	"rein/trail/dod"
@@ -24,10 +26,10 @@ import (
 func (s *session) reviewRunCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", ArgsUsage: changeArgument, Usage: "run the checks, then have a fresh model review the change",
-		Description: "The reviewer is Codex, Claude Code, a command from your own settings, or rein's own agent. It can take minutes.\n" +
+		Description: "The reviewer is " + join(all.Titles(all.Headless())) + ", a command from your own settings, or rein's own agent. It can take minutes.\n" +
 			"Exit codes: 0 approved, 1 rejected or a check failed, 126 no verdict.",
 		Flags: changeFlags(
-			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is codex, claude, command or rein"},
+			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is " + text.Either(choices("--reviewer"))},
 			&cli.StringFlag{Name: "plan", Usage: "review the plan or spec in `FILE`; this approves no code"}),
 		Action: s.inRepo(s.reviewRun),
 	}

@@ -31,7 +31,7 @@ const shipExits = "Exit codes: 0 approved, 1 a task, the checks or the review fa
 
 func workerFlags(more ...cli.Flag) []cli.Flag {
 	return append(more,
-		&cli.StringFlag{Name: "worker", Usage: "`NAME` is rein, claude, codex or command", DefaultText: "the first that can run"},
+		&cli.StringFlag{Name: "worker", Usage: "`NAME` is " + text.Either(choices("--worker")), DefaultText: "the first that can run"},
 		&cli.StringFlag{Name: "model", Usage: "have the worker ask the model `NAME`"},
 		&cli.StringFlag{Name: "base", Usage: "start from this `COMMIT`", DefaultText: "HEAD"},
 		&cli.Int64Flag{Name: "budget", Usage: "wait for you once the workers have spent `N` tokens", DefaultText: "none"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/client/all"
 	"rein/agent/oversight/usage"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -16,9 +17,10 @@ import (
 func (s *session) tokenReportCommand() *cli.Command {
 	return &cli.Command{
 		Name: "token-report", Usage: "count the tokens that agents have spent", ArgsUsage: "[PATH...]",
-		Description: "Reads this project's sessions of Claude Code, Codex and rein's agent, or the files and folders given.",
-		Flags:       append(tokenFlags(), &cli.StringFlag{Name: "record", Usage: "also keep the totals in the ledger as `NAME`"}),
-		Action:      s.tokenReport,
+		Description: "Reads this project's sessions of " + join(all.Titles(all.WithTranscripts())) +
+			" and rein's agent, or the files and folders given.",
+		Flags:  append(tokenFlags(), &cli.StringFlag{Name: "record", Usage: "also keep the totals in the ledger as `NAME`"}),
+		Action: s.tokenReport,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/internal/config"
+	"rein/internal/known"
 )
 
 // DoD is the policy's [dod] section, on definitions of done.
@@ -34,9 +35,13 @@ func (c *Committers) UnmarshalText(text []byte) error {
 
 // defaultFree is documentation. What instructs an agent is source, whatever its format.
 func defaultFree() Paths {
-	return NewPaths("*.md", "*.markdown", "*.rst", "*.adoc", "**/docs/**/*.txt", "**/docs/**/*.png", "**/docs/**/*.jpg", "**/docs/**/*.svg",
+	patterns := []string{"*.md", "*.markdown", "*.rst", "*.adoc", "**/docs/**/*.txt", "**/docs/**/*.png", "**/docs/**/*.jpg", "**/docs/**/*.svg",
 		"README", "README.txt", "LICENSE", "LICENSE.txt", "COPYING", "NOTICE", "AUTHORS", "CHANGELOG", "CHANGELOG.txt",
-		"!requirements*.txt", "!CMakeLists.txt", "!AGENTS.md", "!CLAUDE.md", "!SKILL.md", "!**/.claude/**", "!**/.codex/**", "!**/.agents/**")
+		"!requirements*.txt", "!CMakeLists.txt", "!AGENTS.md", "!SKILL.md", "!**/.agents/**"}
+	for _, pattern := range known.Collect(func(c known.Client) []string { return c.Instructions }) {
+		patterns = append(patterns, "!"+pattern)
+	}
+	return NewPaths(patterns...)
 }
 
 // Trail is the policy's [trail] section.

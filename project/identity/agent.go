@@ -1,5 +1,11 @@
 package identity
 
+import (
+	"slices"
+
+	"rein/internal/known"
+)
+
 // An Agent is a kind of coding agent.
 type Agent struct {
 	id, name string
@@ -9,26 +15,27 @@ type Agent struct {
 // SessionVariable holds the session's id in the shell of rein's own agent.
 const SessionVariable = "REIN_SESSION_ID"
 
-// Codex comes first: started from Claude Code it keeps that one's variables, and
-// the other way round is rare.
-var agents = []Agent{
-	{"codex", "Codex", []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"}},
-	{"claude", "Claude Code", []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}},
-	{string(Rein), "rein's agent", []string{SessionVariable}},
-	{"cursor", "Cursor", []string{"CURSOR_AGENT"}},
-	{"gemini", "Gemini CLI", []string{"GEMINI_CLI"}},
-	{"openclaw", "OpenClaw", []string{"OPENCLAW_SHELL"}},
-	{"other", "a coding agent", []string{"AI_AGENT", "REIN_AGENT"}},
+// agents returns them in the order in which their markers count. The last stands for any other.
+func agents() (all []Agent) {
+	byPrecedence := slices.SortedStableFunc(slices.Values(known.Clients), func(a, b known.Client) int { return b.Precedence - a.Precedence })
+	for _, c := range byPrecedence {
+		all = append(all, Agent{c.ID, c.Title, c.Markers})
+	}
+	return append(all,
+		Agent{string(Rein), "rein's agent", []string{SessionVariable}},
+		Agent{"other", "a coding agent", []string{"AI_AGENT", agentVariable}})
 }
+
+const agentVariable = "REIN_AGENT"
 
 // Marker returns a variable that makes a process count as part of a program's session.
 func Marker(p Program) string {
-	for _, a := range agents {
+	for _, a := range agents() {
 		if a.id == string(p) {
 			return a.markers[0] + "=ship"
 		}
 	}
-	return "REIN_AGENT=ship"
+	return agentVariable + "=ship"
 }
 
 // ID is the agent's name in records and trailers. A person's is "".
@@ -46,11 +53,9 @@ func (u *User) Agent() *Agent {
 	if u.acting != nil {
 		return u.acting
 	}
-	for i, a := range agents {
-		for _, variable := range a.markers {
-			if u.repo.Getenv(variable) != "" {
-				return &agents[i]
-			}
+	for _, a := range agents() {
+		if slices.ContainsFunc(a.markers, func(variable string) bool { return u.repo.Getenv(variable) != "" }) {
+			return &a
 		}
 	}
 	return nil
@@ -58,10 +63,9 @@ func (u *User) Agent() *Agent {
 
 // ActAs says whose session this is, for a hook that its client gives no variable.
 func (u *User) ActAs(id string) {
-	u.acting = &agents[len(agents)-1]
-	for i, a := range agents {
-		if a.id == id {
-			u.acting = &agents[i]
-		}
+	all := agents()
+	u.acting = &all[len(all)-1]
+	if i := slices.IndexFunc(all, func(a Agent) bool { return a.id == id }); i >= 0 {
+		u.acting = &all[i]
 	}
 }

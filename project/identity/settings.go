@@ -10,6 +10,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/config"
+	"rein/internal/known"
 )
 
 // Settings are the user's own. No repository can change them.
@@ -95,21 +96,32 @@ type Reviewer struct {
 	Timeout     gate.Duration `toml:"timeout"`      // the most time for one part of a review
 }
 
-// A Program is a kind of reviewer or worker.
+// ModelFor returns the model that a program reviews with, or "" for its own choice.
+func (r Reviewer) ModelFor(p Program) string {
+	return map[Program]string{"codex": r.CodexModel, "claude": r.ClaudeModel, Rein: r.ReinModel}[p]
+}
+
+// A Program is a kind of reviewer or worker: one of those below, or the id of a client that runs headless.
 type Program string
 
-// The programs.
+// The programs that are no client.
 const (
-	Codex   Program = "codex"
-	Claude  Program = "claude"
 	Command Program = "command"
 	Rein    Program = "rein"
 )
 
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (n *Program) UnmarshalText(text []byte) error {
-	return config.OneOf(n, text, Codex, Claude, Command, Rein)
+// Programs lists them all.
+func Programs() (all []Program) {
+	for _, a := range agents() {
+		if slices.ContainsFunc(known.Clients, func(c known.Client) bool { return c.ID == a.id && c.IsHeadless }) {
+			all = append(all, Program(a.id))
+		}
+	}
+	return append(all, Command, Rein)
 }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (n *Program) UnmarshalText(text []byte) error { return config.OneOf(n, text, Programs()...) }
 
 // SettingsFile is where the user's settings are kept.
 func SettingsFile() (string, error) {
@@ -150,11 +162,8 @@ func ReadSettingsFile(file string) (Settings, error) {
 // OutsideSession drops the variables that tie a program to a coding agent's
 // session. Logins and provider settings stay.
 func OutsideSession(env []string) []string {
-	prefixes := []string{
-		"CLAUDE_CODE_SESSION_", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_PID=", "CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=",
-		"CLAUDE_PLUGIN_", "PLUGIN_ROOT=", "PLUGIN_DATA=", "CODEX_TOOL_CALL_ID=", "CODEX_VERSION=", "CODEX_CI=", "CODEX_SANDBOX",
-	}
-	for _, a := range agents {
+	prefixes := known.Collect(func(c known.Client) []string { return c.SessionVariables })
+	for _, a := range agents() {
 		for _, marker := range a.markers {
 			prefixes = append(prefixes, marker+"=")
 		}

@@ -183,12 +183,12 @@ func TestBaseURLsAsPeopleTypeThem(t *testing.T) {
 		{identity.Anthropic, "https://h.test/v1/messages", "https://h.test/v1/messages"},
 		{identity.Anthropic, "https://h.test/anthropic", "https://h.test/anthropic/v1/messages"},
 	} {
-		if got, err := row.provider.endpoint(row.base); err != nil || got.String() != row.want {
+		if got, err := endpoint(row.provider, row.base); err != nil || got.String() != row.want {
 			t.Errorf("%q gave %v, %v", row.base, got, err)
 		}
 	}
 	for _, base := range []string{"ftp://h.test", "http://", "http://ann:hunter2@h.test:x"} {
-		if _, err := identity.OpenAI.endpoint(base); err == nil || strings.Contains(err.Error(), "hunter") {
+		if _, err := endpoint(identity.OpenAI, base); err == nil || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%q gave %v", base, err)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"rein/internal/config"
+	"rein/internal/known"
 	"rein/internal/text"
 )
 
@@ -103,7 +104,8 @@ func (k *Keys) learn(key string) {
 }
 
 func (k *Keys) isKey(name string) bool {
-	return name == k.Variable || strings.HasSuffix(strings.ToUpper(name), "_API_KEY") || name == "ANTHROPIC_AUTH_TOKEN" || name == "CLAUDE_CODE_OAUTH_TOKEN"
+	isLogin := name != "" && slices.ContainsFunc(known.Clients, func(c known.Client) bool { return c.TokenVariable == name })
+	return name == k.Variable || strings.HasSuffix(strings.ToUpper(name), "_API_KEY") || name == "ANTHROPIC_AUTH_TOKEN" || isLogin
 }
 
 // Secrets returns every key that rein can see, whichever provider it is for.

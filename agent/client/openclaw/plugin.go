@@ -1,4 +1,3 @@
-// Package openclaw holds rein's plugin for OpenClaw, so that the binary alone can install it.
 package openclaw
 
 import (
@@ -6,14 +5,24 @@ import (
 	"os"
 	"path/filepath"
 
+	"rein/internal/text"
+
 	"github.com/google/renameio/v2"
 )
 
 //go:embed *.js *.json
 var files embed.FS
 
-// Write puts the plugin in a folder, in place of any earlier version.
-func Write(dir string) error {
+// installScript leaves OpenClaw's settings to its own commands.
+func installScript(dir string) []string {
+	return []string{
+		"# The plugin is written. To switch it on, run these, then restart OpenClaw's gateway:",
+		"openclaw plugins install --link --force --accept-capabilities " + text.Shell(dir),
+		"openclaw config set plugins.entries.rein.hooks.allowConversationAccess true",
+	}
+}
+
+func writePlugin(dir string) error {
 	entries, err := files.ReadDir(".")
 	if err != nil {
 		return err

@@ -1,12 +1,10 @@
 package worker
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
 
-	"rein/agent/adapter"
 	"rein/agent/builtin"
 	"rein/agent/builtin/llm"
 	"rein/agent/client"
@@ -52,106 +50,17 @@ func failed(words string, usage tokens.Usage) Report {
 	return Report{Crashed, words, usage}
 }
 
-// claudeArgs allow the shell only together with rein's hooks, which the project may not have.
-func claudeArgs() []string {
-	i := slices.IndexFunc(client.All(), func(c client.Client) bool { return c.ID == adapter.Claude })
-	hooks, _ := client.All()[i].Add(`{"disableAllHooks": false}`)
-	return []string{"claude", "-p", "--output-format", "stream-json", "--verbose", "--permission-mode", "acceptEdits", "--allowedTools", "Bash", "--settings", hooks}
+// A stream is the output of a client.
+type stream struct {
+	read client.Stream
+	run  client.Run
 }
 
-type claude struct {
-	// spent holds each response's tokens by its id, which several events repeat.
-	spent       map[string]tokens.Usage
-	total       tokens.Usage
-	words       string
-	ended, fine bool
-}
+func (s *stream) line(line []byte) { s.read(line, &s.run) }
 
-func (c *claude) line(line []byte) {
-	var e struct {
-		Type, Result string
-		Errors       []string
-		IsError      bool `json:"is_error"`
-		Message      struct {
-			ID    string
-			Usage struct {
-				Input      int64 `json:"input_tokens"`
-				CacheRead  int64 `json:"cache_read_input_tokens"`
-				CacheWrite int64 `json:"cache_creation_input_tokens"`
-				Output     int64 `json:"output_tokens"`
-			}
-		}
-		ModelUsage map[string]struct {
-			Input      int64 `json:"inputTokens"`
-			CacheRead  int64 `json:"cacheReadInputTokens"`
-			CacheWrite int64 `json:"cacheCreationInputTokens"`
-			Output     int64 `json:"outputTokens"`
-		}
+func (s *stream) report(exit error) Report {
+	if exit != nil || !s.run.Completed {
+		return failed(s.run.Fault, s.run.Usage)
 	}
-	if json.Unmarshal(line, &e) != nil {
-		return
-	}
-	switch e.Type {
-	case "assistant":
-		if c.spent == nil {
-			c.spent = map[string]tokens.Usage{}
-		}
-		now := tokens.Usage(e.Message.Usage)
-		c.total, c.spent[e.Message.ID] = c.total.Less(c.spent[e.Message.ID]).Plus(now), now
-	case "result":
-		c.ended, c.fine, c.words, c.total = true, !e.IsError, cmp.Or(strings.Join(e.Errors, "; "), e.Result), tokens.Usage{}
-		for _, u := range e.ModelUsage {
-			c.total = c.total.Plus(tokens.Usage(u))
-		}
-	}
-}
-
-func (c *claude) report(exit error) Report {
-	if exit != nil || !c.ended || !c.fine {
-		return failed(c.words, c.total)
-	}
-	return Report{Finished, c.words, c.total}
-}
-
-func codexArgs() []string {
-	return []string{"codex", "exec", "--json", "--sandbox", "workspace-write", "-c", `approval_policy="never"`}
-}
-
-type codex struct {
-	total        tokens.Usage
-	words, fault string
-	completed    bool
-}
-
-func (c *codex) line(line []byte) {
-	var e struct {
-		Type, Message string
-		Item          struct{ Type, Text string }
-		Error         struct{ Message string }
-		Usage         struct {
-			Input      int64 `json:"input_tokens"` // with the cached ones
-			CacheRead  int64 `json:"cached_input_tokens"`
-			CacheWrite int64 `json:"cache_write_input_tokens"`
-			Output     int64 `json:"output_tokens"`
-		}
-	}
-	if json.Unmarshal(line, &e) != nil {
-		return
-	}
-	switch {
-	case e.Type == "item.completed" && e.Item.Type == "agent_message":
-		c.words = e.Item.Text
-	case e.Type == "turn.completed":
-		e.Usage.Input = max(0, e.Usage.Input-e.Usage.CacheRead-e.Usage.CacheWrite)
-		c.completed, c.total = true, c.total.Plus(tokens.Usage(e.Usage))
-	case e.Type == "turn.failed", e.Type == "error":
-		c.completed, c.fault = false, cmp.Or(e.Error.Message, e.Message)
-	}
-}
-
-func (c *codex) report(exit error) Report {
-	if exit != nil || !c.completed {
-		return failed(c.fault, c.total)
-	}
-	return Report{Finished, c.words, c.total}
+	return Report{Finished, s.run.Words, s.run.Usage}
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 	"testing"
+
+	"rein/agent/client/all"
 )
 
 // Whatever a coding agent prints, its work gets an ending; and one that prints nothing has not finished.
@@ -13,14 +15,18 @@ func FuzzStreams(f *testing.F) {
 	f.Add(`{"status":"done","answer":"Done"}`)
 	f.Add(QuestionMark + " Which?")
 	f.Add("")
-	f.Fuzz(func(t *testing.T, stream string) {
+	f.Fuzz(func(t *testing.T, output string) {
 		for _, exit := range []error{nil, errors.New("killed")} {
-			for _, r := range []reader{&builtIn{}, &claude{}, &codex{}} {
-				for line := range strings.Lines(stream) {
+			readers := []reader{&builtIn{}}
+			for _, c := range all.Headless() {
+				readers = append(readers, &stream{read: c.Headless.Stream()})
+			}
+			for _, r := range readers {
+				for line := range strings.Lines(output) {
 					r.line([]byte(line))
 				}
 				report := r.report(exit)
-				if report.Ending == "" || report.Ending == Finished && !strings.Contains(stream, "{") {
+				if report.Ending == "" || report.Ending == Finished && !strings.Contains(output, "{") {
 					t.Errorf("%T: %+v", r, report)
 				}
 				if question, asks := questionIn(report.Words); !asks && question != "" {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/agent/builtin/setup"
+	"rein/agent/client/all"
 	"rein/gate"
 	"rein/project/identity"
 )
@@ -15,14 +16,18 @@ import (
 const Missing gate.Code = "worker-missing"
 
 // Choose returns the worker that the user has named or else the first that can run:
-// their command, the built-in agent, Claude Code, Codex.
+// their command, the built-in agent, and the clients in their order.
 func Choose(s identity.Settings) (Worker, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return Worker{}, err
 	}
 	p := &gate.Problem{Code: Missing, Summary: "there is no worker that can run"}
-	for _, name := range []identity.Program{identity.Command, identity.Rein, identity.Claude, identity.Codex} {
+	names := []identity.Program{identity.Command, identity.Rein}
+	for _, c := range all.Headless() {
+		names = append(names, identity.Program(c.ID))
+	}
+	for _, name := range names {
 		if s.Worker.Use != "" && s.Worker.Use != name {
 			continue
 		}

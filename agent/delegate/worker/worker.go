@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/internal/process"
 	"rein/internal/text"
 	"rein/internal/tokens"
@@ -131,7 +133,7 @@ func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
 				pending = pending[:0]
 			}
 		}
-		if job.Budget > 0 && w.Use == identity.Claude && output.report(nil).Usage.Total() > job.Budget {
+		if job.Budget > 0 && w.countsAsItGoes() && output.report(nil).Usage.Total() > job.Budget {
 			stop(errBudget)
 		}
 	})
@@ -195,20 +197,18 @@ func questionIn(words string) (string, bool) {
 }
 
 func (w Worker) program(job Job) ([]string, reader) {
-	withModel := func(args ...string) []string {
-		if w.Model != "" {
-			args = append(args, "--model="+w.Model)
-		}
-		return args
+	if c := all.Find(string(w.Use)); c != nil {
+		return client.WithModel(c.Headless.Work(c), w.Model), &stream{read: c.Headless.Stream()}
 	}
-	switch w.Use {
-	case identity.Claude:
-		return withModel(claudeArgs()...), &claude{}
-	case identity.Codex:
-		return withModel(codexArgs()...), &codex{}
-	case identity.Command:
+	if w.Use == identity.Command {
 		return []string{"sh", "-c", w.Fill(job)}, &command{}
-	default:
-		return withModel(w.Self, "ask", "--json", "--sessions-of="+job.Owner, fmt.Sprint("--budget=", job.Budget)), &builtIn{}
 	}
+	ask := []string{w.Self, "ask", "--json", "--sessions-of=" + job.Owner, fmt.Sprint("--budget=", job.Budget)}
+	return client.WithModel(ask, w.Model), &builtIn{}
+}
+
+// countsAsItGoes reports a worker that rein itself can stop at a budget.
+func (w Worker) countsAsItGoes() bool {
+	c := all.Find(string(w.Use))
+	return c != nil && c.Headless.CountsAsItGoes
 }

@@ -8,25 +8,24 @@ import (
 	"slices"
 	"strings"
 
-	"rein/agent/adapter"
 	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/internal/config"
 	"rein/project/identity"
 )
 
 // folders returns where a client keeps settings: the user's own folder first, if it is in scope.
-func (a *audit) folders(id adapter.Client) (c client.Client, dirs []string) {
-	all := client.All()
-	c = all[slices.IndexFunc(all, func(c client.Client) bool { return c.ID == id })]
+func (a *audit) folders(id string) (c *client.Description, dirs []string) {
+	c = all.Find(id)
 	if a.scope.Home != "" {
-		a.folder(c.Home())
-		dirs = []string{c.Home()}
+		a.folder(c.HomeDir())
+		dirs = []string{c.HomeDir()}
 	}
-	return c, append(dirs, filepath.Join(a.scope.Top, filepath.Dir(c.File)))
+	return c, append(dirs, filepath.Join(a.scope.Top, filepath.Dir(c.Hooks.File)))
 }
 
 func (a *audit) claude() {
-	c, dirs := a.folders(adapter.Claude)
+	c, dirs := a.folders("claude")
 	first := len(a.Findings)
 	for _, dir := range dirs {
 		for _, name := range []string{"settings.json", "settings.local.json"} {
@@ -46,7 +45,7 @@ func (a *audit) claude() {
 	if a.scope.Home == "" {
 		return
 	}
-	a.private(c.Home(), ".credentials.json")
+	a.private(c.HomeDir(), ".credentials.json")
 	state := a.load(filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), a.scope.Home), ".claude.json"), parseJSON)
 	a.store(state.find("primaryApiKey mcpServers projects.*.mcpServers")...)
 	a.servers(state.find("mcpServers.*"))
@@ -61,7 +60,7 @@ func (a *audit) claude() {
 }
 
 func (a *audit) codex() {
-	c, dirs := a.folders(adapter.Codex)
+	c, dirs := a.folders("codex")
 	first := len(a.Findings)
 	for _, dir := range dirs {
 		for _, path := range append(filesIn(dir, ".config.toml"), filepath.Join(dir, "config.toml")) {
@@ -84,19 +83,19 @@ func (a *audit) codex() {
 	}
 	a.examineHooks(c, first)
 	if a.scope.Home != "" {
-		a.private(c.Home(), "auth.json", ".credentials.json")
+		a.private(c.HomeDir(), "auth.json", ".credentials.json")
 	}
 }
 
 // examineHooks leaves out a cause that the client's findings, from the first on, have placed better.
-func (a *audit) examineHooks(c client.Client, first int) {
+func (a *audit) examineHooks(c *client.Description, first int) {
 	if !slices.Contains(a.scope.Hooked, c) || slices.ContainsFunc(a.Findings[first:], func(f *Finding) bool {
 		return f.Check == hooksOff.ID || f.Check == unparseable.ID
 	}) {
 		return
 	}
 	for _, p := range c.Examine(a.scope.Top, a.scope.MainTop) {
-		a.add(hooksMissing, c.File, 1, c.Title+": "+p.Text, p.Fix)
+		a.add(hooksMissing, c.Hooks.File, 1, c.Title+": "+p.Text, p.Fix)
 	}
 }
 

@@ -18,10 +18,10 @@ import (
 
 // A Scope says what to audit.
 type Scope struct {
-	Top     string          // the project's folder
-	MainTop string          // its main work tree
-	Home    string          // "" leaves out the user's own set-up
-	Hooked  []client.Client // those that should run rein's hooks here
+	Top     string                // the project's folder
+	MainTop string                // its main work tree
+	Home    string                // "" leaves out the user's own set-up
+	Hooked  []*client.Description // those that should run rein's hooks here
 }
 
 // A Finding is one thing to put right.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"rein/agent/builtin/sessions"
+	"rein/agent/client"
 )
 
 const zstdMagic = "\x28\xb5\x2f\xfd"
@@ -25,7 +26,7 @@ func readJournal(name string, data []byte, wanted func(dir string) bool, found *
 			}
 		}
 		if !inRange(e.Usage) {
-			damage.add(line, errCount)
+			damage.add(line, client.ErrCount)
 			return true
 		}
 		found.add(fmt.Sprint(from.session, " ", line), Response{e.Time, modelName(e.Model), Rein, cmp.Or(e.Task, NoDefinition), e.Usage, from})

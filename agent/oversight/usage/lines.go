@@ -9,13 +9,13 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"time"
 	"unique"
 
+	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/internal/tokens"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -29,30 +29,9 @@ const (
 var (
 	errTooLong   = errors.New("it is longer than the limit of 64 MiB")
 	errNotObject = errors.New("it is not a whole JSON object")
-	errCount     = errors.New("a token count is null, negative, too large or not an integer")
 	errCR        = errors.New("the file ends its lines with CR alone; use LF")
 	errElsewhere = errors.New("the session ran in another project")
 )
-
-// A count is a number of tokens. Unlike an int64 it refuses null.
-type count int64
-
-func (c *count) UnmarshalJSON(data []byte) error {
-	n, err := strconv.ParseInt(string(data), 10, 64)
-	if err != nil || n < 0 {
-		return errCount
-	}
-	*c = count(n)
-	return nil
-}
-
-// A row is a line of a transcript or a rollout. Their types of row have no name in common.
-type row struct {
-	Type string    `json:"type"`
-	Time time.Time `json:"timestamp"`
-	claudeRow
-	Payload codexPayload `json:"payload"`
-}
 
 // A clientFile is the state of reading one transcript or rollout.
 type clientFile struct {
@@ -63,12 +42,21 @@ type clientFile struct {
 	wanted func(dir string) bool
 	taken  bool
 	from   *origin
-	codexState
+	// readers has one for each client. The one that last understood a row comes first.
+	readers []clientReader
+}
+
+type clientReader struct {
+	*client.Description
+	read client.RowReader
 }
 
 // readClient reads a file, unless the first folder that it names is not wanted.
 func readClient(name string, r io.Reader, wanted func(dir string) bool, found *tally) {
 	f := clientFile{name: name, found: found, wanted: wanted, from: &origin{}}
+	for _, c := range all.WithTranscripts() {
+		f.readers = append(f.readers, clientReader{c, c.Transcripts.Reader(name)})
+	}
 	damage := Damage{File: name}
 	in := bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, 64<<10), unicode.BOMOverride(transform.Nop)), 64<<10)
 	var long []byte
@@ -114,67 +102,73 @@ func readLine(in *bufio.Reader, long *[]byte) ([]byte, error) {
 	return line, err
 }
 
-// matters spares parsing the tool results that most bytes belong to. Inside a JSON
-// string a quote is escaped, so these match only the ends of names and values.
-// Each starts with a byte that is rare in text, which makes the search faster.
-func matters(line []byte) bool {
-	return slices.ContainsFunc([]string{`_tokens"`, `:"assistant"`, `_context"`, `_meta"`}, func(word string) bool {
-		return bytes.Contains(line, []byte(word))
-	})
-}
-
-func decode[T any](line []byte, value *T) error {
-	return json.Unmarshal(line, value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+// matters spares parsing a row that cannot hold what is counted.
+func (r clientReader) matters(line []byte) bool {
+	return slices.ContainsFunc(r.Transcripts.Marks, func(mark string) bool { return bytes.Contains(line, []byte(mark)) })
 }
 
 func (f *clientFile) read(line []byte) error {
-	switch line = bytes.TrimSpace(line); {
-	case len(line) == 0:
+	line = bytes.TrimSpace(line)
+	if len(line) == 0 {
 		return nil
-	case line[0] != '{' || line[len(line)-1] != '}':
+	}
+	if line[0] != '{' || line[len(line)-1] != '}' {
 		return errNotObject
-	case f.dir != "" && !matters(line):
-		return nil
 	}
-	var r row
-	if err := decode(line, &r); err != nil {
-		return damageIn(line, err)
-	}
-	if f.dir == "" {
-		f.dir = cmp.Or(r.Dir, r.Payload.Dir)
-	}
-	// Nothing counts for a project before the file has said where it ran.
-	if !f.taken {
-		if f.taken = f.wanted(f.dir); !f.taken && f.dir != "" {
-			return errElsewhere
-		} else if !f.taken {
-			return nil
+	for i, reader := range f.readers {
+		if f.dir != "" && !reader.matters(line) {
+			continue
+		}
+		row, err := reader.read(line)
+		if err != nil {
+			err = reader.damageIn(line, err)
+		}
+		if err != nil {
+			return err
+		}
+		if row.Understood {
+			f.readers[0], f.readers[i] = reader, f.readers[0]
+			return f.take(reader.ID, row)
 		}
 	}
-	if r.Type == "assistant" {
-		return f.claude(&r)
-	}
-	return f.codex(&r)
+	return nil
 }
 
-// damageIn says why a line did not decode. A row of another type may have any shape.
-func damageIn(line []byte, err error) error {
-	var r struct {
-		Type    string         `json:"type"`
-		Payload jsontext.Value `json:"payload"`
+func (f *clientFile) take(clientID string, row client.Row) error {
+	f.dir = cmp.Or(f.dir, row.Dir)
+	// Nothing counts for a project before the file has said where it ran.
+	f.taken = f.taken || f.wanted(f.dir)
+	switch {
+	case !f.taken && f.dir != "":
+		return errElsewhere
+	case !f.taken || !row.IsResponse:
+		return nil
+	}
+	if row.Replaces != "" {
+		f.found.drop(row.Replaces)
+	}
+	r := Response{Time: row.Time, Model: row.Model, Agent: Agent(clientID), Usage: row.Usage}
+	if row.Subagent {
+		r.Agent = Agent(unique.Make(clientID + "-subagent").Value())
+	}
+	return f.add(row.ID, r, origin{row.Session, cmp.Or(row.Dir, f.dir), row.Branch})
+}
+
+// damageIn says why a line did not decode. A row that the client does not need may have any shape.
+func (r clientReader) damageIn(line []byte, err error) error {
+	var row struct {
+		Type string `json:"type"`
 	}
 	unfit, isJSON := errors.AsType[*json.SemanticError](err)
-	if bytes.Contains(line, []byte("}\r{")) {
-		return errCR
-	} else if !isJSON || decode(line, &r) != nil {
-		return errNotObject
-	}
-	counts := r.Type == "event_msg" && bytes.Contains(r.Payload, []byte(`"token_count"`))
 	switch {
-	case !counts && !slices.Contains([]string{"assistant", "token_usage_record", "session_meta", "turn_context"}, r.Type):
+	case bytes.Contains(line, []byte("}\r{")):
+		return errCR
+	case !isJSON || client.DecodeRow(line, &row) != nil:
+		return errNotObject
+	case !r.Transcripts.Needs(row.Type, line):
 		return nil
-	case errors.Is(err, errCount):
-		return errCount
+	case errors.Is(err, client.ErrCount):
+		return client.ErrCount
 	case unfit.JSONPointer == "/timestamp":
 		return errors.New("its timestamp is not in the form 2026-03-31T12:00:00Z")
 	default:
@@ -185,7 +179,7 @@ func damageIn(line []byte, err error) error {
 // add counts a response. One without an id can only be told apart by its place.
 func (f *clientFile) add(id string, r Response, from origin) error {
 	if !inRange(r.Usage) {
-		return errCount
+		return client.ErrCount
 	}
 	if *f.from != from {
 		f.from = new(from)

@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rein/agent/builtin/sessions"
+	"rein/agent/client/all"
 	"rein/gate"
 	"rein/internal/disk"
 	"rein/project"
@@ -119,14 +119,13 @@ func (s scope) gather(q Query, found *tally) error {
 }
 
 func clientFiles(since time.Time, found *tally) (files []string, err error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
+	if _, err := os.UserHomeDir(); err != nil {
 		return nil, err
 	}
-	claude := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-	codex := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-	for _, dir := range []string{claude + "/projects", codex + "/sessions", codex + "/archived_sessions"} {
-		files = append(files, filesIn(dir, since, found)...)
+	for _, c := range all.WithTranscripts() {
+		for _, folder := range c.Transcripts.Folders {
+			files = append(files, filesIn(filepath.Join(c.HomeDir(), folder), since, found)...)
+		}
 	}
 	return slices.DeleteFunc(files, func(f string) bool { return !strings.HasSuffix(f, clientSuffix) }), nil
 }

@@ -22,7 +22,7 @@ type tally struct {
 	mu        sync.Mutex
 	index     map[key]int
 	responses []Response
-	// retold holds the keys of Codex's running totals that also have a record of their own.
+	// retold holds the keys of responses that also have a record under another.
 	retold  map[key]bool
 	damaged []Damage
 }

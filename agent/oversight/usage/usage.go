@@ -1,5 +1,5 @@
 // Package usage counts the tokens that coding agents have spent, from the files
-// that Claude Code, Codex and rein's own agent keep, and stores totals to compare.
+// that the clients and rein's own agent keep, and stores totals to compare.
 package usage
 
 import (
@@ -23,17 +23,11 @@ func (e Error) Error() string { return string(e) }
 // ErrNoUsage is for a run without a single response.
 var ErrNoUsage = errors.New("no token usage was found")
 
-// An Agent is the program that asked a model.
+// An Agent is the program that asked a model: Rein, or a client's id, which for a subagent ends in "-subagent".
 type Agent string
 
-// The agents.
-const (
-	Claude         Agent = "claude"
-	ClaudeSubagent Agent = "claude-subagent"
-	Codex          Agent = "codex"
-	CodexSubagent  Agent = "codex-subagent"
-	Rein           Agent = "rein"
-)
+// Rein is the built-in agent.
+const Rein Agent = "rein"
 
 // NoDefinition stands where the definition of done cannot be told.
 const NoDefinition = "none"

@@ -1,4 +1,4 @@
-package adapter
+package openclaw
 
 import (
 	"cmp"
@@ -14,12 +14,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"mvdan.cc/sh/v3/syntax"
 
+	"rein/agent/client"
 	"rein/gate/guard"
 	"rein/internal/text"
 )
 
 // toolName gives every tool a server, as the other clients do, so that one rule fits all of them.
-func (e *clawEvent) toolName() string {
+func (e *event) toolName() string {
 	if strings.Contains(e.Tool, "__") {
 		return "mcp__" + strings.TrimPrefix(e.Tool, "mcp__")
 	}
@@ -27,7 +28,7 @@ func (e *clawEvent) toolName() string {
 }
 
 // call says what the tool is about to do.
-func (e *clawEvent) call() (call guard.Call, err error) {
+func (e *event) call() (call guard.Call, err error) {
 	switch {
 	case e.Tool == "":
 		return call, errors.New("the event has no tool")
@@ -35,19 +36,19 @@ func (e *clawEvent) call() (call guard.Call, err error) {
 		// These only make other calls, and each of those is judged by itself.
 		call.Tool = e.Tool
 	case e.Tool == "exec":
-		call, err = callOf[clawExec](e)
+		call, err = callOf[execInput](e)
 	case e.Tool == "process", e.Tool == "terminal":
-		call, err = callOf[clawTyping](e)
+		call, err = callOf[typingInput](e)
 	case e.Tool == "read", e.Tool == "write", e.Tool == "edit":
-		call, err = callOf[clawFile](e)
-	case e.Tool == patchTool:
-		call, err = callOf[clawPatch](e)
+		call, err = callOf[fileInput](e)
+	case e.Tool == "apply_patch":
+		call, err = callOf[patchInput](e)
 	case e.Tool == "message":
-		call, err = callOf[clawMessage](e)
+		call, err = callOf[messageInput](e)
 	case e.Tool == "browser":
-		call, err = callOf[clawBrowser](e)
+		call, err = callOf[browserInput](e)
 	case e.Tool == "plugins":
-		call, err = callOf[clawPlugins](e)
+		call, err = callOf[pluginsInput](e)
 	default:
 		call.Tool, call.Input = e.toolName(), string(e.Input)
 	}
@@ -58,14 +59,14 @@ func (e *clawEvent) call() (call guard.Call, err error) {
 	return call, err
 }
 
-// A clawInput is the arguments of one of OpenClaw's tools.
-type clawInput interface {
-	call(*clawEvent) (guard.Call, error)
+// A toolInput is the arguments of one of OpenClaw's tools.
+type toolInput interface {
+	call(*event) (guard.Call, error)
 }
 
-func callOf[T clawInput](e *clawEvent) (guard.Call, error) {
+func callOf[T toolInput](e *event) (guard.Call, error) {
 	var input T
-	if err := decode(e.Input, &input); err != nil {
+	if err := client.Decode(e.Input, &input); err != nil {
 		return guard.Call{}, err
 	}
 	return input.call(e)
@@ -73,7 +74,7 @@ func callOf[T clawInput](e *clawEvent) (guard.Call, error) {
 
 var errNoTarget = errors.New("it does not say what it acts on")
 
-type clawExec struct {
+type execInput struct {
 	Command  string            `json:"command"`
 	Dir      string            `json:"workdir"`
 	Env      map[string]string `json:"env"`
@@ -84,7 +85,7 @@ type clawExec struct {
 
 // call writes the folder and the variables as shell, so that the guard follows
 // them, a person sees them, and an approval fits no others.
-func (in clawExec) call(*clawEvent) (guard.Call, error) {
+func (in execInput) call(*event) (guard.Call, error) {
 	if in.Command == "" {
 		return guard.Call{}, errNoTarget
 	}
@@ -107,8 +108,8 @@ func (in clawExec) call(*clawEvent) (guard.Call, error) {
 	return guard.Call{Command: script.String() + in.Command}, nil
 }
 
-// clawTyping is input for a program that is already running.
-type clawTyping struct {
+// typingInput is input for a program that is already running.
+type typingInput struct {
 	Data    string   `json:"data"`
 	Text    string   `json:"text"`
 	Literal string   `json:"literal"`
@@ -116,7 +117,7 @@ type clawTyping struct {
 	Keys    []string `json:"keys"`
 }
 
-func (in clawTyping) call(e *clawEvent) (guard.Call, error) {
+func (in typingInput) call(e *event) (guard.Call, error) {
 	typed := []byte(in.Data + in.Text + in.Literal)
 	for _, digits := range in.Hex {
 		if b, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(digits)), "0x"), 16, 8); err == nil {
@@ -133,101 +134,101 @@ func (in clawTyping) call(e *clawEvent) (guard.Call, error) {
 		typed = append(typed, key...)
 	}
 	// The guard reads a process's "input" as shell and as SQL, where it is either.
-	return e.explained(clawFacts{Typed: strings.ReplaceAll(string(typed), "\r", "\n")})
+	return e.explained(facts{Typed: strings.ReplaceAll(string(typed), "\r", "\n")})
 }
 
-// clawFacts stand beside a tool's arguments, under the names that the guard knows.
-type clawFacts struct {
+// facts stand beside a tool's arguments, under the names that the guard knows.
+type facts struct {
 	Typed     string         `json:"input,omitempty"`
 	Sent      []string       `json:"paths,omitempty"`
 	Arguments jsontext.Value `json:"arguments"`
 }
 
-func (e *clawEvent) explained(facts clawFacts) (guard.Call, error) {
-	facts.Arguments = e.Input
-	input, err := json.Marshal(facts)
-	return guard.Call{Tool: e.toolName(), Input: string(input), Reads: facts.Sent}, err
+func (e *event) explained(f facts) (guard.Call, error) {
+	f.Arguments = e.Input
+	input, err := json.Marshal(f)
+	return guard.Call{Tool: e.toolName(), Input: string(input), Reads: f.Sent}, err
 }
 
-type clawFile struct {
+type fileInput struct {
 	Path  string `json:"path"`
 	Snake string `json:"file_path"`
 	Camel string `json:"filePath"`
 }
 
-func (in clawFile) call(e *clawEvent) (guard.Call, error) {
-	files := clawPaths(in.Path, in.Snake, in.Camel)
+func (in fileInput) call(e *event) (guard.Call, error) {
+	files := pathsOf(in.Path, in.Snake, in.Camel)
 	switch {
 	case len(files) == 0:
 		return guard.Call{}, errNoTarget
 	case e.Tool == "read":
 		return guard.Call{Reads: files}, nil
 	default:
-		return guard.Call{Writes: files, Input: digest(e.Input)}, nil
+		return guard.Call{Writes: files, Input: client.Digest(e.Input)}, nil
 	}
 }
 
-type clawPatch struct {
+type patchInput struct {
 	Patch   string `json:"input"`
 	Command string `json:"command"` // where OpenClaw relays Codex's tool
 }
 
-func (in clawPatch) call(e *clawEvent) (guard.Call, error) {
+func (in patchInput) call(e *event) (guard.Call, error) {
 	patch := cmp.Or(in.Patch, in.Command)
-	call := guard.Call{Writes: clawPaths(PatchedFiles(patch)...), Deletes: clawPaths(filesUnder(patch, "Delete File")...), Input: digest(e.Input)}
+	call := guard.Call{Writes: pathsOf(client.PatchedFiles(patch)...), Deletes: pathsOf(client.DeletedFiles(patch)...), Input: client.Digest(e.Input)}
 	if len(call.Writes) == 0 {
 		return call, errNoTarget
 	}
 	return call, nil
 }
 
-type clawAttachment struct {
+type attachment struct {
 	Media string `json:"media"`
 	URL   string `json:"mediaUrl"`
 	Path  string `json:"path"`
 	File  string `json:"filePath"`
 }
 
-type clawMessage struct {
-	clawAttachment
-	URLs        []string         `json:"mediaUrls"`
-	Attachments []clawAttachment `json:"attachments"`
+type messageInput struct {
+	attachment
+	URLs        []string     `json:"mediaUrls"`
+	Attachments []attachment `json:"attachments"`
 }
 
-func (in clawMessage) call(e *clawEvent) (guard.Call, error) {
+func (in messageInput) call(e *event) (guard.Call, error) {
 	files := in.URLs
-	for _, a := range append(in.Attachments, in.clawAttachment) {
+	for _, a := range append(in.Attachments, in.attachment) {
 		files = append(files, a.Media, a.URL, a.Path, a.File)
 	}
-	return e.explained(clawFacts{Sent: clawPaths(slices.DeleteFunc(files, isRemote)...)})
+	return e.explained(facts{Sent: pathsOf(slices.DeleteFunc(files, isRemote)...)})
 }
 
 func isRemote(address string) bool {
 	return strings.HasPrefix(address, "http://") || strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "data:")
 }
 
-type clawBrowser struct {
+type browserInput struct {
 	Uploads []string `json:"paths"`
 }
 
-func (in clawBrowser) call(e *clawEvent) (guard.Call, error) {
-	return guard.Call{Tool: e.toolName(), Input: string(e.Input), Reads: clawPaths(in.Uploads...)}, nil
+func (in browserInput) call(e *event) (guard.Call, error) {
+	return guard.Call{Tool: e.toolName(), Input: string(e.Input), Reads: pathsOf(in.Uploads...)}, nil
 }
 
-type clawPlugins struct {
+type pluginsInput struct {
 	Action string `json:"action"`
 	ID     string `json:"pluginId"`
 }
 
 // call returns the command that does the same.
-func (in clawPlugins) call(e *clawEvent) (guard.Call, error) {
+func (in pluginsInput) call(e *event) (guard.Call, error) {
 	command := "openclaw plugins " + text.Shell(strings.TrimSpace(in.Action)) + " " + text.Shell(strings.TrimSpace(in.ID))
 	return guard.Call{Command: command, Tool: e.toolName(), Input: string(e.Input)}, nil
 }
 
-// clawPaths returns the files that OpenClaw may take the names for. It reads a
+// pathsOf returns the files that OpenClaw may take the names for. It reads a
 // file: address, and drops a leading @ unless a file has that name.
-func clawPaths(names ...string) (paths []string) {
+func pathsOf(names ...string) (paths []string) {
 	for _, name := range names {
 		path, marked := strings.CutPrefix(name, "@")
 		if address, err := url.Parse(path); err == nil && address.Scheme == "file" && address.Path != "" {

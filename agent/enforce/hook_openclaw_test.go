@@ -1,4 +1,4 @@
-package adapter_test
+package enforce_test
 
 import (
 	"bytes"
@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"rein/agent/adapter"
+	"rein/agent/client/all"
+	"rein/agent/enforce"
 )
 
 // Any call gets either a decision or a reason, never both and never neither.
@@ -22,7 +23,7 @@ func FuzzOpenClaw(f *testing.F) {
 	f.Fuzz(func(t *testing.T, tool, input string) {
 		var stdout, stderr bytes.Buffer
 		event := fmt.Sprintf(`{"event":"before","cwd":%q,"tool":%q,"input":%s}`, home, tool, input)
-		code := adapter.RunOpenClaw(strings.NewReader(event), &stdout, &stderr)
+		code := enforce.Hook(all.Find("openclaw"), strings.NewReader(event), &stdout, &stderr)
 		var a struct{ Decision, Text string }
 		decided := json.Unmarshal(stdout.Bytes(), &a) == nil && (a.Decision == "pass" || a.Decision == "block" && a.Text != "")
 		if decided != (code == 0) || decided == (stderr.Len() > 0) {

@@ -1,4 +1,4 @@
-package adapter_test
+package enforce_test
 
 import (
 	"bytes"
@@ -9,7 +9,8 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"rein/agent/adapter"
+	"rein/agent/client/all"
+	"rein/agent/enforce"
 	"rein/internal/testenv"
 )
 
@@ -27,8 +28,8 @@ func project(t *testing.T) testenv.Folder {
 
 // The events in testdata were captured from the real clients.
 func TestCapturedEvents(t *testing.T) {
-	for _, client := range []adapter.Client{adapter.Claude, adapter.Codex} {
-		events, err := os.ReadFile("testdata/" + string(client) + ".jsonl")
+	for _, c := range all.WithHooks() {
+		events, err := os.ReadFile("testdata/" + c.ID + ".jsonl")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -42,7 +43,7 @@ func TestCapturedEvents(t *testing.T) {
 				t.Fatal(err)
 			}
 			var stdout, stderr strings.Builder
-			code := adapter.Run(client, bytes.NewReader(line), &stdout, &stderr)
+			code := enforce.Hook(c, bytes.NewReader(line), &stdout, &stderr)
 			want := ""
 			switch {
 			case e.Name == "SessionStart":
@@ -51,11 +52,11 @@ func TestCapturedEvents(t *testing.T) {
 				want, denied = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"`, denied+1
 			}
 			if code != 0 || stderr.Len() > 0 || !strings.HasPrefix(stdout.String(), want) || want == "" && stdout.Len() > 0 {
-				t.Errorf("%s %s %s: exit code %d, output %q, errors %q", client, e.Name, e.Tool, code, &stdout, &stderr)
+				t.Errorf("%s %s %s: exit code %d, output %q, errors %q", c.ID, e.Name, e.Tool, code, &stdout, &stderr)
 			}
 		}
 		if denied < 2 {
-			t.Errorf("%s: only %d edits were tried", client, denied)
+			t.Errorf("%s: only %d edits were tried", c.ID, denied)
 		}
 	}
 }
@@ -66,23 +67,10 @@ func (panicking) Read([]byte) (int, error) { panic("boom") }
 
 func TestFailureBlocks(t *testing.T) {
 	var stdout, stderr strings.Builder
-	if code := adapter.Run(adapter.Codex, panicking{}, &stdout, &stderr); code != 2 || !strings.Contains(stderr.String(), "boom") {
+	if code := enforce.Hook(all.Find("codex"), panicking{}, &stdout, &stderr); code != 2 || !strings.Contains(stderr.String(), "boom") {
 		t.Errorf("a panic gave exit code %d and %q", code, &stderr)
 	}
-	if code := adapter.Run(adapter.Codex, iotest.ErrReader(os.ErrClosed), &stdout, &stderr); code != 2 {
+	if code := enforce.Hook(all.Find("codex"), iotest.ErrReader(os.ErrClosed), &stdout, &stderr); code != 2 {
 		t.Errorf("a read error gave exit code %d", code)
 	}
-}
-
-func FuzzPatchedFiles(f *testing.F) {
-	f.Add("*** Begin Patch\n*** Add File: a b.go\n+x\n*** Update File: c\n*** Move to: d\n*** End Patch", "e.go")
-	f.Fuzz(func(t *testing.T, patch, name string) {
-		if name = strings.TrimSpace(name); name == "" || strings.Contains(name, "\n") {
-			return
-		}
-		// Nothing before a header can hide it.
-		if files := adapter.PatchedFiles(patch + "\n*** Delete File: " + name + "\n"); !slices.Contains(files, name) {
-			t.Errorf("%q is not among %q", name, files)
-		}
-	})
 }

@@ -1,0 +1,77 @@
+// Package all lists the coding clients that rein knows.
+package all
+
+import (
+	"slices"
+
+	"rein/agent/client"
+	"rein/agent/client/claude"
+	"rein/agent/client/codex"
+	"rein/agent/client/cursor"
+	"rein/agent/client/gemini"
+	"rein/agent/client/openclaw"
+)
+
+// To add a client, describe it in a folder of agent/client, add its line here, and run: go generate ./...
+var clients = []*client.Description{
+	&claude.Description,
+	&codex.Description,
+	&cursor.Description,
+	&gemini.Description,
+	&openclaw.Description,
+}
+
+//go:generate go test . -run TestKnownTable -update
+
+// Find returns nil for an id that is no client's.
+func Find(id string) *client.Description {
+	if i := slices.IndexFunc(clients, func(c *client.Description) bool { return c.ID == id }); i >= 0 {
+		return clients[i]
+	}
+	return nil
+}
+
+// WithEvents returns the clients that rein hook answers.
+func WithEvents() []*client.Description {
+	return having(func(c *client.Description) bool { return c.Events != nil })
+}
+
+// WithHooks returns the clients that rein init connects.
+func WithHooks() []*client.Description {
+	return having(func(c *client.Description) bool { return c.Hooks != nil })
+}
+
+// Headless returns the clients that can be a reviewer or a worker.
+func Headless() []*client.Description {
+	return having(func(c *client.Description) bool { return c.Headless != nil })
+}
+
+// WithTranscripts returns the clients whose tokens can be counted.
+func WithTranscripts() []*client.Description {
+	return having(func(c *client.Description) bool { return c.Transcripts != nil })
+}
+
+// WithSandbox returns the clients that run an agent's commands in one.
+func WithSandbox() []*client.Description {
+	return having(func(c *client.Description) bool { return c.Sandbox != nil })
+}
+
+func having(part func(*client.Description) bool) []*client.Description {
+	return slices.DeleteFunc(slices.Clone(clients), func(c *client.Description) bool { return !part(c) })
+}
+
+// IDs returns the clients' ids.
+func IDs(list []*client.Description) (ids []string) {
+	for _, c := range list {
+		ids = append(ids, c.ID)
+	}
+	return ids
+}
+
+// Titles returns the clients' names for people.
+func Titles(list []*client.Description) (titles []string) {
+	for _, c := range list {
+		titles = append(titles, c.Title)
+	}
+	return titles
+}

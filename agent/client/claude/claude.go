@@ -1,0 +1,91 @@
+// Package claude describes Claude Code.
+package claude
+
+import (
+	"os"
+	"path/filepath"
+
+	"rein/agent/client"
+	"rein/agent/client/hookjson"
+	"rein/internal/known"
+	"rein/internal/text"
+)
+
+const (
+	settingsFile      = ".claude/settings.json"
+	localSettingsFile = ".claude/settings.local.json"
+)
+
+// Description is all that rein knows of Claude Code.
+var Description = client.Description{
+	Client: known.Client{
+		ID: "claude", Title: "Claude Code",
+		Markers: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, Precedence: 1,
+		SessionVariables: []string{
+			"CLAUDE_CODE_SESSION_", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_PID=",
+			"CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=", "CLAUDE_PLUGIN_",
+		},
+		TempVariable: "CLAUDE_CODE_TMPDIR", TokenVariable: "CLAUDE_CODE_OAUTH_TOKEN",
+		Home: ".claude", HomeVariable: "CLAUDE_CONFIG_DIR",
+		ProjectSwitches: []string{settingsFile, localSettingsFile},
+		HomeSwitches:    []string{"settings.json"},
+		HomeSecrets:     []string{".credentials.json"},
+		Instructions:    []string{"CLAUDE.md", "**/.claude/**"},
+		Commands: []known.Command{{
+			Program: "claude", Words: "… *disableallhooks*", With: "--settings",
+			Example: `claude --settings '{"disableAllHooks":true}'`, Harmless: "claude --settings a.json",
+		}, {
+			Program: "claude", Words: "plugin uninstall|disable|remove rein*",
+			Example: "claude plugin disable rein@rein", Harmless: "claude plugin list",
+		}},
+		IsHeadless: true,
+	},
+	Events: hookjson.Dialect{ReplacesInput: true, Tools: []hookjson.Tool{
+		{Name: "Bash", Does: hookjson.Runs},
+		{Name: "Read", Does: hookjson.Reads},
+		{Name: "Grep", Does: hookjson.Searches},
+		{Name: "Edit", Does: hookjson.Writes},
+		{Name: "Write", Does: hookjson.Writes},
+		{Name: "MultiEdit", Does: hookjson.Writes},
+		{Name: "NotebookEdit", Does: hookjson.Writes},
+		{Name: "apply_patch", Does: hookjson.Patches}, // of other clients that load these settings
+	}},
+	Hooks: &client.Hooks{
+		File: settingsFile,
+		Entries: []client.Entry{
+			{Event: "SessionStart", Kind: client.Start},
+			{Event: "PreToolUse", Kind: client.BeforeCall},
+			{Event: "PostToolUse", Kind: client.AfterCall, Matcher: "Bash|mcp__.*"},
+			{Event: "PostToolUseFailure", Kind: client.AfterCall, Matcher: "Bash|mcp__.*"},
+			{Event: "Stop", Kind: client.Stop},
+			// Without this one, an edit's step ends only at the next event.
+			{Event: "PostToolUse", Kind: client.AfterCall, Matcher: "Edit|Write|MultiEdit|NotebookEdit", Optional: true},
+		},
+		Examine: examine,
+	},
+	Headless:    &client.Headless{Review: reviewCommand, Work: workCommand, Stream: newStream, CountsAsItGoes: true},
+	Transcripts: &transcripts,
+
+	CanAsk:          true,
+	IsUnattended:    func() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0" },
+	ProjectVariable: "CLAUDE_PROJECT_DIR",
+	OwnInstructions: []string{"CLAUDE.md", ".claude/CLAUDE.md"},
+}
+
+// examine asks the settings in the order in which they override one another.
+func examine(s client.SetUp) []client.Problem {
+	files := []string{
+		filepath.Join(s.Top, localSettingsFile),
+		filepath.Join(s.Top, settingsFile),
+		filepath.Join(s.Client.HomeDir(), "settings.json"),
+	}
+	for _, file := range files {
+		switch isOff, isSet := client.Switch(file, "disableAllHooks"); {
+		case isOff:
+			return []client.Problem{{Text: "disableAllHooks switches its hooks off", Fix: "remove disableAllHooks from " + text.Shell(file)}}
+		case isSet:
+			return nil
+		}
+	}
+	return nil
+}

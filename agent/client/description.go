@@ -1,0 +1,79 @@
+// Package client says what there is to know about a coding client, and keeps rein's hooks in
+// its settings and the entry text in its instructions.
+//
+// Each client has a folder here with one Description, and a line in the package all. No other
+// package names a client. A client's files are the user's, so an edit adds or removes bytes
+// and rewrites none.
+package client
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"rein/internal/disk"
+	"rein/internal/known"
+)
+
+// A Description is one coding client. A part that is nil is one that rein has no use of.
+type Description struct {
+	known.Client
+	// Events reads what its hooks send, and writes rein's answers.
+	Events Dialect
+	// Hooks says how rein init connects it to a project.
+	Hooks *Hooks
+	// Plugin says how it is connected for all projects at once, where it has no Hooks.
+	Plugin      *Plugin
+	Headless    *Headless
+	Transcripts *Transcripts
+	Sandbox     *Sandbox
+
+	// CanAsk is set if it can put a call to a person by itself.
+	CanAsk bool
+	// IsUnattended, if set, reports whether it would find nobody there.
+	IsUnattended func() bool
+	// OnlyHearsAfter is set if it passes nothing on to the agent before a call that goes ahead.
+	OnlyHearsAfter bool
+	// TypesUnseen is set if no hook sees what the agent types into a running program.
+	TypesUnseen bool
+	// ProjectVariable names, for its hooks, the folder that it was started in.
+	ProjectVariable string
+	// OwnInstructions are the files that it reads in place of AGENTS.md, unless one imports that with @.
+	OwnInstructions []string
+}
+
+// A Plugin is installed by the client's own commands.
+type Plugin struct {
+	// Write puts its files in a folder, in place of any earlier version.
+	Write func(dir string) error
+	// Script returns the lines that switch it on.
+	Script func(dir string) []string
+}
+
+// A Sandbox is where a client runs the agent's commands.
+type Sandbox struct {
+	// OfflineVariable is set in one that has no network, and may be left set outside it.
+	OfflineVariable string
+	// Leave tells the agent how to run a command outside it.
+	Leave string
+	// AllowFolder starts the client with one more folder that it may write, which follows.
+	AllowFolder string
+}
+
+// HomeDir returns the folder of the user's own settings.
+func (c *Description) HomeDir() string {
+	if dir := os.Getenv(c.HomeVariable); dir != "" {
+		return dir
+	}
+	home, _ := os.UserHomeDir()
+	return filepath.Join(home, c.Home)
+}
+
+// IsOnPath reports whether its program can be started.
+func (c *Description) IsOnPath() bool {
+	_, err := exec.LookPath(c.ID)
+	return err == nil
+}
+
+// OnMachine reports whether this user has the client.
+func (c *Description) OnMachine() bool { return c.IsOnPath() || disk.IsFolder(c.HomeDir()) }

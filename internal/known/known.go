@@ -1,0 +1,53 @@
+// Package known tells the layers below agent what they must know of each coding client:
+// how to recognise its sessions, and which of its files and commands the guard protects.
+//
+// Each client is described once, in its folder of agent/client. The table here is made
+// from those descriptions, so that the guard protects them even as a library.
+package known
+
+// A Client is the part of a client's description that is plain data.
+type Client struct {
+	ID    string // in records and settings, and the name of its program
+	Title string
+
+	// Markers are the variables that it sets in the shells that it starts.
+	Markers []string
+	// Precedence decides whose session it is where the markers of two are set, and who is first asked for a review.
+	Precedence int
+	// SessionVariables are the starts of the other variables, as NAME=VALUE, that tie a program to its session.
+	SessionVariables []string
+	TempVariable     string // names its own temporary folder
+	TokenVariable    string // may hold its login
+
+	// Home is the folder of the user's own settings, in their home unless HomeVariable names another.
+	Home, HomeVariable string
+	// SettingsVariable, if set, names a file of settings anywhere.
+	SettingsVariable string
+	// ProjectSwitches and HomeSwitches are the files and folders that can switch rein's hooks off.
+	ProjectSwitches, HomeSwitches []string
+	HomeSecrets                   []string
+	// Instructions are gitignore patterns for what instructs it, which counts as source.
+	Instructions []string
+	// Commands are its own, with which an agent could get round rein.
+	Commands []Command
+
+	// IsHeadless is set if it can be a reviewer or a worker.
+	IsHeadless bool
+}
+
+// A Command is a row for the guard's table, in the notation that gate/guard describes.
+type Command struct {
+	// AsPerson is set if it gives a person's answer. Otherwise it changes rein's set-up.
+	AsPerson          bool
+	Program, Words    string
+	With, Unless      string
+	Example, Harmless string
+}
+
+// Collect joins a list of every client's.
+func Collect[T any](list func(Client) []T) (all []T) {
+	for _, c := range Clients {
+		all = append(all, list(c)...)
+	}
+	return all
+}
