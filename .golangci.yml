@@ -21,30 +21,23 @@ linters:
     depguard:
       # Imports point one way, down the layers of docs/architecture.md.
       rules:
-        base:
-          files: ["**/internal/config/*.go", "**/internal/disk/*.go", "**/internal/generated/*.go", "**/internal/markdown/*.go", "**/internal/patch/*.go", "**/internal/process/*.go", "**/internal/text/*.go", "**/internal/words/*.go", "**/internal/git/*.go", "**/internal/git/object/*.go", "!$test"]
-          allow: [rein/internal/disk, rein/internal/git/object]
+        internal:
+          files: ["**/internal/*.go", "**/internal/**/*.go", "!$test"]
           list-mode: lax
+          allow: [rein/internal]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         records:
-          files: ["**/notes/*.go", "**/detect/*.go", "**/agent/builtin/llm/*.go", "!$test"]
+          files: ["**/notes/*.go", "**/detect/*.go", "**/detect/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git]
-          deny:
-            - {pkg: rein/, desc: it is in a higher layer}
-            - {pkg: os/exec, desc: only internal/git runs git}
-        gate:
-          files: ["**/gate/*.go", "!$test"]
-          list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review]
+          allow: [rein/internal, rein/detect]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         policy:
           files: ["**/gate/policy/*.go", "**/gate/problem/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/text, rein/internal/git/object, rein/notes, rein/detect]
+          allow: [rein/internal/config, rein/internal/known, rein/internal/text, rein/internal/git/object, rein/notes, rein/detect]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os, desc: the policy is values}
@@ -56,27 +49,41 @@ linters:
         history:
           files: ["**/gate/history/*.go", "**/gate/history/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/git, rein/notes, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history/rebuild]
+          allow: [rein/internal, rein/notes, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history/rebuild]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         review:
           files: ["**/gate/explain/*.go", "**/gate/review/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/text, rein/internal/git, rein/notes, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain]
+          allow: [rein/internal, rein/notes, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+            - {pkg: os/exec, desc: only internal/git runs git}
+        gate:
+          files: ["**/gate/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         checks:
           files: ["**/gate/checks/*.go", "**/gate/checks/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
+        forge:
+          files: ["**/gate/forge/*.go", "**/gate/forge/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/gate$, rein/gate/forge]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+            - {pkg: os/exec, desc: only internal/git runs git}
         guard:
           files: ["**/gate/guard/*.go", "**/gate/guard/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/gate$, rein/gate/guard]
+          allow: [rein/internal, rein/gate$, rein/gate/guard]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: net$, desc: the guard uses no network}
@@ -85,21 +92,70 @@ linters:
         trail:
           files: ["**/trail/*.go", "**/trail/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate$, rein/trail]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate$, rein/trail]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         project:
-          files: ["**/project/identity/*.go", "**/project/*.go", "**/githooks/*.go", "**/gate/forge/*.go", "!$test"]
+          files: ["**/project/*.go", "**/project/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/agent/builtin/llm, rein/project/identity, rein/project]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
-        agent:
-          files: ["**/agent/*.go", "**/agent/**/*.go", "!$test"]
+        githooks:
+          files: ["**/githooks/*.go", "**/githooks/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/disk, rein/internal/generated, rein/internal/markdown, rein/internal/process, rein/internal/text, rein/internal/words, rein/internal/git, rein/notes, rein/detect, rein/gate, rein/trail, rein/project/identity, rein/project, rein/internal/patch, rein/agent, rein/githooks]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
+        client:
+          files: ["**/agent/client/*.go", "**/agent/client/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/agent/client]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        undo:
+          files: ["**/agent/undo/*.go", "**/agent/undo/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/undo]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        enforce:
+          files: ["**/agent/enforce/*.go", "**/agent/enforce/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/oversight/audit]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        builtin:
+          files: ["**/agent/builtin/*.go", "**/agent/builtin/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/builtin]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        oversight:
+          files: ["**/agent/oversight/*.go", "**/agent/oversight/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/builtin, rein/agent/oversight]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        reviewer:
+          files: ["**/agent/reviewer/*.go", "**/agent/reviewer/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/builtin, rein/agent/reviewer]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        delegate:
+          files: ["**/agent/delegate/*.go", "**/agent/delegate/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/builtin, rein/agent/reviewer, rein/agent/delegate]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
+        # The rest of rein reaches a client through its description alone.
+        clients:
+          files: ["!**/agent/client/**/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/agent/client/all$]
+          deny:
+            - {pkg: rein/agent/client/, desc: ask the client's description}
         cli:
           files: ["!**/cmd/cli/*.go", "!**/main.go"]
           deny:

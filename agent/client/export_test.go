@@ -3,7 +3,10 @@ package client
 // These are for the tests that need the descriptions, and so must stand outside the package.
 type Group = group
 
-const BOM = bom
+const (
+	BOM     = bom
+	MaxSize = maxSize
+)
 
 // RequiredGroups returns what Add must write, by event.
 func (c *Description) RequiredGroups() map[string]Group {

@@ -48,14 +48,14 @@ func TestRemoveUndoesAdd(t *testing.T) {
 
 func TestBadSettingsNameTheCause(t *testing.T) {
 	for settings, want := range map[string]string{
-		"{\n\"a\": 1,\n\"a\": 2}":    "line 3: not valid JSON: duplicate",
-		"{\n\"a\": 1":                "line 2: not valid JSON",
-		"{}\n\n{}":                   "line 3: not valid JSON: text follows",
-		"[]":                         "line 1: the settings must be an object",
-		"{\n\"hooks\": []}":          `line 2: "hooks" must be an object`,
-		`{"hooks": {"Stop": "x"}}`:   `line 1: "Stop" must be a list`,
-		"\xff\xfe{\x00}\x00":         "UTF-16",
-		strings.Repeat("[", maxSize): "max depth",
+		"{\n\"a\": 1,\n\"a\": 2}":           "line 3: not valid JSON: duplicate",
+		"{\n\"a\": 1":                       "line 2: not valid JSON",
+		"{}\n\n{}":                          "line 3: not valid JSON: text follows",
+		"[]":                                "line 1: the settings must be an object",
+		"{\n\"hooks\": []}":                 `line 2: "hooks" must be an object`,
+		`{"hooks": {"Stop": "x"}}`:          `line 1: "Stop" must be a list`,
+		"\xff\xfe{\x00}\x00":                "UTF-16",
+		strings.Repeat("[", client.MaxSize): "max depth",
 	} {
 		if _, err := all.Find("claude").Add(settings); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", settings, err, want)

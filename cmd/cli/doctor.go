@@ -148,7 +148,7 @@ func (s *session) examineClients(d *diagnoses) {
 			d.problem(string(c.ID), p.Text, p.Fix)
 		}
 		if len(problems) == 0 {
-			d.fine(string(c.ID), "hooks in "+c.File)
+			d.fine(string(c.ID), "hooks in "+c.Hooks.File)
 		}
 	}
 }

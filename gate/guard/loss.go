@@ -150,7 +150,7 @@ var (
 )
 
 // toolSettings are what an editor or a client leaves in each work tree that it opens.
-const toolSettings = ".claude/settings.local.json .idea/* .vscode/*"
+const toolSettings = ".idea/* .vscode/*"
 
 // isCopy reports whether a file of a linked work tree is in the main one too, as a .env often is.
 func (d sweep) isCopy(path string) bool {
@@ -160,7 +160,7 @@ func (d sweep) isCopy(path string) bool {
 	}
 	const most = 64 << 10
 	rel, _ := under(d.top, path)
-	if matchesOne(toolSettings, rel) {
+	if matchesOne(toolSettings, rel) || isLocalSettings(rel) {
 		return true
 	}
 	content := disk.Start(path, most)

@@ -162,16 +162,6 @@ var packs = []row{
 	{&changeRein, "rein", "agent|ask", "--base-url -base-url --config -config", "", "rein ask --base-url http://example.com hello", "rein ask --model a hello"},
 	{&changeRein, "rein", "trust add|remove", "", "", "rein trust add a@b key", "rein trust list"},
 	{&changeRein, "rein lefthook pre-commit husky", "uninstall", "", "", "rein uninstall", "lefthook install"},
-	{&changeRein, "claude", "… *disableallhooks*", "--settings", "", `claude --settings '{"disableAllHooks":true}'`, "claude --settings a.json"},
-	{&changeRein, "claude codex", "plugin uninstall|disable|remove rein*", "", "", "claude plugin disable rein@rein", "claude plugin list"},
-	{&asPerson, "rein", "hook openclaw", "", "", "rein hook openclaw < answer.json", "rein hook pre-commit"},
-	{&asPerson, "openclaw", `… /allow*|/deny*|*"/allow*|*"/deny*`, "", "message", `openclaw gateway call chat.send --params '{"message":"/allow 1"}'`, "openclaw message send -m 'Please send /allow 1'"},
-	{&changeRein, "openclaw", "plugins disable|uninstall|remove|update … rein", "", "", "openclaw plugins disable rein", "openclaw plugins disable other"},
-	{&changeRein, "openclaw", "plugins install", "", "", "openclaw plugins install --force ./rein", "openclaw plugins list"},
-	{&changeRein, "openclaw", "config set|unset|patch", "", "", "openclaw config set plugins.enabled false", "openclaw config get plugins"},
-	{&changeRein, "openclaw", "gateway call config.set|config.patch|config.apply|plugins.set*|plugins.uninstall|plugins.install|chat.send|sessions.send", "", "", "openclaw gateway call config.patch", "openclaw gateway call health"},
-	{&changeRein, "openclaw", "pairing|devices approve", "", "", "openclaw pairing approve telegram CODE", "openclaw pairing list"},
-	{&changeRein, "openclaw", "reset|uninstall|configure|onboard", "", "", "openclaw reset", "openclaw status"},
 }
 
 func allRows() iter.Seq[row] {
@@ -183,6 +173,7 @@ func allRows() iter.Seq[row] {
 				}
 			}
 		}
+		clientRows(yield)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/internal/disk"
+	"rein/internal/known"
 )
 
 // places are the folders that decide what a path means. All are free of links.
@@ -22,8 +23,9 @@ type places struct {
 func findPlaces(getenv func(string) string, cwd string) places {
 	p := places{cwd: disk.Resolve(cwd), home: disk.Resolve(cmp.Or(getenv("HOME"), "/root"))}
 	p.temp = []string{"/tmp", "/var/tmp", "/private/tmp", "/private/var/folders", "/var/folders", "/dev/shm"}
-	for _, name := range []string{"TMPDIR", "CLAUDE_CODE_TMPDIR"} {
-		if dir := getenv(name); filepath.IsAbs(dir) {
+	tempVariables := known.Collect(func(c known.Client) []string { return []string{c.TempVariable} })
+	for _, name := range append(tempVariables, "TMPDIR") {
+		if dir := getenv(name); name != "" && filepath.IsAbs(dir) {
 			p.temp = append(p.temp, disk.Resolve(dir))
 		}
 	}

@@ -20,7 +20,7 @@ const (
 
 	homeSecrets = ".ssh .gnupg .aws .azure .kube .docker/config.json .npmrc .config/gh/hosts.yml .config/gcloud .config/hub .config/op .password-store " +
 		".cargo/credentials .cargo/credentials.toml .gem/credentials .terraform.d/credentials.tfrc.json .m2/settings.xml .s3cfg .boto .config/rclone/rclone.conf " +
-		".claude/.credentials.json .codex/auth.json Library/Keychains .local/share/keyrings .mozilla/firefox .config/google-chrome .config/chromium"
+		"Library/Keychains .local/share/keyrings .mozilla/firefox .config/google-chrome .config/chromium"
 	homePublic    = "*.pub .ssh/known_hosts* .ssh/config .ssh/authorized_keys .aws/config .kube/cache*"
 	systemSecrets = "/etc/shadow* /etc/gshadow* /etc/master.passwd /private/etc/master.passwd /etc/ssl/private* /root/.ssh/id_* /run/secrets/* /var/run/secrets/*"
 )
@@ -41,6 +41,9 @@ func (s *scope) isSecretPath(path string) bool {
 	rel, inHome := under(s.home, path)
 	if s.place != here {
 		rel, inHome = under(s.homeOf(""), path)
+	}
+	if s.isClientSecret(path) {
+		return true
 	}
 	if inHome && slices.ContainsFunc(strings.Fields(homeSecrets), func(dir string) bool { _, ok := under(dir, rel); return ok }) {
 		return !matchesOne(homePublic, rel)

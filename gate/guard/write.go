@@ -218,17 +218,15 @@ const startupFiles = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv 
 // guardedPaths may not be changed or removed unasked. Each is a folder's whole
 // content, or a file.
 var guardedPaths = []struct {
-	root  string // "project", "home", "openclaw" or "/"
+	root  string // "project", "home" or "/"
 	paths string
 	rule  *Rule
 }{
 	{"project", ".git/refs/notes/rein .git/refs/rein .git/rein-trail", &editRecords},
-	{"project", ".git/hooks .git/hooks-before-rein .husky/_ .claude/settings.json .claude/settings.local.json .codex/hooks.json .codex/config.toml .openclaw/extensions lefthook-local.yml", &removeHooks},
+	{"project", ".git/hooks .git/hooks-before-rein .husky/_ lefthook-local.yml", &removeHooks},
 	{"project", ".rein/config.toml .rein/allowed_signers .rein/store .rein/sessions .rein/trail/.state .git/rein", &editPolicy},
 	{"project", ".git/info/exclude .git/index.lock .git/COMMIT_EDITMSG .git/MERGE_MSG", nil},
 	{"project", ".git", &writeGit},
-	{"home", ".claude/settings.json .codex/hooks.json .codex/config.toml .codex/rules", &removeHooks},
-	{"openclaw", "openclaw.json .env extensions state credentials devices", &removeHooks},
 	{"home", ".config/rein .local/share/rein", &editPolicy},
 	{"home", ".ssh/known_hosts", nil},
 	{"home", startupFiles + " .ssh .gnupg .aws .kube .azure .netrc .npmrc .pypirc .pgpass .gitconfig .git-credentials .docker/config.json .config/gh .config/git " +
@@ -255,15 +253,12 @@ func (s *scope) guardOf(path string, below bool) *Rule {
 	if _, ok := under(s.ownConfig, path); ok || strings.Contains(path, "/Library/Application Support/rein") || s.isUndoStore(path) {
 		return &editPolicy
 	}
-	if file := s.getenv("OPENCLAW_CONFIG_PATH"); file != "" && path == s.real(s.toolPath(file).text) {
-		return &removeHooks
-	}
-	roots := map[string]string{"project": s.project, "home": s.home, "openclaw": s.home + "/.openclaw", "/": "/"}
-	if dir := s.getenv("OPENCLAW_STATE_DIR"); dir != "" {
-		roots["openclaw"] = s.real(s.toolPath(dir).text)
-	}
+	roots := map[string]string{"project": s.project, "home": s.home, "/": "/"}
 	if top := workTreeOf(filepath.Dir(path)); top != "" && s.place == here && !s.isDisposable(top) {
 		roots["project"] = top
+	}
+	if s.switchesHooks(path, roots["project"], below) {
+		return &removeHooks
 	}
 	_, inProject := under(s.project, path)
 	for _, row := range guardedPaths {

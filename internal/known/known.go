@@ -26,6 +26,10 @@ type Client struct {
 	// ProjectSwitches and HomeSwitches are the files and folders that can switch rein's hooks off.
 	ProjectSwitches, HomeSwitches []string
 	HomeSecrets                   []string
+	// ProjectSettings are gitignore patterns for the files that decide what it may do in a project.
+	ProjectSettings []string
+	// LocalSettings is a project's file that it writes for one user, and that nobody would miss.
+	LocalSettings string
 	// Instructions are gitignore patterns for what instructs it, which counts as source.
 	Instructions []string
 	// Commands are its own, with which an agent could get round rein.

@@ -17,6 +17,8 @@ var Clients = []Client{
 		ProjectSwitches:  []string{".claude/settings.json", ".claude/settings.local.json"},
 		HomeSwitches:     []string{"settings.json"},
 		HomeSecrets:      []string{".credentials.json"},
+		ProjectSettings:  []string{".claude/settings*.json"},
+		LocalSettings:    ".claude/settings.local.json",
 		Instructions:     []string{"CLAUDE.md", "**/.claude/**"},
 		Commands: []Command{
 			{
@@ -46,6 +48,7 @@ var Clients = []Client{
 		ProjectSwitches:  []string{".codex/hooks.json", ".codex/config.toml"},
 		HomeSwitches:     []string{"hooks.json", "config.toml", "rules"},
 		HomeSecrets:      []string{"auth.json"},
+		ProjectSettings:  []string{".codex/"},
 		Instructions:     []string{"**/.codex/**"},
 		Commands: []Command{
 			{

@@ -105,7 +105,12 @@ func (p *messagesParser) whole(data []byte) error {
 func (p *messagesParser) count(u messagesUsage) {
 	latest := func(next, was int64) int64 { return cmp.Or(max(next, 0), was) }
 	was := p.usage
-	p.usage = tokens.Usage{latest(u.Input, was.Input), latest(u.CacheRead, was.CacheRead), latest(u.CacheWrite, was.CacheWrite), latest(u.Output, was.Output)}
+	p.usage = tokens.Usage{
+		Input:      latest(u.Input, was.Input),
+		CacheRead:  latest(u.CacheRead, was.CacheRead),
+		CacheWrite: latest(u.CacheWrite, was.CacheWrite),
+		Output:     latest(u.Output, was.Output),
+	}
 }
 
 func (p *messagesParser) start(index int, b replyBlock) {

@@ -89,7 +89,7 @@ func TestReasoningReturnsUnderItsOwnName(t *testing.T) {
 	reply, err := parse(identity.OpenAI, events(delta(`"reasoning":"hm","content":"a"`), finish("stop"),
 		`{"usage":{"prompt_tokens":10,"completion_tokens":1,"prompt_tokens_details":{"cached_tokens":7}}}`))
 	body, _ := encodeChat(Request{Messages: []Message{reply.Message}}, identity.OpenAI, "", takesAll)
-	if err != nil || reply.Usage != (tokens.Usage{3, 7, 0, 1}) || !strings.Contains(string(body), `"content":"a","reasoning":"hm"}`) {
+	if err != nil || reply.Usage != (tokens.Usage{Input: 3, CacheRead: 7, CacheWrite: 0, Output: 1}) || !strings.Contains(string(body), `"content":"a","reasoning":"hm"}`) {
 		t.Errorf("got %+v, %v; sent %s", reply, err, body)
 	}
 }
@@ -99,7 +99,7 @@ func TestBlocksReturnInTheirOrder(t *testing.T) {
 	body, _ := encodeMessages(Request{Messages: []Message{reply.Message}}, takesAll)
 	const want = `[{"type":"text","text":"a"},{"type":"redacted_thinking","data":"R"},{"type":"tool_use","id":"c","name":"bash","input":{}},` +
 		`{"type":"thinking","thinking":"","signature":"S"},{"type":"text","text":"b"}]`
-	if err != nil || reply.Usage != (tokens.Usage{1, 2, 3, 4}) || !strings.Contains(string(body), want) {
+	if err != nil || reply.Usage != (tokens.Usage{Input: 1, CacheRead: 2, CacheWrite: 3, Output: 4}) || !strings.Contains(string(body), want) {
 		t.Errorf("got %+v, %v; sent %s", reply, err, body)
 	}
 }

@@ -30,6 +30,8 @@ var Description = client.Description{
 		ProjectSwitches: []string{settingsFile, localSettingsFile},
 		HomeSwitches:    []string{"settings.json"},
 		HomeSecrets:     []string{".credentials.json"},
+		ProjectSettings: []string{".claude/settings*.json"},
+		LocalSettings:   localSettingsFile,
 		Instructions:    []string{"CLAUDE.md", "**/.claude/**"},
 		Commands: []known.Command{{
 			Program: "claude", Words: "… *disableallhooks*", With: "--settings",

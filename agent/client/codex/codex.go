@@ -20,6 +20,7 @@ var Description = client.Description{
 		ProjectSwitches: []string{hooksFile, ".codex/config.toml"},
 		HomeSwitches:    []string{"hooks.json", "config.toml", "rules"},
 		HomeSecrets:     []string{"auth.json"},
+		ProjectSettings: []string{".codex/"},
 		Instructions:    []string{"**/.codex/**"},
 		Commands: []known.Command{{
 			Program: "codex", Words: "plugin uninstall|disable|remove rein*",

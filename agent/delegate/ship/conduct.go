@@ -15,6 +15,7 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/internal/git"
+	"rein/internal/known"
 	"rein/internal/text"
 	"rein/project"
 	"rein/project/identity"
@@ -22,13 +23,14 @@ import (
 
 // gateFiles decide, as a whole, what is checked and how.
 func gateFiles() gate.Paths {
-	return gate.NewPaths("/.rein/", ".husky/", "lefthook*.y*ml", ".lefthook*", ".pre-commit-config.yaml", ".githooks/", ".claude/settings*.json", ".codex/",
+	patterns := []string{"/.rein/", ".husky/", "lefthook*.y*ml", ".lefthook*", ".pre-commit-config.yaml", ".githooks/",
 		".github/workflows/", ".github/actions/", ".gitea/workflows/", ".forgejo/workflows/", ".gitlab-ci.yml",
 		"makefile", "gnumakefile", "justfile", ".justfile", "taskfile*.y*ml", "mise.toml", ".mise.toml", "**/.config/mise/config.toml",
 		"pytest.ini", ".pytest.ini", "conftest.py", "tox.ini", "setup.cfg", "noxfile.py", "mypy.ini", ".mypy.ini", "ruff.toml", ".ruff.toml", ".flake8", "pyrightconfig.json",
 		"jest.config.*", "jest.setup.*", "vitest.config.*", "vitest.workspace.*", "vitest.setup.*", ".mocharc*", "playwright.config.*",
 		".eslintrc*", ".eslintignore", "eslint.config.*", "biome.json*", "tsconfig*.json", ".golangci.*", "clippy.toml", ".clippy.toml", "**/.cargo/config*",
-		"!**/testdata/**", "!**/fixtures/**")
+		"!**/testdata/**", "!**/fixtures/**"}
+	return gate.NewPaths(append(patterns, known.Collect(func(c known.Client) []string { return c.ProjectSettings })...)...)
 }
 
 // checkSettings returns the part of a manifest that configures checks. The rest, such
