@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"rein/internal/disk"
+	"rein/internal/state"
 )
 
 // maxScriptMiB bounds a hook, and a hook manager's settings.
@@ -47,11 +46,8 @@ func sameFolder(a, b string) bool {
 }
 
 func writeScript(file, content string) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	// WriteFile keeps the mode of a file that is there, which may have lost its x.
-	return errors.Join(renameio.WriteFile(file, []byte(content), 0o755), os.Chmod(file, 0o755))
+	// Write keeps the mode of a file that is there, which may have lost its x.
+	return errors.Join(state.Write(file, []byte(content), 0o755), os.Chmod(file, 0o755))
 }
 
 // rewrite edits a file that is not rein's, keeping its mode and any link to it.
@@ -68,10 +64,7 @@ func rewrite(file string, edit func(string) string) (changed bool, err error) {
 	if target, err := filepath.EvalSymlinks(file); err == nil {
 		file = target
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return false, err
-	}
-	return true, renameio.WriteFile(file, []byte(edited), 0o666)
+	return true, state.Write(file, []byte(edited), 0o666)
 }
 
 // without drops the lines that rein added to a file. One that was changed since is the user's.

@@ -13,10 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/internal/state"
 	"rein/project"
 )
 
@@ -93,11 +92,11 @@ func Install(repo *git.Repo, binary string) (done Installation, err error) {
 	if err := os.MkdirAll(repo.StateDir(), 0o777); err != nil {
 		return done, err
 	}
-	lock := flock.New(filepath.Join(repo.StateDir(), "hooks.lock"))
-	if err := lock.Lock(); err != nil {
+	unlock, err := state.Lock(filepath.Join(repo.StateDir(), "hooks.lock"), 0o600)
+	if err != nil {
 		return done, err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	s, err := siteOf(repo)
 	if err != nil {
 		return done, err

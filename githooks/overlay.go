@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/internal/state"
 	"rein/internal/text"
 )
 
@@ -95,7 +94,8 @@ func (o overlay) install(w writer, binary string) error {
 		if o.isOverlay(own) { // a setting of higher rank hides it
 			return nil
 		}
-		if err := errors.Join(renameio.WriteFile(o.originalFile(), []byte(o.setting), 0o666), renameio.WriteFile(o.settingFile(), []byte(own), 0o666)); err != nil {
+		err = errors.Join(state.Write(o.originalFile(), []byte(o.setting), 0o666), state.Write(o.settingFile(), []byte(own), 0o666))
+		if err != nil {
 			return err
 		}
 	}

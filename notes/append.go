@@ -5,15 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"rein/internal/git"
+	"rein/internal/state"
 )
 
 // Append adds the records in one commit: all of them or none. When it returns
@@ -105,14 +103,11 @@ const staleAfter = 2 * time.Second
 // so they end soon where there is no sign of one.
 func (s *Store) retry(ref string, write func() error) error {
 	const maxUnexplained = 3
-	if err := os.MkdirAll(s.repo.StateDir(), 0o777); err != nil {
+	unlock, err := state.Lock(filepath.Join(s.repo.StateDir(), "notes.lock"), 0o666)
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(s.repo.StateDir(), "notes.lock"), flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
+	defer unlock()
 	deadline := time.Now().Add(2 * staleAfter)
 	for attempt, unexplained := 1, 0; ; attempt++ {
 		s.repo.BreakStaleLock(ref, staleAfter)

@@ -8,8 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
+	"rein/internal/state"
 )
 
 // indexFiles is the folder that keeps the index between runs: a log for each
@@ -97,14 +96,12 @@ func (dir indexFiles) extend(m manifest, more *logs, root ID) {
 }
 
 func (dir indexFiles) locked(write func() error) error {
-	if err := os.MkdirAll(string(dir), 0o777); err != nil {
+	unlock, err := state.Lock(dir.file("lock"), 0o666)
+	if err != nil {
 		return err
 	}
-	lock := flock.New(dir.file("lock"), flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	return errors.Join(write(), lock.Close())
+	defer unlock()
+	return write()
 }
 
 // write takes the new checksums from the old ones, and never from the files, so
@@ -121,7 +118,7 @@ func (dir indexFiles) write(m manifest, more *logs, root ID) error {
 		m.logs[place] = extent{log.size + uint64(len(data)), crc32.Update(log.checksum, crc32.IEEETable, data)}
 	}
 	m.root = root
-	return renameio.WriteFile(dir.file("manifest"), m.encode(), 0o666)
+	return state.Write(dir.file("manifest"), m.encode(), 0o666)
 }
 
 func writeAt(file string, data []byte, offset int64) error {

@@ -1,14 +1,12 @@
 package notes
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"rein/internal/git"
+	"rein/internal/state"
 )
 
 // The trail holds prose, and git can be told to send any ref. So the trail is under the
@@ -81,14 +79,11 @@ func HideTrail(repo *git.Repo) error {
 // has not moved since. So a kill, or a writer at the same moment, loses nothing.
 func moveTrail(repo *git.Repo, from, to *Store) error {
 	// Two moves in opposite directions would each delete what the other relies on.
-	if err := os.MkdirAll(repo.StateDir(), 0o777); err != nil {
+	unlock, err := state.Lock(filepath.Join(repo.StateDir(), "trail.lock"), 0o666)
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(repo.StateDir(), "trail.lock"), flock.SetPermissions(0o666))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
+	defer unlock()
 	// The trail's own ref goes last: while it is there, a later call finishes the move.
 	refs, err := from.repo.Refs("refs/rein/")
 	if err != nil {

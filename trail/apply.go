@@ -9,8 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"rein/internal/state"
 	"rein/trail/dod"
 )
 
@@ -52,12 +51,12 @@ func (r remedy) apply(top string) error {
 	}
 	// AGENTS.md is often a link to CLAUDE.md, and must stay one.
 	if target, err := filepath.EvalSymlinks(filepath.Join(top, file)); err == nil {
-		return renameio.WriteFile(target, []byte(content), 0o666)
+		return state.Write(target, []byte(content), 0o666)
 	}
 	if err := root.MkdirAll(path.Dir(file), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, []byte(content), 0o666, renameio.WithRoot(root))
+	return state.WriteIn(root, file, []byte(content), 0o666)
 }
 
 func (r remedy) agent() string {

@@ -9,10 +9,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"rein/gate"
-	"rein/internal/disk"
+	"rein/internal/state"
 	"rein/internal/text"
 )
 
@@ -47,19 +45,19 @@ const (
 func NoteSetback(stateDir string, s Setback) {
 	s.Code, s.Subject, s.Occasion = text.Cut(s.Code, 100), text.Cut(s.Subject, 200), text.Cut(s.Occasion, 200)
 	line, err := json.Marshal(s)
-	if err != nil || os.MkdirAll(stateDir, 0o777) != nil {
+	if err != nil {
 		return
 	}
-	lock := flock.New(filepath.Join(stateDir, "setbacks.lock"), flock.SetPermissions(0o666))
-	if lock.Lock() != nil {
+	unlock, err := state.Lock(filepath.Join(stateDir, "setbacks.lock"), 0o666)
+	if err != nil {
 		return
 	}
-	defer func() { _ = lock.Close() }()
+	defer unlock()
 	log := filepath.Join(stateDir, setbackLog)
 	if info, err := os.Stat(log); err == nil && info.Size() >= maxSetbackLog {
 		_ = os.Rename(log, filepath.Join(stateDir, olderSetbacks))
 	}
-	_ = disk.Append(log, append(line, '\n'), 0o666)
+	_ = state.Append(log, append(line, '\n'), 0o666)
 }
 
 // setbackStamp changes whenever the log does.

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"rein/gate"
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/internal/state"
 	"rein/internal/text"
 	"rein/project"
 	"rein/trail/dod"
@@ -137,14 +136,11 @@ func (s Session) recall(place project.Place) (m memory, known bool) {
 }
 
 func (m memory) save() error {
-	data, err := json.Marshal(m)
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(m.file), 0o777)
-	}
-	if err != nil {
+	// The folder may be shared with other users of the repository, and the file is not.
+	if err := os.MkdirAll(filepath.Dir(m.file), 0o777); err != nil {
 		return err
 	}
-	return renameio.WriteFile(m.file, data, 0o600)
+	return state.WriteJSON(m.file, m, 0o600)
 }
 
 // forgetOld removes the memories of sessions that ended long ago.

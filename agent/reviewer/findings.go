@@ -5,8 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
+	"rein/internal/state"
 	"rein/notes"
 )
 
@@ -36,13 +35,5 @@ func ReportOf(stateDir string, e *notes.Entry) Report {
 }
 
 func (r Report) save(stateDir string, record notes.Signed) error {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	file := reportFile(stateDir, &notes.Entry{Line: record.Line})
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(file, data, 0o600)
+	return state.WriteJSON(reportFile(stateDir, &notes.Entry{Line: record.Line}), r, 0o600)
 }

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"rein/internal/git"
+	"rein/internal/state"
 )
 
 // pruneIfDue bounds the store. What cannot be removed now is left for the next time.
@@ -119,9 +118,8 @@ func (s store) size() (total int64) {
 }
 
 func (s store) removeIfIdle() {
-	lock := flock.New(s.path(lockFile), flock.SetPermissions(0o600))
-	if locked, _ := lock.TryLock(); locked {
+	if unlock, err := state.TryLock(s.path(lockFile), 0o600); err == nil {
 		_ = os.RemoveAll(s.dir)
-		_ = lock.Unlock()
+		unlock()
 	}
 }

@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"context"
 	"crypto/sha1"
 	"encoding/hex"
 	"errors"
@@ -15,11 +14,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
 
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/internal/state"
 )
 
 // A store is one tree's folder of kept versions, steps and latest snapshot.
@@ -48,13 +47,7 @@ func (s store) lock(patience time.Duration) (unlock func(), err error) {
 			return nil, err
 		}
 	}
-	lock := flock.New(s.path(lockFile), flock.SetPermissions(0o600))
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", s.dir, err)
-	}
-	return func() { _ = lock.Unlock() }, nil
+	return state.LockWithin(s.path(lockFile), 0o600, patience)
 }
 
 // checkWritable tells of a store in which no hook could even note that it had failed.

@@ -11,12 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"rein/gate/checks/outcome"
 	"rein/internal/git"
+	"rein/internal/state"
 )
 
 // WorktreeID names a worktree in a form that fits a database's name. It is the
@@ -35,17 +33,17 @@ const worktreeVariable = "REIN_WORKTREE"
 
 // lock makes runs in one worktree take turns, as they share its environment.
 func (s *session) lock(ctx context.Context) error {
-	lock := flock.New(filepath.Join(s.Repo.GitDir, "rein-checks.lock"))
-	ok, err := lock.TryLock()
-	if !ok && err == nil {
+	file := filepath.Join(s.Repo.GitDir, "rein-checks.lock")
+	unlock, err := state.TryLock(file, 0o600)
+	if errors.Is(err, state.ErrLocked) {
 		if getenv(s.Env, worktreeVariable) == WorktreeID(s.Repo) {
 			return errors.New("a check runs rein gate itself, which would never end")
 		}
 		s.started("waiting for another run in this worktree")
-		_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+		unlock, err = state.LockContext(ctx, file, 0o600)
 	}
 	if err == nil {
-		s.unlock = func() { _ = lock.Close() }
+		s.unlock = unlock
 	}
 	return err
 }

@@ -1,5 +1,5 @@
 // Package disk answers the small questions that many packages have about a path, and
-// reads and appends to files.
+// reads files.
 package disk
 
 import (

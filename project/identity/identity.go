@@ -12,12 +12,11 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 	"golang.org/x/crypto/ssh"
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/state"
 	"rein/notes"
 )
 
@@ -162,14 +161,11 @@ func createOwnKey() error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+	unlock, err := state.Lock(filepath.Join(filepath.Dir(file), ".lock"), 0o600)
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(file), ".lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
+	defer unlock()
 	if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -181,5 +177,5 @@ func createOwnKey() error {
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, pem.EncodeToMemory(block), 0o600)
+	return state.Write(file, pem.EncodeToMemory(block), 0o600)
 }

@@ -12,10 +12,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
-	"github.com/google/renameio/v2"
-
+	"rein/internal/state"
 	"rein/internal/text"
 )
 
@@ -92,13 +90,7 @@ func (d Dir) List(folder, suffix string) ([]string, error) {
 // Write replaces a file, all at once.
 func (d Dir) Write(name string, data []byte) error {
 	return d.change(name, func(root *os.Root, file string) error {
-		// The temporary file, which a kill leaves behind, goes in the root given.
-		folder, err := root.OpenRoot(path.Dir(file))
-		if err != nil {
-			return err
-		}
-		defer func() { _ = folder.Close() }()
-		return renameio.WriteFile(path.Base(file), data, 0o666, renameio.WithRoot(folder))
+		return state.WriteIn(root, file, data, 0o666)
 	})
 }
 
@@ -133,7 +125,7 @@ func (d Dir) Lock() (unlock func(), err error) {
 		if f, err = root.OpenFile(file, os.O_RDWR|os.O_CREATE, 0o666); err != nil {
 			return err
 		}
-		return syscall.Flock(int(f.Fd()), syscall.LOCK_EX)
+		return state.LockOpen(f)
 	})
 	return func() { _ = f.Close() }, err
 }

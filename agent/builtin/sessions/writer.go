@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rein/agent/builtin/llm"
+	"rein/internal/state"
 )
 
 // A Writer is the one process that may add to a session. Its lock ends with Close,
@@ -35,7 +36,7 @@ func (f Folder) writer(id string, flag int) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+	if err := state.TryLockOpen(file); err != nil {
 		if _ = file.Close(); errors.Is(err, syscall.EWOULDBLOCK) {
 			err = Error("the session " + id + " is open in another process")
 		}

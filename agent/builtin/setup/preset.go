@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"rein/internal/config"
+	"rein/internal/state"
 	"rein/internal/text"
 	"rein/project/identity"
 )
@@ -124,5 +123,5 @@ func CopyPreset(from, to string) (string, error) {
 	if _, err := os.Lstat(file); err == nil || to == Minimal {
 		return "", Error(fmt.Sprintf("the preset %q exists already", to))
 	}
-	return file, errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), renameio.WriteFile(file, data, 0o600))
+	return file, state.Write(file, data, 0o600)
 }

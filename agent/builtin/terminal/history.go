@@ -7,9 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
-	"rein/internal/disk"
+	"rein/internal/state"
 )
 
 const (
@@ -32,7 +30,7 @@ func OpenHistory(file string, hide func(string) string) *History {
 	lines := bytes.SplitAfter(data, []byte("\n"))
 	if len(lines) > 2*keptPrompts {
 		lines = lines[len(lines)-keptPrompts:]
-		_ = renameio.WriteFile(file, bytes.Join(lines, nil), 0o600)
+		_ = state.Write(file, bytes.Join(lines, nil), 0o600)
 	}
 	for _, line := range lines {
 		var prompt string
@@ -47,7 +45,7 @@ func OpenHistory(file string, hide func(string) string) *History {
 func (h *History) Write(prompt string) (int, error) {
 	h.prompts = append(h.prompts, prompt)
 	if line, err := json.Marshal(h.hide(prompt)); err == nil && len(line) <= longestPrompt && os.MkdirAll(filepath.Dir(h.file), 0o700) == nil {
-		_ = disk.Append(h.file, append(line, '\n'), 0o600)
+		_ = state.Append(h.file, append(line, '\n'), 0o600)
 	}
 	return len(h.prompts), nil
 }

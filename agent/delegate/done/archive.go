@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/renameio/v2"
-
 	"rein/internal/disk"
 	"rein/internal/git"
+	"rein/internal/state"
 	"rein/internal/text"
 	"rein/project"
 	"rein/trail/plan"
@@ -212,7 +211,7 @@ func (w *Work) archive(o Options, r *Report) error {
 		return err
 	}
 	if old, _ := os.ReadFile(a.current()); !bytes.Equal(old, data) {
-		if err := renameio.WriteFile(a.current(), data, 0o666); err != nil {
+		if err := state.Write(a.current(), data, 0o666); err != nil {
 			return err
 		}
 	}

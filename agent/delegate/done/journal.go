@@ -10,10 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
 	"rein/agent/delegate/ship"
+	"rein/internal/state"
 )
 
 // A journal is the Work, stored from the first removal to the last step. It lets a
@@ -48,12 +46,8 @@ func unfinished(stateDir, name string) (*Work, error) {
 }
 
 func (w *Work) saveJournal() error {
-	data, err := json.Marshal(w)
-	if err != nil {
-		return err
-	}
 	w.journal = filepath.Join(journalDir(w.stateDir), fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(w.Name))))
-	return renameio.WriteFile(w.journal, data, 0o600, renameio.WithTempDir(journalDir(w.stateDir)))
+	return state.WriteJSON(w.journal, w, 0o600)
 }
 
 // keepTips carries over where the branches were before they were removed.
@@ -71,14 +65,9 @@ func (w *Work) keepTips(earlier []*Part) {
 func (w *Work) hold(dryRun bool) (release func(), err error) {
 	unlock, free := func() {}, func() {}
 	if !dryRun {
-		if err := os.MkdirAll(journalDir(w.stateDir), 0o700); err != nil {
+		if unlock, err = state.Lock(filepath.Join(journalDir(w.stateDir), "lock"), 0o600); err != nil {
 			return nil, err
 		}
-		lock := flock.New(filepath.Join(journalDir(w.stateDir), "lock"))
-		if err := lock.Lock(); err != nil {
-			return nil, err
-		}
-		unlock = func() { _ = lock.Close() }
 	}
 	if !w.Delegated {
 		return unlock, nil

@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
 	"rein/internal/disk"
+	"rein/internal/state"
 	"rein/project"
 )
 
@@ -90,9 +89,6 @@ func (s *site) rescue(dir string) error {
 		if err != nil {
 			return err
 		}
-		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
-			return err
-		}
-		return renameio.WriteFile(to, data, 0o600)
+		return state.Write(to, data, 0o600)
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"rein/internal/state"
 )
 
 // The answers that are more than words for the worker.
@@ -51,7 +51,7 @@ func (s Store) Answer(t *Task, answer string) error {
 	if Choice(answer) == Accept && t.Question.Kind != Asked && !slices.Contains(t.Question.Choices(), Accept) {
 		return Error(fmt.Sprintf("%s cannot be accepted as it is; answer retry, skip, or with words for the worker", t.ID))
 	}
-	return renameio.WriteFile(s.answerFile(t.Question), []byte(answer), 0o600, renameio.WithTempDir(s.Dir))
+	return state.Write(s.answerFile(t.Question), []byte(answer), 0o600)
 }
 
 // applyAnswers returns the files of the answers that it has applied to the run.

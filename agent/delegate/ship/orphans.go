@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"rein/internal/process"
+	"rein/internal/state"
 )
 
 const processesDir = "processes"
@@ -27,7 +28,7 @@ func (s Store) run(cmd *exec.Cmd) error {
 		return err
 	}
 	defer func() { _ = errors.Join(os.Remove(f.Name()), f.Close()) }()
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
+	if err := state.LockOpen(f); err != nil {
 		return err
 	}
 	cmd.ExtraFiles = []*os.File{f}
@@ -45,7 +46,7 @@ func (s Store) endOrphans() error {
 		}
 		data, _ := os.ReadFile(name)
 		group, _ := strconv.Atoi(string(data))
-		isHeld := func() bool { return syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil }
+		isHeld := func() bool { return state.TryLockOpen(f) != nil }
 		if group > 1 && isHeld() {
 			_ = syscall.Kill(-group, syscall.SIGTERM)
 			for deadline := time.Now().Add(2 * time.Second); isHeld() && time.Now().Before(deadline); {

@@ -1,7 +1,6 @@
 package ship
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,10 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
-	"rein/internal/disk"
+	"rein/internal/state"
 )
 
 // An Error is a request that cannot be met, for a reason that the user can act on.
@@ -87,39 +83,21 @@ func (s Store) Look() (*Run, error) {
 }
 
 // Save stores the run. The caller holds it.
-func (s Store) Save(r *Run) error {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(s.file(stateFile), data, 0o600, renameio.WithTempDir(s.Dir))
-}
+func (s Store) Save(r *Run) error { return state.WriteJSON(s.file(stateFile), r, 0o600) }
 
 // Hold makes this the one process that may act on the run, until release or its end.
 func (s Store) Hold() (release func(), err error) {
-	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
-		return nil, err
-	}
 	// An onlooker holds the lock for a moment.
-	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
-	defer cancel()
-	lock := flock.New(s.file("lock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	release, err = state.LockWithin(s.file("lock"), 0o600, 200*time.Millisecond)
+	if errors.Is(err, state.ErrLocked) {
 		name := filepath.Base(s.Dir)
 		return nil, Error(name + " is being worked on by another process; see: rein watch " + name)
-	} else if err != nil {
-		return nil, err
 	}
-	return func() { _ = lock.Close() }, nil
+	return release, err
 }
 
 // IsLive reports whether some process holds the run.
-func (s Store) IsLive() bool {
-	lock := flock.New(s.file("lock"), flock.SetFlag(os.O_RDONLY))
-	defer func() { _ = lock.Close() }()
-	free, err := lock.TryRLock()
-	return !free && err == nil
-}
+func (s Store) IsLive() bool { return state.IsLocked(s.file("lock")) }
 
 // Events returns the lines that say what has happened, oldest first.
 func (s Store) Events() []string {
@@ -130,7 +108,7 @@ func (s Store) Events() []string {
 
 // note adds an event. Nothing depends on it.
 func (s Store) note(line string) {
-	_ = disk.Append(s.file(eventsFile), []byte(line+"\n"), 0o600)
+	_ = state.Append(s.file(eventsFile), []byte(line+"\n"), 0o600)
 }
 
 // Forget removes the run's state. The caller holds it, and has removed its worktrees.

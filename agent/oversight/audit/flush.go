@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/gofrs/flock"
+	"rein/internal/state"
 )
 
 // patience is how long a background flusher tries a collector that fails.
@@ -85,8 +85,7 @@ func (q Queue) Flush(to Collector) (sent int, err error) {
 		if err != nil {
 			f.note(err)
 		}
-		data, jsonErr := json.Marshal(f.History)
-		return errors.Join(err, jsonErr, replace(q.path("history.json"), data))
+		return errors.Join(err, state.WriteJSON(q.path("history.json"), f.History, 0o600))
 	})
 	return f.sent, err
 }
@@ -163,11 +162,15 @@ func (q Queue) Drain(collector func() (Collector, error)) error {
 	time.Sleep(pace)
 	// Whoever holds the lock looks again after giving it up, so the others can leave.
 	for !q.isEmpty() {
-		lock := flock.New(q.path("drain.lock"), flock.SetPermissions(0o600))
-		if held, err := lock.TryLock(); !held {
+		unlock, err := state.TryLock(q.path("drain.lock"), 0o600)
+		if errors.Is(err, state.ErrLocked) {
+			return nil
+		} else if err != nil {
 			return err
 		}
-		if err := errors.Join(q.persist(collector), lock.Unlock()); err != nil {
+		err = q.persist(collector)
+		unlock()
+		if err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ package audit
 
 import (
 	"bytes"
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -18,11 +17,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
 	"rein/gate/guard/ledger"
-	"rein/internal/disk"
+	"rein/internal/state"
 )
 
 const (
@@ -93,13 +89,11 @@ func (q Queue) holding(name string, wait time.Duration, f func() error) error {
 	if err := errors.Join(os.MkdirAll(q.on(waiting, ""), 0o700), os.MkdirAll(q.on(refused, ""), 0o700)); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), wait)
-	defer cancel()
-	lock := flock.New(q.path(name), flock.SetPermissions(0o600))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	unlock, err := state.LockWithin(q.path(name), 0o600, wait)
+	if err != nil {
+		return err
 	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	return f()
 }
 
@@ -132,7 +126,7 @@ func (q Queue) put(s shelf, items ...item) error {
 			return err
 		}
 	}
-	return disk.Append(q.on(s, openBatch), data, 0o600)
+	return state.Append(q.on(s, openBatch), data, 0o600)
 }
 
 func (q Queue) drop(items []item) error {
@@ -222,11 +216,7 @@ func rewrite(file string, items []item) error {
 	if err != nil {
 		return err
 	}
-	return replace(file, data)
-}
-
-func replace(file string, data []byte) error {
-	return renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(filepath.Dir(file)))
+	return state.Write(file, data, 0o600)
 }
 
 func unlessMissing(err error) error {

@@ -13,9 +13,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
+	"rein/internal/state"
 	"rein/internal/text"
 	"rein/project"
 )
@@ -127,14 +125,11 @@ func (l Ledger) Remove(name string) error { return l.replace(name, nil) }
 
 // replace keeps every other row byte for byte, whether or not it can be read.
 func (l Ledger) replace(name string, row []byte) error {
-	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+	unlock, err := state.Lock(filepath.Join(l.dir, "lock"), 0o600)
+	if err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(l.dir, "lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Close() }()
+	defer unlock()
 	rows, err := l.rows()
 	if err != nil {
 		return err
@@ -153,7 +148,7 @@ func (l Ledger) replace(name string, row []byte) error {
 }
 
 func (l Ledger) write(file string, data []byte) error {
-	return renameio.WriteFile(file, append(data, '\n'), 0o600, renameio.WithTempDir(l.dir))
+	return state.Write(file, append(data, '\n'), 0o600)
 }
 
 // Mark makes a copy of one of the ledger's runs the baseline.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/google/renameio/v2"
+	"rein/internal/state"
 )
 
 // HoldTime is how long a challenge stands after a result last showed it.
@@ -73,7 +73,7 @@ func (m Memory) Note(c Call, v View, now time.Time) (isNew bool, err error) {
 	}
 	data, _ := json.Marshal(h)
 	m.forgetOld(now)
-	return len(holds) == 0 || holds[0].Challenge != h.Challenge, write(filepath.Join(m.folder(c), digest(h.Tab)), data)
+	return len(holds) == 0 || holds[0].Challenge != h.Challenge, state.Write(filepath.Join(m.folder(c), digest(h.Tab)), data, 0o600)
 }
 
 // Origin returns where the browser was last seen to be, or "", given its latest call.
@@ -82,7 +82,7 @@ func (m Memory) Origin(c Call, v View, now time.Time) (string, error) {
 	known, _ := os.ReadFile(file)
 	if origin := originOf(v.page); origin != string(known) && (origin != "" || c.leavesPage("")) {
 		m.forgetOld(now)
-		return origin, write(file, []byte(origin))
+		return origin, state.Write(file, []byte(origin), 0o600)
 	}
 	return string(known), nil
 }
@@ -94,11 +94,4 @@ func (m Memory) forgetOld(now time.Time) {
 			_ = os.RemoveAll(filepath.Join(m.Dir, e.Name()))
 		}
 	}
-}
-
-func write(file string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(filepath.Dir(file)))
 }

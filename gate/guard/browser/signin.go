@@ -34,8 +34,8 @@ type Item struct {
 	Expires  time.Time `json:"expires"`
 }
 
-// state is what the tools have in common: a request's arguments, one cookie, or Playwright's storage state.
-type state struct {
+// toolState is what the tools share: a request's arguments, one cookie, or Playwright's storage state.
+type toolState struct {
 	jsonCookie `json:",inline"`
 	Token      string            `json:"token"`
 	Headers    map[string]string `json:"headers"`
@@ -59,9 +59,9 @@ type jsonCookie struct {
 // SignIns returns the sign-in state in a call and its result. A cookie is taken for the origin
 // that the browser is at, if it would be sent there, and never for the whole domain that it names.
 func (c Call) SignIns(result, at string) (items []Item) {
-	var given state
+	var given toolState
 	if json.Unmarshal([]byte(c.input), &given) != nil {
-		given = state{}
+		given = toolState{}
 	}
 	if origin := originOf(c.address()); origin != "" {
 		items = given.ofRequest(origin)
@@ -74,7 +74,7 @@ func (c Call) SignIns(result, at string) (items []Item) {
 	case oneOf("browser_cookie_list browser_cookie_get", c.tool):
 		cookies = append(cookies, listedCookies(resultSection(result))...)
 	case c.says("run") && containsOne(script, ".storageState() .cookies()"):
-		var shown state
+		var shown toolState
 		if data := []byte(resultSection(result)); json.Unmarshal(data, &shown) != nil {
 			_ = json.Unmarshal(data, &shown.Cookies)
 		}
@@ -101,7 +101,7 @@ func (c Call) SignIns(result, at string) (items []Item) {
 	})
 }
 
-func (s state) ofRequest(origin string) (items []Item) {
+func (s toolState) ofRequest(origin string) (items []Item) {
 	if s.Token != "" {
 		items = append(items, Item{Origin: origin, Store: header, Name: "Authorization", Value: "Bearer " + s.Token})
 	}
@@ -161,7 +161,7 @@ func (c Call) Destination() string {
 // With returns the call's input with the items that it lacks and can take, or "" if there are none.
 func (c Call) With(items []Item) string {
 	var input map[string]jsontext.Value
-	var given state
+	var given toolState
 	if json.Unmarshal([]byte(c.input), &input) != nil || json.Unmarshal([]byte(c.input), &given) != nil {
 		return ""
 	}

@@ -3,7 +3,6 @@ package browser
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +14,8 @@ import (
 	"time"
 
 	"filippo.io/age"
-	"github.com/gofrs/flock"
+
+	"rein/internal/state"
 )
 
 // A Vault is a folder with a random key, and the sign-in state that is encrypted to it.
@@ -104,16 +104,11 @@ func (v Vault) Forget(host string, now time.Time) (found bool, err error) {
 func (v Vault) ForgetAll() error { return os.RemoveAll(v.Dir) }
 
 func (v Vault) update(now time.Time, change func([]Item) []Item) error {
-	if err := os.MkdirAll(v.Dir, 0o700); err != nil {
+	unlock, err := state.LockWithin(filepath.Join(v.Dir, "lock"), 0o600, 5*time.Second)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-	defer cancel()
-	lock := flock.New(filepath.Join(v.Dir, "lock"), flock.SetPermissions(0o600))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
-	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	key, stored, err := v.open()
 	if err != nil {
 		return fmt.Errorf("cannot open the sign-ins in %s: %w; to start again: rein guard sign-ins --forget-all", v.Dir, err)
@@ -131,7 +126,7 @@ func (v Vault) update(now time.Time, change func([]Item) []Item) error {
 	if err := errors.Join(json.NewEncoder(w).Encode(items), w.Close()); err != nil {
 		return err
 	}
-	return write(v.stateFile(), sealed.Bytes())
+	return state.Write(v.stateFile(), sealed.Bytes(), 0o600)
 }
 
 func (v Vault) open() (key *age.X25519Identity, items []Item, err error) {
@@ -141,7 +136,7 @@ func (v Vault) open() (key *age.X25519Identity, items []Item, err error) {
 		if key, err = age.GenerateX25519Identity(); err != nil {
 			return nil, nil, err
 		}
-		return key, nil, write(v.keyFile(), []byte(key.String()+"\n"))
+		return key, nil, state.Write(v.keyFile(), []byte(key.String()+"\n"), 0o600)
 	}
 	text, keyErr := os.ReadFile(v.keyFile())
 	if err := cmp.Or(err, keyErr); err != nil {

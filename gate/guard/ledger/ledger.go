@@ -5,7 +5,6 @@
 package ledger
 
 import (
-	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,11 +12,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
-
 	"rein/gate"
 	"rein/gate/guard"
+	"rein/internal/state"
 )
 
 // A Ledger is the folder that holds that state.
@@ -72,7 +69,7 @@ func (l Ledger) Accepted(project string, section gate.Guard) bool {
 
 // Accept lets a project's section loosen the guard, in place of any accepted before.
 func (l Ledger) Accept(project string, section gate.Guard) error {
-	return write(l.acceptance(project), []byte(guard.Digest(section)))
+	return state.Write(l.acceptance(project), []byte(guard.Digest(section)), 0o600)
 }
 
 func (l Ledger) acceptance(project string) string {
@@ -83,22 +80,10 @@ func (l Ledger) acceptance(project string) string {
 const lockWait = 5 * time.Second
 
 func (l Ledger) locked(f func() error) error {
-	if err := os.MkdirAll(l.Dir, 0o700); err != nil {
+	unlock, err := state.LockWithin(filepath.Join(l.Dir, "lock"), 0o600, lockWait)
+	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	lock := flock.New(filepath.Join(l.Dir, "lock"), flock.SetPermissions(0o600))
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
-	}
-	defer func() { _ = lock.Unlock() }()
+	defer unlock()
 	return f()
-}
-
-func write(file string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return err
-	}
-	return renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(filepath.Dir(file)))
 }

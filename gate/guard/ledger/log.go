@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"rein/gate"
-	"rein/internal/disk"
+	"rein/internal/state"
 )
 
 const (
@@ -84,7 +84,7 @@ func (l Ledger) appendEntry(e Entry) error {
 			}
 		}
 	}
-	return disk.Append(l.logFile(0), append(line, '\n'), 0o600)
+	return state.Append(l.logFile(0), append(line, '\n'), 0o600)
 }
 
 // Entries returns the log, oldest first, and counts the lines that cannot be read.

@@ -14,6 +14,7 @@ import (
 
 	"rein/gate"
 	"rein/gate/guard"
+	"rein/internal/state"
 )
 
 // How long an approval lasts, and how long a request or a refusal does.
@@ -175,10 +176,4 @@ func (l Ledger) ids() (ids []string, err error) {
 
 func (l Ledger) requestFile(id string) string { return filepath.Join(l.Dir, "requests", id+".json") }
 
-func (l Ledger) save(r Request) error {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	return write(l.requestFile(r.ID), data)
-}
+func (l Ledger) save(r Request) error { return state.WriteJSON(l.requestFile(r.ID), r, 0o600) }

@@ -11,8 +11,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"rein/internal/state"
 )
 
 // A session's file holds a line for each call, which is empty for one of no note. On
@@ -42,7 +43,7 @@ func (m Memory) Steps() []*Step {
 		return nil
 	}
 	defer func() { _ = f.Close() }()
-	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_SH)
+	_ = state.LockOpenToRead(f)
 	steps, _ := read(f)
 	return steps
 }
@@ -90,7 +91,7 @@ func (m Memory) Add(s Step) error {
 		return err
 	}
 	defer func() { _ = f.Close() }()
-	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX); err != nil {
+	if err := state.LockOpen(f); err != nil {
 		return err
 	}
 	line := s.line()

@@ -1,4 +1,4 @@
-package disk
+package state
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 )
 
 // Append adds lines to a log. What a full disk cuts short is taken back, as it
-// would spoil the next line too.
+// would spoil the next line too. It neither makes the folder nor waits for the disk.
 func Append(file string, lines []byte, perm fs.FileMode) error {
 	f, err := os.OpenFile(file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, perm)
 	if err != nil {
