@@ -20,6 +20,8 @@ type (
 	Code          = problem.Code
 	Detail        = problem.Detail
 	Fix           = problem.Fix
+	Refusal       = problem.Refusal
+	UsageError    = problem.UsageError
 	RevisionError = history.RevisionError
 )
 
@@ -84,3 +86,6 @@ const TreeTrailer = history.TreeTrailer
 
 // ErrNoPolicy means that rein is not set up for the change in question.
 var ErrNoPolicy = history.ErrNoPolicy
+
+// Usagef formats a UsageError.
+func Usagef(format string, args ...any) error { return problem.Usagef(format, args...) }

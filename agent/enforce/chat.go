@@ -9,7 +9,6 @@ import (
 	"rein/agent/client"
 	"rein/gate"
 	"rein/gate/guard/ledger"
-	"rein/internal/git"
 	"rein/internal/text"
 	"rein/project/identity"
 )
@@ -21,11 +20,11 @@ func unchanged(why string) (client.Answer, error) {
 // answerRequest carries out /allow and /deny.
 func answerRequest(reply client.Reply) (client.Answer, error) {
 	words := strings.Fields(strings.ToLower(reply.Words)) // a phone's keyboard adds capitals
-	switch agent := identity.Of(git.Settings()).Agent(); {
+	switch refusal := identity.Current().PeopleOnly(identity.Decision, ""); {
 	case !reply.Authorised:
 		return unchanged("you are not authorised to answer a request")
-	case agent != nil:
-		return unchanged("that is a person's decision, and this is a session of " + agent.String())
+	case refusal != nil:
+		return unchanged(refusal.Error())
 	case len(words) == 0 && reply.Allows:
 		return unchanged("this needs a request's id: /allow ID")
 	case len(words) == 0:

@@ -87,8 +87,10 @@ func agentLayers(ctx *cli.Context, dir string) (l setup.Layers, reviewer identit
 	if given(ctx, "yes").Bool("yes") {
 		l.Flags.Approval = identity.Yes
 	}
-	if by := agentHere(); by != nil && (l.Flags.Approval == identity.Yes || l.File.Approval == identity.Yes) {
-		return l, reviewer, usageError("--yes is a person's answer, and this is a session of " + by.String())
+	if l.Flags.Approval == identity.Yes || l.File.Approval == identity.Yes {
+		if err := identity.Current().PeopleOnly("--yes is a person's answer", ""); err != nil {
+			return l, reviewer, usageError(err.Error())
+		}
 	}
 	return l, user.Reviewer, nil
 }
@@ -111,7 +113,8 @@ func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*builtin
 	if err != nil {
 		return nil, err
 	}
-	o := builtin.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: isTerminal(s.stdin) && isTerminal(s.stderr) && agentHere() == nil}
+	canAsk := isTerminal(s.stdin) && isTerminal(s.stderr) && identity.Current().Agent() == nil
+	o := builtin.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: canAsk}
 	if o.Config, err = layers.Config(); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"rein/agent/delegate/ship"
 	"rein/agent/delegate/worker"
 	"rein/gate"
+	"rein/project/identity"
 )
 
 func (s *session) answerCommand() *cli.Command {
@@ -56,8 +57,10 @@ func (s *session) answerRun(ctx *cli.Context) error {
 		return s.refuseWith("", gate.Problem{Code: "no-question", Summary: "no such question is open", Fixes: []gate.Fix{{Label: "see how it stands", Command: "rein watch --once " + run.Name}}})
 	case len(open) > 1:
 		return usagef("%d questions are open, so name one with --task; see: rein answer %s", len(open), run.Name)
-	case ship.Choice(answer) == ship.Accept && open[0].Question.Kind != ship.Asked && s.user.Agent() != nil:
-		return s.leaveToPerson("rein answer " + run.Name + " --task " + open[0].ID + " accept")
+	case ship.Choice(answer) == ship.Accept && open[0].Question.Kind != ship.Asked:
+		if err := s.user.PeopleOnly(identity.Decision, "rein answer "+run.Name+" --task "+open[0].ID+" accept"); err != nil {
+			return err
+		}
 	}
 	if err := store.Answer(open[0], answer); err != nil {
 		return err

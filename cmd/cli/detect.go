@@ -98,7 +98,7 @@ func (s *session) workPlan() (plan checks.Plan, settings gate.Checks, err error)
 		err = git.ErrNoWorkTree
 	default:
 		if files, err = checks.WorkFiles(s.repo); err == nil {
-			text, err = s.readFile(gate.PolicyFile)
+			text, err = s.project.WorkFile(gate.PolicyFile)
 		}
 	}
 	if err == nil && text != nil {

@@ -240,12 +240,3 @@ func (s *session) noTask(c trailContext) error {
 	p := gate.NeedsDoD("no definition of done is active on this branch", nil, c.Tasks.Open())
 	return s.refuseWith("", p)
 }
-
-// refuseWith ends a command on one problem.
-func (s *session) refuseWith(lead string, p gate.Problem) error {
-	if s.json {
-		return errors.Join(errNo, s.printJSON(asJSON(gate.Verdict{Enforced: true, Problems: []gate.Problem{p}})))
-	}
-	s.printProblem(lead, p)
-	return errNo
-}

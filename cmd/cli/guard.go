@@ -44,18 +44,18 @@ func (s *session) guardCommand() *cli.Command {
 			Name: "approve", ArgsUsage: "ID", Usage: "let that exact call through once, within 15 minutes",
 			Description: forPeople + "On a terminal it shows the call, and asks. A critical or denied call needs a typed phrase.",
 			Flags:       []cli.Flag{yes(), &cli.StringFlag{Name: "confirm", Usage: "the `PHRASE` for a critical or denied call"}, jsonFlag()},
-			Action:      s.forPerson(withLedger(s.guardApprove)),
+			Action:      forPerson(withLedger(s.guardApprove)),
 		}, {
 			Name: "deny", ArgsUsage: "ID", Usage: "refuse that exact call for a day",
 			Description: forPeople + "It also takes back an approval that has not been used.",
-			Flags:       []cli.Flag{jsonFlag()}, Action: s.forPerson(withLedger(s.guardDeny)),
+			Flags:       []cli.Flag{jsonFlag()}, Action: forPerson(withLedger(s.guardDeny)),
 		}, {
 			Name: "notify", ArgsUsage: "[ID]", Usage: "send a request to your notifier, or without one a test",
 			Action: withLedger(s.guardNotify),
 		}, {
 			Name: "accept", Usage: "let this project's [guard] section loosen your rules",
 			Description: forPeople + "On a terminal it shows what is loosened, and asks. The acceptance ends when the section changes.",
-			Flags:       []cli.Flag{yes(), jsonFlag()}, Action: s.forPerson(withLedger(s.guardAccept)),
+			Flags:       []cli.Flag{yes(), jsonFlag()}, Action: forPerson(withLedger(s.guardAccept)),
 		}, s.guardSignInsCommand(), {
 			Name: "log", Usage: "show the latest calls that a rule concerned, and the answers",
 			Flags:  []cli.Flag{&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Value: 20, Usage: "show the last `N` entries, or all for 0"}, jsonFlag()},

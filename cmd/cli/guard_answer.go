@@ -13,7 +13,6 @@ import (
 	"rein/agent/enforce"
 	"rein/gate"
 	"rein/gate/guard/ledger"
-	"rein/internal/git"
 	"rein/project/identity"
 )
 
@@ -27,23 +26,13 @@ func withLedger(action func(*cli.Context, ledger.Ledger) error) cli.ActionFunc {
 	}
 }
 
-// agentHere returns the coding agent whose session this is, in a repository or outside one.
-func agentHere() *identity.Agent { return identity.Of(git.Settings()).Agent() }
-
-// leaveToPerson refuses a command in that session.
-func (s *session) leaveToPerson(command string) error {
-	return s.refuseWith("refused", gate.Problem{
-		Code: gate.AgentSession, Summary: "that is a person's decision, and this is a session of " + agentHere().String(),
-		Fixes: []gate.Fix{{Label: "ask a person to run, in a terminal of their own", Command: command}},
-	})
-}
-
-func (s *session) forPerson(action cli.ActionFunc) cli.ActionFunc {
+func forPerson(action cli.ActionFunc) cli.ActionFunc {
 	return func(ctx *cli.Context) error {
-		if agentHere() == nil {
-			return action(ctx)
+		words := append([]string{"rein guard", ctx.Command.Name}, quoted(ctx.Args().Slice())...)
+		if err := identity.Current().PeopleOnly(identity.Decision, strings.Join(words, " ")); err != nil {
+			return err
 		}
-		return s.leaveToPerson(strings.Join(append([]string{"rein guard", ctx.Command.Name}, quoted(ctx.Args().Slice())...), " "))
+		return action(ctx)
 	}
 }
 

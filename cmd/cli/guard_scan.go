@@ -69,8 +69,10 @@ func (s *session) guardScan(ctx *cli.Context) error {
 	} else if fix && save {
 		return usageError("run --fix first, look at what is left, and then run --save-baseline")
 	}
-	if agentHere() != nil && (fix || save) {
-		return s.leaveToPerson(scanCommandLine(ctx))
+	if fix || save {
+		if err := identity.Current().PeopleOnly(identity.Decision, scanCommandLine(ctx)); err != nil {
+			return err
+		}
 	}
 	scope, err := s.scanScope(ctx.Bool("project"))
 	if err != nil {

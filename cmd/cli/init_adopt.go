@@ -6,6 +6,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/text"
+	"rein/project/approval"
 )
 
 // adopt stages and approves rein's own files, and nothing else that is staged.
@@ -33,7 +34,7 @@ func (s *session) adopt(r *initReport) error {
 	r.Listed = s.user.Member(rules.Team) != nil
 	if agent := s.user.Agent(); agent != nil {
 		r.Next = append(r.Next, gate.Fix{Label: "a person approves it, outside " + agent.String(), Command: "rein review approve " + c.Name})
-	} else if err := s.approveOnce(c, rules, "rein init"); err != nil {
+	} else if err := approval.SignUnasked(s.project, c, "rein init"); err != nil {
 		return err
 	}
 	checksDue := len(rules.Checks.Require) > 0
@@ -53,21 +54,6 @@ func (s *session) adopt(r *initReport) error {
 	}
 	r.askToCommit(slices.DeleteFunc(s.toCommit(r), func(file string) bool { return slices.Contains(files, file) }))
 	return nil
-}
-
-func (s *session) approveOnce(c gate.Change, rules gate.Rules, reason string) error {
-	signer, err := s.user.Hand(rules.Team)
-	if err != nil {
-		return err
-	}
-	if unseen, err := s.gate.Unseen(c, signer.Key()); err != nil || len(unseen) == 0 {
-		return err
-	}
-	records, err := s.gate.Approval(c, signer.Key())
-	if err != nil {
-		return err
-	}
-	return s.record(records, signer, reason)
 }
 
 // join readies a clone of a repository that has a policy.

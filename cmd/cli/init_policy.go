@@ -22,9 +22,9 @@ func (s *session) writePolicy(profile gate.Profile) (written []string, err error
 		return nil, err
 	}
 	for _, f := range files {
-		old, err := s.readFile(f.name)
+		old, err := s.project.WorkFile(f.name)
 		if err == nil && old == nil {
-			written, err = append(written, f.name), s.writeFile(f.name, []byte(f.content))
+			written, err = append(written, f.name), s.project.WriteFile(f.name, []byte(f.content))
 		}
 		if err != nil {
 			return nil, err

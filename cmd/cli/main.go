@@ -48,11 +48,9 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
-type usageError string
+type usageError = gate.UsageError
 
-func (e usageError) Error() string { return string(e) }
-
-func usagef(format string, args ...any) error { return usageError(fmt.Sprintf(format, args...)) }
+func usagef(format string, args ...any) error { return gate.Usagef(format, args...) }
 
 // Main runs rein with the arguments after its name, and returns the exit code.
 func Main(args []string) int {
@@ -193,6 +191,9 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 
 // exit is the one place where an error becomes an exit code.
 func (s *session) exit(err error) int {
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+		err = s.refuseWith(refusal.Outcome, refusal.Problem)
+	}
 	if s.stdout.fault != nil {
 		s.warn("the output was lost: " + s.stdout.fault.Error())
 		return exitCannotTell
@@ -252,7 +253,7 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
-	return is[done.Error](err) || is[usageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
+	return is[done.Error](err) || is[gate.UsageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
 		is[dod.Error](err) || is[setup.Error](err) || is[sessions.Error](err) || is[ship.Error](err) ||
 		is[undo.Error](err) || is[*undo.NoStepError](err) || is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},

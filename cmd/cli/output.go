@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -181,4 +182,20 @@ func names[T fmt.Stringer](items []T) []string {
 		all[i] = item.String()
 	}
 	return all
+}
+
+// refuseWith ends a command on one problem.
+func (s *session) refuseWith(lead string, p gate.Problem) error {
+	if s.json {
+		return errors.Join(errNo, s.printJSON(asJSON(gate.Verdict{Enforced: true, Problems: []gate.Problem{p}})))
+	}
+	s.printProblem(lead, p)
+	return errNo
+}
+
+func quoted(args []string) []string {
+	for i, arg := range args {
+		args[i] = text.Shell(arg)
+	}
+	return args
 }

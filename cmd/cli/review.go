@@ -60,5 +60,3 @@ func describe(c gate.Change) string {
 	}
 	return what
 }
-
-const nothingToReview = "there is no change to review"

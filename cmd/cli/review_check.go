@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/project"
 )
 
 func (s *session) checkCommand() *cli.Command {
@@ -41,7 +42,7 @@ func (s *session) reviewCheck(ctx *cli.Context) error {
 	case !v.OK():
 		return s.refuse(string(stage), v)
 	case c.Empty():
-		s.say("ok: " + nothingToReview)
+		s.say("ok: " + project.NothingToReview)
 	default:
 		s.say("ok: " + describe(c) + " " + standing(v))
 	}

@@ -8,7 +8,8 @@ import (
 
 	"rein/gate"
 	"rein/internal/text"
-	"rein/notes"
+	"rein/project"
+	"rein/project/approval"
 )
 
 func (s *session) diffCommand() *cli.Command {
@@ -24,32 +25,20 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	patches := []gate.Patch{}
-	var elsewhere []gate.Reviewer
-	var branch string
-	undone, err := s.warnIfUndone(c)
+	reading, err := approval.ToRead(s.project, c, ctx.Bool("full"), s.warn)
 	if err != nil {
 		return err
 	}
-	full := ctx.Bool("full") || undone
-	if !c.Empty() && !full {
-		if elsewhere, branch, err = s.gate.ReviewedElsewhere(c); err != nil {
-			return err
-		}
-	}
-	if !c.Empty() && len(elsewhere) == 0 {
-		if patches, err = s.unseen(c, full); err != nil {
-			return err
-		}
-	}
+	patches := reading.Patches
 	if s.json {
 		return s.printPatchesJSON(c, patches)
 	}
 	switch {
 	case c.Empty():
-		s.warn(nothingToReview)
-	case len(elsewhere) > 0:
-		s.warn("nothing is new since " + strings.Join(names(elsewhere), " and ") + " approved it for " + branch + " (--full shows it)")
+		s.warn(project.NothingToReview)
+	case len(reading.ApprovedBy) > 0:
+		who := strings.Join(names(reading.ApprovedBy), " and ")
+		s.warn("nothing is new since " + who + " approved it for " + reading.ApprovedFor + " (--full shows it)")
 	case len(patches) == 0:
 		s.warn("nothing is new since you reviewed " + describe(c) + " (--full shows it)")
 	case patches[0].Narrowed:
@@ -62,36 +51,6 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 		return s.showPatches(patches, "--stat", "--summary")
 	}
 	return s.showPatches(patches)
-}
-
-func (s *session) warnIfUndone(c gate.Change) (bool, error) {
-	if c.Empty() {
-		return false, nil
-	}
-	undone, err := s.gate.WasUndone(c)
-	if undone {
-		s.warn("this brings back a change that has landed before and was undone")
-	}
-	return undone, err
-}
-
-func (s *session) unseen(c gate.Change, full bool) ([]gate.Patch, error) {
-	rules, err := s.gate.RulesFor(c)
-	if err != nil {
-		return nil, err
-	}
-	var key notes.Key
-	if !full && s.user.HasKey() {
-		signer, err := s.user.Hand(rules.Team)
-		if err != nil {
-			return nil, err
-		}
-		key = signer.Key()
-		if c.Tip != "" {
-			s.warnOf(s.warnOfRejections(c, key))
-		}
-	}
-	return s.gate.Unseen(c, key)
 }
 
 func (s *session) showPatches(patches []gate.Patch, options ...string) error {

@@ -19,6 +19,7 @@ import (
 	"rein/internal/config"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project"
 	"rein/project/identity"
 	"rein/trail/dod"
 )
@@ -67,7 +68,7 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 		return err
 	}
 	if c.Empty() {
-		return usageError(nothingToReview + "; name a commit or a range, as in: rein review run HEAD")
+		return usageError(project.NothingToReview + "; name a commit or a range, as in: rein review run HEAD")
 	}
 	signer, _, err := s.project.Signer()
 	if err != nil {

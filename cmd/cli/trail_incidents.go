@@ -3,7 +3,6 @@ package cli
 import (
 	"time"
 
-	"rein/gate"
 	"rein/internal/text"
 	"rein/trail"
 )
@@ -52,11 +51,9 @@ func (s *session) listIncidents(c trailContext) error {
 
 func (s *session) answerProposal(c trailContext, status trail.Status) error {
 	id := c.Args().Get(1)
-	if agent := s.user.Agent(); agent != nil {
-		return s.refuseWith("", gate.Problem{
-			Code: gate.AgentSession, Summary: "only a person answers a proposal, and this is a session of " + agent.String(),
-			Fixes: []gate.Fix{{Label: "in their own terminal", Command: "rein trail incidents " + c.Args().First() + " " + text.Shell(id)}},
-		})
+	again := "rein trail incidents " + c.Args().First() + " " + text.Shell(id)
+	if err := s.user.PeopleOnly("only a person answers a proposal", again); err != nil {
+		return err
 	}
 	p, err := c.Answer(id, status, time.Now())
 	if err != nil {

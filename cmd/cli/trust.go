@@ -13,6 +13,7 @@ import (
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/project/identity"
+	"rein/project/team"
 )
 
 func (s *session) trustCommand() *cli.Command {
@@ -38,7 +39,7 @@ func (s *session) trustCommand() *cli.Command {
 
 func (s *session) trustKey(*cli.Context) error {
 	if err := s.open(); errors.Is(err, git.ErrNoRepository) {
-		s.user = identity.Of(git.Settings())
+		s.user = identity.Current()
 	} else if err != nil {
 		return err
 	}
@@ -75,30 +76,14 @@ func (s *session) trustAdd(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	lines, team, err := s.signersFile()
+	list, err := team.Read(s.project)
 	if err != nil {
 		return err
 	}
-	automatic := ctx.Bool("automatic")
-	if keys = slices.DeleteFunc(keys, func(key gate.Signer) bool { return !key.Auto && (automatic || !key.Hand) }); len(keys) == 0 {
-		return usageError("the key's namespaces do not allow this use; its owner prints the right key with: rein trust key")
+	if err := list.Add(email, keys, ctx.Bool("automatic")); err != nil {
+		return err
 	}
-	for _, key := range keys {
-		key.Emails, key.Hand = []string{email}, key.Hand && !automatic
-		i := slices.IndexFunc(team.Signers, func(listed gate.Signer) bool { return listed.Key == key.Key })
-		switch {
-		case i < 0:
-			lines = append(lines, key.String())
-			key.Line = len(lines)
-			team.Signers = append(team.Signers, key)
-		case slices.Contains(team.Signers[i].Emails, email):
-			key.Emails = team.Signers[i].Emails
-			lines[team.Signers[i].Line-1] = key.String()
-		default:
-			return usagef("that key is listed already, for %s; each person needs their own, from: rein trust key", team.Signers[i].Emails[0])
-		}
-	}
-	return s.saveSigners(lines, "Trust "+email)
+	return s.stageList(list, "Trust "+email)
 }
 
 // readKeys reads the keys that an argument holds, or names the file of.
@@ -114,93 +99,31 @@ func (s *session) readKeys(arg string) ([]gate.Signer, error) {
 		}
 		source = arg
 	}
-	content, err := config.Text(source, data)
-	if err != nil {
-		return nil, err
-	}
-	if strings.Contains(content, "PRIVATE KEY") || strings.Contains(content, "PuTTY-User-Key-File") {
-		return nil, usageError("that is a private key, which its owner must keep secret; ask them for the output of: rein trust key")
-	}
-	// A shell joins the two lines of a key pair that is passed without quotes.
-	var keys []gate.Signer
-	for line := range strings.Lines(strings.ReplaceAll(content, " namespaces=", "\nnamespaces=")) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") || !strings.Contains(line, "AAAA") && !strings.HasPrefix(line, "namespaces=") {
-			continue
-		}
-		key, err := gate.ParseKey(line)
-		if err != nil {
-			return nil, usagef("%s: %v", source, err)
-		}
-		keys = append(keys, key)
-	}
-	if len(keys) == 0 {
-		return nil, usageError("KEY is neither an SSH public key nor a file that holds one; its owner prints it with: rein trust key")
-	}
-	return keys, nil
+	return team.ParseKeys(source, data)
 }
 
 func (s *session) trustRemove(ctx *cli.Context) error {
 	if ctx.NArg() == 0 {
 		return usageError("this needs an email: rein trust remove EMAIL")
 	}
-	lines, team, err := s.signersFile()
+	list, err := team.Read(s.project)
 	if err != nil {
 		return err
 	}
-	member := team.Named(ctx.Args().First())
-	if member == nil {
-		return usagef("%s is not listed; see: rein trust list", ctx.Args().First())
+	name, err := list.Remove(ctx.Args().First())
+	if err != nil {
+		return err
 	}
-	if member.IsPerson && team.People() == 1 {
-		return usagef("%s is the only person listed, and nobody could approve a change; add another first", member.Name())
-	}
-	for _, signer := range slices.Backward(team.Signers) {
-		if team.Named(signer.Emails[0]) == member {
-			lines = slices.Delete(lines, signer.Line-1, signer.Line)
-		}
-	}
-	return s.saveSigners(lines, "Stop trusting "+member.Name())
+	return s.stageList(list, "Stop trusting "+name)
 }
 
-// signersFile returns the work tree's file as lines, which keep any \r.
-func (s *session) signersFile() ([]string, gate.Team, error) {
-	data, err := s.readFile(gate.SignersFile)
-	if err == nil && data == nil {
-		// A sparse checkout may leave the file out of the work tree.
-		var staged git.Object
-		if staged, err = s.repo.Read(":" + gate.SignersFile); err == nil && staged.ID == "" {
-			err = gate.ErrNoPolicy
-		}
-		data = staged.Data
-	}
+func (s *session) stageList(list *team.List, subject string) error {
+	staged, err := list.Stage(s.project)
 	if err != nil {
-		return nil, gate.Team{}, err
-	}
-	team, err := gate.ParseTeam(data)
-	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n"), team, err
-}
-
-func (s *session) saveSigners(lines []string, subject string) error {
-	newline := "\n"
-	if slices.ContainsFunc(lines, func(line string) bool { return strings.HasSuffix(line, "\r") }) {
-		newline = "\r\n"
-	}
-	var data []byte
-	for _, line := range lines {
-		data = append(data, strings.TrimSuffix(line, "\r")+newline...)
-	}
-	team, err := gate.ParseTeam(data)
-	if err != nil {
-		return err
-	}
-	if err := s.writeFile(gate.SignersFile, data); err != nil {
-		return err
-	}
-	if err := s.repo.Stage(gate.SignersFile); err != nil {
 		return err
 	}
 	if s.json {
-		return s.printSigners(team.Signers, nil)
+		return s.printSigners(staged.Signers, nil)
 	}
 	s.say(gate.SignersFile + " is changed and staged. The change takes effect once it has landed.")
 	table{{"approve it:", "rein review approve"}, {"commit it:", "git commit -m " + text.Shell(subject)}}.print(s.stdout, "  ")
@@ -213,13 +136,13 @@ func (s *session) trustList(*cli.Context) error {
 	if err != nil {
 		return err
 	}
-	team := rules.Team
+	shown := rules.Team
 	if draft, err := s.project.DraftRules(); err != nil {
 		return err
 	} else if draft != nil {
-		team = draft.Team
+		shown = draft.Team
 	}
-	return s.printSigners(team.Signers, func(signer gate.Signer) bool {
+	return s.printSigners(shown.Signers, func(signer gate.Signer) bool {
 		return !slices.ContainsFunc(rules.Signers, func(old gate.Signer) bool { return old.String() == signer.String() })
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 func (s *session) undoListCommand() *cli.Command {
@@ -161,7 +162,7 @@ func (s *session) undoDiff(ctx *cli.Context) error {
 
 // secretFromAgent reports the files that the guard would not let this session's agent read.
 func secretFromAgent(tree undo.Tree) func(file string) bool {
-	if agentHere() == nil {
+	if identity.Current().Agent() == nil {
 		return func(string) bool { return false }
 	}
 	g := enforce.Session{Dir: tree.Top}.Guard()
@@ -192,7 +193,8 @@ func (s *session) undoShow(ctx *cli.Context) error {
 		return err
 	}
 	if secretFromAgent(tree)(tree.File(paths[0])) {
-		return s.leaveToPerson(showCommand(tree, undo.Left{Path: paths[0], Step: id, Staged: ctx.Bool("staged")}))
+		again := showCommand(tree, undo.Left{Path: paths[0], Step: id, Staged: ctx.Bool("staged")})
+		return identity.Current().PeopleOnly(identity.Decision, again)
 	}
 	if !isTerminal(s.stdout) {
 		return tree.Show(s.stdout, id, paths[0], ctx.Bool("staged"))
@@ -211,8 +213,8 @@ func (s *session) undoDismissCommand() *cli.Command {
 }
 
 func (s *session) undoDismiss(*cli.Context) error {
-	if agentHere() != nil {
-		return s.leaveToPerson("rein undo dismiss")
+	if err := identity.Current().PeopleOnly(identity.Decision, "rein undo dismiss"); err != nil {
+		return err
 	}
 	tree, err := undoTree()
 	if err == nil {

@@ -52,7 +52,7 @@ func (s *session) uninstall(*cli.Context) error {
 	for _, file := range done.Edited {
 		t.add("restored", file)
 	}
-	if policy, _ := s.readFile(gate.PolicyFile); policy != nil {
+	if policy, _ := s.project.WorkFile(gate.PolicyFile); policy != nil {
 		t.add("kept", gate.Dir+"/ and the records, which others may rely on")
 	}
 	t.print(s.stdout, "  ")
@@ -71,7 +71,7 @@ func (s *session) withdrawPolicy() error {
 		return err
 	}
 	for _, f := range files {
-		if data, err := s.readFile(f.name); err != nil || string(data) != f.content {
+		if data, err := s.project.WorkFile(f.name); err != nil || string(data) != f.content {
 			return err
 		}
 	}

@@ -1,0 +1,146 @@
+// Package approval is how a person approves or rejects a change by hand: who may, what
+// they are told first, and how the record is signed, stored and sent.
+//
+// Every door that signs by hand calls Sign, and brings a Person of its own.
+package approval
+
+import (
+	"errors"
+	"strings"
+
+	"rein/gate"
+	"rein/notes"
+	"rein/project"
+)
+
+// maxReason keeps a pasted log, which may hold a secret, out of shared records.
+const maxReason = 4096
+
+// A Request is a verdict to sign.
+type Request struct {
+	Kind   notes.Kind // notes.Approve or notes.Reject
+	Change gate.Change
+	Reason string // it is shared with the record, and may be empty
+}
+
+// A Person is the reviewer, as a door reaches them.
+type Person interface {
+	// Warn tells them something that does not stop the signing.
+	Warn(line string)
+	// Confirm asks whether to approve the change with this key, after any warnings about it.
+	// If it returns an error, nothing is signed and Sign returns that error.
+	Confirm(c gate.Change, key notes.Key) error
+}
+
+// A Result is a verdict that is signed and stored.
+type Result struct {
+	Record notes.Record
+	Listed bool // the policy lists the key, so the record counts for a merge
+	Sent   bool // the record is on each remote that holds the change
+	// Unsent says why a remote that holds the change does not have the record.
+	Unsent error
+}
+
+// Sign signs the user's verdict with their own key, stores it, and sends it to the
+// remotes that hold the change already.
+func Sign(p *project.Project, req Request, person Person) (Result, error) {
+	c, reason := req.Change, strings.TrimSpace(req.Reason)
+	if err := MaySign(p.User, req.Kind, c.Name); err != nil {
+		return Result{}, err
+	}
+	if len(reason) > maxReason {
+		return Result{}, gate.Usagef("the reason is longer than the limit of %d bytes", maxReason)
+	}
+	rules, err := p.RulesToReview(c, "rein review "+string(req.Kind))
+	if err != nil {
+		return Result{}, err
+	}
+	signer, err := p.User.Hand(rules.Team)
+	if err != nil {
+		return Result{}, err
+	}
+	key := signer.Key()
+	if req.Kind == notes.Approve {
+		if err := confirm(p.Gate, c, key, person); err != nil {
+			return Result{}, err
+		}
+	}
+	exchanges, unsent := fetchIfShared(p, c, rules.Policy)
+	records, err := draft(p.Gate, req.Kind, c, key)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := store(p, records, signer, reason); err != nil {
+		return Result{}, err
+	}
+	unsent = errors.Join(unsent, send(exchanges))
+	if req.Kind == notes.Approve {
+		warnOfRejections(p.Gate, c, key, person.Warn)
+	}
+	listed := rules.Member(key, notes.Hand) != nil
+	return Result{Record: records[0], Listed: listed, Sent: len(exchanges) > 0 && unsent == nil, Unsent: unsent}, nil
+}
+
+// SignUnasked approves a change that rein itself made at the user's command, such as the
+// files of rein init. It asks and sends nothing, and signs nothing that they have approved.
+func SignUnasked(p *project.Project, c gate.Change, reason string) error {
+	if err := MaySign(p.User, notes.Approve, c.Name); err != nil {
+		return err
+	}
+	rules, err := p.Gate.RulesFor(c)
+	if err != nil {
+		return err
+	}
+	signer, err := p.User.Hand(rules.Team)
+	if err != nil {
+		return err
+	}
+	if unseen, err := p.Gate.Unseen(c, signer.Key()); err != nil || len(unseen) == 0 {
+		return err
+	}
+	records, err := p.Gate.Approval(c, signer.Key())
+	if err != nil {
+		return err
+	}
+	return store(p, records, signer, reason)
+}
+
+func confirm(g *gate.Gate, c gate.Change, key notes.Key, person Person) error {
+	warnings, err := Warnings(g, c, key)
+	if err != nil {
+		return err
+	}
+	for _, line := range warnings {
+		person.Warn(line)
+	}
+	return person.Confirm(c, key)
+}
+
+func draft(g *gate.Gate, kind notes.Kind, c gate.Change, key notes.Key) ([]notes.Record, error) {
+	if kind == notes.Approve {
+		return g.Approval(c, key)
+	}
+	r, err := g.Rejection(c)
+	return []notes.Record{r}, err
+}
+
+// store signs the drafts by hand, and stores them.
+func store(p *project.Project, records []notes.Record, signer notes.Signer, reason string) error {
+	email, err := p.User.Email()
+	if err != nil {
+		return err
+	}
+	signed := make([]notes.Signed, len(records))
+	for i := range records {
+		records[i].By, records[i].Reason = email, reason
+		if signed[i], err = notes.Sign(records[i], signer, notes.Hand); err != nil {
+			return err
+		}
+	}
+	if err := p.Gate.Reviews().Append(signed...); err != nil {
+		return err
+	}
+	// Bringing the index up to date now keeps that out of the commit's time.
+	_, err = p.Gate.Reviews().HasObjections()
+	return errors.Join(err, p.Gate.Reviews().Keep(records[0].Tree))
+}
