@@ -27,6 +27,10 @@ type Description struct {
 	Headless    *Headless
 	Transcripts *Transcripts
 	Sandbox     *Sandbox
+	// Audit shows rein guard scan its settings.
+	Audit func(*Description, Auditor)
+	// Servers is where a project's settings name MCP servers for it.
+	Servers *ServerList
 
 	// CanAsk is set if it can put a call to a person by itself.
 	CanAsk bool

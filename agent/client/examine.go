@@ -3,6 +3,8 @@ package client
 import (
 	"path/filepath"
 	"strings"
+
+	"rein/internal/document"
 )
 
 // A Problem is why a client would not run rein's hooks.
@@ -44,13 +46,13 @@ func (c *Description) Examine(top, mainTop string) []Problem {
 	if c.Hooks.Examine == nil {
 		return problems
 	}
-	d, _ := parse(settings)
+	root, _ := document.JSON(settings)
 	s := SetUp{Client: c, Top: top, MainTop: mainTop, HasBOM: strings.HasPrefix(settings, bom)}
-	for _, member := range d.root.Items {
+	for _, member := range root.Items {
 		s.Keys = append(s.Keys, member.Name)
 	}
 	for _, h := range c.requiredHooks() {
-		group, handler, _ := h.find(d)
+		group, handler, _ := h.find(root)
 		s.Installed = append(s.Installed, Installed{h.event, group, handler})
 	}
 	return append(problems, c.Hooks.Examine(s)...)
@@ -59,7 +61,7 @@ func (c *Description) Examine(top, mainTop string) []Problem {
 // Switch reads a top-level setting from a JSON file. In a file that cannot be read, none is set.
 func Switch(file, name string) (isTrue, isSet bool) {
 	settings, _ := ReadSettings(file)
-	d, _ := parse(settings)
-	setting := d.root.get(name)
-	return setting != nil && setting.Kind == 't', setting != nil
+	root, _ := document.JSON(settings)
+	setting := root.Member(name)
+	return setting != nil && setting.Kind == document.Literal && setting.Text == "true", setting != nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-// LinkDir, in the user's home, is where the hooks look when PATH lacks rein.
+// LinkDir is where the hooks look, in the user's home, when PATH lacks rein.
 // Unlike a place in the project, neither a clone nor a sandboxed agent can fill it.
 const LinkDir = ".local/share/rein/bin"
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"rein/internal/document"
 )
 
 // A Section is the part of an instruction file that a command of rein's keeps.
@@ -54,7 +56,7 @@ func (s Section) mergeInto(old string) (string, error) {
 	}
 	beginMark := fmt.Sprintf("<!-- %s:begin (%s rewrites this section) -->", s.Name, s.Command)
 	endMark := fmt.Sprintf("<!-- %s:end -->", s.Name)
-	newline := newlineOf(old)
+	newline := document.Newline(old)
 	section := strings.ReplaceAll(beginMark+"\n"+s.Text+endMark, "\n", newline)
 	begins, ends := strings.Count(old, beginMark), strings.Count(old, endMark)
 	before, rest, _ := strings.Cut(old, beginMark)

@@ -3,68 +3,69 @@ package client
 import (
 	"slices"
 	"strings"
+
+	"rein/internal/document"
 )
 
 const emptySettings = "{}\n"
 
-// handlerDepth counts the levels of hooks.EVENT[i].hooks[j].
-const handlerDepth = 5
+const bom = "\ufeff"
 
 // Add returns the settings with each of rein's hooks in them.
 func (c *Description) Add(settings string) (string, error) { return c.add(settings, c.hooks()) }
 
 func (c *Description) add(settings string, hooks []hook) (string, error) {
-	if strings.Trim(strings.TrimPrefix(settings, bom), space) == "" {
+	if strings.Trim(strings.TrimPrefix(settings, bom), " \t\r\n") == "" {
 		settings += emptySettings
 	}
 	for _, h := range hooks {
-		d, err := parse(settings)
+		root, err := document.JSON(settings)
 		if err != nil {
 			return "", err
 		}
-		if _, _, ok := h.find(d); ok {
+		if _, _, ok := h.find(root); ok {
 			continue
 		}
 		// An entry of rein's that was weakened gives way to a whole one.
 		if !h.optional {
-			if d, err = parse(c.strip(d, h.event)); err != nil {
+			if root, err = document.JSON(c.strip(root, h.event)); err != nil {
 				return "", err
 			}
 		}
-		if settings, err = h.addTo(d); err != nil {
+		if settings, err = h.addTo(root); err != nil {
 			return "", err
 		}
 	}
 	return settings, nil
 }
 
-func (h hook) addTo(d document) (string, error) {
-	events := d.root.get("hooks")
-	groups := events.get(h.event)
+func (h hook) addTo(root *document.Value) (string, error) {
+	events := root.Member("hooks")
+	groups := events.Member(h.event)
 	switch {
 	case events == nil:
-		return with(d, d.root, "hooks", map[string][]group{h.event: {h.group}})
-	case events.Kind != '{':
-		return "", d.errorAt(events.Start, `"hooks" must be an object`)
+		return document.With(root, "hooks", map[string][]group{h.event: {h.group}})
+	case events.Kind != document.Object:
+		return "", events.Fault(`"hooks" must be an object`)
 	case groups == nil:
-		return with(d, events, h.event, []group{h.group})
-	case groups.Kind != '[':
-		return "", d.errorAt(groups.Start, `"`+h.event+`" must be a list`)
+		return document.With(events, h.event, []group{h.group})
+	case groups.Kind != document.List:
+		return "", groups.Fault(`"` + h.event + `" must be a list`)
 	default:
-		return with(d, groups, "", h.group)
+		return document.With(groups, "", h.group)
 	}
 }
 
 // find returns the position of the hook's group, and of its handler there. Only
 // the time limit is the user's to change.
-func (h hook) find(d document) (i, j int, ok bool) {
+func (h hook) find(root *document.Value) (i, j int, ok bool) {
 	want := h.Hooks[0]
-	for i, g := range d.root.get("hooks").list(h.event) {
-		j := slices.IndexFunc(g.list("hooks"), func(n *Node) bool {
-			return n.text("type") == want.Type && n.text("command") == want.Command && n.text("onFailure") == want.OnFailure &&
-				n.get("if") == nil && n.get("async") == nil
+	for i, g := range root.Member("hooks").ListAt(h.event) {
+		j := slices.IndexFunc(g.ListAt("hooks"), func(n *document.Value) bool {
+			return n.StringAt("type") == want.Type && n.StringAt("command") == want.Command && n.StringAt("onFailure") == want.OnFailure &&
+				n.Member("if") == nil && n.Member("async") == nil
 		})
-		if j >= 0 && g.text("matcher") == h.Matcher {
+		if j >= 0 && g.StringAt("matcher") == h.Matcher {
 			return i, j, true
 		}
 	}
@@ -76,35 +77,35 @@ func (c *Description) Remove(settings string) (string, error) {
 	if !strings.Contains(settings, "rein hook ") {
 		return settings, nil
 	}
-	d, err := parse(settings)
+	root, err := document.JSON(settings)
 	if err != nil {
 		return "", err
 	}
-	return c.strip(d, ""), nil
+	return c.strip(root, ""), nil
 }
 
 // strip removes rein's handlers of one event, or of all, and whatever held only them.
-func (c *Description) strip(d document, event string) string {
-	events := d.root.get("hooks")
+func (c *Description) strip(root *document.Value, event string) string {
+	events := root.Member("hooks")
 	if events == nil {
-		return d.text
+		return root.Document.Text
 	}
-	drop := map[*Node]bool{}
-	emptied := func(items []*Node) bool {
-		return len(items) > 0 && !slices.ContainsFunc(items, func(n *Node) bool { return !drop[n] })
+	drop := map[*document.Value]bool{}
+	emptied := func(items []*document.Value) bool {
+		return len(items) > 0 && !slices.ContainsFunc(items, func(n *document.Value) bool { return !drop[n] })
 	}
 	for _, groups := range events.Items {
 		if event != "" && groups.Name != event {
 			continue
 		}
 		for _, g := range groups.Items {
-			for _, n := range g.list("hooks") {
-				drop[n] = c.owns(n.text("command"))
+			for _, n := range g.ListAt("hooks") {
+				drop[n] = c.owns(n.StringAt("command"))
 			}
-			drop[g] = emptied(g.list("hooks"))
+			drop[g] = emptied(g.ListAt("hooks"))
 		}
 		drop[groups] = emptied(groups.Items)
 	}
 	drop[events] = emptied(events.Items)
-	return d.text[:d.root.Start] + d.without(d.root, drop, handlerDepth) + d.text[d.root.End:]
+	return root.Document.Without(drop)
 }

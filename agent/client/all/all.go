@@ -56,6 +56,11 @@ func WithSandbox() []*client.Description {
 	return having(func(c *client.Description) bool { return c.Sandbox != nil })
 }
 
+// WithAudit returns the clients whose settings rein guard scan reads.
+func WithAudit() []*client.Description {
+	return having(func(c *client.Description) bool { return c.Audit != nil })
+}
+
 func having(part func(*client.Description) bool) []*client.Description {
 	return slices.DeleteFunc(slices.Clone(clients), func(c *client.Description) bool { return !part(c) })
 }

@@ -66,6 +66,8 @@ var Description = client.Description{
 		Examine: examine,
 	},
 	Headless:    &client.Headless{Review: reviewCommand, Work: workCommand, Stream: newStream, CountsAsItGoes: true},
+	Audit:       audit,
+	Servers:     &servers,
 	Transcripts: &transcripts,
 
 	CanAsk:          true,

@@ -60,5 +60,7 @@ var Description = client.Description{
 		Leave:           "run this command again with escalated permissions, outside the sandbox",
 		AllowFolder:     "codex --add-dir",
 	},
+	Audit:       audit,
+	Servers:     &servers,
 	TypesUnseen: true,
 }

@@ -42,6 +42,7 @@ var Description = client.Description{
 		}},
 	},
 	Events:         dialect{},
+	Audit:          audit,
 	Plugin:         &client.Plugin{Write: writePlugin, Script: installScript},
 	IsUnattended:   func() bool { return true },
 	OnlyHearsAfter: true,

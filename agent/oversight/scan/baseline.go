@@ -8,10 +8,13 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"rein/agent/client"
 	"rein/internal/config"
 	"rein/internal/disk"
+	"rein/internal/document"
 	"rein/internal/text"
 )
 
@@ -25,34 +28,40 @@ type Baseline struct {
 
 // A mark identifies a finding or a watched setting, on whichever line it is.
 type mark struct {
-	Check   string `json:"check"`
-	File    string `json:"file"`
-	Setting string `json:"setting,omitempty"`
-	Digest  string `json:"digest"`
-	Role    role   `json:"role,omitempty"`
+	Check   client.Check `json:"check"`
+	File    string       `json:"file"`
+	Setting string       `json:"setting,omitempty"`
+	Digest  string       `json:"digest"`
+	Role    client.Role  `json:"role,omitempty"`
 }
-
-// A role says whether taking a setting away can loosen the set-up.
-type role string
-
-const (
-	grant role = "grant"
-	limit role = "limit"
-)
 
 type watched struct {
 	mark
-	check   Check
-	setting *setting
+	setting *document.Value
 }
 
-func (a *audit) watch(c Check, r role, settings []*setting) {
+func (a *audit) Watch(c client.Check, r client.Role, settings []*document.Value) {
 	for _, s := range settings {
-		// Claude Code writes empty lists beside the first rule that it saves.
-		if s.shape < list || len(s.items) > 0 {
-			a.watched = append(a.watched, watched{mark{c.ID, s.file.shown, masked(s.label()), digest(s.canonical()), r}, c, s})
+		// A client may write empty lists beside the first rule that it saves.
+		if s.Kind < document.List || len(s.Items) > 0 {
+			a.watched = append(a.watched, watched{mark{c, a.fileOf(s).shown, masked(s.Label()), digest(canonical(s)), r}, s})
 		}
 	}
+}
+
+// canonical is a value without its layout, the order of its members, or its keys.
+func canonical(s *document.Value) string {
+	if s.Kind < document.List {
+		return strconv.Quote(withoutKeys(s))
+	}
+	parts := make([]string, len(s.Items))
+	for i, item := range s.Items {
+		parts[i] = strconv.Quote(item.Name) + canonical(item)
+	}
+	if s.Kind == document.Object {
+		slices.Sort(parts)
+	}
+	return "(" + strings.Join(parts, ",") + ")"
 }
 
 // BaselineFile names the user's own baseline for the scope, in a folder.
@@ -64,7 +73,7 @@ func (s Scope) BaselineFile(dir string) string {
 func (r *Report) Baseline() Baseline {
 	b := Baseline{Version: baselineVersion, Accepted: []mark{}}
 	for _, f := range r.Findings {
-		if f.Check != unparseable.ID {
+		if f.Check != client.Unparseable {
 			b.Accepted = append(b.Accepted, f.id)
 		}
 	}
@@ -84,8 +93,8 @@ func ReadBaseline(file string) (b Baseline, err error) {
 		return b, err
 	}
 	data = text.WithoutBOM(data)
-	if _, err := client.Parse(string(data)); err != nil {
-		bad, _ := errors.AsType[*client.SyntaxError](err)
+	if _, err := document.JSON(string(data)); err != nil {
+		bad, _ := errors.AsType[*document.SyntaxError](err)
 		return b, &config.Error{File: file, Line: bad.Line, Message: bad.Problem}
 	}
 	if json.Unmarshal(data, &b) != nil || b.Version != baselineVersion || b.Accepted == nil {
@@ -120,8 +129,8 @@ func (r *Report) Compare(b Baseline) {
 	unread := map[string]bool{}
 	found := len(r.Findings)
 	r.Findings = slices.DeleteFunc(r.Findings, func(f *Finding) bool {
-		unread[f.File] = unread[f.File] || f.Check == unparseable.ID
-		return f.Check != unparseable.ID && use(f.id)
+		unread[f.File] = unread[f.File] || f.Check == client.Unparseable
+		return f.Check != client.Unparseable && use(f.id)
 	})
 	r.Accepted = found - len(r.Findings)
 	drifted := slices.DeleteFunc(slices.Clone(r.watched), func(w watched) bool { return use(w.mark) })
@@ -132,19 +141,19 @@ func (r *Report) Compare(b Baseline) {
 	}
 	for _, w := range drifted {
 		change := "is new"
-		if w.setting.name == "" {
+		if w.setting.Name == "" {
 			change = "has a new entry"
 		} else if gone[place(w.mark)] > 0 {
 			change = "has changed"
 		}
 		gone[place(w.mark)]--
-		r.flag(w.check, w.setting, change+" since the baseline", remedy)
+		r.flag(w.Check, w.setting, change+" since the baseline", remedy)
 	}
 	for _, m := range b.Accepted {
-		i := slices.IndexFunc(Checks(), func(c Check) bool { return c.ID == m.Check })
-		if i >= 0 && m.Role == limit && gone[place(m)] > 0 && !unread[m.File] && (r.scope.Home != "" || !isUsers(m.File)) {
+		isInScope := r.scope.Home != "" || !isUsers(m.File)
+		if describe(m.Check).ID != "" && m.Role == client.Limit && gone[place(m)] > 0 && !unread[m.File] && isInScope {
 			gone[place(m)]--
-			r.add(Checks()[i], m.File, 1, m.Setting+" was removed since the baseline", remedy)
+			r.add(m.Check, m.File, 1, m.Setting+" was removed since the baseline", remedy)
 		}
 	}
 	r.sort()

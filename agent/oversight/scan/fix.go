@@ -1,43 +1,30 @@
 package scan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"rein/agent/client"
+	"rein/internal/document"
 )
 
 // A repair takes bits out of a file's mode, or replaces one value in it.
 type repair struct {
-	file       *file
-	clear      fs.FileMode
-	start, end int
-	with       string
+	file  *file
+	clear fs.FileMode
+	edit  *document.Edit
 }
 
 // replacement returns nil where there is no safer value, or its place is not certain.
-func (s *setting) replacement(safer string) *repair {
-	if safer == "" {
-		return nil
+func (r *Report) replacement(s *document.Value, safer string) *repair {
+	if edit := s.Replace(safer); safer != "" && edit != nil {
+		return &repair{file: r.fileOf(s), edit: edit}
 	}
-	if !s.file.isTOML {
-		return &repair{file: s.file, start: s.start, end: s.end, with: safer}
-	}
-	lines := strings.SplitAfter(s.file.text, "\n")
-	number := s.line() - 1
-	code, _, _ := strings.Cut(lines[number], "#")
-	if strings.Count(code, s.text) != 1 || !strings.Contains(code, s.name) {
-		return nil
-	}
-	start := len(strings.Join(lines[:number], "")) + strings.Index(code, s.text)
-	return &repair{file: s.file, start: start, end: start + len(s.text), with: strings.Trim(safer, `"`)}
+	return nil
 }
 
 // A Fixed is a finding that was put right.
@@ -85,10 +72,11 @@ func clearMode(path string, bits fs.FileMode) error {
 }
 
 func (f *file) edit(findings []*Finding, backups string) (backup string, err error) {
-	edited := f.text
-	for _, finding := range slices.SortedFunc(slices.Values(findings), func(a, b *Finding) int { return cmp.Compare(b.repair.start, a.repair.start) }) {
-		edited = edited[:finding.repair.start] + finding.repair.with + edited[finding.repair.end:]
+	var edits []*document.Edit
+	for _, finding := range findings {
+		edits = append(edits, finding.repair.edit)
 	}
+	edited := document.Apply(f.text, edits)
 	_, err = client.Rewrite(f.path, func(old string) (string, error) {
 		if old == edited { // through another link to it
 			return old, nil

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rein/gate/guard/ledger"
+	"rein/internal/document"
 )
 
 const (
@@ -28,6 +29,10 @@ func isPlaceholder(value string) bool {
 		func(word string) bool { return strings.Contains(value, word) })
 }
 
+func (*audit) IsGuessable(secret string, shortest int) bool {
+	return !isReference(secret) && (len(secret) < shortest || isPlaceholder(secret))
+}
+
 // couldBeKey tells a key from a word, a path, an address, or the name of a variable.
 func couldBeKey(value string) bool {
 	const capitals = "ABCDEFGHIJKLMNOPQRSTUVWXYZ_"
@@ -35,22 +40,23 @@ func couldBeKey(value string) bool {
 		!strings.ContainsAny(value[:1], "/~.") && strings.Trim(value, capitals) != ""
 }
 
-// keys returns the keys in a value, told by its name or their own shape.
-func (s *setting) keys() (keys []string) {
-	if s.shape != str {
+// keysIn returns the keys in a value, told by its name or their own shape.
+func keysIn(s *document.Value) (keys []string) {
+	if s.Kind != document.String {
 		return nil
 	}
-	name := s.name
-	if name == "" && s.parent != nil && len(s.parent.items) <= maxArguments {
-		if i := slices.Index(s.parent.items, s); i > 0 && strings.HasPrefix(s.parent.items[i-1].text, "--") && !strings.HasPrefix(s.text, "-") {
-			name = s.parent.items[i-1].text
+	name := s.Name
+	if name == "" && s.Parent != nil && len(s.Parent.Items) <= maxArguments {
+		i := slices.Index(s.Parent.Items, s)
+		if i > 0 && strings.HasPrefix(s.Parent.Items[i-1].Text, "--") && !strings.HasPrefix(s.Text, "-") {
+			name = s.Parent.Items[i-1].Text
 		}
 	}
-	key := withoutReference(s.text[strings.LastIndexByte(s.text, ' ')+1:])
-	if namesKey(name) && !strings.Contains(name, "=") && couldBeKey(key) && !strings.Contains(s.text, "$(") {
+	key := withoutReference(s.Text[strings.LastIndexByte(s.Text, ' ')+1:])
+	if namesKey(name) && !strings.Contains(name, "=") && couldBeKey(key) && !strings.Contains(s.Text, "$(") {
 		return []string{key}
 	}
-	for _, key := range ledger.SecretsIn(s.text) {
+	for _, key := range ledger.SecretsIn(s.Text) {
 		if key = withoutReference(strings.Trim(key, `"'`)); couldBeKey(key) && strings.ContainsAny(key, "0123456789") {
 			keys = append(keys, key)
 		}
@@ -70,11 +76,11 @@ func withoutReference(value string) string {
 const maxArguments = 1000
 
 // withoutKeys also drops a short password, which its digest would give away.
-func (s *setting) withoutKeys() string {
-	if s.shape == str && namesKey(s.name) && !isReference(s.text) {
+func withoutKeys(s *document.Value) string {
+	if s.Kind == document.String && namesKey(s.Name) && !isReference(s.Text) {
 		return hidden
 	}
-	return without(s.text, s.keys())
+	return without(s.Text, keysIn(s))
 }
 
 // masked hides whatever might be a key in a text that is shown or stored.
@@ -87,31 +93,25 @@ func without(text string, keys []string) string {
 	return text
 }
 
-func (a *audit) flagKeys(roots ...*setting) {
+func (a *audit) FlagKeys(how string, roots ...*document.Value) {
 	for _, root := range roots {
-		root.walk(func(s *setting) {
-			if len(s.keys()) == 0 {
+		root.Walk(func(s *document.Value) {
+			if len(keysIn(s)) == 0 {
 				return
 			}
-			how := "write ${NAME} here"
-			if s.file.isTOML { // Codex fills in no variable
-				how = "name that in env_vars, env_http_headers, bearer_token_env_var or env_key"
-			} else if s.parent.name == "env" && s.parent.parent.parent == nil { // nor does Claude Code in its own settings
-				how = "remove it here"
-			}
-			a.flag(plainKey, s, "holds a key in plain text", "keep the key in an environment variable, and "+how+"; if the file was ever shared, replace the key")
+			remedy := "keep the key in an environment variable, and " + how + "; if the file was ever shared, replace the key"
+			a.flag(plainKey, s, "holds a key in plain text", remedy)
 		})
 	}
 }
 
-// store checks settings in which a client keeps keys of its own: those are fine in a private file.
-func (a *audit) store(roots ...*setting) {
+func (a *audit) Store(roots ...*document.Value) {
 	checked := map[*file]bool{}
 	for _, root := range roots {
-		root.walk(func(s *setting) {
-			if !checked[s.file] && len(s.keys()) > 0 {
-				checked[s.file] = true
-				a.flagMode(exposedFile, s.file, 0o077)
+		root.Walk(func(s *document.Value) {
+			if !checked[a.fileOf(s)] && len(keysIn(s)) > 0 {
+				checked[a.fileOf(s)] = true
+				a.flagMode(exposedFile, a.fileOf(s), 0o077)
 			}
 		})
 	}

@@ -57,12 +57,12 @@ func (r *Report) WriteSARIF(w io.Writer, version string) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Version = "rein", version
 	for _, c := range Checks() {
-		driver.Rules = append(driver.Rules, sarifRule{c.ID, sarifText{c.Summary}})
+		driver.Rules = append(driver.Rules, sarifRule{string(c.ID), sarifText{c.Summary}})
 	}
 	// Brackets would make a link of a setting's name.
 	plain := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	for _, f := range r.Findings {
-		result := sarifResult{RuleID: f.Check, Level: "error", Message: sarifText{plain.Replace(f.Message + ". To do: " + f.Remedy)}}
+		result := sarifResult{RuleID: string(f.Check), Level: "error", Message: sarifText{plain.Replace(f.Message + ". To do: " + f.Remedy)}}
 		if f.Severity == guard.Medium {
 			result.Level = "warning"
 		}

@@ -1,5 +1,5 @@
-// Package scan audits the set-up of coding agents: the settings of Claude Code,
-// Codex and OpenClaw, their MCP servers, and the files that hold keys.
+// Package scan audits the set-up of coding agents: the clients' settings, their MCP servers,
+// and the files that hold keys. Each client's description says where those are.
 //
 // Run reads files, and starts nothing that they name. No result holds a key.
 package scan
@@ -13,7 +13,9 @@ import (
 	"strings"
 
 	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/gate/guard"
+	"rein/internal/document"
 )
 
 // A Scope says what to audit.
@@ -26,7 +28,7 @@ type Scope struct {
 
 // A Finding is one thing to put right.
 type Finding struct {
-	Check    string         `json:"check"`
+	Check    client.Check   `json:"check"`
 	Severity guard.Severity `json:"severity"`
 	File     string         `json:"file"` // from the project's top, or from ~, or absolute
 	Line     int            `json:"line"` // 1 if it concerns the whole file
@@ -47,22 +49,23 @@ type Report struct {
 	Accepted int // findings that a baseline took out
 
 	scope   Scope
+	files   map[string]*file // by path
 	watched []watched
 }
 
+// An audit is the client.Auditor.
 type audit struct {
 	Report
-	seen map[string]bool
-	err  error // the first failure to read
+	err error // the first failure to read
 }
 
 // Run audits a scope. It fails only if a file is there and cannot be opened.
 func Run(scope Scope) (*Report, error) {
 	a := newAudit(scope)
-	a.claude()
-	a.codex()
+	for _, c := range all.WithAudit() {
+		a.client(c)
+	}
 	if scope.Home != "" {
-		a.openClaw()
 		a.rein()
 	}
 	a.sort()
@@ -70,7 +73,7 @@ func Run(scope Scope) (*Report, error) {
 }
 
 func newAudit(scope Scope) *audit {
-	return &audit{Report: Report{Files: []string{}, Findings: []*Finding{}, scope: scope}, seen: map[string]bool{}}
+	return &audit{Report: Report{Files: []string{}, Findings: []*Finding{}, scope: scope, files: map[string]*file{}}}
 }
 
 func (r *Report) sort() {
@@ -82,7 +85,7 @@ func (r *Report) sort() {
 // shown names a path in the same way on every machine.
 func (s Scope) shown(path string) string {
 	rel, err := filepath.Rel(s.Top, path)
-	if first, _, _ := strings.Cut(rel, "/"); err == nil && s.Top != s.Home && (first == ".claude" || first == ".codex" || first == ".mcp.json") {
+	if first, _, _ := strings.Cut(rel, "/"); err == nil && s.Top != s.Home && isProjectSettings(first) {
 		return rel
 	}
 	if rel, ok := strings.CutPrefix(path, s.Home+"/"); ok && s.Home != "" {
@@ -93,16 +96,16 @@ func (s Scope) shown(path string) string {
 
 func isUsers(shown string) bool { return strings.HasPrefix(shown, "~/") || filepath.IsAbs(shown) }
 
-func (r *Report) add(c Check, file string, line int, message, remedy string) *Finding {
-	f := &Finding{Check: c.ID, Severity: c.Severity, File: file, Line: max(line, 1), Message: masked(message), Remedy: remedy}
-	f.id = mark{Check: c.ID, File: file, Digest: digest(f.Message)}
+func (r *Report) add(c client.Check, file string, line int, message, remedy string) *Finding {
+	f := &Finding{Check: c, Severity: describe(c).Severity, File: file, Line: max(line, 1), Message: masked(message), Remedy: remedy}
+	f.id = mark{Check: c, File: file, Digest: digest(f.Message)}
 	r.Findings = append(r.Findings, f)
 	return f
 }
 
 // flag adds a finding whose message starts with the setting's name.
-func (r *Report) flag(c Check, s *setting, predicate, remedy string) *Finding {
-	return r.add(c, s.file.shown, s.line(), s.label()+" "+predicate, remedy)
+func (r *Report) flag(c client.Check, s *document.Value, predicate, remedy string) *Finding {
+	return r.add(c, r.fileOf(s).shown, s.Line(), s.Label()+" "+predicate, remedy)
 }
 
 func digest(text string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]byte(text))) }

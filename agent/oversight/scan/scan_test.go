@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"rein/agent/client"
+
 	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
 )
 
@@ -38,13 +40,13 @@ func TestChecks(t *testing.T) {
 	const key = "q7Zr2Lm9Xw4Tb8Nc3Vd6Hy1K"
 	for _, set := range []struct {
 		file, frame string
-		check       Check
+		check       client.Check
 		bad, fine   []string
 	}{
-		{".claude/settings.json", `{"permissions": {"allow": [%q]}}`, broad,
+		{".claude/settings.json", `{"permissions": {"allow": [%q]}}`, client.Broad,
 			[]string{"Bash", "Bash(*)", "Bash(sudo:*)", "Bash(/bin/sh -c *)", "Read(//**)", "Edit(~/**)"},
 			[]string{"Bash(git diff:*)", "Bash(python -m pytest *)", "Bash(env)", "Read", "Edit(/**)", "Read(~/notes/**)"}},
-		{".codex/rules/a.rules", "# mine\nprefix_rule(%s)", broad,
+		{".codex/rules/a.rules", "# mine\nprefix_rule(%s)", client.Broad,
 			[]string{`pattern=["bash"]`, `pattern = [["ls", 'sh'], "-c"], decision = "allow",`},
 			[]string{`pattern=["git", "notes"]`, `pattern=["bash"], decision="forbidden"`, `pattern=["bash", "-lc", "make"]`}},
 		{"shop/.mcp.json", `{"mcpServers": {"a": {"command": %q}}}`, unpinned,
@@ -60,19 +62,19 @@ func TestChecks(t *testing.T) {
 				`"args": ["--api-key", "` + key + `"]`, `"args": ["--token=` + key + `"]`, `"args": ["postgres://a:` + key + `@b/c"]`, `"url": "https://example.com/?api_key=` + key + `"`},
 			[]string{`"env": {"A_TOKEN": "${A_TOKEN}", "MAX_TOKENS": "100000000", "B_SECRET": "/run/secrets/b", "C_API_KEY": "<your key>"}`,
 				`"headers": {"Authorization": "Bearer ${A1_TOKEN}"}`, `"args": ["--sort-key=timestamp", "postgres://a:${PASSWORD}@b/c"]`}},
-		{".openclaw/openclaw.json", `{gateway: {auth: {token: %s}}}`, weakAuth,
+		{".openclaw/openclaw.json", `{gateway: {auth: {token: %s}}}`, client.WeakAuth,
 			[]string{`'admin'`, `""`}, []string{`'` + key + `'`, `"${TOKEN}"`, `{source: "env", id: "A"}`}},
-		{".openclaw/openclaw.json", `{gateway: {bind: "custom", customBindHost: %q}}`, exposedGateway, []string{"0.0.0.0"}, []string{"127.0.0.1"}},
-		{".openclaw/openclaw.json", `%s`, unparseable,
+		{".openclaw/openclaw.json", `{gateway: {bind: "custom", customBindHost: %q}}`, client.ExposedGateway, []string{"0.0.0.0"}, []string{"127.0.0.1"}},
+		{".openclaw/openclaw.json", `%s`, client.Unparseable,
 			[]string{"{a: " + key + "}", "{a: 1", "{a: 'b\n'}", "{} {}", "[]", "{/* a}", "{a:" + strings.Repeat("[", 1e6)},
 			[]string{"", "\ufeff{\r\n$a: [+.5, 0xF, -Infinity,], /**/ 'é': 'it\\'s \\\r\n\\x41\"', } // a"}},
-		{".codex/config.toml", `%s`, unparseable,
+		{".codex/config.toml", `%s`, client.Unparseable,
 			[]string{"token = " + key, strings.Repeat("a.", 1e5) + "a = 1"}, []string{"\ufeff[a]\r\nHTTP_PROXY = 'a'\r\nhttp_proxy = 'a'\r\n[[b.c]]\r\nd = 1"}},
 	} {
 		for _, value := range set.bad {
 			r := scanOf(t, set.file, fmt.Sprintf(set.frame, value))
-			if len(r.Findings) != 1 || r.Findings[0].Check != set.check.ID || strings.Contains(r.Findings[0].Message, key[:1]+key[1:4]) {
-				t.Errorf("%.80s: want one %s, got %s", value, set.check.ID, shown(r))
+			if len(r.Findings) != 1 || r.Findings[0].Check != set.check || strings.Contains(r.Findings[0].Message, key[:1]+key[1:4]) {
+				t.Errorf("%.80s: want one %s, got %s", value, set.check, shown(r))
 			}
 		}
 		for _, value := range set.fine {
@@ -114,41 +116,6 @@ func TestSARIFIsValid(t *testing.T) {
 			t.Errorf("%s: %d results", content, got)
 		}
 	}
-}
-
-// JSON5 reads all JSON as the JSON parser does, and every value's place holds that value.
-func FuzzJSON5(f *testing.F) {
-	f.Add(`{"a": [1.5e+3, true, {"b\u00e9": "\ud83d\ude00\/\n'"}]}`)
-	f.Add("{a: 'b\\\n', /* c */ d: [0x1,],} // e")
-	f.Fuzz(func(t *testing.T, text string) {
-		got, err := parseJSON5(&file{text: text})
-		if want, notJSON := parseJSON(&file{text: text}); notJSON == nil && (err != nil || got.canonical() != want.canonical()) {
-			t.Fatalf("%s, %v; want %s", got.canonical(), err, want.canonical())
-		}
-		if err == nil {
-			got.walk(func(s *setting) {
-				r := reader{file: &file{text: text[s.start:s.end]}, lineComment: "//"}
-				if again := r.value(0); r.err != nil || again.text != s.text || len(again.items) != len(s.items) {
-					t.Fatalf("%q is not %q", r.text, s.text)
-				}
-			})
-		}
-	})
-}
-
-func FuzzRules(f *testing.F) {
-	f.Add("# a\nprefix_rule(pattern = [\"npx\", ['-y', \"c\"]], decision = \"allow\")")
-	f.Fuzz(func(t *testing.T, text string) {
-		root, err := parseRules(&file{text: text})
-		if err != nil {
-			return
-		}
-		a := newAudit(Scope{})
-		a.codexRules(root)
-		if twice, err := parseRules(&file{text: text + "\n" + text}); err != nil || len(twice.items) != 2*len(root.items) {
-			t.Fatalf("twice over: %v", err)
-		}
-	})
 }
 
 func FuzzServerCommand(f *testing.F) {

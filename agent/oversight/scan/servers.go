@@ -1,43 +1,53 @@
 package scan
 
 import (
+	"net/netip"
 	"net/url"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"rein/agent/client"
 	"rein/internal/config"
+	"rein/internal/document"
 )
 
-func (a *audit) servers(servers []*setting) {
-	a.watch(serverDrift, grant, servers)
-	a.flagKeys(servers...)
+func (a *audit) Servers(how string, servers []*document.Value) {
+	a.Watch(serverDrift, client.Grant, servers)
+	a.FlagKeys(how, servers...)
 	for _, s := range servers {
-		if slices.Contains(s.texts("enabled"), "false") {
+		if slices.Contains(s.Texts("enabled"), "false") {
 			continue
 		}
 		// Splitting at spaces also opens up the script of sh -c.
-		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(s.texts("command args.*"), " ")))
+		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(s.Texts("command args.*"), " ")))
 		if r, spec := fetched(words); spec != "" && !r.isPinned(spec) && !a.isDependency(r, spec) {
 			if strings.Contains(spec, "://") {
 				spec = "a download" // its address can hold a key
 			}
 			a.flag(unpinned, s, "runs "+spec+", in whichever version is newest", "name an exact version, as in "+r.pinned)
 		}
-		addresses := s.find("url")
+		addresses := s.Find("url")
 		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(path.Base(word), "mcp-remote") }) {
-			addresses = s.find("args.*")
+			addresses = s.Find("args.*")
 		}
 		for _, address := range addresses {
-			scheme, rest, _ := strings.Cut(strings.ToLower(address.text), "://")
+			scheme, rest, _ := strings.Cut(strings.ToLower(address.Text), "://")
 			host, _, _ := strings.Cut(rest, "/")
 			host = (&url.URL{Host: host[strings.LastIndexByte(host, '@')+1:]}).Hostname()
-			if host, _, _ = strings.Cut(host, ":$"); oneOf("http ws", scheme) && !isLoopback(host) && !isReference(host) && !oneOf("0.0.0.0 host.docker.internal", host) {
+			host, _, _ = strings.Cut(host, ":$")
+			isLocal := a.IsLoopback(host) || oneOf("0.0.0.0 host.docker.internal", host)
+			if oneOf("http ws", scheme) && !isLocal && !isReference(host) {
 				a.flag(plainHTTP, address, "is not encrypted, and leaves this machine", "use an https address")
 			}
 		}
 	}
+}
+
+func (*audit) IsLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback() || strings.HasSuffix("."+strings.ToLower(host), ".localhost")
 }
 
 // A runner fetches a package and runs it.
@@ -117,11 +127,9 @@ func (a *audit) isDependency(r runner, spec string) bool {
 	if r.pinned != npmPinned {
 		return false
 	}
-	f := &file{}
 	data, _ := config.ReadFile(filepath.Join(a.scope.Top, "package.json"))
-	f.text = string(data)
-	root, _ := parseJSON(f)
-	return slices.ContainsFunc(root.find("dependencies.* devDependencies.*"), func(s *setting) bool {
-		return s.name == spec || strings.HasPrefix(s.name, "@"+spec+"/")
+	root, _ := document.JSON(string(data))
+	return slices.ContainsFunc(root.Find("dependencies.* devDependencies.*"), func(s *document.Value) bool {
+		return s.Name == spec || strings.HasPrefix(s.Name, "@"+spec+"/")
 	})
 }

@@ -1,49 +1,44 @@
-package scan
+package document
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"rein/agent/client"
 )
 
-// A reader parses JSON5 and keeps each value's place. The arguments in Codex's
-// rules are the same literals, with another kind of comment.
+// The limits bound the stack and memory, as a value can take a hundred times its text.
+const (
+	maxDepth  = 64
+	maxValues = 1_000_000
+)
+
+// A reader parses JSON5's values, and keeps the place of each. It stops at its first error.
 type reader struct {
-	*file
-	format      string
+	document    *Document
+	text        string
+	format      string // what a faulty text is not
 	lineComment string
 	at          int
+	values      int
 	err         error
 }
 
-func parseJSON5(f *file) (*setting, error) {
-	r := reader{file: f, format: "valid JSON5", lineComment: "//"}
-	root := r.value(0)
-	if root.shape != object || r.more() {
-		r.fail("it must hold one object")
-	}
-	return root, r.err
+func newReader(text, format, lineComment string) *reader {
+	return &reader{document: &Document{Text: text}, text: text, format: format, lineComment: lineComment}
 }
 
-// parseRules returns a file's calls, each named for its function, with its arguments as members.
-func parseRules(f *file) (*setting, error) {
-	r := reader{file: f, format: "a plain list of rules", lineComment: "#"}
-	root := &setting{file: f, shape: list}
-	for r.more() {
-		call := &setting{file: f, shape: object, start: r.at}
-		root.adopt(r.word(), call)
-		r.need("(")
-		r.members(call, "=", ")", 0)
-	}
-	return root, r.err
+func (r *reader) root() *Value {
+	r.document.root = r.value(0)
+	return r.document.root
 }
 
-func (r *reader) fail(problem string) {
+func (r *reader) fail(problem string) { r.stop("not " + r.format + ": " + problem) }
+
+func (r *reader) stop(problem string) {
 	if r.err == nil {
-		r.err = client.ErrorAt(r.text, r.at, "not "+r.format+": "+problem)
+		r.err = &SyntaxError{r.document.lineAt(r.at), problem}
 	}
 	r.at = len(r.text)
 }
@@ -105,43 +100,51 @@ func (r *reader) atQuote() bool {
 	return r.more() && (r.text[r.at] == '"' || r.text[r.at] == '\'')
 }
 
-func (r *reader) value(depth int) *setting {
+func (r *reader) value(depth int) *Value {
 	r.more()
-	s := &setting{file: r.file, start: r.at}
+	r.values++
+	v := &Value{Document: r.document, start: r.at, open: r.at}
 	switch {
 	case depth > maxDepth:
-		r.fail(tooDeep)
+		r.stop("the settings are nested more than 64 deep")
+	case r.values > maxValues:
+		r.stop("it has more than the limit of 1,000,000 values")
 	case r.take("{"):
-		s.shape = object
-		r.members(s, ":", "}", depth)
+		v.Kind = Object
+		r.members(v, ":", "}", depth)
 	case r.take("["):
-		s.shape = list
-		r.items("]", func() { s.adopt("", r.value(depth+1)) })
+		v.Kind = List
+		r.items("]", func() { v.Adopt("", r.value(depth+1)) })
 	case r.atQuote():
-		s.shape, s.text = str, r.quoted()
+		v.Kind, v.Text = String, r.quoted()
 	default:
-		if s.text = r.word(); !isLiteral(s.text) {
+		v.Text = r.word()
+		if !isLiteral(v.Text) {
 			r.fail("text needs quotes")
 		}
 	}
-	s.end = r.at
-	return s
+	v.end = r.at
+	return v
 }
 
 func isLiteral(word string) bool {
-	number := strings.TrimLeft(word, "+-.")
-	return oneOf("true false null Infinity NaN", number) || number != "" && unicode.IsDigit(rune(number[0]))
+	unsigned := strings.TrimLeft(word, "+-.")
+	isNumber := unsigned != "" && unicode.IsDigit(rune(unsigned[0]))
+	return isNumber || slices.Contains([]string{"true", "false", "null", "Infinity", "NaN"}, unsigned)
 }
 
-func (r *reader) members(s *setting, separator, closer string, depth int) {
+func (r *reader) members(object *Value, separator, closer string, depth int) {
 	r.items(closer, func() {
-		name := r.word
+		readName := r.word
 		if r.atQuote() {
-			name = r.quoted
+			readName = r.quoted
 		}
-		key := name()
+		start := r.at
+		name := readName()
 		r.need(separator)
-		s.adopt(key, r.value(depth+1))
+		member := r.value(depth + 1)
+		member.start = start
+		object.Adopt(name, member)
 	})
 }
 
