@@ -157,7 +157,7 @@ linters:
           deny:
             - {pkg: rein/agent/client/, desc: ask the client's description}
         cli:
-          files: ["!**/cmd/cli/*.go", "!**/main.go"]
+          files: ["!**/cmd/cli/*.go", "!**/main.go", "!**/e2e/main_test.go"]
           deny:
             - {pkg: rein/cmd/cli, desc: cli is the top layer}
             - {pkg: github.com/urfave/cli, desc: only cmd/cli reads the command line}

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"bytes"
@@ -51,7 +51,7 @@ func TestFreeze(t *testing.T) {
 	if *freeze == "" {
 		t.Skip("it runs only with -freeze NAME")
 	}
-	to := filepath.Join("testdata/frozen", *freeze)
+	to := filepath.Join("../testdata/frozen", *freeze)
 	rein, err := exec.LookPath("rein")
 	if err := errors.Join(err, os.Mkdir(to, 0o777), os.Mkdir(frozenRoot, 0o700), os.Mkdir(frozenRoot+"/repo", 0o700)); err != nil {
 		t.Fatal(err)

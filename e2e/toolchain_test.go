@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"path/filepath"
@@ -8,6 +8,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"rein/internal/testenv"
+	"rein/internal/testenv/script"
 )
 
 // TestToolchains runs rein gate on real test runners. A script's name lists the
@@ -15,7 +16,7 @@ import (
 //
 //	gate CODE COMMAND    makes COMMAND the test check, and expects that exit code of rein gate --json
 func TestToolchains(t *testing.T) {
-	files, err := filepath.Glob("testdata/toolchains/*.txt")
+	files, err := filepath.Glob("../testdata/toolchains/*.txt")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("no scripts: %v", err)
 	}
@@ -24,10 +25,10 @@ func TestToolchains(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			needs := testenv.Tool(t, strings.Split(name, "_")...)
-			params := scriptParams("")
+			params := script.Params("")
 			params.Files, params.Cmds["gate"] = []string{file}, gateWith
 			params.Setup = func(e *testscript.Env) error {
-				err := setUp(e)
+				err := script.Params("").Setup(e)
 				e.Vars = needs.Apply(e.Vars)
 				return err
 			}
@@ -38,5 +39,5 @@ func TestToolchains(t *testing.T) {
 
 func gateWith(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(ts.Exec("sh", "-ec", `git init -q; mkdir -p .rein; printf "[checks]\ntest = '''%s '''\n" "$1" >.rein/config.toml`, "gate", args[1]))
-	exits(ts, false, []string{args[0], "rein", "gate", "--only", "test", "--force", "--json"})
+	script.Exits(ts, false, []string{args[0], "rein", "gate", "--only", "test", "--force", "--json"})
 }

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -25,7 +25,7 @@ func withRein(t *testing.T) testenv.Folder {
 
 // TestReadme types the README's session. Ids may differ, and a line of … stands for any lines.
 func TestReadme(t *testing.T) {
-	readme, err := os.ReadFile("README.md")
+	readme, err := os.ReadFile("../README.md")
 	if err != nil {
 		t.Fatal(err)
 	}

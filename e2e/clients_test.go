@@ -1,6 +1,6 @@
 //go:build integration && linux
 
-package main
+package e2e
 
 import (
 	"cmp"
@@ -214,7 +214,7 @@ func rejectionStands(t *testing.T, d *desk, c client) {
 }
 
 func pluginGuardsEdits(t *testing.T, d *desk, c client) {
-	market, err := os.Getwd()
+	market, err := filepath.Abs("..")
 	must(t, err)
 	d.Env = append(d.Env, "MARKET="+market)
 	d.adopt("--agents " + otherThan(c).name)

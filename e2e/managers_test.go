@@ -1,6 +1,6 @@
 //go:build integration
 
-package main
+package e2e
 
 import (
 	"os"
@@ -8,16 +8,18 @@ import (
 	"path/filepath"
 	"testing"
 
+	"rein/internal/testenv/script"
+
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // TestIntegrationManagers runs rein beside the real hook managers, which
 // .ci/tools installs.
-func TestIntegrationManagers(t *testing.T) { runWithManagers(t, "testdata/managers") }
+func TestIntegrationManagers(t *testing.T) { runWithManagers(t, "../testdata/managers") }
 
 // TestIntegrationManagersInEachOrder runs testdata/managers/matrix/cell.txt for every tool in that folder, in both orders.
 func TestIntegrationManagersInEachOrder(t *testing.T) {
-	const dir = "testdata/managers/matrix"
+	const dir = "../testdata/managers/matrix"
 	read := func(name string) string {
 		data, err := os.ReadFile(filepath.Join(dir, name+".txt"))
 		if err != nil {
@@ -48,7 +50,7 @@ func runWithManagers(t *testing.T, dir string) {
 			t.Fatal(err)
 		}
 	}
-	params := scriptParams(dir)
+	params := script.Params(dir)
 	setUp := params.Setup
 	params.Setup = func(e *testscript.Env) error {
 		err := setUp(e)

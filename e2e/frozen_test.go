@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -11,7 +11,7 @@ import (
 )
 
 func TestFrozenProjectsOpen(t *testing.T) {
-	bundles, _ := filepath.Glob("testdata/frozen/*/repo.bundle")
+	bundles, _ := filepath.Glob("../testdata/frozen/*/repo.bundle")
 	rein, err := exec.LookPath("rein")
 	if err != nil || len(bundles) == 0 {
 		t.Fatalf("%d frozen projects: %v", len(bundles), err)

@@ -1,12 +1,11 @@
 //go:build integration
 
-package main
+package e2e
 
 import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -34,7 +33,7 @@ func outsideCheckout(t *testing.T, tools ...string) testenv.Folder {
 		t.Fatal(err)
 	}
 	dirs := strings.Split(string(out), "\n")
-	source, err := os.Getwd()
+	source, err := filepath.Abs("..")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package main
+package script
 
 import (
 	"fmt"
@@ -13,7 +13,8 @@ import (
 	"rein/internal/testenv/model"
 )
 
-const testKey = "sk-test-0123456789abcdef"
+// Key is what the scripted model takes for an API key.
+const Key = "sk-test-0123456789abcdef"
 
 // A stage holds a script's model server, once it has one.
 type stage struct{ *model.Server }
@@ -28,12 +29,12 @@ func playModel(ts *testscript.TestScript, _ bool, args []string) {
 		s.Server = model.Start()
 		ts.Defer(s.Close)
 		ts.Setenv("MODEL", s.URL)
-		ts.Setenv("DEEPSEEK_API_KEY", testKey)
+		ts.Setenv("DEEPSEEK_API_KEY", Key)
 		dir := filepath.Join(ts.Getenv("XDG_CONFIG_HOME"), "rein")
 		ts.Check(os.MkdirAll(dir, 0o700))
 		ts.Check(os.WriteFile(filepath.Join(dir, "config.toml"), fmt.Appendf(nil, "[agent]\nbase_url = %q\n", s.URL), 0o600))
 	}
-	rules := model.Rules{Key: testKey}
+	rules := model.Rules{Key: Key}
 	if len(args) > 1 {
 		var err error
 		rules.Window, err = strconv.Atoi(args[1])

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"errors"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"rein/internal/testenv/model"
+	"rein/internal/testenv/script"
 )
 
 // A killer ends commands at random moments of their usual life.
@@ -65,7 +66,7 @@ func (w workplace) withModel(t *testing.T) (workplace, *model.Server) {
 	server := model.Start()
 	t.Cleanup(server.Close)
 	server.Play(func(model.Request) model.Reply { return model.Say("Noted.") })
-	w.Env = append(w.Env, "DEEPSEEK_API_KEY="+testKey)
+	w.Env = append(w.Env, "DEEPSEEK_API_KEY="+script.Key)
 	w.Write("../home/ann/.config/rein/config.toml", fmt.Sprintf(`[agent]
 base_url = %q
 [reviewer]
