@@ -12,7 +12,8 @@ import (
 func TestStartUpStaysWithinItsBudget(t *testing.T) {
 	const mostAllocations, mostBytes = 1800, 208 << 10
 	binary := filepath.Join(t.TempDir(), "rein")
-	if out, err := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-buildvcs=false", "-o", binary, "..").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-buildvcs=false", "-o", binary, "..")
+	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	cmd := exec.Command(binary, "--version")

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
+	"rein/internal/state"
 )
 
 const maxSize = 4 << 20
@@ -44,9 +44,7 @@ func Rewrite(file string, edit func(string) (string, error)) (changed bool, err 
 			return false, errors.New("it is a link to a file that is missing")
 		}
 	}
-	if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
-		err = renameio.WriteFile(file, []byte(edited), 0o666)
-	}
+	err = state.Write(file, []byte(edited), 0o666)
 	return err == nil, err
 }
 

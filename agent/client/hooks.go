@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
+	"rein/internal/state"
 )
 
 // LinkDir is where the hooks look, in the user's home, when PATH lacks rein.
@@ -24,10 +24,7 @@ func Link(binary string) error {
 	if binary == link {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(link), 0o777); err != nil {
-		return err
-	}
-	return renameio.Symlink(binary, link)
+	return state.Symlink(binary, link)
 }
 
 // FindsBinary reports whether the hooks would find rein from this environment.

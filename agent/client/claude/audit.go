@@ -18,7 +18,8 @@ var risks = []client.Risk{{
 	Effect: "every tool call runs unasked", Remedy: `set it to "default"`, Safer: `"default"`,
 }, {
 	Check: client.AllServers, Paths: "enableAllProjectMcpServers", Value: "true",
-	Effect: "any server in a .mcp.json starts unasked", Remedy: "set it to false, and name servers in enabledMcpjsonServers", Safer: "false",
+	Effect: "any server in a .mcp.json starts unasked",
+	Remedy: "set it to false, and name servers in enabledMcpjsonServers", Safer: "false",
 }, {
 	Check: client.HooksOff, Paths: "disableAllHooks", Value: "true",
 	Effect: "no hook runs, and so no guard", Remedy: "set it to false", Safer: "false",

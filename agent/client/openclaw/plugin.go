@@ -2,12 +2,11 @@ package openclaw
 
 import (
 	"embed"
-	"os"
 	"path/filepath"
 
 	"rein/internal/text"
 
-	"github.com/google/renameio/v2"
+	"rein/internal/state"
 )
 
 //go:embed *.js *.json
@@ -27,15 +26,12 @@ func writePlugin(dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
 	for _, e := range entries {
 		data, err := files.ReadFile(e.Name())
 		if err != nil {
 			return err
 		}
-		if err := renameio.WriteFile(filepath.Join(dir, e.Name()), data, 0o644); err != nil {
+		if err := state.Write(filepath.Join(dir, e.Name()), data, 0o644); err != nil {
 			return err
 		}
 	}

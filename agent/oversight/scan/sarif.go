@@ -62,7 +62,8 @@ func (r *Report) WriteSARIF(w io.Writer, version string) error {
 	// Brackets would make a link of a setting's name.
 	plain := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`)
 	for _, f := range r.Findings {
-		result := sarifResult{RuleID: string(f.Check), Level: "error", Message: sarifText{plain.Replace(f.Message + ". To do: " + f.Remedy)}}
+		message := sarifText{plain.Replace(f.Message + ". To do: " + f.Remedy)}
+		result := sarifResult{RuleID: string(f.Check), Level: "error", Message: message}
 		if f.Severity == guard.Medium {
 			result.Level = "warning"
 		}

@@ -18,18 +18,26 @@ import (
 // shorthands are the steps that most scripts start with. Each runs real commands.
 var shorthands = map[string]string{
 	"project": `git init -q; rein init "$@"; git commit -qm 'Add rein'`,
-	"server":  `git init -q --bare "$WORK/server.git"; rein -C "$WORK/server.git" init; git remote add origin "$WORK/server.git"; git push -qu origin HEAD`,
-	"put":     `f=$1; shift; mkdir -p -- "$(dirname -- "$f")"; printf '%s\n' "$@" >"$f"; git add -- "$f"`,
-	"save":    `rein review approve; git commit -qm "$1"`,
-	"sneak":   `git commit -q --no-verify -m "$1"`,
-	"enlist":  `rein trust add "$1@example.com" "$(HOME="$WORK/home/$1" XDG_CONFIG_HOME="$WORK/home/$1/.config" rein trust key)"; rein review approve; git commit -qm "Trust $1"`,
-	"audit":   `a=$(mktemp -d); git init -q "$a"; git -C "$a" fetch -q "$PWD" "$1:refs/heads/a" "$2:refs/heads/b" 'refs/notes/*:refs/notes/*'; shift 2; rein -C "$a" verify a..b "$@"`,
-	"edit":    `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
-	"checks":  `printf '%s\n' '[checks]' "$@" >.rein/config.toml; git add .rein`,
-	"event":   `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s"%s}' "${SESSION:-one}" "$PWD" "$1" "${2:+,$2}" | rein hook "${CLIENT:-claude}"`,
-	"step": `call() { printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s","tool_name":"Bash","tool_input":{"command":"sh %s.sh"}}' "${SESSION:-one}" "$PWD" "$1" "$2" | rein hook "${CLIENT:-claude}"; }
+	"server": `git init -q --bare "$WORK/server.git"; rein -C "$WORK/server.git" init
+		git remote add origin "$WORK/server.git"; git push -qu origin HEAD`,
+	"put":   `f=$1; shift; mkdir -p -- "$(dirname -- "$f")"; printf '%s\n' "$@" >"$f"; git add -- "$f"`,
+	"save":  `rein review approve; git commit -qm "$1"`,
+	"sneak": `git commit -q --no-verify -m "$1"`,
+	"enlist": `rein trust add "$1@example.com" "$(HOME="$WORK/home/$1" XDG_CONFIG_HOME="$WORK/home/$1/.config" rein trust key)"
+		rein review approve; git commit -qm "Trust $1"`,
+	"audit": `a=$(mktemp -d); git init -q "$a"
+		git -C "$a" fetch -q "$PWD" "$1:refs/heads/a" "$2:refs/heads/b" 'refs/notes/*:refs/notes/*'
+		shift 2; rein -C "$a" verify a..b "$@"`,
+	"edit":   `sed "s/^$2\$/$3/" "$1" >"$WORK/.edit"; cat "$WORK/.edit" >"$1"; git add -- "$1"`,
+	"checks": `printf '%s\n' '[checks]' "$@" >.rein/config.toml; git add .rein`,
+	"event": `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s"%s}' "${SESSION:-one}" "$PWD" "$1" "${2:+,$2}" |
+		rein hook "${CLIENT:-claude}"`,
+	"step": `call() {
+		printf '{"session_id":"%s","cwd":"%s","hook_event_name":"%s","tool_name":"Bash","tool_input":{"command":"sh %s.sh"}}' \
+			"${SESSION:-one}" "$PWD" "$1" "$2" | rein hook "${CLIENT:-claude}"; }
 		call PreToolUse "$1"; sleep 0.02; sh -ec "$2"; call PostToolUse "$1"; sleep 0.02`,
-	"write": `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"%s"}}' "${SESSION:-one}" "$PWD" "$1" | rein hook "${CLIENT:-claude}"
+	"write": `printf '{"session_id":"%s","cwd":"%s","hook_event_name":"PreToolUse","tool_name":"Write","tool_input":{"file_path":"%s"}}' \
+			"${SESSION:-one}" "$PWD" "$1" | rein hook "${CLIENT:-claude}"
 		echo "$2" >"$1"`,
 	"holds": `test "$(cat "$1")" = "$(shift; printf '%s\n' "$@")" || { cat "$1"; exit 1; }`,
 	"force": `git -C "$WORK/server.git" fetch -q "$PWD" "HEAD:refs/heads/${1:-main}"; git fetch -q`,
@@ -48,7 +56,9 @@ func Params(dir string) testscript.Params {
 			}
 		}
 	}
-	return testscript.Params{Dir: dir, Setup: setUp, Cmds: commands, Condition: gitAtLeast, RequireExplicitExec: true, RequireUniqueNames: true}
+	return testscript.Params{
+		Dir: dir, Setup: setUp, Cmds: commands, Condition: gitAtLeast, RequireExplicitExec: true, RequireUniqueNames: true,
+	}
 }
 
 func setUp(e *testscript.Env) error {
