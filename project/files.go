@@ -28,3 +28,14 @@ func (p *Project) WorkFile(name string) ([]byte, error) {
 	}
 	return p.ReadFile(name)
 }
+
+// PathFromHere names a file of the work tree so that the user can open it.
+func (p *Project) PathFromHere(name string) string {
+	here, _ := os.Getwd()
+	here, _ = filepath.EvalSymlinks(here)
+	path, err := filepath.Rel(here, filepath.Join(p.Repo.WorkTree, name))
+	if err != nil {
+		return name
+	}
+	return path
+}

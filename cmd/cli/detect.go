@@ -11,6 +11,7 @@ import (
 	"rein/gate/checks"
 	"rein/internal/git"
 	"rein/internal/text"
+	"rein/project/checker"
 )
 
 func (s *session) detectCommand() *cli.Command {
@@ -24,10 +25,11 @@ func (s *session) detectCommand() *cli.Command {
 }
 
 func (s *session) detect(*cli.Context) error {
-	plan, settings, err := s.workPlan()
+	found, err := s.survey()
 	if err != nil {
 		return err
 	}
+	plan, settings := found.Plan, found.Settings
 	if s.json {
 		return s.printJSON(struct {
 			checks.Plan
@@ -80,44 +82,12 @@ func describeProject(p detect.Project) string {
 	return line + "."
 }
 
-// workPlan finds every command in the files as they are, even outside a repository.
-func (s *session) workPlan() (plan checks.Plan, settings gate.Checks, err error) {
-	var files detect.Files
-	policy := gate.DefaultPolicy(gate.Standard)
-	if s.repo == nil {
-		err = s.open()
+// survey finds the commands here, even outside a repository.
+func (s *session) survey() (checker.Survey, error) {
+	if err := s.open(); errors.Is(err, git.ErrNoRepository) {
+		return checker.SurveyFolder(".")
+	} else if err != nil {
+		return checker.Survey{}, err
 	}
-	var text []byte
-	switch {
-	case errors.Is(err, git.ErrNoRepository):
-		if files, err = checks.FolderFiles("."); err == nil {
-			text, _ = files.Read(gate.PolicyFile)
-		}
-	case err != nil:
-	case s.repo.WorkTree == "":
-		err = git.ErrNoWorkTree
-	default:
-		if files, err = checks.WorkFiles(s.repo); err == nil {
-			text, err = s.project.WorkFile(gate.PolicyFile)
-		}
-	}
-	if err == nil && text != nil {
-		policy, err = gate.ParsePolicy(text)
-	}
-	if err != nil {
-		return plan, settings, err
-	}
-	settings = policy.Checks
-	if plan, err = checks.NewPlan(checks.In(files), settings.Needs(detect.Slots(), checks.Always)); err != nil {
-		return plan, settings, err
-	}
-	for _, dir := range settings.Subprojects {
-		if dir != "." && !s.isFolder(string(dir)) {
-			return plan, settings, settings.NoSuchFolder(dir)
-		}
-	}
-	if len(settings.Subprojects) == 0 {
-		err = plan.Describe(checks.In(files), ".")
-	}
-	return plan, settings, err
+	return checker.SurveyProject(s.project)
 }

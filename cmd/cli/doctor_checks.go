@@ -12,6 +12,7 @@ import (
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/checker"
 )
 
 func firstLine(s string) string {
@@ -20,7 +21,7 @@ func firstLine(s string) string {
 }
 
 func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
-	plan, settings, err := s.workPlan()
+	plan, err := checker.SurveyProject(s.project)
 	if bad, ok := errors.AsType[*detect.ManifestError](err); ok {
 		d.problem("checks", bad.Error(), "edit "+text.Shell(bad.File))
 		return nil
@@ -32,30 +33,30 @@ func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
 	} else if err != nil {
 		return err
 	}
-	plan.Jobs = slices.DeleteFunc(plan.Jobs, func(j checks.Job) bool { return !slices.Contains(checks.Usual(settings), j.Slot) })
-	for _, p := range plan.Gaps(settings.Required()) {
+	probe, err := plan.Probe(s.project, nil)
+	if err != nil {
+		return err
+	}
+	settings := plan.Settings
+	for _, p := range probe.Gaps {
 		if len(settings.Require) > 0 || len(plan.Candidates()) > 1 {
 			d.problem("checks", p.Summary, p.Details[0].Label+": "+p.Details[0].Text)
 		} else {
 			d.fine("checks", p.Summary+", and none is required")
 		}
 	}
-	if others := plan.Candidates(); len(others) > 0 && len(plan.Jobs) > 0 {
-		d.fine("checks", notChecked(others))
+	if others := plan.Candidates(); len(others) > 0 && len(probe.Results) > 0 {
+		d.fine("checks", checker.NotChecked(others))
 	}
-	if len(plan.Jobs) > 0 && len(settings.Require) == 0 {
+	if len(probe.Results) > 0 && len(settings.Require) == 0 {
 		d.fine("checks", "none is required, so a merge waits for none; see checks.require")
-	}
-	probed, err := s.runner(gate.Team{}, false).Probe(settings, plan.Jobs)
-	if err != nil {
-		return err
 	}
 	var team gate.Team
 	if rules != nil {
 		team = rules.Team
 	}
 	trees, err := s.recentTrees()
-	for _, r := range probed {
+	for _, r := range probe.Results {
 		last, where, lookup := s.lastRun(r.Job, team, trees)
 		err = errors.Join(err, lookup)
 		again := "rein gate --only " + string(r.Slot)
@@ -91,8 +92,8 @@ type recentTree struct {
 // clone or another, newest first.
 func (s *session) recentTrees() ([]recentTree, error) {
 	var trees []recentTree
-	if subject, err := s.gateSubject(false, ""); err == nil {
-		trees = append(trees, recentTree{subject.tree, asTheyAre})
+	if subject, err := (checker.Checker{Project: s.project}).WorkTree(); err == nil {
+		trees = append(trees, recentTree{subject.Tree, asTheyAre})
 	}
 	recent, err := s.gate.Runs().Recent(100)
 	for _, id := range recent {

@@ -1,14 +1,12 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"rein/gate"
+	"rein/project/tasks"
 	"rein/trail"
 	"rein/trail/dod"
 )
@@ -64,7 +62,7 @@ func valuesOf(ctx *cli.Context, flag string) (values []string) {
 type trailContext struct {
 	*cli.Context
 	*trail.Trail
-	rules gate.Rules
+	definitions tasks.Definitions
 }
 
 func (s *session) withTrail(action func(trailContext) error) cli.ActionFunc {
@@ -76,7 +74,8 @@ func (s *session) withTrail(action func(trailContext) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		return action(trailContext{ctx, s.project.Trail(rules), rules})
+		t := s.project.Trail(rules)
+		return action(trailContext{ctx, t, tasks.In(s.project, rules, t)})
 	})
 }
 
@@ -86,74 +85,33 @@ func (s *session) dodNew(c trailContext) error {
 	if c.words() == "" {
 		return usageError(`this needs a title: rein dod new "TITLE" --criterion "WHAT WILL BE TRUE :: COMMAND"`)
 	}
-	earlier, _ := s.project.Task(c.rules, c.Tasks)
-	task, err := c.Tasks.Create(c.words(), dod.Format(c.words(), valuesOf(c.Context, "scope"), valuesOf(c.Context, "criterion")), time.Now())
+	task, err := c.definitions.New(c.words(), valuesOf(c.Context, "scope"), valuesOf(c.Context, "criterion"))
 	if err != nil {
 		return err
 	}
-	return s.takeUp(c, task, earlier)
+	return s.printActive(task)
 }
 
 func (s *session) dodUse(c trailContext) error {
 	if c.words() == "" {
 		return usageError("this needs a name or a title; see: rein dod list")
 	}
-	task, err := s.findTask(c)
+	task, err := c.definitions.Use(c.words())
 	if err != nil {
 		return err
 	}
-	earlier, _ := s.project.Task(c.rules, c.Tasks)
-	if earlier != nil && earlier.Name == task.Name {
-		task = earlier
-	}
-	return s.takeUp(c, task, earlier)
+	return s.printActive(task)
 }
 
-// findTask also looks among the definitions of other worktrees and clones.
-func (s *session) findTask(c trailContext) (*dod.Task, error) {
-	task, err := c.Tasks.Find(c.words())
-	if _, unknown := errors.AsType[dod.Error](err); unknown && c.Restore() == nil {
-		return c.Tasks.Find(c.words())
-	}
-	return task, err
-}
-
-func (s *session) activate(c trailContext, task, earlier *dod.Task) error {
-	// Swapping the definition under unfinished work is a way of weakening it.
-	if earlier == nil {
-		earlier = s.project.TaskLeftBehind(c.rules)
-	}
-	if earlier.Counts() && earlier.Begun && earlier.Name != task.Name {
-		changed, err := s.project.Changed(s.repo.StartStatus())
-		if err != nil {
-			return err
-		}
-		for file := range changed {
-			if c.rules.IsSource(file) {
-				task.Inherit(earlier)
-				break
-			}
-		}
-	}
-	return errors.Join(c.Tasks.Use(task), s.recordTask(c, task))
-}
-
-func (s *session) takeUp(c trailContext, task, earlier *dod.Task) error {
-	if err := s.activate(c, task, earlier); err != nil {
-		return err
-	}
+func (s *session) printActive(task *dod.Task) error {
 	if s.json {
 		return s.printTaskJSON(task, true)
 	}
-	s.say("Active: " + task.Title + " (" + s.pathFromHere(task.File) + ")")
+	s.say("Active: " + task.Title + " (" + s.project.PathFromHere(task.File) + ")")
 	if !task.Counts() {
 		s.warn(`it has no criteria, so it does not count yet; add "- [ ] …" lines to that file`)
 	}
 	return nil
-}
-
-func (s *session) recordTask(c trailContext, task *dod.Task) error {
-	return c.RecordTask(task, s.project.Branch(), s.user.Agent().ID())
 }
 
 type taskJSON struct {
@@ -205,21 +163,21 @@ func (s *session) dodList(c trailContext) error {
 }
 
 func (s *session) dodShow(c trailContext) error {
-	active, err := s.project.Task(c.rules, c.Tasks)
+	active, err := c.definitions.Active()
 	task := active
 	if c.words() != "" {
-		task, err = s.findTask(c)
+		task, err = c.definitions.Find(c.words())
 	}
 	if err != nil {
 		return err
 	}
 	if task == nil {
-		return s.noTask(c)
+		return c.definitions.NoneActive()
 	}
 	if s.json {
 		return s.printTaskJSON(task, active.Counts() && active.Name == task.Name)
 	}
-	s.say(fmt.Sprintf("%s (%s; %s)", task.Title, task.Status(), s.pathFromHere(task.File)))
+	s.say(fmt.Sprintf("%s (%s; %s)", task.Title, task.Status(), s.project.PathFromHere(task.File)))
 	if len(task.Scope) > 0 {
 		s.say("Scope: " + strings.Join(task.Scope, ", "))
 	}
@@ -234,9 +192,4 @@ func (s *session) printWeakened(task *dod.Task) {
 	for _, c := range task.Weakened() {
 		s.say("Dropped or changed after the work began: " + strings.TrimPrefix(c.String(), "- [ ] "))
 	}
-}
-
-func (s *session) noTask(c trailContext) error {
-	p := gate.NeedsDoD("no definition of done is active on this branch", nil, c.Tasks.Open())
-	return s.refuseWith("", p)
 }

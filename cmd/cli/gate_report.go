@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,16 +15,32 @@ import (
 	"rein/gate/checks"
 	"rein/gate/forge"
 	"rein/internal/text"
+	"rein/project/checker"
 )
 
-// runChecks runs the jobs until they end or the user interrupts, and reports
-// each as it ends. With --json, or for another command, that goes to stderr.
-func (s *session) runChecks(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
-	ctx, stop := untilInterrupted()
-	defer stop()
+// checker returns a checker whose runs the user can interrupt.
+func (s *session) checker() checker.Checker {
+	return checker.Checker{Project: s.project, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+		ctx, stop := untilInterrupted()
+		defer stop()
+		return s.runChecks(ctx, runner, req)
+	}}
+}
+
+// checkerUntil returns one whose runs end with the context.
+func (s *session) checkerUntil(ctx context.Context) checker.Checker {
+	return checker.Checker{Project: s.project, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+		return s.runChecks(ctx, runner, req)
+	}}
+}
+
+// runChecks runs the jobs, and reports each as it ends. With --json, or for another command, that goes to stderr.
+func (s *session) runChecks(ctx context.Context, runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
 	clock := stopwatch{s: s}
 	defer clock.stop()
-	if runner.Output == nil && isTerminal(s.stderr) {
+	if s.verbose {
+		runner.Output = s.stderr
+	} else if isTerminal(s.stderr) {
 		runner.Started = clock.start
 	}
 	width := 0
@@ -151,30 +168,4 @@ func (s *session) printReport(r checks.Report, affected bool) error {
 		s.say("The checks pass on tree " + r.Tree.Short() + ".")
 	}
 	return answerOf(r)
-}
-
-// runUnmet runs the checks that a verdict still wants, on a checkout of its
-// final tree. Code that nobody has reviewed is not run: a CI job may hold secrets.
-func (s *session) runUnmet(v gate.Verdict) (gate.Verdict, error) {
-	if v.Unmet == nil || !v.Reviewed() && v.Enforced {
-		return v, nil
-	}
-	subject, err := s.gateSubject(false, string(cmp.Or(v.Unmet.Tip, v.Tree)))
-	if err != nil {
-		return v, err
-	}
-	plan, err := checks.NewPlan(checks.InTree(s.repo, subject.tree), v.Unmet.Needs)
-	if err != nil {
-		return v, err
-	}
-	results, err := s.runChecks(s.runner(v.Unmet.Team, false), checks.Request{
-		Tree: subject.tree, Commit: subject.commit, InPlace: subject.inPlace, Checks: v.Unmet.Checks, Jobs: plan.Jobs, Stage: gate.AtMerge})
-	if err != nil {
-		return v, err
-	}
-	report := checks.NewReport(v.Tree, results, plan.Gaps(v.Unmet.Checks.Required()))
-	if report.Outcome == checks.CannotVerify && v.Enforced {
-		return v, &report.Problems[0]
-	}
-	return v.Checked(report.Problems...), nil
 }

@@ -7,6 +7,7 @@ import (
 	"rein/gate"
 	"rein/internal/text"
 	"rein/project/approval"
+	"rein/project/checker"
 )
 
 // adopt stages and approves rein's own files, and nothing else that is staged.
@@ -49,7 +50,7 @@ func (s *session) adopt(r *initReport) error {
 	if checksDue && !rules.Checks.BeforeCommit {
 		r.Next = append(r.Next, gate.Fix{Label: "before a merge, pass " + join(rules.Checks.Required()), Command: "rein gate"})
 	}
-	if plan, _, err := s.workPlan(); err == nil && len(plan.Candidates()) > 0 {
+	if plan, err := checker.SurveyProject(s.project); err == nil && len(plan.Candidates()) > 0 {
 		r.Next = append(r.Next, gate.Fix{Label: "to check " + text.Some(plan.Candidates(), 3) + ", see", Command: "rein detect"})
 	}
 	r.askToCommit(slices.DeleteFunc(s.toCommit(r), func(file string) bool { return slices.Contains(files, file) }))

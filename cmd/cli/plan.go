@@ -3,16 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
 	"rein/internal/text"
-	"rein/project"
+	"rein/project/tasks"
 	"rein/trail/plan"
 )
 
@@ -24,48 +21,14 @@ func (s *session) planCheckCommand() *cli.Command {
 	}
 }
 
-// A foundPlan is a plan, and where it is.
-type foundPlan struct {
-	*plan.Plan
-	top   string // its work tree or, outside one, the current folder
-	shown string // its file, from the current folder
-}
-
-func findPlan(name string) (p foundPlan, err error) {
-	here, err := os.Getwd()
-	if err != nil {
-		return p, err
-	}
-	topOf := func(dir, otherwise string) string {
-		if place, ok := project.Find(dir); ok {
-			return place.Top
-		}
-		return otherwise
-	}
-	p.top = topOf(here, here)
-	file, err := plan.Find(p.top, here, name)
-	if err != nil {
-		return p, err
-	}
-	p.top = topOf(filepath.Dir(file), p.top)
-	if p.shown, err = filepath.Rel(here, file); err == nil {
-		p.Plan, err = plan.Read(file)
-	}
-	return p, err
-}
-
-func (p foundPlan) command(words ...string) string {
-	return "rein " + strings.Join(quoted(append(words, p.shown)), " ")
-}
-
 func (s *session) planCheck(ctx *cli.Context) error {
-	p, err := findPlan(ctx.Args().First())
+	p, err := tasks.FindPlan(ctx.Args().First())
 	if _, unclear := errors.AsType[plan.Error](err); unclear && !ctx.Args().Present() {
 		return err
 	} else if err != nil {
 		return &gate.Problem{Code: "plan-unreadable", Summary: err.Error()}
 	}
-	findings := p.Check(p.top)
+	findings := p.Check(p.Top)
 	ok := !slices.ContainsFunc(findings, func(f plan.Finding) bool { return f.Blocking })
 	var answer error
 	if !ok && ctx.Bool("gate") {
@@ -83,7 +46,7 @@ func (s *session) planCheck(ctx *cli.Context) error {
 		if f.Blocking {
 			severity = ""
 		}
-		s.say(fmt.Sprintf("%s:%d: %s%s (%s)", p.shown, f.Line, severity, f.Message, f.Code))
+		s.say(fmt.Sprintf("%s:%d: %s%s (%s)", p.Shown, f.Line, severity, f.Message, f.Code))
 	}
 	s.say(fmt.Sprintf("%s: %s, %s", p.Name, text.Count(len(p.Tasks), "task"), text.Count(len(findings), "finding")))
 	return answer

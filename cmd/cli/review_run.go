@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -14,14 +13,9 @@ import (
 	"rein/agent/builtin"
 	"rein/agent/client/all"
 	"rein/agent/reviewer"
-	"rein/gate"
-	"rein/gate/checks"
 	"rein/internal/config"
 	"rein/internal/text"
-	"rein/notes"
-	"rein/project"
 	"rein/project/identity"
-	"rein/trail/dod"
 )
 
 func (s *session) reviewRunCommand() *cli.Command {
@@ -63,82 +57,13 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	rules, err := s.gate.RulesFor(c)
+	running, stop := untilInterrupted()
+	defer stop()
+	run, err := runner.ReviewChange(running, c, s.checkerUntil(running))
 	if err != nil {
 		return err
-	}
-	if c.Empty() {
-		return usageError(project.NothingToReview + "; name a commit or a range, as in: rein review run HEAD")
-	}
-	signer, _, err := s.project.Signer()
-	if err != nil {
-		return err
-	}
-	todo, err := s.gate.Assign(c, signer.Key())
-	if err != nil {
-		return err
-	}
-	run := modelRun{Change: &c, Verdict: notes.Approve}
-	if len(todo.Obstacles) > 0 {
-		run.standsRejected(s.repo.StateDir(), todo.Obstacles[0])
-	} else if run.Cached = len(todo.Steps) == 0; !run.Cached {
-		if err := s.reviewSteps(runner, rules, todo.Steps, &run); err != nil {
-			return err
-		}
 	}
 	return s.printModelRun(run)
-}
-
-func (s *session) reviewSteps(runner *reviewer.Runner, rules gate.Rules, steps []gate.Step, run *modelRun) error {
-	if err := runner.Ready(); err != nil {
-		return err
-	}
-	jobs := make([]reviewer.Job, len(steps))
-	var pending []*dod.Task
-	for i, step := range steps {
-		tasks, err := runner.Tasks(rules, *run.Change, step)
-		if err != nil {
-			return err
-		}
-		if run.Change.Tip == "" && step.Commit == "" {
-			pending = tasks
-		}
-		if jobs[i], err = runner.Prepare(step, rules, tasks); err != nil {
-			return err
-		}
-	}
-	report, err := s.checkBeforeReview(*run.Change)
-	if err != nil {
-		return err
-	}
-	if run.Checks = report.Results; report.Outcome == checks.Fail {
-		run.Verdict, run.Problems = "", report.Problems
-		return nil
-	}
-	// An unmet criterion is for the reviewer to weigh: the change may be one step towards it.
-	for _, task := range pending {
-		head, err := s.repo.Resolve("HEAD")
-		if err != nil {
-			return err
-		}
-		results, err := s.runCriteria(gateSubject{tree: run.Change.Tree, commit: head}, task, false)
-		if err != nil {
-			return err
-		}
-		run.Checks = append(run.Checks, results...)
-	}
-	ctx, stop := untilInterrupted()
-	defer stop()
-	for _, job := range jobs {
-		o, err := runner.Review(ctx, job, run.Checks)
-		if err != nil {
-			return err
-		}
-		if run.Verdict, run.Reviews = o.Verdict, append(run.Reviews, o); o.Verdict == notes.Reject {
-			break
-		}
-	}
-	return nil
 }
 
 func untilInterrupted() (context.Context, context.CancelFunc) {
@@ -154,31 +79,13 @@ func (s *session) reviewPlan(ctx *cli.Context, runner *reviewer.Runner) error {
 	if err != nil {
 		return err
 	}
-	if err := runner.Ready(); err != nil {
-		return err
-	}
-	// Untracked files stay out, as they do for a change.
-	status, err := s.repo.StartStatus()()
-	if err != nil {
-		return err
-	}
-	tree, err := s.repo.WorkTreeOf(status, nil)
-	if err != nil {
-		return err
-	}
-	name := filepath.Base(file)
-	if full, err := filepath.Abs(file); err == nil {
-		if inside, ok := strings.CutPrefix(full, s.repo.WorkTree+"/"); ok {
-			name = inside
-		}
-	}
 	running, stop := untilInterrupted()
 	defer stop()
-	o, err := runner.Plan(running, tree, name, plan)
+	run, err := runner.ReviewPlan(running, file, plan)
 	if err != nil {
 		return err
 	}
-	return s.printModelRun(modelRun{Plan: name, Verdict: o.Verdict, Reviews: []reviewer.Outcome{o}})
+	return s.printModelRun(run)
 }
 
 func readPlan(file string) (string, error) {

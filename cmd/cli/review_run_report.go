@@ -9,46 +9,22 @@ import (
 
 	"rein/agent/reviewer"
 	"rein/gate"
-	"rein/gate/checks"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
 )
 
-// A modelRun is the answer of rein review run.
-type modelRun struct {
-	OK       bool               `json:"ok"`
-	Verdict  notes.Kind         `json:"verdict,omitempty"` // none where a check failed
-	Cached   bool               `json:"cached"`            // the records had the answer
-	Change   *gate.Change       `json:"change,omitempty"`
-	Plan     string             `json:"plan,omitempty"`
-	Checks   []checks.Result    `json:"checks,omitempty"`
-	Reviews  []reviewer.Outcome `json:"reviews,omitempty"`
-	Problems []gate.Problem     `json:"problems,omitempty"`
-}
-
-func (r *modelRun) standsRejected(stateDir string, e *notes.Entry) {
-	p := gate.Problem{Code: gate.ReviewRejected, Summary: e.By + " rejected this change, and no model can overrule a person",
-		Fixes: []gate.Fix{{Label: "see the records", Command: "rein review list " + r.Change.Name}}}
-	switch {
-	case e.State == notes.Damaged:
-		p.Code, p.Summary = gate.RecordDamaged, "a damaged record may be a rejection of this change, so it needs a person's approval"
-	case e.Model != nil:
-		p.Summary = "a model rejected this same change; fix it and stage the fix, or ask a person to overrule that"
-		r.Reviews = []reviewer.Outcome{{Verdict: notes.Reject, Model: *e.Model, Report: reviewer.ReportOf(stateDir, e)}}
-	case e.Reason != "":
-		p.Details = []gate.Detail{{Label: "reason", Text: e.Reason}}
-	}
-	r.Verdict, r.Cached, r.Problems = notes.Reject, true, []gate.Problem{p}
-}
-
-func (s *session) printModelRun(r modelRun) error {
+func (s *session) printModelRun(r reviewer.Run) error {
 	var answer error
-	if r.OK = r.Verdict == notes.Approve; !r.OK {
+	approved := r.Verdict == notes.Approve
+	if !approved {
 		answer = errNo
 	}
 	if s.json {
-		return errors.Join(answer, s.printJSON(r))
+		return errors.Join(answer, s.printJSON(struct {
+			OK bool `json:"ok"`
+			reviewer.Run
+		}{approved, r}))
 	}
 	what := "the plan " + r.Plan
 	if r.Change != nil {
@@ -63,11 +39,11 @@ func (s *session) printModelRun(r modelRun) error {
 	switch {
 	case r.Plan != "":
 		s.say("A plan's review is not recorded, and approves no code.")
-	case r.OK && r.Cached:
+	case approved && r.Cached:
 		s.say("Nothing is new in " + what + ": it is approved already.")
 	case r.Verdict == notes.Reject && !r.Cached:
 		s.say("Fix the blocking findings, then ask for a review of the new change.")
-	case r.OK && r.Change.Source == gate.Unstaged:
+	case approved && r.Change.Source == gate.Unstaged:
 		files, err := s.repo.Diff(r.Change.Base, r.Change.Tree)
 		if !s.project.Private && slices.ContainsFunc(files, func(f git.Change) bool { return f.Old == "" }) {
 			s.say("Stage all of it with: git add --all")

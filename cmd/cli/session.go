@@ -17,6 +17,7 @@ type session struct {
 	stdin, stderr *os.File
 	stdout        *output
 	json          bool
+	verbose       bool // checks show their output as it comes
 	progressShown bool
 	// reader is the built-in reviewer, where a session of the agent runs the command.
 	reader func() (builtin.Reader, error)

@@ -64,7 +64,7 @@ func (s *session) answerProposal(c trailContext, status trail.Status) error {
 	case s.json:
 		return s.printJSON(p)
 	case status == trail.Accepted:
-		s.say("Accepted " + p.ID + ": see " + s.pathFromHere(p.File) + ", and commit it.")
+		s.say("Accepted " + p.ID + ": see " + s.project.PathFromHere(p.File) + ", and commit it.")
 	default:
 		s.say("Declined " + p.ID + ". It will not be proposed again.")
 	}

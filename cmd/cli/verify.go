@@ -33,7 +33,7 @@ func (s *session) verify(ctx *cli.Context) error {
 	debug.SetGCPercent(200) // the records stay in use to the end, so collecting often frees little
 	r, err := s.verification(ctx.Args().First(), !ctx.Bool("no-fetch"))
 	if err == nil && ctx.Bool("run-checks") {
-		r.Verdict, err = s.runUnmet(r.Verdict)
+		r.Verdict, err = s.checker().BeforeMerge(r.Verdict)
 	}
 	switch {
 	case forge.OnActions(os.Getenv):

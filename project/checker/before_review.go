@@ -1,4 +1,4 @@
-package cli
+package checker
 
 import (
 	"slices"
@@ -7,36 +7,35 @@ import (
 	"rein/gate/checks"
 )
 
-// checkBeforeReview runs the checks on the change's final tree. One that cannot
+// BeforeReview runs the checks on the change's final tree. One that cannot
 // run is an error only if the policy requires it.
-func (s *session) checkBeforeReview(c gate.Change) (report checks.Report, err error) {
-	commit := c.Tip
+func (c Checker) BeforeReview(change gate.Change) (report checks.Report, err error) {
+	commit := change.Tip
 	if commit == "" {
-		if commit, err = s.repo.Resolve("HEAD"); err != nil {
+		if commit, err = c.Project.Repo.Resolve("HEAD"); err != nil {
 			return report, err
 		}
 	}
-	policy, team, err := s.gateRules(gateSubject{tree: c.Tree}, "")
+	policy, team, err := c.policyFor(change.Tree, "")
 	if err != nil {
 		return report, err
 	}
-	changed, err := s.gate.ChangedIn(policy.Checks, c.Base, c.Tree)
+	changed, err := c.Project.Gate.ChangedIn(policy.Checks, change.Base, change.Tree)
 	if err != nil {
 		return report, err
 	}
-	plan, err := checks.NewPlan(checks.InTree(s.repo, c.Tree), policy.Checks.Needs(checks.Usual(policy.Checks), changed))
+	plan, err := checks.NewPlan(checks.InTree(c.Project.Repo, change.Tree), policy.Checks.Needs(checks.Usual(policy.Checks), changed))
 	if err != nil {
 		return report, err
 	}
-	runner := s.runner(team, false)
-	runner.Signer = s.project.Signer
 	// The runner makes a checkout if the files on disk turn out not to be the tree.
-	results, err := s.runChecks(runner, checks.Request{
-		Tree: c.Tree, Commit: commit, InPlace: s.repo.WorkTree != "", Checks: policy.Checks, Jobs: plan.Jobs, Stage: gate.AtCommit})
+	results, err := c.record(team, checks.Request{
+		Tree: change.Tree, Commit: commit, InPlace: c.Project.Repo.WorkTree != "",
+		Checks: policy.Checks, Jobs: plan.Jobs, Stage: gate.AtCommit})
 	if err != nil {
 		return report, err
 	}
-	if report = checks.NewReport(c.Tree, results, nil); report.Outcome == checks.Fail {
+	if report = checks.NewReport(change.Tree, results, nil); report.Outcome == checks.Fail {
 		return report, nil
 	}
 	required := policy.Checks.Required()
@@ -49,7 +48,7 @@ func (s *session) checkBeforeReview(c gate.Change) (report checks.Report, err er
 		gaps = plan.Gaps(required)
 	}
 	results = slices.DeleteFunc(results, func(r checks.Result) bool { return !slices.Contains(required, r.Slot) })
-	if unmet := checks.NewReport(c.Tree, results, gaps).Problems; len(unmet) > 0 {
+	if unmet := checks.NewReport(change.Tree, results, gaps).Problems; len(unmet) > 0 {
 		return report, &unmet[0]
 	}
 	return report, nil

@@ -1,0 +1,34 @@
+package checker
+
+import (
+	"cmp"
+
+	"rein/gate"
+	"rein/gate/checks"
+)
+
+// BeforeMerge runs the checks that a verdict still wants, on a checkout of its
+// final tree. Code that nobody has reviewed is not run: a CI job may hold secrets.
+func (c Checker) BeforeMerge(v gate.Verdict) (gate.Verdict, error) {
+	if v.Unmet == nil || (v.Enforced && !v.Reviewed()) {
+		return v, nil
+	}
+	subject, err := c.Named(string(cmp.Or(v.Unmet.Tip, v.Tree)))
+	if err != nil {
+		return v, err
+	}
+	plan, err := checks.NewPlan(checks.InTree(c.Project.Repo, subject.Tree), v.Unmet.Needs)
+	if err != nil {
+		return v, err
+	}
+	results, err := c.Run(c.runner(v.Unmet.Team), checks.Request{
+		Tree: subject.Tree, Commit: subject.Commit, Checks: v.Unmet.Checks, Jobs: plan.Jobs, Stage: gate.AtMerge})
+	if err != nil {
+		return v, err
+	}
+	report := checks.NewReport(v.Tree, results, plan.Gaps(v.Unmet.Checks.Required()))
+	if report.Outcome == checks.CannotVerify && v.Enforced {
+		return v, &report.Problems[0]
+	}
+	return v.Checked(report.Problems...), nil
+}

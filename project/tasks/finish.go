@@ -1,0 +1,58 @@
+package tasks
+
+import (
+	"errors"
+	"time"
+
+	"rein/gate"
+	"rein/project/checker"
+	"rein/trail/dod"
+)
+
+// CheckOptions say what to do with the active definition's criteria.
+type CheckOptions struct {
+	Met    []int // the criteria to tick first, from 1; none of them may have a command
+	Force  bool  // run commands that have passed on this tree already
+	Finish bool  // close the definition if every criterion is met
+}
+
+// Check reports which of the active definition's criteria are met, and records that.
+func (d Definitions) Check(check checker.Checker, o CheckOptions) (Report, error) {
+	task, err := d.Active()
+	switch {
+	case err != nil:
+		return Report{}, err
+	case task == nil, task.Finished != "" && o.Finish:
+		return Report{}, d.NoneActive()
+	case len(task.Criteria) == 0:
+		p := gate.Problem{Code: gate.DoDMissing, Summary: "the definition of done has no criteria"}
+		p.Add(`add "- [ ] …" lines to`, d.project.PathFromHere(task.File))
+		return Report{}, &gate.Refusal{Problem: p}
+	}
+	for _, n := range o.Met {
+		if n < 1 || n > len(task.Criteria) || task.Criteria[n-1].Command != "" {
+			return Report{}, gate.Usagef("--met %d names no criterion, or one that has a command; see: rein dod show", n)
+		}
+		if err := d.trail.Tasks.Tick(task, n-1); err != nil {
+			return Report{}, err
+		}
+	}
+	r, err := checkCriteria(check, task, o.Force)
+	if err != nil {
+		return r, err
+	}
+	r.Finished = o.Finish && r.OK
+	if r.Finished {
+		return r, d.finish(task, r.Tree)
+	}
+	return r, d.record(task)
+}
+
+// finish closes a definition on the tree that met it.
+func (d Definitions) finish(task *dod.Task, tree gate.ID) error {
+	err := errors.Join(d.project.Gate.Reviews().Keep(tree), d.trail.Tasks.Finish(task, tree, time.Now()), d.project.Settle(task.Title))
+	if err != nil {
+		return err
+	}
+	return d.record(task)
+}
