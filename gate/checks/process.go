@@ -24,9 +24,6 @@ type ending struct {
 	log, digest string
 }
 
-// grace is how long processes get to clean up before they are killed.
-const grace = 2 * time.Second
-
 // shell runs a command to its end, and leaves none of its processes behind.
 //
 // If while is not nil it runs beside the command, which is stopped when it
@@ -99,12 +96,12 @@ func runGroup(ctx context.Context, dir string, env []string, command string, out
 		}
 	default:
 	}
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
-	// The output ends when the last process is gone, but a daemon that left the
-	// group may hold it open for ever.
-	_ = r.SetReadDeadline(time.Now().Add(grace))
-	err = <-copied
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	process.StopGroup(cmd.Process.Pid, func(deadline time.Time) {
+		// The output ends when the last process is gone, but a daemon that left the
+		// group may hold it open for ever.
+		_ = r.SetReadDeadline(deadline)
+		err = <-copied
+	})
 	if <-exited; errors.Is(err, os.ErrDeadlineExceeded) {
 		err = nil
 	}

@@ -37,9 +37,10 @@ func (l Listener) Write(p []byte) (int, error) {
 // number of its process group.
 func Run(cmd *exec.Cmd, started func(group int)) error {
 	// In a session of its own it has no terminal, so a prompt fails rather than waits.
-	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 2*time.Second
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, grace
 	// Clients start commands in groups of their own, and need the chance to end them.
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	// These are the steps of StopGroup, with Wait in between.
+	cmd.Cancel = func() error { return signalGroup(cmd.Process.Pid, syscall.SIGTERM) }
 	release, err := StartTethered(cmd)
 	if err != nil {
 		return err
@@ -49,7 +50,7 @@ func Run(cmd *exec.Cmd, started func(group int)) error {
 		started(cmd.Process.Pid)
 	}
 	err = cmd.Wait()
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+	_ = signalGroup(cmd.Process.Pid, syscall.SIGKILL)
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}

@@ -11,7 +11,8 @@ import (
 func StartTethered(cmd *exec.Cmd) (release func(), err error) {
 	// The tether starts first, so that the command is hardly ever without one.
 	// Its input ends only when this process does.
-	tether := exec.Command("/bin/sh", "-c", `read -r group || exit; read -r _; kill -TERM -$group && sleep 2 && kill -KILL -$group`)
+	const script = `read -r group || exit; read -r _; kill -TERM -$group && sleep %.0f && kill -KILL -$group`
+	tether := exec.Command("/bin/sh", "-c", fmt.Sprintf(script, grace.Seconds()))
 	tether.Dir, tether.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
 	input, err := tether.StdinPipe()
 	if err == nil {

@@ -13,13 +13,13 @@ func pids() ([]int, error) {
 	return all, err
 }
 
-func processes() map[int]process {
+func processes() map[int]processRow {
 	rows, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	table := make(map[int]process, len(rows))
+	table := make(map[int]processRow, len(rows))
 	for i := range rows {
 		pid := int(rows[i].Proc.P_pid)
 		if session, err := unix.Getsid(pid); err == nil && pid != 0 && rows[i].Proc.P_stat != zombie {
-			table[pid] = process{pid, int(rows[i].Eproc.Ppid), session}
+			table[pid] = processRow{pid, int(rows[i].Eproc.Ppid), session}
 		}
 	}
 	return table

@@ -24,9 +24,9 @@ func pids() ([]int, error) {
 	return all, err
 }
 
-func processes() map[int]process {
+func processes() map[int]processRow {
 	all, _ := pids()
-	table := make(map[int]process, len(all))
+	table := make(map[int]processRow, len(all))
 	for _, pid := range all {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		// After the name come the state, parent, group and session.
@@ -36,7 +36,7 @@ func processes() map[int]process {
 		}
 		parent, _ := strconv.Atoi(fields[1])
 		session, _ := strconv.Atoi(fields[3])
-		table[pid] = process{pid, parent, session}
+		table[pid] = processRow{pid, parent, session}
 	}
 	return table
 }

@@ -4,14 +4,14 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"rein/internal/process"
 )
 
 // grace is how long a process has between TERM and KILL.
 const grace = time.Second
 
-// A process is a row of the system's table. Zombies are left out.
-type process struct{ pid, parent, session int }
+// A processRow is a row of the system's table. Zombies are left out.
+type processRow struct{ pid, parent, session int }
 
 // stopCommand ends bash and the processes of its current command: those that
 // are not among the earlier pids and were not started by an earlier job.
@@ -21,7 +21,7 @@ func (b *bash) stopCommand(earlier []int, output string) {
 		old[pid] = true
 	}
 	ours := map[int]bool{}
-	terminate(func() []int {
+	process.StopEach(grace, func() []int {
 		table := processes()
 		var found []int
 		// Bash goes first, so that it cannot move on to the command's next step.
@@ -59,7 +59,7 @@ func endSessions(sessions []*session) {
 	for _, s := range sessions {
 		ids[s.pid] = true
 	}
-	terminate(func() []int {
+	process.StopEach(grace, func() []int {
 		table := processes()
 		for grew := true; grew; {
 			grew = false
@@ -100,26 +100,4 @@ func releaseIdle(sessions []*session) []*session {
 		}
 		return idle
 	})
-}
-
-// terminate sends TERM to what find returns, and after the grace KILL, until
-// it returns nothing. It gives up on a process that survives both.
-func terminate(find func() []int) {
-	warned := map[int]bool{}
-	start := time.Now()
-	for pause := time.Millisecond; time.Since(start) < 3*grace; pause = min(2*pause, grace/20) {
-		found := find()
-		if len(found) == 0 {
-			return
-		}
-		for _, pid := range found {
-			if time.Since(start) > grace {
-				_ = unix.Kill(pid, unix.SIGKILL)
-			} else if !warned[pid] {
-				_ = unix.Kill(pid, unix.SIGTERM)
-				warned[pid] = true
-			}
-		}
-		time.Sleep(pause)
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
-	"syscall"
 	"time"
 
 	"rein/internal/process"
@@ -48,11 +47,11 @@ func (s Store) endOrphans() error {
 		group, _ := strconv.Atoi(string(data))
 		isHeld := func() bool { return state.TryLockOpen(f) != nil }
 		if group > 1 && isHeld() {
-			_ = syscall.Kill(-group, syscall.SIGTERM)
-			for deadline := time.Now().Add(2 * time.Second); isHeld() && time.Now().Before(deadline); {
-				time.Sleep(10 * time.Millisecond)
-			}
-			_ = syscall.Kill(-group, syscall.SIGKILL)
+			process.StopGroup(group, func(deadline time.Time) {
+				for isHeld() && time.Now().Before(deadline) {
+					time.Sleep(10 * time.Millisecond)
+				}
+			})
 		}
 		if err := errors.Join(f.Close(), os.Remove(name)); err != nil {
 			return err
