@@ -107,7 +107,7 @@ func TestSecretsAreNotEchoed(t *testing.T) {
 		c.Key, c.BaseURL = fixedKey(key), strings.Replace(c.BaseURL, "//", "//ann:hunter%402@", 1)+"?token=sesame"
 		shown := ""
 		_, err := c.Send(t.Context(), task(), func(p Progress) { shown += p.Retry })
-		wantFault(t, err, Unreachable, "[hidden]")
+		wantFault(t, err, Unreachable, "[redacted]")
 		shown += fmt.Sprint(err, *attempts)
 		for _, secret := range []string{testKey, "hunter", "YW5u", "sesame"} {
 			if strings.Contains(shown, secret) {

@@ -16,6 +16,7 @@ import (
 	"time"
 	"unicode"
 
+	"rein/internal/redact"
 	"rein/project/identity"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -169,14 +170,7 @@ func (x *exchange) quote(text string) string {
 		password, _ := user.Password()
 		secrets = append(secrets, user.String(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 	}
-	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, s := range secrets {
-		if s != "" {
-			pairs = append(pairs, s, "[hidden]", url.QueryEscape(s), "[hidden]", strings.ReplaceAll(s, "/", `\/`), "[hidden]")
-		}
-	}
-	text = strings.NewReplacer(pairs...).Replace(text)
+	text = redact.Text(text, secrets)
 	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "))
 	if len(line) > maxQuote {
 		return string(line[:maxQuote]) + "…"

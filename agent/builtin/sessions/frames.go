@@ -10,6 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
+
+	"rein/internal/redact"
 )
 
 // MaxEvent is the largest line that is written or read.
@@ -34,10 +36,7 @@ func frame[T any](value T, secrets []string) ([]byte, error) {
 	if len(line) >= MaxEvent {
 		return nil, errors.New("the message is larger than the limit of 64 MiB")
 	}
-	for _, secret := range secrets {
-		line = bytes.ReplaceAll(line, []byte(secret), []byte("[redacted]"))
-	}
-	return encoder().EncodeAll(append(line, '\n'), nil), nil
+	return encoder().EncodeAll(append(redact.Bytes(line, secrets), '\n'), nil), nil
 }
 
 // frameSize measures the frame that data starts with. One that breaks off is io.ErrUnexpectedEOF.

@@ -14,6 +14,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/known"
+	"rein/internal/redact"
 	"rein/internal/text"
 )
 
@@ -122,12 +123,7 @@ func (k *Keys) Secrets() []string {
 }
 
 // Hide replaces each key in a text.
-func (k *Keys) Hide(s string) string {
-	for _, secret := range k.Secrets() {
-		s = strings.ReplaceAll(s, secret, "[redacted]")
-	}
-	return s
-}
+func (k *Keys) Hide(s string) string { return redact.Text(s, k.Secrets()) }
 
 // Without returns the environment without any variable that holds a key.
 func (k *Keys) Without(env []string) []string {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"unicode"
 	"unicode/utf8"
+
+	"rein/internal/redact"
 )
 
 // maxLine is how much of a line is held in case a carriage return overwrites it.
@@ -20,7 +22,8 @@ const (
 
 // A filter turns what a program writes for a terminal into plain UTF-8 with no secrets.
 type filter struct {
-	redactor
+	secrets  *redact.Stream
+	emit     func([]byte)
 	state    escapeState
 	text     []byte // whole lines, then the line being written
 	line     int    // where that line starts
@@ -28,13 +31,7 @@ type filter struct {
 }
 
 func newFilter(secrets []string, emit func([]byte)) *filter {
-	f := &filter{redactor: redactor{emit: emit}}
-	for _, secret := range secrets {
-		if secret != "" {
-			f.secrets = append(f.secrets, []byte(secret))
-		}
-	}
-	return f
+	return &filter{secrets: redact.NewStream(secrets), emit: emit}
 }
 
 func (f *filter) Write(p []byte) (int, error) {
@@ -63,12 +60,18 @@ func (f *filter) Write(p []byte) (int, error) {
 			end--
 		}
 	}
-	f.redact(printable(f.text[:end]), false)
+	f.show(f.secrets.Next(printable(f.text[:end])))
 	f.text, f.line = append(f.text[:0], f.text[end:]...), 0
 	return len(p), nil
 }
 
-func (f *filter) flush() { f.redact(printable(f.text), true) }
+func (f *filter) flush() { f.show(f.secrets.Last(printable(f.text))) }
+
+func (f *filter) show(text []byte) {
+	if len(text) > 0 {
+		f.emit(text)
+	}
+}
 
 func (s escapeState) after(c byte) escapeState {
 	switch {
@@ -94,52 +97,4 @@ func printable(text []byte) []byte {
 		}
 		return r
 	}, text)
-}
-
-// A redactor replaces secrets in a stream.
-type redactor struct {
-	secrets [][]byte
-	held    []byte // may be the start of a secret
-	emit    func([]byte)
-}
-
-func (r *redactor) redact(text []byte, last bool) {
-	r.held = append(r.held, text...)
-	var out []byte
-	rest, copied := r.held, 0
-	i := 0
-	for len(r.secrets) > 0 && i < len(rest) {
-		length, undecided := r.match(rest[i:])
-		if undecided && !last {
-			break
-		}
-		if length == 0 {
-			i++
-			continue
-		}
-		out = append(append(out, rest[copied:i]...), "[redacted]"...)
-		i += length
-		copied = i
-	}
-	if len(r.secrets) == 0 {
-		i = len(rest)
-	}
-	if out = append(out, rest[copied:i]...); len(out) > 0 {
-		r.emit(out)
-	}
-	r.held = append(r.held[:0], rest[i:]...)
-}
-
-// match returns the length of the longest secret that starts text, and whether more text could make a longer one.
-func (r *redactor) match(text []byte) (length int, undecided bool) {
-	for _, secret := range r.secrets {
-		switch {
-		case secret[0] != text[0]:
-		case bytes.HasPrefix(text, secret):
-			length = max(length, len(secret))
-		case bytes.HasPrefix(secret, text):
-			undecided = true
-		}
-	}
-	return length, undecided
 }
