@@ -130,9 +130,8 @@ func (h husky) marked() []Name {
 // own lists the scripts that differ from HEAD by rein's line alone, in the index too.
 func (h husky) own() (scripts []string) {
 	for _, name := range h.marked() {
-		committed, _ := h.repo.Command("cat-file", "--filters", "HEAD:"+h.script(name)).Output()
-		staged, _ := h.repo.Command("cat-file", "--filters", ":"+h.script(name)).Output()
-		ignored := h.repo.Command("check-ignore", "--quiet", "--", h.script(name)).Run() == nil
+		committed, staged := h.repo.CommittedFile(h.script(name)), h.repo.StagedFile(h.script(name))
+		ignored := h.repo.IsIgnored(h.script(name))
 		isOwn := func(script string) bool { return withoutHuskyLines(script) == string(committed) }
 		if !ignored && isOwn(contents(h.file(name))) && isOwn(string(staged)) {
 			scripts = append(scripts, h.script(name))

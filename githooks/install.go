@@ -131,7 +131,7 @@ func Install(repo *git.Repo, binary string) (done Installation, err error) {
 }
 
 func refreshHooksDir(repo *git.Repo) (err error) {
-	repo.HooksDir, err = repo.Command("rev-parse", "--path-format=absolute", "--git-path", "hooks").Line()
+	repo.HooksDir, err = repo.FindHooksDir()
 	return err
 }
 

@@ -167,8 +167,7 @@ func (l lefthook) eachLocalConfig(w writer, edit func(dir string) (changed strin
 	for _, dir := range dirs {
 		file, failed := edit(dir)
 		err = errors.Join(err, failed)
-		if name, here := strings.CutPrefix(file, l.repo.WorkTree+"/"); here && dir == l.repo.WorkTree &&
-			l.repo.Command("ls-files", "--error-unmatch", "--", name).Run() == nil {
+		if name, here := strings.CutPrefix(file, l.repo.WorkTree+"/"); here && dir == l.repo.WorkTree && l.repo.IsTracked(name) {
 			w.done.Edited = append(w.done.Edited, name)
 		}
 	}

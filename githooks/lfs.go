@@ -34,13 +34,12 @@ func usesLFS(repo *git.Repo) bool {
 	if objects, _ := os.ReadDir(filepath.Join(store, "objects")); len(objects) > 0 {
 		return true
 	}
-	pointers, _ := repo.Command("ls-files", "--", ":(top,attr:filter=lfs)").Output()
-	return len(pointers) > 0
+	return repo.TracksLFSFiles()
 }
 
 func findsLFS(repo *git.Repo) bool {
 	_, err := exec.LookPath("git-lfs")
-	return err == nil || repo.Command("lfs", "version").Run() == nil // git also looks in a folder of its own
+	return err == nil || repo.HasLFS()
 }
 
 // LacksLFS reports that the repository keeps content in Git LFS, and that program is not found.
@@ -85,7 +84,7 @@ func UploadLFS(repo *git.Repo, args []string, input []byte, progress io.Writer) 
 	if !findsLFS(repo) {
 		return nil
 	}
-	if err := repo.Command(append([]string{"lfs", "pre-push", "--"}, args...)...).Input(input).Stream(progress, progress); err != nil {
+	if err := repo.UploadLFS(args, input, progress); err != nil {
 		return fmt.Errorf("the Git LFS content was not uploaded: %w", err)
 	}
 	if s, err := siteOf(repo); err == nil {
@@ -109,7 +108,7 @@ func addLFSHooks(repo *git.Repo, s site, names []Name) error {
 	if err != nil {
 		return err
 	}
-	err = repo.Command("-c", hooksPath+"="+scratch, "lfs", "update").Run()
+	err = repo.WriteLFSHooks(scratch)
 	for name, place := range places {
 		if hook := contents(filepath.Join(scratch, string(name))); hook != "" {
 			err = errors.Join(err, writeScript(place, hook))

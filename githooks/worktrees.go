@@ -34,11 +34,10 @@ func unlinkWorktrees(repo *git.Repo) error {
 
 // hooksSetting returns core.hooksPath as it would be without that include.
 func hooksSetting(repo *git.Repo) (setting string, err error) {
-	out, err := repo.Command("config", "-z", "--show-origin", "--type=path", "--get-all", hooksPath).Output()
-	fields := strings.Split(string(out), "\x00")
-	for i := 0; i+1 < len(fields); i += 2 {
-		if !strings.HasSuffix(fields[i], worktreesConfig) {
-			setting = fields[i+1]
+	all, err := repo.ConfigPaths(hooksPath)
+	for _, s := range all {
+		if !strings.HasSuffix(s.Origin, worktreesConfig) {
+			setting = s.Value
 		}
 	}
 	return setting, err

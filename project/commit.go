@@ -2,7 +2,6 @@ package project
 
 import (
 	"slices"
-	"strings"
 
 	"rein/gate"
 	"rein/internal/git"
@@ -51,12 +50,11 @@ func (p *Project) demandTask(v *gate.Verdict, c gate.Change) error {
 // TaskLeftBehind returns the definition of the branch that this one was just made
 // from, whose uncommitted work came along, or nil.
 func (p *Project) TaskLeftBehind(rules gate.Rules) *dod.Task {
-	out, _ := git.NewCommand(p.Top, p.env(), "rev-parse", "HEAD", "@{-1}", "--abbrev-ref", "@{-1}").Line()
-	words := strings.Fields(out)
-	if len(words) != 3 || words[0] != words[1] {
+	branch, ok := git.JustBranchedFrom(p.Top, p.env())
+	if !ok {
 		return nil
 	}
-	task, _ := dod.In(p.TrailFiles(rules.Policy), words[2]).Chosen()
+	task, _ := dod.In(p.TrailFiles(rules.Policy), branch).Chosen()
 	return task
 }
 

@@ -101,7 +101,7 @@ func (p Place) Branch() string {
 		data, _ := os.ReadFile(filepath.Join(p.GitDir, file))
 		ref := strings.TrimPrefix(strings.TrimSpace(string(data)), "ref: ")
 		if ref == "refs/heads/.invalid" {
-			ref, _ = git.NewCommand(p.Top, p.env(), "symbolic-ref", "--quiet", "HEAD").Line()
+			ref = git.HeadRef(p.Top, p.env())
 		}
 		if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 			return branch

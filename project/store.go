@@ -31,10 +31,7 @@ func CreateStore(top string) (*Project, error) {
 	if err := errors.Join(os.MkdirAll(place.GitDir, 0o700), os.WriteFile(filepath.Join(place.GitDir, ".gitignore"), []byte("*\n"), 0o600)); err != nil {
 		return nil, err
 	}
-	if err := git.NewCommand(top, place.env(), "init", "--quiet", "--template=", "--initial-branch=main").Run(); err != nil {
-		return nil, err
-	}
-	if err := git.NewCommand(top, place.env(), "config", "--unset-all", "core.worktree").Run(); err != nil && !disk.Exists(filepath.Join(place.GitDir, "config")) {
+	if err := git.InitApart(top, place.GitDir, place.env()); err != nil {
 		return nil, err
 	}
 	return place.Open()

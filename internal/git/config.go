@@ -92,3 +92,16 @@ func Settings() *Repo { return &Repo{env: os.Environ()} }
 func (r *Repo) SetConfigIn(file, key, value string) error {
 	return r.write("config", "--file", file, "--", key, value).Run()
 }
+
+// A Setting is one value of a key, with where it is set, such as "file:.git/config".
+type Setting struct{ Origin, Value string }
+
+// ConfigPaths returns every value of a key that holds a path. The last is the one that counts.
+func (r *Repo) ConfigPaths(key string) (all []Setting, err error) {
+	out, err := r.Command("config", "-z", "--show-origin", "--type=path", "--get-all", key).Output()
+	fields := splitNUL(out)
+	for i := 0; i+1 < len(fields); i += 2 {
+		all = append(all, Setting{fields[i], fields[i+1]})
+	}
+	return all, err
+}

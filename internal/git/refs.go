@@ -134,3 +134,6 @@ func (r *Repo) IsLocked(name string) bool {
 }
 
 var identity = []string{"GIT_COMMITTER_NAME=rein", "GIT_COMMITTER_EMAIL=rein@localhost"}
+
+// IsRefName reports whether git allows a full name, such as refs/heads/main, for a ref.
+func (r *Repo) IsRefName(name string) bool { return r.Command("check-ref-format", name).Run() == nil }

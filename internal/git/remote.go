@@ -32,7 +32,30 @@ func (r *Repo) Fetch(remote string, refspecs ...string) error {
 
 // Push sends the refspecs alone: no hook runs, and no tag or submodule follows.
 func (r *Repo) Push(remote string, refspecs ...string) error {
-	args := []string{"-c", "remote." + remote + ".mirror=false", "push", "--quiet", "--no-verify", "--no-follow-tags",
-		"--no-recurse-submodules", "--end-of-options", remote}
-	return r.Command(append(args, refspecs...)...).Run()
+	return r.push(remote, refspecs, "--no-verify")
+}
+
+// PushWithHooks is Push that the user's pre-push hook may refuse.
+func (r *Repo) PushWithHooks(remote string, refspecs ...string) error {
+	return r.push(remote, refspecs)
+}
+
+func (r *Repo) push(remote string, refspecs []string, options ...string) error {
+	args := []string{"-c", "remote." + remote + ".mirror=false", "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules"}
+	return r.Command(slices.Concat(args, options, []string{"--end-of-options", remote}, refspecs)...).Run()
+}
+
+// RemoteHas asks a remote whether it has a ref.
+func (r *Repo) RemoteHas(remote, ref string) (bool, error) {
+	listed, err := r.Command("ls-remote", "--end-of-options", remote, ref).Line()
+	return listed != "", err
+}
+
+// Bundle writes HEAD to a file, with those of its commits that the remote is not known to have.
+func (r *Repo) Bundle(file, remote string) error {
+	if r.Command("bundle", "create", "--quiet", file, "HEAD", "--not", "--remotes="+remote).Run() == nil {
+		return nil
+	}
+	// git makes no empty bundle.
+	return r.Command("bundle", "create", "--quiet", file, "-1", "HEAD").Run()
 }

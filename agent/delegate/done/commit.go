@@ -58,8 +58,7 @@ func (m *move) commit(name string, o Options, r *Report) error {
 		r.Next, r.Archive.Staged = append(r.Next, rest.In(m.Top).Fixes...), true
 		return nil
 	}
-	err = m.Repo.Command(append([]string{"commit", "--quiet", "--only", "--message", subject, "--"}, literal(paths)...)...).Run()
-	if err != nil {
+	if err := m.Repo.CommitOnly(subject, paths); err != nil {
 		return stopped(err, problem(ArchiveRefused, "the plan's move is staged, but git did not commit it", "put that right, and run", o.Again))
 	}
 	if r.Archive.Commit, err = m.Repo.Resolve("HEAD"); err != nil {
@@ -89,12 +88,4 @@ func quoted(paths []string) (words []string) {
 		words = append(words, text.Shell(path))
 	}
 	return words
-}
-
-// literal marks each path, since GIT_LITERAL_PATHSPECS would reach the user's hooks.
-func literal(paths []string) (specs []string) {
-	for _, path := range paths {
-		specs = append(specs, ":(literal)"+path)
-	}
-	return specs
 }

@@ -36,7 +36,7 @@ func (m *move) examinePush(o Options, r *Report) error {
 		return nil
 	}
 	if err := fetchBranch(m.Project, t, o); err != nil {
-		if has, unreachable := m.Repo.Command("ls-remote", "--end-of-options", t.remote, heads+t.branch).Line(); has != "" || unreachable != nil {
+		if has, unreachable := m.Repo.RemoteHas(t.remote, heads+t.branch); has || unreachable != nil {
 			return err
 		}
 		r.block(missing)
@@ -104,8 +104,7 @@ func (m *move) push(o Options, r *Report) error {
 		rejected.Summary += ", as it is no longer alone"
 		return &rejected
 	}
-	err = m.Repo.Command("-c", "remote."+t.remote+".mirror=false", "push", "--quiet", "--no-follow-tags", "--no-recurse-submodules",
-		"--end-of-options", t.remote, string(own)+":"+heads+t.branch).Run()
+	err = m.Repo.PushWithHooks(t.remote, string(own)+":"+heads+t.branch)
 	r.Archive.Commit, r.Archive.Pushed = own, err == nil
 	return stopped(err, rejected)
 }

@@ -103,7 +103,7 @@ func (s *site) findTarget(fetch bool, o Options) (err error) {
 		choices := []string{"origin", tracked, remotes[0]}
 		t.remote = choices[slices.IndexFunc(choices, func(r string) bool { return slices.Contains(remotes, r) })]
 	}
-	if s.Repo.Command("check-ref-format", t.ref()).Run() != nil {
+	if !s.Repo.IsRefName(t.ref()) {
 		return Error("the target " + name + " is not a branch's name")
 	}
 	if fetch && t.remote != "" {

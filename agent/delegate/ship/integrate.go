@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,8 +97,7 @@ func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID
 		return "", err
 	}
 	var said bytes.Buffer
-	cmd := exec.CommandContext(ctx, "git", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-")
-	cmd.Dir, cmd.Env, cmd.Stdin = p.Top, append(s.environment(y, p.Top), identity.Marker(s.Worker.Use)), strings.NewReader(s.message(y, t))
+	cmd := git.CommitCommand(ctx, p.Top, append(s.environment(y, p.Top), identity.Marker(s.Worker.Use)), s.message(y, t))
 	cmd.Stdout = process.Listener(func(p []byte) { said.Write(p[:min(len(p), max(0, 8000-said.Len()))]) })
 	cmd.Stderr = cmd.Stdout
 	if err := s.Store.run(cmd); err != nil {

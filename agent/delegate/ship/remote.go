@@ -30,11 +30,10 @@ func (s *Shipper) send(p *project.Project, t *Task, job *worker.Job) error {
 	}
 	job.Base, job.Bundle = string(base), strings.TrimSuffix(job.Log, ".log")+".bundle"
 	job.Branch = fmt.Sprintf("ship-work/%s-%d/%s-%d", s.Run.Name, s.Run.Started.Unix(), t.ID, t.Attempts+1)
-	if !s.Worker.Uses("bundle") || p.Repo.Command("bundle", "create", "--quiet", job.Bundle, "HEAD", "--not", "--remotes="+s.Worker.Remote).Run() == nil {
+	if !s.Worker.Uses("bundle") {
 		return nil
 	}
-	// git makes no empty bundle.
-	return p.Repo.Command("bundle", "create", "--quiet", job.Bundle, "-1", "HEAD").Run()
+	return p.Repo.Bundle(job.Bundle, s.Worker.Remote)
 }
 
 // receive puts what such a worker has pushed into the task's worktree, or says why it cannot.

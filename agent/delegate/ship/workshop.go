@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 
 	"rein/gate"
@@ -80,9 +79,9 @@ func (s *Shipper) reuse(y *yard, dir string, tip git.ID) (*project.Project, erro
 
 // ignored lists what a worker has made that git ignores, but for what tools make again.
 func ignored(p *project.Project) (paths []string) {
-	out, _ := p.Repo.Command("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--no-empty-directory").Output()
-	for path := range strings.SplitSeq(string(out), "\x00") {
-		if path != "" && !generated.WhenIgnored(path) && !disk.Holds(gate.Dir, path) && !disk.Holds(huskyHooks, path) {
+	all, _ := p.Repo.Ignored()
+	for _, path := range all {
+		if !generated.WhenIgnored(path) && !disk.Holds(gate.Dir, path) && !disk.Holds(huskyHooks, path) {
 			paths = append(paths, path)
 		}
 	}
@@ -103,11 +102,7 @@ func (s *Shipper) release(y *yard, t *Task) error {
 
 // sweep removes what tools have made in a vacated worktree, but for what they cache.
 func sweep(p *project.Project) error {
-	args := []string{"clean", "-ffdxq", "--exclude=/.rein/", "--exclude=/" + huskyHooks}
-	for _, cache := range git.Caches {
-		args = append(args, "--exclude="+cache)
-	}
-	return p.Repo.Command(args...).Run()
+	return p.Repo.Clean(append([]string{"/.rein/", "/" + huskyHooks}, git.Caches...))
 }
 
 // clear removes the worktrees that no task has.
