@@ -122,7 +122,7 @@ linters:
         enforce:
           files: ["**/agent/enforce/*.go", "**/agent/enforce/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/oversight/audit]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         builtin:

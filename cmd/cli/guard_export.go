@@ -10,6 +10,7 @@ import (
 	"rein/agent/oversight/audit"
 	"rein/gate"
 	"rein/gate/guard/ledger"
+	"rein/gate/guard/queue"
 	"rein/project/identity"
 )
 
@@ -25,14 +26,14 @@ func (s *session) guardExportCommand() *cli.Command {
 	}
 }
 
-func usersCollector() (audit.Collector, error) {
+func usersCollector() (queue.Sender, error) {
 	settings, err := identity.ReadSettings()
 	if err != nil {
-		return audit.Collector{}, err
+		return nil, err
 	}
 	file, _ := identity.SettingsFile()
 	if settings.Audit.Endpoint == "" {
-		return audit.Collector{}, usagef("there is no collector; set endpoint under [audit] in %s", file)
+		return nil, usagef("there is no collector; set endpoint under [audit] in %s", file)
 	}
 	to, err := audit.NewCollector(settings.Audit, version())
 	if err != nil {
@@ -42,7 +43,7 @@ func usersCollector() (audit.Collector, error) {
 }
 
 func (s *session) guardExport(ctx *cli.Context, l ledger.Ledger) error {
-	q := audit.QueueOf(l)
+	q := queue.Of(l)
 	if ctx.Bool("background") {
 		return q.Drain(usersCollector)
 	}
@@ -67,7 +68,7 @@ func (s *session) guardExport(ctx *cli.Context, l ledger.Ledger) error {
 	if s.json {
 		return errors.Join(err, s.printJSON(struct {
 			OK bool `json:"ok"`
-			audit.Status
+			queue.Status
 		}{err == nil, status}))
 	}
 	var t table

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +16,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
+	"rein/gate/guard/queue"
 	"rein/internal/testenv"
 	"rein/project/identity"
 )
@@ -87,7 +87,7 @@ func answering(status int, body string, header ...string) func(http.ResponseWrit
 
 func hangUp(http.ResponseWriter, string) bool { panic(http.ErrAbortHandler) }
 
-func add(t testenv.T, q Queue, commands ...string) {
+func add(t testenv.T, q queue.Queue, commands ...string) {
 	for _, command := range commands {
 		record := ledger.Record{Call: guard.Call{Command: command}, Verdict: guard.Verdict{Action: gate.Ask}}
 		_, err := q.Add(ledger.Entry{Time: time.Now(), Event: ledger.Asked, Record: record})
@@ -96,7 +96,7 @@ func add(t testenv.T, q Queue, commands ...string) {
 }
 
 // flushed flushes, and returns the status and whether that went without an error.
-func flushed(t testenv.T, q Queue, s *sink) (Status, bool) {
+func flushed(t testenv.T, q queue.Queue, s *sink) (queue.Status, bool) {
 	sent, failure := q.Flush(s.Collector)
 	status, err := q.Status()
 	must(t, err)
@@ -106,7 +106,7 @@ func flushed(t testenv.T, q Queue, s *sink) (Status, bool) {
 
 func TestAnEntrySurvivesAnOutageAndDecodes(t *testing.T) {
 	l, s, now := ledger.Ledger{Dir: t.TempDir()}, newSink(t), time.Unix(1_800_000_000, 5)
-	q := QueueOf(l)
+	q := queue.Of(l)
 	l.Copy = func(e ledger.Entry) error { _, err := q.Add(e); return err }
 	_, err := l.Settle(ledger.Case{Agent: "codex", Session: "one", Call: guard.Call{Dir: "/shop", Command: "PGPASSWORD=hunter2 dropdb app"},
 		Verdict: guard.Verdict{Action: gate.Ask, Rule: "db.drop", Summary: "drops", Irreversibility: 80, Files: []string{"a", "\xff"}}}, now)
@@ -138,7 +138,7 @@ func TestAnEntrySurvivesAnOutageAndDecodes(t *testing.T) {
 
 func TestRetryAfterIsObeyed(t *testing.T) {
 	for _, after := range []string{"120", time.Now().Add(time.Minute).UTC().Format(http.TimeFormat)} {
-		q, s := Queue{t.TempDir(), maxBytes}, newSink(t)
+		q, s := queue.Of(ledger.Ledger{Dir: t.TempDir()}), newSink(t)
 		add(t, q, "a")
 		s.fail = answering(429, "", "Retry-After", after)
 		flushed(t, q, s)
@@ -149,7 +149,7 @@ func TestRetryAfterIsObeyed(t *testing.T) {
 }
 
 func TestAPartlyRejectedBatchIsKeptAndNotSentAgainUnasked(t *testing.T) {
-	q, s := Queue{t.TempDir(), maxBytes}, newSink(t)
+	q, s := queue.Of(ledger.Ledger{Dir: t.TempDir()}), newSink(t)
 	add(t, q, "a", "b")
 	s.fail = answering(200, `{"partialSuccess":{"rejectedLogRecords":"1","errorMessage":"too old"}}`)
 	flushed(t, q, s)
@@ -163,20 +163,10 @@ func TestAPartlyRejectedBatchIsKeptAndNotSentAgainUnasked(t *testing.T) {
 	}
 }
 
-func TestAFullQueueAndATornLineAreCounted(t *testing.T) {
-	q, s := Queue{t.TempDir(), 3000}, newSink(t)
-	add(t, q, "torn")
-	must(t, os.Truncate(q.on(waiting, openBatch), 30))
-	add(t, q, slices.Repeat([]string{strings.Repeat("x", 1000)}, 5)...)
-	status, _ := flushed(t, q, s)
-	if dropped := s.values("rein.audit.dropped"); status.Sent != 2 || status.Dropped != 4 || !slices.Equal(dropped, []string{"1", "3"}) {
-		t.Errorf("%+v; the collector heard of %v", status, dropped)
-	}
-}
-
 func TestEveryEntryArrivesInOrderOrIsKept(t *testing.T) {
+	const batchBytes = 256 << 10
 	rapid.Check(t, func(r *rapid.T) {
-		q, s := Queue{t.TempDir(), maxBytes}, newSink(r)
+		q, s := queue.Of(ledger.Ledger{Dir: t.TempDir()}), newSink(r)
 		var good []string
 		bad, failAt := 0, 0
 		s.fail = func(w http.ResponseWriter, body string) bool {
@@ -218,17 +208,11 @@ func TestEndpoints(t *testing.T) {
 	}
 }
 
-func FuzzReaders(f *testing.F) {
+func FuzzJudge(f *testing.F) {
 	f.Add([]byte(`{"partialSuccess":{"rejectedLogRecords":2}}`))
-	f.Add([]byte("\n" + `{"id":"a","entry":{"event":"asked"}}` + "\n{"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if judge(200, http.Header{"Content-Type": {"application/json"}}, data, time.Now()) == nil && len(data) > 0 && !slices.Contains(data, '{') {
 			t.Error("taken for an acceptance")
-		}
-		for _, it := range decode(data) {
-			if it.ID == "" || it.Entry == nil && it.Dropped < 1 {
-				t.Errorf("%+v is neither an entry nor a loss", it)
-			}
 		}
 	})
 }

@@ -1,3 +1,4 @@
+// Package audit sends the guard's log, which waits in gate/guard/queue, to an OpenTelemetry collector.
 package audit
 
 import (
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"rein/gate/guard/queue"
 	"rein/internal/text"
 	"rein/project/identity"
 )
@@ -22,7 +24,6 @@ import (
 const (
 	logsPath  = "/v1/logs"
 	maxAnswer = 64 << 10
-	maxPause  = time.Hour
 )
 
 // A Collector takes logs by OTLP/HTTP. Its address and headers may be secrets, and
@@ -55,19 +56,8 @@ func NewCollector(a identity.Audit, version string) (Collector, error) {
 	return c, nil
 }
 
-// A refusal is about the entries themselves: sending them again would not help.
-type refusal struct {
-	error
-	partial bool // others of the batch were accepted, and the collector does not say which
-}
-
-// busy is a failure that comes with a time to try again.
-type busy struct {
-	error
-	until time.Time
-}
-
-func (c Collector) send(items []item) error {
+// Send posts the items in one request.
+func (c Collector) Send(items []queue.Item) error {
 	body, err := json.Marshal(export(items, c.version))
 	if err != nil {
 		return err
@@ -100,14 +90,14 @@ func judge(status int, header http.Header, body []byte, now time.Time) error {
 	case http.StatusOK, http.StatusAccepted:
 		return judgeSuccess(header, body, failed)
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-		return refusal{error: failed}
+		return queue.Refusal{Err: failed}
 	}
 	after := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
-		return busy{failed, now.Add(min(time.Duration(seconds)*time.Second, maxPause))}
+		return queue.Busy{Err: failed, Until: now.Add(min(time.Duration(seconds)*time.Second, queue.MaxPause))}
 	}
 	if until, err := http.ParseTime(after); err == nil {
-		return busy{failed, now.Add(min(until.Sub(now), maxPause))}
+		return queue.Busy{Err: failed, Until: now.Add(min(until.Sub(now), queue.MaxPause))}
 	}
 	return failed
 }
@@ -134,7 +124,8 @@ func judgeSuccess(header http.Header, body []byte, answered error) error {
 			continue
 		}
 		if n := partial.Rejected + partial.RejectedSnake; strings.Trim(string(n), "0") != "" {
-			return refusal{fmt.Errorf("the collector rejected %.20s of a batch: %q", n, text.Cut(partial.Message, 200)), true}
+			err := fmt.Errorf("the collector rejected %.20s of a batch: %q", n, text.Cut(partial.Message, 200))
+			return queue.Refusal{Err: err, Partial: true}
 		}
 	}
 	return nil

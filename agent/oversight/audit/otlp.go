@@ -10,6 +10,7 @@ import (
 
 	"rein/gate/guard"
 	"rein/gate/guard/ledger"
+	"rein/gate/guard/queue"
 )
 
 // The messages of OTLP's JSON encoding, as far as rein fills them in.
@@ -82,7 +83,7 @@ func filled(all []attribute) []attribute {
 	})
 }
 
-func export(items []item, version string) (r exportRequest) {
+func export(items []queue.Item, version string) (r exportRequest) {
 	host, _ := os.Hostname()
 	var login string
 	if u, err := user.Current(); err == nil {

@@ -1,4 +1,4 @@
-package audit
+package queue
 
 import (
 	"encoding/json"
@@ -67,17 +67,17 @@ func (q Queue) Status() (Status, error) {
 type flush struct {
 	Queue
 	History
-	to   Collector
+	to   Sender
 	sent int
 }
 
 // Flush sends what waits, after any other flusher has finished, and counts the entries
 // that were accepted. With an error, the rest still wait.
-func (q Queue) Flush(to Collector) (sent int, err error) {
+func (q Queue) Flush(to Sender) (sent int, err error) {
 	f := flush{Queue: q, to: to}
 	err = q.holding("send.lock", 2*time.Minute, func() error {
 		f.History = q.history()
-		if pause := time.Until(f.NotBefore); pause > 0 && pause <= maxPause {
+		if pause := time.Until(f.NotBefore); pause > 0 && pause <= MaxPause {
 			return fmt.Errorf("the collector asked for a pause until %s", f.NotBefore.Local().Format(time.DateTime))
 		}
 		f.NotBefore = time.Time{}
@@ -92,8 +92,8 @@ func (q Queue) Flush(to Collector) (sent int, err error) {
 
 func (f *flush) note(err error) {
 	f.LastError, f.LastErrorTime = err.Error(), time.Now().UTC()
-	if b, ok := errors.AsType[busy](err); ok {
-		f.NotBefore = b.until
+	if b, ok := errors.AsType[Busy](err); ok {
+		f.NotBefore = b.Until
 	}
 }
 
@@ -119,12 +119,12 @@ func (f *flush) all() error {
 
 // deliver returns how many of the first items are now accepted or set aside. It halves
 // a batch that is refused, so that one bad entry holds no other back.
-func (f *flush) deliver(items []item) (done int, err error) {
+func (f *flush) deliver(items []Item) (done int, err error) {
 	if len(items) == 0 {
 		return 0, nil
 	}
-	err = f.to.send(items)
-	r, isRefusal := errors.AsType[refusal](err)
+	err = f.to.Send(items)
+	r, isRefusal := errors.AsType[Refusal](err)
 	switch {
 	case err == nil:
 		for _, it := range items {
@@ -134,7 +134,7 @@ func (f *flush) deliver(items []item) (done int, err error) {
 		}
 	case !isRefusal:
 		return 0, err
-	case len(items) > 1 && !r.partial:
+	case len(items) > 1 && !r.Partial:
 		if done, err = f.deliver(items[:len(items)/2]); err != nil {
 			return done, err
 		}
@@ -158,7 +158,7 @@ func (q Queue) isEmpty() bool {
 // Drain is the background flusher. It first waits out the time in which Add starts no
 // other, so the end of a burst is its own to send. It asks for the collector before
 // each try, so that it follows a change of settings.
-func (q Queue) Drain(collector func() (Collector, error)) error {
+func (q Queue) Drain(collector func() (Sender, error)) error {
 	time.Sleep(pace)
 	// Whoever holds the lock looks again after giving it up, so the others can leave.
 	for !q.isEmpty() {
@@ -177,7 +177,7 @@ func (q Queue) Drain(collector func() (Collector, error)) error {
 	return nil
 }
 
-func (q Queue) persist(collector func() (Collector, error)) error {
+func (q Queue) persist(collector func() (Sender, error)) error {
 	deadline := time.Now().Add(patience)
 	for pause := time.Second; !q.isEmpty(); pause = min(2*pause, 30*time.Second) {
 		to, err := collector()

@@ -1,8 +1,8 @@
-// Package audit sends the guard's log to an OpenTelemetry collector.
+// Package queue holds the entries of the guard's log until a collector has them.
 //
 // A hook only adds to a Queue on disk, and another process flushes it. Each entry
 // is delivered at least once, and always under the same id.
-package audit
+package queue
 
 import (
 	"bytes"
@@ -38,11 +38,11 @@ type Queue struct {
 	limit int64
 }
 
-// QueueOf returns the queue beside a ledger's log.
-func QueueOf(l ledger.Ledger) Queue { return Queue{filepath.Join(l.Dir, "audit"), maxBytes} }
+// Of returns the queue beside a ledger's log.
+func Of(l ledger.Ledger) Queue { return Queue{filepath.Join(l.Dir, "audit"), maxBytes} }
 
-// An item is a line of the queue: an entry, or a count of entries that were lost.
-type item struct {
+// An Item is a line of the queue: an entry, or a count of entries that were lost.
+type Item struct {
 	ID      string        `json:"id"`
 	Time    time.Time     `json:"time"`
 	Entry   *ledger.Entry `json:"entry,omitempty"`
@@ -76,7 +76,7 @@ func (q Queue) Exists() bool {
 // set, the caller must start a process that calls Drain.
 func (q Queue) Add(e ledger.Entry) (due bool, err error) {
 	err = q.holding("queue.lock", lockWait, func() error {
-		err := q.put(waiting, item{ID: rand.Text(), Time: e.Time, Entry: &e})
+		err := q.put(waiting, Item{ID: rand.Text(), Time: e.Time, Entry: &e})
 		if last, statErr := os.Stat(q.path("started")); statErr != nil || time.Since(last.ModTime()).Abs() >= pace {
 			due, err = true, errors.Join(err, os.WriteFile(q.path("started"), []byte("\n"), 0o600))
 		}
@@ -109,7 +109,7 @@ func (q Queue) batches(s shelf) (names []string, size int64, err error) {
 }
 
 // put needs the queue's lock.
-func (q Queue) put(s shelf, items ...item) error {
+func (q Queue) put(s shelf, items ...Item) error {
 	data, err := encode(items)
 	if err != nil {
 		return err
@@ -129,16 +129,16 @@ func (q Queue) put(s shelf, items ...item) error {
 	return state.Append(q.on(s, openBatch), data, 0o600)
 }
 
-func (q Queue) drop(items []item) error {
+func (q Queue) drop(items []Item) error {
 	earlier, err := read(q.path(losses))
 	if err != nil {
 		return err
 	}
-	loss := item{ID: rand.Text(), Time: time.Now().UTC()}
+	loss := Item{ID: rand.Text(), Time: time.Now().UTC()}
 	for _, it := range append(earlier, items...) {
 		loss.Dropped += max(1, it.Dropped)
 	}
-	return rewrite(q.path(losses), []item{loss})
+	return rewrite(q.path(losses), []Item{loss})
 }
 
 // seal makes a file, if there is one, a closed batch. It needs the queue's lock.
@@ -177,7 +177,7 @@ func (q Queue) Requeue() error {
 
 // encode puts the newline before each item, so that a write that was cut short
 // does not spoil the next.
-func encode(items []item) (data []byte, err error) {
+func encode(items []Item) (data []byte, err error) {
 	for _, it := range items {
 		line, err := json.Marshal(it)
 		if err != nil {
@@ -189,26 +189,26 @@ func encode(items []item) (data []byte, err error) {
 }
 
 // decode takes a damaged line for one lost entry.
-func decode(data []byte) (items []item) {
+func decode(data []byte) (items []Item) {
 	for line := range bytes.SplitSeq(data, []byte("\n")) {
 		if len(line) == 0 {
 			continue
 		}
-		var it item
+		var it Item
 		if json.Unmarshal(line, &it) != nil || it.ID == "" || it.Entry == nil && it.Dropped < 1 {
-			it = item{ID: fmt.Sprintf("%.16X", sha256.Sum256(line)), Time: time.Now().UTC(), Dropped: 1}
+			it = Item{ID: fmt.Sprintf("%.16X", sha256.Sum256(line)), Time: time.Now().UTC(), Dropped: 1}
 		}
 		items = append(items, it)
 	}
 	return items
 }
 
-func read(file string) ([]item, error) {
+func read(file string) ([]Item, error) {
 	data, err := os.ReadFile(file)
 	return decode(data), unlessMissing(err)
 }
 
-func rewrite(file string, items []item) error {
+func rewrite(file string, items []Item) error {
 	if len(items) == 0 {
 		return os.Remove(file)
 	}
