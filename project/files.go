@@ -4,9 +4,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"rein/internal/git"
+	"rein/internal/state"
 )
 
 // WriteFile replaces one of rein's files in the work tree.
@@ -15,10 +14,7 @@ func (p *Project) WriteFile(name string, data []byte) error {
 		return git.ErrNoWorkTree
 	}
 	file := filepath.Join(p.Repo.WorkTree, name)
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(file, data, 0o666)
+	return state.Write(file, data, 0o666)
 }
 
 // WorkFile is ReadFile for any repository: a bare one has no files.

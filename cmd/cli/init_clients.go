@@ -124,12 +124,6 @@ func (s *session) examineClient(c *client.Description) []client.Problem {
 	return c.Examine(s.repo.WorkTree, filepath.Dir(s.repo.CommonDir))
 }
 
-// committedFile returns HEAD's version as it would be checked out, or nothing.
-func (s *session) committedFile(name string) []byte {
-	data, _ := s.repo.Command("cat-file", "--filters", "HEAD:"+name).Output()
-	return data
-}
-
 // committable leaves out the files that git ignores, or cannot add as they are behind a link.
 func (s *session) committable(files ...string) []string {
 	return slices.DeleteFunc(files, func(file string) bool {
@@ -141,7 +135,7 @@ func (s *session) committable(files ...string) []string {
 // ownSettings lists the clients' files that differ from HEAD by rein's hooks alone.
 func (s *session) ownSettings(r *initReport) (files []string) {
 	for _, done := range r.Clients {
-		if done.client.OnlyAdded(s.repo.WorkTree, s.committedFile(done.File)) {
+		if done.client.OnlyAdded(s.repo.WorkTree, s.repo.CommittedFile(done.File)) {
 			files = append(files, done.File)
 		}
 	}
@@ -156,9 +150,9 @@ func (s *session) disconnect() (edited []string, complete bool, err error) {
 	}
 	complete = true
 	for _, c := range all.WithHooks() {
-		committed := s.committedFile(c.Hooks.File)
+		committed := s.repo.CommittedFile(c.Hooks.File)
 		if c.OnlyAdded(top, committed) && !s.project.Private {
-			if err := s.repo.Command("reset", "--quiet", "--", c.Hooks.File).Run(); err != nil {
+			if err := s.repo.Reset(c.Hooks.File); err != nil {
 				return edited, false, err
 			}
 		}

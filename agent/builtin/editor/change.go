@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"rein/internal/redact"
 )
 
 const (
@@ -63,7 +65,7 @@ func locate(text, old string) (int, error) {
 			lines[maxListed] = "and more"
 		}
 		return 0, fmt.Errorf("old_str occurs more than once, at lines %s; add the lines around it to single one out", strings.Join(slices.Compact(lines), ", "))
-	case strings.Contains(old, "[redacted]"):
+	case strings.Contains(old, redact.Mark):
 		return 0, errors.New("old_str was not found: [redacted] stands for a key; match the text beside it")
 	case strings.ContainsRune(old, unicode.ReplacementChar):
 		return 0, errors.New("old_str was not found: \uFFFD stands for a control or a byte that is not UTF-8; match the text beside it")

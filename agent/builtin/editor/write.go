@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 
-	"github.com/google/renameio/v2"
 	"golang.org/x/sys/unix"
+
+	"rein/internal/state"
 )
 
 func tooLarge(path string) error {
@@ -30,11 +30,7 @@ func create(path, text string) error {
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	dir, _ := filepath.Split(path)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, []byte(text), 0o666, renameio.WithTempDir(dir))
+	return state.Write(path, []byte(text), 0o666)
 }
 
 // edit rewrites a file. The change gets its text without any BOM, and returns the first line changed.
@@ -73,21 +69,5 @@ func overwrite(path, text string, was fs.FileInfo) error {
 	if err != nil {
 		return err
 	}
-	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)))
-	if err != nil {
-		return err
-	}
-	defer func() { _ = pending.Cleanup() }()
-	if _, err := pending.WriteString(text); err != nil {
-		return err
-	}
-	if stat, ok := was.Sys().(*syscall.Stat_t); ok {
-		// Only root may give a file away, and only a member may give it to a group.
-		_ = pending.Chown(-1, int(stat.Gid))
-		_ = pending.Chown(int(stat.Uid), -1)
-	}
-	if err := pending.Chmod(was.Mode()); err != nil {
-		return err
-	}
-	return pending.CloseAtomicallyReplace()
+	return state.Overwrite(target, []byte(text), was)
 }

@@ -6,9 +6,11 @@ import (
 
 	"rein/gate/guard/ledger"
 	"rein/internal/document"
+	"rein/internal/redact"
 )
 
 const (
+	// hidden stands for a key in what a baseline takes the digest of.
 	hidden = "[redacted]"
 	// keyNames are how the name of a key's setting, variable, header or flag ends.
 	keyNames = "token secret password passwd passphrase apikey accesskey secretkey privatekey authorization cookie"
@@ -80,18 +82,16 @@ func withoutKeys(s *document.Value) string {
 	if s.Kind == document.String && namesKey(s.Name) && !isReference(s.Text) {
 		return hidden
 	}
-	return without(s.Text, keysIn(s))
-}
-
-// masked hides whatever might be a key in a text that is shown or stored.
-func masked(text string) string { return without(text, ledger.SecretsIn(text)) }
-
-func without(text string, keys []string) string {
-	for _, key := range keys {
+	// Stored baselines hold digests of exactly this text, so it does not follow what internal/redact hides.
+	text := s.Text
+	for _, key := range keysIn(s) {
 		text = strings.ReplaceAll(text, key, hidden)
 	}
 	return text
 }
+
+// masked hides whatever might be a key in a text that is shown or stored.
+func masked(text string) string { return redact.Text(text, ledger.SecretsIn(text)) }
 
 func (a *audit) FlagKeys(how string, roots ...*document.Value) {
 	for _, root := range roots {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"rein/internal/redact"
 )
 
 // A store is where a browser keeps an item.
@@ -234,7 +236,7 @@ func initScript(origin string, items []Item) string {
 func (c Call) Concealed() string {
 	var b strings.Builder
 	for _, a := range c.args {
-		text := "[redacted]"
+		text := redact.Mark
 		switch isScript := oneOf(scriptKeys, a.key); {
 		case oneOf("url targetUrl", a.key):
 			text = pageOf(a.text)
