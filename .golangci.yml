@@ -149,6 +149,12 @@ linters:
           allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/enforce, rein/agent/builtin, rein/agent/reviewer, rein/agent/delegate]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
+        setup:
+          files: ["**/setup/*/*.go", "!$test"]
+          list-mode: lax
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/setup]
+          deny:
+            - {pkg: rein/, desc: it is in a higher layer}
         # The rest of rein reaches a client through its description alone.
         clients:
           files: ["!**/agent/client/**/*.go", "!$test"]

@@ -60,3 +60,13 @@ func Unreachable(err error) error {
 	}
 	return p
 }
+
+// FetchFor fetches the records for a range: from where its target's policy says or, failing that, its tip's.
+func (g *Gate) FetchFor(target, tip ID) error {
+	for _, id := range []ID{target, tip} {
+		if rules, _ := g.RulesAt(id); rules != nil {
+			return g.Fetch(rules.Policy)
+		}
+	}
+	return g.Fetch(DefaultPolicy(Standard))
+}

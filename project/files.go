@@ -13,8 +13,7 @@ func (p *Project) WriteFile(name string, data []byte) error {
 	if p.Repo.WorkTree == "" {
 		return git.ErrNoWorkTree
 	}
-	file := filepath.Join(p.Repo.WorkTree, name)
-	return state.Write(file, data, 0o666)
+	return state.Write(filepath.Join(p.Repo.WorkTree, name), data, 0o666)
 }
 
 // WorkFile is ReadFile for any repository: a bare one has no files.

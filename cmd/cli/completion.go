@@ -10,6 +10,7 @@ import (
 
 	"rein/agent/client/all"
 	"rein/detect"
+	"rein/internal/text"
 	"rein/project/identity"
 )
 
@@ -45,7 +46,7 @@ func choices(option string) []string {
 		ids := all.IDs(all.WithHooks())
 		return append(ids, strings.Join(ids, ","), "none")
 	case "--only":
-		return strings.Split(join(detect.Slots()), ", ")
+		return strings.Split(text.Join(detect.Slots()), ", ")
 	case "--provider":
 		return []string{"deepseek", "anthropic", "openai"}
 	case "--reviewer", "--worker":

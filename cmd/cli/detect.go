@@ -69,12 +69,12 @@ func (s *session) detect(*cli.Context) error {
 }
 
 func describeProject(p detect.Project) string {
-	line := "Found " + join(p.Stacks)
+	line := "Found " + text.Join(p.Stacks)
 	switch {
 	case len(p.Stacks) == 0:
-		line += join(p.Subtypes)
+		line += text.Join(p.Subtypes)
 	case len(p.Subtypes) > 0:
-		line += " (" + join(p.Subtypes) + ")"
+		line += " (" + text.Join(p.Subtypes) + ")"
 	}
 	if p.Dir != "." {
 		line += " in " + p.Dir

@@ -20,7 +20,7 @@ func (s *session) gateCommand() *cli.Command {
 		Description: "It checks the files as they are, untracked ones included. A command that has passed\n" +
 			"on the same tree is not run again. Exit codes: 0 pass, 1 fail, 126 cannot verify.",
 		Flags: []cli.Flag{
-			&cli.StringSliceFlag{Name: "only", Usage: "run these `SLOTS` alone: " + join(detect.Slots())},
+			&cli.StringSliceFlag{Name: "only", Usage: "run these `SLOTS` alone: " + text.Join(detect.Slots())},
 			switchFlag("staged", "check what is staged"),
 			&cli.StringFlag{Name: "rev", Usage: "check this commit or `TREE`"},
 			switchFlag("affected", "run only the tests that the change can reach; this is no evidence"),

@@ -15,6 +15,7 @@ import (
 	"rein/internal/text"
 	"rein/project"
 	"rein/project/identity"
+	"rein/setup/install"
 )
 
 func (s *session) guardScanCommand() *cli.Command {
@@ -50,7 +51,7 @@ func (s *session) scanScope(projectOnly bool) (scope scan.Scope, err error) {
 	}
 	scope.Top, scope.MainTop = cmp.Or(s.repo.WorkTree, scope.Top), filepath.Dir(s.repo.CommonDir)
 	if _, absent := os.Stat(filepath.Join(scope.Top, gate.PolicyFile)); absent == nil {
-		scope.Hooked, err = s.wantedClients("")
+		scope.Hooked, err = install.WantedClients(s.project, "")
 	}
 	return scope, err
 }

@@ -50,7 +50,7 @@ func (s *session) answerGit(h githooks.Hook, hook githooks.Name, args []string) 
 	case hook == githooks.PreReceive:
 		return s.answerPush(h.PreReceive(s.stdin))
 	default:
-		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, " + join(all.IDs(all.WithEvents())))
+		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, " + text.Join(all.IDs(all.WithEvents())))
 	}
 }
 
@@ -61,7 +61,7 @@ func (s *session) clientHook(c *client.Description, args []string) error {
 	case len(args) > 1 || args[0] != "install":
 		return usagef("this reads an event on standard input; to set up %s, run: rein hook %s install", c.Title, c.ID)
 	}
-	binary, err := ownPath()
+	binary, err := githooks.OwnPath()
 	if err != nil {
 		return err
 	}
@@ -94,14 +94,7 @@ func (s *session) answerPush(a githooks.PushAnswer, err error) error {
 		if tag, ok := strings.CutPrefix(o.Ref, "refs/tags/"); ok {
 			what = "push of tag " + tag
 		}
-		for i, p := range o.Problems {
-			if p.NeedsOthers && o.Stage == gate.AtMerge && s.repo.WorkTree != "" && o.New != "" && len(o.Commits) > 0 {
-				if share := s.awaitReview(o.Commits[len(o.Commits)-1].ID); strings.HasPrefix(share, "git push") {
-					o.Problems[i].Fixes = append([]gate.Fix{{Label: "share it first", Command: share}}, p.Fixes...)
-				}
-			}
-		}
-		_ = s.refuse(what, s.project.ForUser(o.Verdict))
+		_ = s.refuse(what, githooks.Hook{Project: s.project}.ForPusher(o))
 	}
 	if a.Blocks() {
 		return errNo

@@ -23,24 +23,17 @@ func (s *session) prePush(h githooks.Hook, args []string) error {
 
 // standIn answers a hook whose file does not lead to rein.
 func (s *session) standIn(h githooks.Hook, name githooks.Name, args []string) error {
-	if githooks.Reaches(s.repo, name) {
+	if !githooks.MustStandIn(s.repo, name, s.mendHooks) {
 		return nil
 	}
-	// git has listed this event's hooks already, so it runs a mended file only if one was there.
-	isListed := githooks.HasFile(s.repo, name)
-	s.mendHooks()
-	isMended := githooks.Reaches(s.repo, name)
-	if isMended && isListed {
-		return nil
-	}
-	if !isMended {
+	if !githooks.Reaches(s.repo, name) {
 		s.warn("another tool has taken over the hooks, so a git older than 2.54 would skip rein; to mend that, run: rein init")
 	}
 	return s.answerGit(h, name, args)
 }
 
 func (s *session) mendHooks() {
-	notes, err := githooks.Mend(s.repo, ownPath)
+	notes, err := githooks.Mend(s.repo, githooks.OwnPath)
 	s.warnAll(notes)
 	s.warnOf(err)
 }

@@ -2,9 +2,6 @@ package cli
 
 import (
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,9 +9,8 @@ import (
 
 	"rein/gate"
 	"rein/githooks"
-	"rein/internal/git"
 	"rein/internal/text"
-	"rein/project"
+	"rein/setup/install"
 )
 
 func (s *session) initCommand() *cli.Command {
@@ -33,150 +29,49 @@ func (s *session) initCommand() *cli.Command {
 	}
 }
 
-type initOptions struct {
-	profile gate.Profile
-	agents  string
-	entry   bool
-	binary  string
-}
-
-type initReport struct {
-	Hooks   githooks.Installation `json:"hooks"`
-	Written []string              `json:"written,omitempty"`
-	Listed  bool                  `json:"listed"`
-	Next    []gate.Fix            `json:"next,omitempty"`
-	Clients []connection          `json:"clients,omitempty"`
-	Entry   []string              `json:"entry,omitempty"` // the files that gained the entry text
-
-	incomplete bool
-}
-
-// agentFiles lists the coding agents' files that were edited.
-func (r *initReport) agentFiles() (files []string) {
-	for _, c := range r.Clients {
-		if c.Edited {
-			files = append(files, c.File)
-		}
-	}
-	return append(files, r.Entry...)
-}
-
-// askToCommit names edited files that rein has not approved.
-func (r *initReport) askToCommit(files []string) {
-	if len(files) > 0 {
-		r.Next = append(r.Next, gate.Fix{Label: "stage these, to review and commit", Command: "git add" + pathspecs(files)})
-	}
-}
-
-// pathspecs names files of the work tree from any of its folders.
-func pathspecs(files []string) string {
-	words := " --"
-	for _, file := range files {
-		words += " " + text.Shell(":/"+file)
-	}
-	return words
-}
-
 func (s *session) init(ctx *cli.Context) error {
-	binary, err := ownPath()
+	binary, err := githooks.OwnPath()
 	if err != nil {
 		return err
 	}
-	o := initOptions{agents: ctx.String("agents"), entry: ctx.Bool("entry"), binary: binary}
-	if _, err := namedClients(o.agents); err != nil && ctx.IsSet("agents") {
+	o := install.Options{ProfileGiven: ctx.IsSet("profile"), Agents: ctx.String("agents"), Entry: ctx.Bool("entry"), Binary: binary}
+	if _, err := install.NamedClients(o.Agents); err != nil && ctx.IsSet("agents") {
 		return err
 	}
-	if err := o.profile.UnmarshalText([]byte(ctx.String("profile"))); err != nil {
+	if err := o.Profile.UnmarshalText([]byte(ctx.String("profile"))); err != nil {
 		return usagef("--profile: %v", err)
 	}
-	if err := s.openOrCreate(); err != nil {
-		return err
-	}
-	if _, err := s.repo.CheckVersion(); err != nil {
-		return err
-	}
-	if s.project.Private {
-		return s.initPrivate(o)
-	}
-	if err := s.project.AdoptStore(); err != nil {
-		return err
-	}
-	if bare, _ := s.repo.Config("core.bare"); s.repo.WorkTree == "" && bare == "false" {
-		return usageError("this is git's own folder; run rein init in the work tree")
-	}
-	var r initReport
-	rules, err := s.gate.Current()
+	p, err := install.Open()
 	if err != nil {
 		return err
 	}
-	isNew := rules == nil && s.repo.WorkTree != ""
-	if isNew {
-		if r.Written, err = s.writePolicy(o.profile); err != nil {
-			return err
+	s.use(p)
+	r, err := install.Init(p, o)
+	s.printInitWarnings(r)
+	if err != nil {
+		return err
+	}
+	return s.printInit(r)
+}
+
+func (s *session) printInitWarnings(r install.Report) {
+	for _, c := range r.Clients {
+		if c.Problem != "" {
+			s.warn(c.File + " is left alone: " + c.Problem)
+			s.warn("mend it and run rein init again, or add this to it:")
+			entry, _ := c.Client.Add("")
+			_, _ = s.stderr.WriteString(entry)
 		}
-	} else if ctx.IsSet("profile") {
-		s.warn("--profile is for a new policy; to change this one, edit " + gate.PolicyFile)
 	}
-	if r.Hooks, err = githooks.Install(s.repo, binary); err != nil {
-		return err
-	}
-	if err := s.connect(&r, o); err != nil {
-		return err
-	}
-	switch {
-	case isNew:
-		err = s.adopt(&r)
-	case s.repo.WorkTree != "":
-		s.join(&r, *rules)
-	}
-	if err != nil {
-		return err
-	}
-	return s.printInit(r)
-}
-
-// openOrCreate gives a folder that is in no repository a private store.
-func (s *session) openOrCreate() error {
-	err := s.open()
-	if !errors.Is(err, git.ErrNoRepository) {
-		return err
-	}
-	here, err := os.Getwd()
-	if err != nil {
-		return err
-	}
-	p, err := project.CreateStore(here)
-	if err == nil {
-		s.use(p)
-	}
-	return err
-}
-
-// initPrivate sets up a folder that has no commits to gate, and so no git hooks.
-func (s *session) initPrivate(o initOptions) error {
-	r := initReport{Hooks: githooks.Installation{Where: "none, as this is not a git repository; the records are in " + project.StoreDir}, Listed: true}
-	head, err := s.repo.Resolve("HEAD")
-	if err == nil {
-		r.Written, err = s.writePolicy(o.profile)
-	}
-	if err == nil {
-		err = s.connect(&r, o)
-	}
-	if err == nil && head == "" {
-		err = s.project.Settle("Add rein")
-	}
-	if err != nil {
-		return err
-	}
-	return s.printInit(r)
-}
-
-func (s *session) printInit(r initReport) error {
-	s.adviseClients(&r)
+	s.warnAll(r.Warnings)
+	s.warnOf(r.Unfetched)
 	s.warnAll(r.Hooks.Notes)
+}
+
+func (s *session) printInit(r install.Report) error {
 	var answer error
 	outcome := "rein is set up."
-	if r.incomplete {
+	if r.Incomplete {
 		answer, outcome = errNo, "rein is set up, but for what was left alone."
 	}
 	if s.json {
@@ -187,10 +82,10 @@ func (s *session) printInit(r initReport) error {
 	t.add("hooks", r.Hooks.Where)
 	for _, c := range r.Clients {
 		if c.Problem == "" {
-			t.add(c.client.Title, "hooks in "+c.File)
+			t.add(c.Client.Title, "hooks in "+c.File)
 		}
 	}
-	if files := slices.Concat(r.Written, r.Hooks.Edited, r.agentFiles()); len(files) > 0 {
+	if files := slices.Concat(r.Written, r.Hooks.Edited, r.AgentFiles()); len(files) > 0 {
 		t.add("written", strings.Join(files, ", "))
 	}
 	for _, next := range r.Next {
@@ -198,20 +93,4 @@ func (s *session) printInit(r initReport) error {
 	}
 	t.print(s.stdout, "  ")
 	return answer
-}
-
-// ownPath prefers the name on PATH, which a package manager keeps across upgrades.
-func ownPath() (string, error) {
-	binary, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if onPath, err := exec.LookPath("rein"); err == nil && filepath.IsAbs(onPath) {
-		a, errA := os.Stat(onPath)
-		b, errB := os.Stat(binary)
-		if errA == nil && errB == nil && os.SameFile(a, b) {
-			return onPath, nil
-		}
-	}
-	return binary, nil
 }

@@ -168,14 +168,6 @@ func (s *session) clearProgress() {
 	}
 }
 
-func join[S ~string](items []S) string {
-	words := make([]string, len(items))
-	for i, item := range items {
-		words[i] = string(item)
-	}
-	return strings.Join(words, ", ")
-}
-
 func names[T fmt.Stringer](items []T) []string {
 	all := make([]string, len(items))
 	for i, item := range items {

@@ -64,7 +64,7 @@ func (s *session) reportQuery(ctx *cli.Context) (q report.Query, err error) {
 func (s *session) writeReport(ctx *cli.Context) error {
 	q, err := s.reportQuery(ctx)
 	if err == nil && !ctx.Bool("no-fetch") {
-		err = s.fetchFor(q.Target, q.Tip)
+		err = s.gate.FetchFor(q.Target, q.Tip)
 	}
 	if err != nil {
 		return err

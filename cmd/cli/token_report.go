@@ -17,7 +17,7 @@ import (
 func (s *session) tokenReportCommand() *cli.Command {
 	return &cli.Command{
 		Name: "token-report", Usage: "count the tokens that agents have spent", ArgsUsage: "[PATH...]",
-		Description: "Reads this project's sessions of " + join(all.Titles(all.WithTranscripts())) +
+		Description: "Reads this project's sessions of " + text.Join(all.Titles(all.WithTranscripts())) +
 			" and rein's agent, or the files and folders given.",
 		Flags:  append(tokenFlags(), &cli.StringFlag{Name: "record", Usage: "also keep the totals in the ledger as `NAME`"}),
 		Action: s.tokenReport,

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"runtime/debug"
@@ -57,11 +56,7 @@ func (s *session) verification(arg string, fetch bool) (r verification, err erro
 	if err := s.open(); err != nil {
 		return r, err
 	}
-	q, err := s.question(arg, fetch)
-	if err == nil && fetch {
-		s.gate.Expect(q.Target, q.Tip)
-		err = s.fetchFor(q.Target, q.Tip)
-	}
+	q, err := forge.Choose(s.repo, s.gate, arg, os.Getenv, fetch)
 	if err != nil {
 		return r, err
 	}
@@ -70,43 +65,6 @@ func (s *session) verification(arg string, fetch bool) (r verification, err erro
 	}
 	r.Verdict, err = q.Ask(s.gate)
 	return r, err
-}
-
-func (s *session) question(arg string, fetch bool) (q forge.Question, err error) {
-	if arg == "" {
-		if event, err := forge.Detect(os.Getenv); err != nil {
-			return q, err
-		} else if event != nil {
-			return event.Question(s.repo, s.gate, fetch)
-		}
-	}
-	if arg != "" {
-		onto, _, _ := strings.Cut(arg, "..")
-		q.Revision = cmp.Or(onto, "HEAD")
-		q.Target, q.Tip, err = s.gate.Ends(arg)
-		return q, err
-	}
-	if q.Tip, err = s.gate.Commit("HEAD"); err != nil {
-		return q, err
-	}
-	if q.Revision, q.Target, err = s.gate.Upstream(); err != nil || q.Target == "" {
-		return q, err
-	}
-	landed, err := s.repo.IsAncestor(q.Tip, q.Target)
-	if landed {
-		q.Target = ""
-	}
-	return q, err
-}
-
-// fetchFor fetches the records, unless the range has no policy to be judged by.
-func (s *session) fetchFor(target, tip gate.ID) error {
-	for _, id := range []gate.ID{target, tip} {
-		if rules, _ := s.gate.RulesAt(id); rules != nil {
-			return s.gate.Fetch(rules.Policy)
-		}
-	}
-	return s.gate.Fetch(gate.DefaultPolicy(gate.Standard))
 }
 
 func (s *session) printVerified(r verification) error {

@@ -1,4 +1,4 @@
-package cli
+package install
 
 import (
 	"cmp"
@@ -12,39 +12,40 @@ import (
 	"rein/gate/checks"
 	"rein/internal/git"
 	"rein/internal/text"
+	"rein/project"
 	"rein/project/identity"
 )
 
 // writePolicy writes whichever of the two files the work tree lacks.
-func (s *session) writePolicy(profile gate.Profile) (written []string, err error) {
-	files, err := s.initialFiles(profile)
+func writePolicy(p *project.Project, profile gate.Profile) (written []string, err error) {
+	files, err := initialFiles(p, profile)
 	if err != nil {
 		return nil, err
 	}
 	for _, f := range files {
-		old, err := s.project.WorkFile(f.name)
+		old, err := p.WorkFile(f.name)
 		if err == nil && old == nil {
-			written, err = append(written, f.name), s.project.WriteFile(f.name, []byte(f.content))
+			written, err = append(written, f.name), p.WriteFile(f.name, []byte(f.content))
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	_, err = s.project.DraftRules()
+	_, err = p.DraftRules()
 	return written, err
 }
 
 type initialFile struct{ name, content string }
 
-func (s *session) initialFiles(profile gate.Profile) ([]initialFile, error) {
-	email, err := s.user.Email()
-	if errors.Is(err, identity.ErrNoEmail) && s.project.Private {
+func initialFiles(p *project.Project, profile gate.Profile) ([]initialFile, error) {
+	email, err := p.User.Email()
+	if errors.Is(err, identity.ErrNoEmail) && p.Private {
 		email, err = "owner@localhost", nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	listing, err := s.user.Listing()
+	listing, err := p.User.Listing()
 	if err != nil {
 		return nil, err
 	}
@@ -53,24 +54,25 @@ func (s *session) initialFiles(profile gate.Profile) ([]initialFile, error) {
 		signer.Emails = []string{email}
 		signers += signer.String() + "\n"
 	}
-	branches, err := s.mainBranches()
-	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, policyText(profile, branches) + s.checksText()}}, err
+	branches, err := mainBranches(p)
+	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, policyText(profile, branches) + checksText(p)}}, err
 }
 
 // checksText requires the checks that are found and can pass anywhere. A project
 // that cannot be read yet gets none, and rein detect says why.
-func (s *session) checksText() string {
-	var project detect.Project
-	if files, err := checks.WorkFiles(s.repo); err == nil {
-		project, _ = detect.Find(files, ".")
+func checksText(p *project.Project) string {
+	var found detect.Project
+	if files, err := checks.WorkFiles(p.Repo); err == nil {
+		found, _ = detect.Find(files, ".")
 	}
 	required := slices.DeleteFunc(detect.Slots(), func(slot detect.Slot) bool {
-		return slot == detect.Integration || slot == detect.Render || slot == detect.Test && project.Untested ||
-			!slices.ContainsFunc(project.Commands, func(c detect.Command) bool { return c.Slot == slot })
+		hasCommand := slices.ContainsFunc(found.Commands, func(c detect.Command) bool { return c.Slot == slot })
+		hasNoTests := slot == detect.Test && found.Untested
+		return slot == detect.Integration || slot == detect.Render || hasNoTests || !hasCommand
 	})
-	if len(project.Commands) == 0 && len(project.Candidates) > 0 {
+	if len(found.Commands) == 0 && len(found.Candidates) > 0 {
 		return "\n[checks]\n# To check these projects, and to require their tests before a merge, uncomment both lines.\n# " +
-			checks.SubprojectsSetting(project.Candidates) + "\n# require = [\"test\"]\n"
+			checks.SubprojectsSetting(found.Candidates) + "\n# require = [\"test\"]\n"
 	}
 	return "\n[checks]\n# These must pass before a merge. See their commands with: rein detect\nrequire = " + text.List(required) + "\n"
 }
@@ -89,19 +91,20 @@ protected = %s
 }
 
 // mainBranches guesses the branch that work lands on.
-func (s *session) mainBranches() ([]string, error) {
-	remoteHead, err := s.repo.SymbolicRef("refs/remotes/origin/HEAD")
+func mainBranches(p *project.Project) ([]string, error) {
+	remoteHead, err := p.Repo.SymbolicRef("refs/remotes/origin/HEAD")
 	if name, ok := strings.CutPrefix(remoteHead, "refs/remotes/origin/"); ok || err != nil {
 		return []string{name}, err
 	}
-	refs, err := s.repo.Refs("refs/heads/", "refs/remotes/origin/")
+	refs, err := p.Repo.Refs("refs/heads/", "refs/remotes/origin/")
 	if err != nil {
 		return nil, err
 	}
-	current, err := s.repo.SymbolicRef("HEAD")
+	current, err := p.Repo.SymbolicRef("HEAD")
 	name := cmp.Or(strings.TrimPrefix(current, "refs/heads/"), "main")
 	for _, usual := range []string{"develop", "trunk", "master", "main"} {
-		if slices.ContainsFunc(refs, func(r git.Ref) bool { return r.Name == "refs/heads/"+usual || r.Name == "refs/remotes/origin/"+usual }) {
+		isUsual := func(r git.Ref) bool { return r.Name == "refs/heads/"+usual || r.Name == "refs/remotes/origin/"+usual }
+		if slices.ContainsFunc(refs, isUsual) {
 			name = usual
 		}
 	}

@@ -1,10 +1,9 @@
-package cli
+package doctor
 
 import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"rein/detect"
 	"rein/gate"
@@ -12,37 +11,33 @@ import (
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project"
 	"rein/project/checker"
 )
 
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(s, "\n")
-	return line
-}
-
-func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
-	plan, err := checker.SurveyProject(s.project)
+func examineChecks(p *project.Project, d *findings, rules *gate.Rules) error {
+	plan, err := checker.SurveyProject(p)
 	if bad, ok := errors.AsType[*detect.ManifestError](err); ok {
 		d.problem("checks", bad.Error(), "edit "+text.Shell(bad.File))
 		return nil
 	} else if _, ok := errors.AsType[*gate.ConfigError](err); ok {
-		if !slices.ContainsFunc(*d, func(one diagnosis) bool { return one.Text == err.Error() }) {
+		if !slices.ContainsFunc(*d, func(one Finding) bool { return one.Text == err.Error() }) {
 			d.problem("checks", err.Error(), fixOf(err))
 		}
 		return nil
 	} else if err != nil {
 		return err
 	}
-	probe, err := plan.Probe(s.project, nil)
+	probe, err := plan.Probe(p, nil)
 	if err != nil {
 		return err
 	}
 	settings := plan.Settings
-	for _, p := range probe.Gaps {
+	for _, gap := range probe.Gaps {
 		if len(settings.Require) > 0 || len(plan.Candidates()) > 1 {
-			d.problem("checks", p.Summary, p.Details[0].Label+": "+p.Details[0].Text)
+			d.problem("checks", gap.Summary, gap.Details[0].Label+": "+gap.Details[0].Text)
 		} else {
-			d.fine("checks", p.Summary+", and none is required")
+			d.fine("checks", gap.Summary+", and none is required")
 		}
 	}
 	if others := plan.Candidates(); len(others) > 0 && len(probe.Results) > 0 {
@@ -55,9 +50,9 @@ func (s *session) examineChecks(d *diagnoses, rules *gate.Rules) error {
 	if rules != nil {
 		team = rules.Team
 	}
-	trees, err := s.recentTrees()
+	trees, err := recentTrees(p)
 	for _, r := range probe.Results {
-		last, where, lookup := s.lastRun(r.Job, team, trees)
+		last, where, lookup := lastRun(p, r.Job, team, trees)
 		err = errors.Join(err, lookup)
 		again := "rein gate --only " + string(r.Slot)
 		switch {
@@ -90,21 +85,21 @@ type recentTree struct {
 
 // recentTrees lists the files as they are, then the trees last checked in this
 // clone or another, newest first.
-func (s *session) recentTrees() ([]recentTree, error) {
+func recentTrees(p *project.Project) ([]recentTree, error) {
 	var trees []recentTree
-	if subject, err := (checker.Checker{Project: s.project}).WorkTree(); err == nil {
+	if subject, err := (checker.Checker{Project: p}).WorkTree(); err == nil {
 		trees = append(trees, recentTree{subject.Tree, asTheyAre})
 	}
-	recent, err := s.gate.Runs().Recent(100)
+	recent, err := p.Gate.Runs().Recent(100)
 	for _, id := range recent {
 		trees = append(trees, recentTree{id, "on the earlier tree " + id.Short()})
 	}
 	return trees, err
 }
 
-func (s *session) lastRun(job checks.Job, team gate.Team, trees []recentTree) (*notes.Entry, string, error) {
+func lastRun(p *project.Project, job checks.Job, team gate.Team, trees []recentTree) (*notes.Entry, string, error) {
 	for _, tree := range trees {
-		ev, err := s.gate.Evidence(gate.AtCommit, team, tree.id)
+		ev, err := p.Gate.Evidence(gate.AtCommit, team, tree.id)
 		if e := job.In(ev); e != nil || err != nil {
 			return e, tree.where, err
 		}

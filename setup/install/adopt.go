@@ -1,4 +1,4 @@
-package cli
+package install
 
 import (
 	"cmp"
@@ -6,36 +6,37 @@ import (
 
 	"rein/gate"
 	"rein/internal/text"
+	"rein/project"
 	"rein/project/approval"
 	"rein/project/checker"
 )
 
 // adopt stages and approves rein's own files, and nothing else that is staged.
-func (s *session) adopt(r *initReport) error {
-	files := slices.Concat([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own, s.ownSettings(r))
-	if err := s.repo.Stage(files...); err != nil {
+func adopt(p *project.Project, r *Report) error {
+	files := slices.Concat([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own, ownSettings(p, r))
+	if err := p.Repo.Stage(files...); err != nil {
 		return err
 	}
-	head, err := s.repo.Resolve("HEAD")
+	head, err := p.Repo.Resolve("HEAD")
 	if err != nil {
 		return err
 	}
-	tree, err := s.repo.TreeWith(cmp.Or(head, s.repo.EmptyTree), files...)
+	tree, err := p.Repo.TreeWith(cmp.Or(head, p.Repo.EmptyTree), files...)
 	if err != nil {
 		return err
 	}
-	c, err := s.gate.Pending(tree)
+	c, err := p.Gate.Pending(tree)
 	if err != nil {
 		return err
 	}
-	rules, err := s.gate.RulesFor(c)
+	rules, err := p.Gate.RulesFor(c)
 	if err != nil {
 		return err
 	}
-	r.Listed = s.user.Member(rules.Team) != nil
-	if agent := s.user.Agent(); agent != nil {
+	r.Listed = p.User.Member(rules.Team) != nil
+	if agent := p.User.Agent(); agent != nil {
 		r.Next = append(r.Next, gate.Fix{Label: "a person approves it, outside " + agent.String(), Command: "rein review approve " + c.Name})
-	} else if err := approval.SignUnasked(s.project, c, "rein init"); err != nil {
+	} else if err := approval.SignUnasked(p, c, "rein init"); err != nil {
 		return err
 	}
 	checksDue := len(rules.Checks.Require) > 0
@@ -43,28 +44,29 @@ func (s *session) adopt(r *initReport) error {
 		r.Next = append(r.Next, gate.Fix{Label: "run the checks", Command: "rein gate --rev " + c.Name})
 	}
 	commit := `git commit -m "Add rein"`
-	if staged, _ := s.repo.StagedTree(); staged != tree {
+	if staged, _ := p.Repo.StagedTree(); staged != tree {
 		commit += pathspecs(files)
 	}
 	r.Next = append(r.Next, gate.Fix{Label: "commit it", Command: commit})
 	if checksDue && !rules.Checks.BeforeCommit {
-		r.Next = append(r.Next, gate.Fix{Label: "before a merge, pass " + join(rules.Checks.Required()), Command: "rein gate"})
+		r.Next = append(r.Next, gate.Fix{Label: "before a merge, pass " + text.Join(rules.Checks.Required()), Command: "rein gate"})
 	}
-	if plan, err := checker.SurveyProject(s.project); err == nil && len(plan.Candidates()) > 0 {
+	if plan, err := checker.SurveyProject(p); err == nil && len(plan.Candidates()) > 0 {
 		r.Next = append(r.Next, gate.Fix{Label: "to check " + text.Some(plan.Candidates(), 3) + ", see", Command: "rein detect"})
 	}
-	r.askToCommit(slices.DeleteFunc(s.toCommit(r), func(file string) bool { return slices.Contains(files, file) }))
+	r.askToCommit(slices.DeleteFunc(toCommit(p, r), func(file string) bool { return slices.Contains(files, file) }))
 	return nil
 }
 
 // join readies a clone of a repository that has a policy.
-func (s *session) join(r *initReport, rules gate.Rules) {
-	s.warnOf(s.gate.Fetch(rules.Policy))
-	r.askToCommit(s.toCommit(r))
-	if r.Listed = s.user.Member(rules.Team) != nil; r.Listed {
+func join(p *project.Project, r *Report, rules gate.Rules) {
+	r.Unfetched = p.Gate.Fetch(rules.Policy)
+	r.askToCommit(toCommit(p, r))
+	r.Listed = p.User.Member(rules.Team) != nil
+	if r.Listed {
 		return
 	}
-	email, err := s.user.Email()
+	email, err := p.User.Email()
 	if err != nil {
 		email = "EMAIL"
 	}
@@ -73,6 +75,6 @@ func (s *session) join(r *initReport, rules gate.Rules) {
 		gate.Fix{Label: "they run this, and commit it", Command: "rein trust add " + text.Shell(email) + " KEY"})
 }
 
-func (s *session) toCommit(r *initReport) []string {
-	return slices.Concat(r.Hooks.Edited, s.committable(r.agentFiles()...))
+func toCommit(p *project.Project, r *Report) []string {
+	return slices.Concat(r.Hooks.Edited, committable(p, r.AgentFiles()...))
 }

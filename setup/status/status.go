@@ -1,0 +1,55 @@
+// Package status says what blocks the user, from the local records, and which command to run next.
+package status
+
+import (
+	"rein/agent/undo"
+	"rein/detect"
+	"rein/gate"
+	"rein/githooks"
+	"rein/project"
+)
+
+// A Report is how the work stands.
+type Report struct {
+	Profile      gate.Profile    `json:"profile"`
+	Enforce      bool            `json:"enforce"`
+	Protected    []gate.Branch   `json:"protected"`
+	Require      []detect.Slot   `json:"required_checks"`
+	People       int             `json:"people"`
+	Listed       bool            `json:"listed"`
+	MissingHooks []githooks.Name `json:"missing_hooks"`
+	EditedHooks  []githooks.Name `json:"-"`
+	project.Standing
+	Task string `json:"dod,omitempty"` // the title of the active definition of done
+	// Undo is the uncommitted work that has been lost, or is not kept.
+	Undo undo.Standing `json:"undo,omitzero"`
+	Next string        `json:"next,omitempty"`
+}
+
+// Read returns all of the report but Undo and Next. What undo keeps needs no project, so
+// the caller can read that at the same time, and then ask NextCommand.
+func Read(p *project.Project) (r Report, err error) {
+	asked := p.Repo.StartStatus()
+	p.Gate.Warm()
+	rules, err := p.Rules()
+	if err == nil {
+		_, err = p.DraftRules()
+	}
+	if err != nil {
+		return r, err
+	}
+	r = Report{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected,
+		People: rules.People(), Require: rules.Checks.Required()}
+	if p.Repo.WorkTree != "" {
+		r.Standing, err = p.Standing(asked, false)
+		if err != nil {
+			return r, err
+		}
+		if task, _ := p.Trail(rules).Tasks.Active(); task.Counts() {
+			r.Task = task.Title
+		}
+	}
+	r.Listed, r.MissingHooks = p.User.Member(rules.Team) != nil, githooks.Missing(p.Repo)
+	r.EditedHooks = githooks.Edited(p.Repo)
+	return r, nil
+}
