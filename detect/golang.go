@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"rein/internal/disk"
+
+	"rein/detect/tasks"
 )
 
 // goIgnores reports whether ./... leaves out a folder.
@@ -55,12 +57,12 @@ func findGo(t *tree, dir string, marked []string) finding {
 
 // modulesMissed returns the nested modules whose tests a task plainly leaves out,
 // since ./... stops at each go.mod.
-func (t *tree) modulesMissed(dir string, p Project, test *task) (missed []string) {
-	if t.first(dir, "go.mod") == "" || !strings.Contains(test.script, " ./...") || containsAny(test.script, "cd ", "-C ") {
+func (t *tree) modulesMissed(dir string, p Project, test *tasks.Task) (missed []string) {
+	if t.first(dir, "go.mod") == "" || !strings.Contains(test.Script, " ./...") || containsAny(test.Script, "cd ", "-C ") {
 		return nil
 	}
 	for _, c := range p.Commands {
-		if c.Slot == Test && c.Dir != dir && base(c.Source) == "go.mod" && !strings.Contains(test.script, relative(dir, c.Dir)+"/") {
+		if c.Slot == Test && c.Dir != dir && base(c.Source) == "go.mod" && !strings.Contains(test.Script, relative(dir, c.Dir)+"/") {
 			missed = append(missed, c.Dir)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/detect/tasks"
 )
 
 // A later file's task replaces an earlier one's.
@@ -15,14 +17,14 @@ var (
 
 // A miseTask is a command, a list of steps or a table.
 type miseTask struct {
-	task
+	tasks.Task
 	aliases tomlStrings
 }
 
 func (m *miseTask) UnmarshalTOML(value any) error {
 	switch v := value.(type) {
 	case string:
-		m.script += v + "\n"
+		m.Script += v + "\n"
 	case []any:
 		for _, step := range v {
 			_ = m.UnmarshalTOML(step)
@@ -34,12 +36,12 @@ func (m *miseTask) UnmarshalTOML(value any) error {
 		}
 		for _, need := range needs {
 			name, _, _ := strings.Cut(need, " ")
-			m.needs = append(m.needs, name)
+			m.Needs = append(m.Needs, name)
 		}
 		_, _, _ = m.UnmarshalTOML(v["run"]), m.UnmarshalTOML(v["file"]), m.aliases.UnmarshalTOML(v["alias"])
 		usage, _ := v["usage"].(string)
-		m.manual = m.manual || v["confirm"] != nil || miseNeedsArgument(usage)
-		m.cached = m.cached || v["sources"] != nil
+		m.Manual = m.Manual || v["confirm"] != nil || miseNeedsArgument(usage)
+		m.Cached = m.Cached || v["sources"] != nil
 	}
 	return nil
 }
@@ -50,8 +52,8 @@ func miseNeedsArgument(usage string) bool {
 	})
 }
 
-func readMise(t *tree, dir string) book {
-	b := book{}
+func readMise(t *tree, dir string) tasks.Book {
+	b := tasks.Book{}
 	for _, name := range miseFiles {
 		file := t.first(dir, name)
 		if file == "" {
@@ -60,9 +62,9 @@ func readMise(t *tree, dir string) book {
 		config, _ := decodeTOML[struct{ Tasks map[string]*miseTask }](t, file)
 		for _, name := range slices.Sorted(maps.Keys(config.Tasks)) {
 			m := config.Tasks[name]
-			m.source, m.manual = file, m.manual || miseNeedsArgument(m.script)
+			m.Source, m.Manual = file, m.Manual || miseNeedsArgument(m.Script)
 			for _, name := range append(m.aliases, name) {
-				b[name] = &m.task
+				b[name] = &m.Task
 			}
 		}
 	}
@@ -70,12 +72,12 @@ func readMise(t *tree, dir string) book {
 		scripts := path.Join(dir, name)
 		for _, file := range t.under(scripts) {
 			data, _ := t.Read(file)
-			script := &task{source: file, script: string(data), manual: miseNeedsArgument(string(data))}
-			for line := range strings.Lines(script.script) {
+			script := &tasks.Task{Source: file, Script: string(data), Manual: miseNeedsArgument(string(data))}
+			for line := range strings.Lines(script.Script) {
 				if strings.HasPrefix(line, "#") && strings.Contains(line, "MISE") && strings.Contains(line, "depends") {
-					script.needs = append(script.needs, quotedStrings(line[1:])...)
+					script.Needs = append(script.Needs, quotedStrings(line[1:])...)
 				}
-				script.cached = script.cached || strings.Contains(line, "MISE sources")
+				script.Cached = script.Cached || strings.Contains(line, "MISE sources")
 			}
 			b[strings.ReplaceAll(strings.TrimSuffix(relative(scripts, file), path.Ext(file)), "/", ":")] = script
 		}

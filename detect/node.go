@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/detect/tasks"
 )
 
 type nodePackage struct {
@@ -97,12 +99,12 @@ func (t *tree) packageManager(top string) string {
 	return cmp.Or(found, "npm")
 }
 
-func readScripts(t *tree, dir string) book {
-	b := book{}
+func readScripts(t *tree, dir string) tasks.Book {
+	b := tasks.Book{}
 	scripts := t.nodePackage(dir).Scripts
 	for name, script := range scripts {
 		if !strings.Contains(string(script), "no test specified") {
-			b[name] = &task{source: path.Join(dir, "package.json"), script: string(script), needs: []string{"pre" + name, "post" + name}}
+			b[name] = &tasks.Task{Source: path.Join(dir, "package.json"), Script: string(script), Needs: []string{"pre" + name, "post" + name}}
 		}
 	}
 	return b
@@ -134,15 +136,15 @@ func (n nodeFolder) script(slot Slot) (run, script string) {
 	}
 	run = n.manager + " run " + name
 	switch {
-	case containsAny(chosen.script, "react-scripts test", "craco test", "react-app-rewired test"):
+	case containsAny(chosen.Script, "react-scripts test", "craco test", "react-app-rewired test"):
 		run = "CI=true " + run // or it watches
-	case strings.HasPrefix(chosen.script, "ng test") && !strings.Contains(chosen.script, "watch"):
+	case strings.HasPrefix(chosen.Script, "ng test") && !strings.Contains(chosen.Script, "watch"):
 		if n.manager == "npm" {
 			run += " --"
 		}
 		run += " --watch=false"
 	}
-	return run, chosen.script
+	return run, chosen.Script
 }
 
 func findNode(t *tree, dir string, marked []string) (f finding) {

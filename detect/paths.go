@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/detect/tasks"
 )
 
 // Matters reports whether Find needs to be told that a file exists. It asks for
@@ -20,13 +22,13 @@ func Matters(file string) bool {
 	case "txt":
 		return strings.Contains(name, "requirements") || base(folder(file)) == "requirements"
 	case "yml", "yaml":
-		return markerOf(name) != "" || strings.HasPrefix(name, "pnpm-") || strings.HasPrefix(name, ".golangci.") || slices.Contains(taskfileNames, name)
+		return markerOf(name) != "" || strings.HasPrefix(name, "pnpm-") || strings.HasPrefix(name, ".golangci.") || tasks.IsTaskfile(name)
 	case "json":
 		return markerOf(name) != "" || slices.Contains([]string{"package-lock.json", "npm-shrinkwrap.json", "tsconfig.json", "pyrightconfig.json", ".golangci.json"}, name)
 	case "ini", "cfg", "mod", "work", "hcl", "opentofu-version", "Pipfile", "Makefile", "makefile", "GNUmakefile":
 		return true
 	}
-	return name == "index.html" || isJustfile(name) || strings.Contains(file, "mise-tasks/") || strings.Contains(file, "mise/tasks/")
+	return name == "index.html" || tasks.IsJustfile(name) || strings.Contains(file, "mise-tasks/") || strings.Contains(file, "mise/tasks/")
 }
 
 func base(file string) string { return file[strings.LastIndexByte(file, '/')+1:] }

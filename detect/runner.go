@@ -5,19 +5,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/detect/tasks"
 )
-
-// A task is a target, a recipe or a script.
-type task struct {
-	source string
-	script string
-	needs  []string // other tasks of the same book
-	manual bool     // it wants an argument or an answer, or cannot be called by name
-	cached bool     // the runner may skip it as up to date
-}
-
-// A book is one runner's tasks in one folder, by name and by alias.
-type book map[string]*task
 
 type bookKey struct{ runner, dir string }
 
@@ -26,13 +16,23 @@ const scriptRunner = "npm"
 // runners are in order of precedence.
 var runners = []struct {
 	name, run, force string
-	read             func(t *tree, dir string) book
+	read             func(t *tree, dir string) tasks.Book
 }{
 	{"just", "just ", "", readJustfile},
 	{"task", "task ", "--force ", readTaskfile},
 	{"make", "make ", "-B ", readMakefile},
 	{"mise", "mise run ", "--force ", readMise},
 	{name: scriptRunner, read: readScripts},
+}
+
+func readJustfile(t *tree, dir string) tasks.Book { return t.readWith(tasks.ReadJustfile, dir) }
+func readTaskfile(t *tree, dir string) tasks.Book { return t.readWith(tasks.ReadTaskfile, dir) }
+func readMakefile(t *tree, dir string) tasks.Book { return t.readWith(tasks.ReadMakefile, dir) }
+
+func (t *tree) readWith(read tasks.Reader, dir string) tasks.Book {
+	b, fault := read(t, dir)
+	t.failWith(fault)
+	return b
 }
 
 // taskNames are in order of preference. Nobody can tell what "check" does.
@@ -53,7 +53,7 @@ func taskNames(slot Slot) string {
 	}
 }
 
-func (t *tree) book(runner, dir string) book {
+func (t *tree) book(runner, dir string) tasks.Book {
 	key := bookKey{runner, dir}
 	if _, known := t.books[key]; !known {
 		for _, r := range runners {
@@ -65,27 +65,27 @@ func (t *tree) book(runner, dir string) book {
 	return t.books[key]
 }
 
-func (t *tree) runnerCommand(dir string, slot Slot) (Command, *task) {
+func (t *tree) runnerCommand(dir string, slot Slot) (Command, *tasks.Task) {
 	for _, r := range runners {
 		if r.name == scriptRunner { // scripts belong to the Node stack
 			continue
 		}
 		if name, chosen := t.choose(r.name, dir, slot); chosen != nil {
-			if chosen.cached {
+			if chosen.Cached {
 				name = r.force + name
 			}
-			return Command{Slot: slot, Dir: dir, Run: r.run + name, Source: chosen.source}, chosen
+			return Command{Slot: slot, Dir: dir, Run: r.run + name, Source: chosen.Source}, chosen
 		}
 	}
 	return Command{}, nil
 }
 
 // choose returns a runner's task for a slot, or nil.
-func (t *tree) choose(runner, dir string, slot Slot) (string, *task) {
+func (t *tree) choose(runner, dir string, slot Slot) (string, *tasks.Task) {
 	b := t.book(runner, dir)
 	for name := range strings.FieldsSeq(taskNames(slot)) {
-		if chosen := b[name]; chosen != nil && !chosen.manual {
-			w := walk{tree: t, seen: map[*task]bool{}}
+		if chosen := b[name]; chosen != nil && !chosen.Manual {
+			w := walk{tree: t, seen: map[*tasks.Task]bool{}}
 			if w.visit(bookKey{runner, dir}, name); w.works && !w.unfit {
 				return name, chosen
 			}
@@ -97,7 +97,7 @@ func (t *tree) choose(runner, dir string, slot Slot) (string, *task) {
 // A walk follows a task through all that it runs.
 type walk struct {
 	*tree
-	seen         map[*task]bool
+	seen         map[*tasks.Task]bool
 	works, unfit bool
 }
 
@@ -122,11 +122,11 @@ func (w *walk) visit(in bookKey, name string) {
 		return
 	}
 	w.seen[found] = true
-	for _, need := range found.needs {
+	for _, need := range slices.Concat(found.Needs, found.Calls) {
 		w.visit(in, need)
 	}
 	dir := in.dir
-	for _, words := range simpleCommands(found.script) {
+	for _, words := range simpleCommands(found.Script) {
 		w.works = true
 		w.unfit = w.unfit || hazardOf(words) != ""
 		if words[0] == "cd" && len(words) > 1 {
@@ -155,51 +155,4 @@ func (w *walk) calls(dir string, words []string) {
 			w.visit(bookKey{runner, dir}, strings.TrimPrefix(word, "npm:"))
 		}
 	}
-}
-
-// Limits on what a runner's file may pull in, far above real use.
-const (
-	maxIncludes  = 1000
-	maxExpansion = 64 << 10
-)
-
-// includes are the files read so far for one book.
-type includes map[string]bool
-
-// enter reports whether a file is yet to be read.
-func (seen includes) enter(t *tree, file string) bool {
-	if len(seen) >= maxIncludes {
-		t.fail(file, 0, "more than 1000 files are included")
-		return false
-	}
-	known := seen[file]
-	seen[file] = true
-	return file != "" && !known
-}
-
-// expand replaces the variables that it knows, written between opener and closer.
-func expand(text, opener, closer string, vars map[string]string) string {
-	for range 4 {
-		var out strings.Builder
-		rest, grown := text, 0
-		for grown < maxExpansion {
-			before, after, _ := strings.Cut(rest, closer)
-			if len(before) == len(rest) {
-				break
-			}
-			i := strings.LastIndex(before, opener)
-			if value, known := vars[strings.Trim(before[min(len(before), i+len(opener)):], " .")]; known && i >= 0 {
-				out.WriteString(before[:i] + value)
-				grown += len(value)
-			} else {
-				out.WriteString(before + closer)
-			}
-			rest = after
-		}
-		if out.WriteString(rest); out.String() == text {
-			break
-		}
-		text = out.String()
-	}
-	return text
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -13,8 +12,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/tidwall/jsonc"
-	"go.yaml.in/yaml/v3"
 
+	"rein/detect/tasks"
 	"rein/internal/config"
 )
 
@@ -24,11 +23,11 @@ type tree struct {
 	Files
 	err      error
 	packages map[string]*nodePackage // by folder
-	books    map[bookKey]book
+	books    map[bookKey]tasks.Book
 }
 
 func newTree(files Files) *tree {
-	return &tree{Files: files, packages: map[string]*nodePackage{}, books: map[bookKey]book{}}
+	return &tree{Files: files, packages: map[string]*nodePackage{}, books: map[bookKey]tasks.Book{}}
 }
 
 // under returns the paths below dir.
@@ -106,6 +105,16 @@ func (t *tree) fail(file string, line int, message string) {
 	}
 }
 
+func (t *tree) failWith(fault *config.Error) {
+	if fault != nil {
+		t.fail(fault.File, fault.Line, fault.Message)
+	}
+}
+
+// Text and Children make a tree the Files of a task runner's reader.
+func (t *tree) Text(file string) string      { return t.text(file) }
+func (t *tree) Children(dir string) []string { return t.children(dir) }
+
 // readable runs a question whose files decide no command, and reports whether
 // they could be read.
 func (t *tree) readable(question func(*tree)) bool {
@@ -138,26 +147,15 @@ func decodeTOML[T any](t *tree, file string) (v T, keys toml.MetaData) {
 	if bad, ok := errors.AsType[toml.ParseError](err); ok {
 		t.fail(file, bad.Position.Line, bad.Message)
 	} else if err != nil {
-		t.failAtLine(file, strings.TrimPrefix(err.Error(), "toml: "))
+		t.failWith(config.ErrorAtLine(file, strings.TrimPrefix(err.Error(), "toml: ")))
 	}
 	return v, keys
 }
 
-func decodeYAML[T any](t *tree, file string) (v T) {
-	err := yaml.Unmarshal([]byte(t.within(config.CheckYAML, file)), &v)
-	if bad, ok := errors.AsType[*yaml.TypeError](err); ok {
-		t.failAtLine(file, bad.Errors[0])
-	} else if err != nil {
-		t.failAtLine(file, strings.TrimPrefix(err.Error(), "yaml: "))
-	}
+func decodeYAML[T any](t *tree, file string) T {
+	v, fault := config.DecodeYAML[T](file, t.text(file))
+	t.failWith(fault)
 	return v
-}
-
-// failAtLine takes a library's message, which may start with "line N".
-func (t *tree) failAtLine(file, message string) {
-	var line int
-	_, _ = fmt.Sscanf(message, "line %d", &line)
-	t.fail(file, line, strings.TrimLeft(strings.TrimPrefix(message, fmt.Sprint("line ", line)), ": "))
 }
 
 // tomlStrings is a TOML string, or the strings in an array.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/detect/tasks"
 	"rein/internal/testenv"
 )
 
@@ -13,7 +14,8 @@ var project = map[string]string{
 	"package.json":     `{"scripts": {"test": "npm run inner", "inner": "frob", "loop": "npm run loop", "prelint": "frob", "lint": "true"}}`,
 	"sub/package.json": `{"scripts": {"test": "true"}}`,
 	"Makefile": "TOOL := frob\nLAX ?= frob\ntest: gen\n\t@$(TOOL) \\\n\t  x\ngen:\n\t+touch ran\nlax:\n\t-frob\n\t$(LAX)\nouter:\n\t$(MAKE) test\n" +
-		"either:\nifdef X\n\tfrob\nendif\n",
+		"either:\nifdef X\n\tfrob\nendif\ninclude more.mk\n",
+	"more.mk":      "Q = @\nquiet:\n\t$(Q)true\nincluded:\n\tfrob\n",
 	"justfile":     "x := 'a'\ntest: gen\n  @frob {{x}}\ngen:\n  touch ran\nscript:\n  #!/usr/bin/env python3\n  frob\n",
 	"Taskfile.yml": "version: '3'\ntasks:\n  test:\n    desc: d\n    cmds: [touch ran, {task: inner}]\n  inner: frob {{.X}}\n  mac:\n    platforms: [darwin]\n    cmd: frob\n",
 	"own.py":       "open('ran', 'w')\n",
@@ -40,6 +42,8 @@ func TestProbe(t *testing.T) {
 		{"make", "make -j2 outer", "frob"},
 		{"make", "make lax either", ""},
 		{"make", "make test TOOL=true", ""},
+		{"make", "make quiet", ""},
+		{"make", "make included", "frob"},
 		{"just", "just test", "frob"},
 		{"just", "just script", ""},
 		{"task", "task test", "frob"},
@@ -73,6 +77,12 @@ func TestProbeRefusesBrokenShell(t *testing.T) {
 	}
 }
 
+// everyFile is a folder in which each runner's file has the same text.
+type everyFile string
+
+func (f everyFile) Text(string) string     { return string(f) }
+func (everyFile) Children(string) []string { return []string{"Makefile", "justfile", "Taskfile.yml"} }
+
 // With nothing on PATH and no path in it, no input can start a program.
 func FuzzProbe(f *testing.F) {
 	for _, text := range project {
@@ -83,7 +93,8 @@ func FuzzProbe(f *testing.F) {
 		if strings.Contains(text, "/") {
 			return
 		}
-		for _, all := range []recipes{readMakefile(text), readJustfile(text), readTaskfile(text)} {
+		for _, read := range []tasks.Reader{tasks.ReadMakefile, tasks.ReadJustfile, tasks.ReadTaskfile} {
+			all, _ := read(everyFile(text), ".")
 			for name := range all {
 				p := prober{dir: dir, search: &search{followed: map[string]bool{}}}
 				if p.target("file", all, name); strings.Contains(p.missing, "$") {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/detect/tasks"
 	"rein/internal/disk"
 )
 
@@ -24,11 +25,11 @@ func (p prober) behind(program string, args []string) {
 			p.follow(args[1])
 		}
 	case "make", "gmake":
-		p.targets(args, readMakefile, "GNUmakefile", "makefile", "Makefile")
+		p.targets(args, "make", tasks.ReadMakefile)
 	case "just":
-		p.targets(args, readJustfile, "justfile", "Justfile", ".justfile")
+		p.targets(args, "just", tasks.ReadJustfile)
 	case "task":
-		p.targets(args, readTaskfile, "Taskfile.yml", "taskfile.yml", "Taskfile.yaml", "taskfile.yaml")
+		p.targets(args, "task", tasks.ReadTaskfile)
 	}
 }
 
@@ -96,42 +97,3 @@ func (p prober) packageScript(manager string, args []string) {
 const maxManifestMiB = 8
 
 func withoutBOM(data []byte) string { return strings.TrimPrefix(string(data), "\uFEFF") }
-
-// targets follows a task runner. It reads the file itself, since even a dry run
-// of make executes some of a recipe.
-func (p prober) targets(args []string, read func(string) recipes, files ...string) {
-	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-s" || arg == "--silent" || strings.HasPrefix(arg, "-j") })
-	if len(args) > 1 && args[0] == "-C" {
-		p.dir, args = p.path(args[1]), args[2:]
-	}
-	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || strings.Contains(arg, "=") }) {
-		return
-	}
-	for _, file := range files {
-		if data, err := disk.ReadFile(p.path(file), maxManifestMiB); err == nil {
-			all := read(strings.ReplaceAll(withoutBOM(data), "\r\n", "\n"))
-			for _, name := range args {
-				p.target(file, all, name)
-			}
-			return
-		}
-	}
-}
-
-func (p prober) target(file string, all recipes, name string) {
-	r := all[name]
-	if r == nil || !p.enter(file, name) {
-		return
-	}
-	// make may well find a target that exists up to date.
-	if _, err := os.Stat(p.path(name)); err == nil && r.isFile {
-		return
-	}
-	for _, need := range r.needs {
-		p.target(file, all, need)
-	}
-	p.unsure = p.unsure || r.opaque
-	for _, command := range r.commands {
-		p.follow(command)
-	}
-}
