@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rein/detect/tasks"
+	"rein/internal/generated"
 )
 
 // Matters reports whether Find needs to be told that a file exists. It asks for
@@ -65,11 +66,10 @@ func passes(dir, sub string, kind func(name string) bool) bool {
 // isForeign reports whether a folder holds data or other people's code.
 func isForeign(name string) bool {
 	switch strings.ToLower(name) {
-	case "testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "vendor", "vendored", "third_party", "third-party",
-		"node_modules", "bower_components", "site-packages", "venv":
+	case "testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "vendor", "vendored", "third_party", "third-party":
 		return true
 	}
-	return name[0] == '.' || name[0] == '_'
+	return name[0] == '.' || name[0] == '_' || generated.IsFolder(strings.ToLower(name), generated.Packages, generated.Environment)
 }
 
 // isAside reports whether the manifests in a folder are not those of projects to check.

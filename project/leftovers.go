@@ -25,7 +25,7 @@ const SessionsDir = gate.Dir + "/sessions"
 type Leftovers struct {
 	// Work is the untracked files, and the repositories outside generated folders.
 	Work []string
-	// Ignored is what git ignores, and what is untracked in a folder of git.Caches.
+	// Ignored is what git ignores, and what is untracked in a folder of generated.Excludes.
 	Ignored []string
 }
 
@@ -37,7 +37,7 @@ func (p *Project) Leftovers(rules gate.Rules, home string) (Leftovers, error) {
 	if err != nil {
 		return left, err
 	}
-	caches := gate.NewPaths(git.Caches...)
+	caches := gate.NewPaths(generated.Excludes()...)
 	for _, file := range found.Untracked {
 		switch {
 		case !caches.Match(file) || strings.HasSuffix(file, "/"):

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"rein/gate"
+	"rein/internal/generated"
 	"rein/internal/git"
 	"rein/notes"
 	"rein/project/identity"
@@ -158,7 +159,7 @@ func (p *Project) Changed(asked func() (git.Status, error)) (Changes, error) {
 	}
 	paths := slices.Clone(status.Unmerged)
 	if len(status.Untracked) > 0 {
-		untracked, err := p.Repo.Untracked(git.Caches, status.Untracked...)
+		untracked, err := p.Repo.Untracked(generated.Excludes(), status.Untracked...)
 		if paths = append(paths, untracked...); err != nil {
 			return nil, err
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"rein/internal/disk"
+	"rein/internal/generated"
 	"rein/internal/git"
 	"rein/notes"
 )
@@ -59,5 +60,5 @@ func (p *Project) Settle(message string) error {
 	if !p.Private {
 		return nil
 	}
-	return p.Repo.CommitAll(message, git.Caches)
+	return p.Repo.CommitAll(message, generated.Excludes())
 }

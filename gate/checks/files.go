@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"rein/detect"
+	"rein/internal/generated"
 	"rein/internal/git"
 )
 
@@ -27,7 +28,7 @@ func WorkTree(repo *git.Repo, status git.Status) (tree git.ID, untracked []strin
 		return "", nil, git.ErrUnmerged
 	}
 	if len(status.Untracked) > 0 {
-		if untracked, err = repo.Untracked(git.Caches, status.Untracked...); err != nil {
+		if untracked, err = repo.Untracked(generated.Excludes(), status.Untracked...); err != nil {
 			return "", nil, err
 		}
 	}
@@ -114,7 +115,7 @@ func treeFiles(repo *git.Repo, tree git.ID) (detect.Files, error) {
 
 // WorkFiles returns the work tree's content for detection.
 func WorkFiles(repo *git.Repo) (detect.Files, error) {
-	paths, err := repo.WorkFiles(git.Caches)
+	paths, err := repo.WorkFiles(generated.Excludes())
 	paths = slices.DeleteFunc(keepMattering(paths), func(p string) bool {
 		// There are too many source files to look at each, and none decides a command.
 		if slices.Contains([]string{".go", ".rs", ".ts", ".tsx", ".js", ".jsx"}, path.Ext(p)) && !strings.Contains(p, ".config.") && len(paths) > 1000 {
@@ -129,11 +130,12 @@ func WorkFiles(repo *git.Repo) (detect.Files, error) {
 // FolderFiles returns the content of a folder that is not in a repository.
 func FolderFiles(dir string) (detect.Files, error) {
 	var paths []string
+	excludes := generated.Excludes()
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, d fs.DirEntry, err error) error {
 		switch {
 		case err != nil && name == ".":
 			return err
-		case err != nil, d.IsDir() && (d.Name() == ".git" || d.Name() == "target" || slices.Contains(git.Caches, d.Name()+"/")):
+		case err != nil, d.IsDir() && (d.Name() == ".git" || d.Name() == "target" || slices.Contains(excludes, d.Name()+"/")):
 			return fs.SkipDir
 		case !d.IsDir() && detect.Matters(name):
 			paths = append(paths, name)

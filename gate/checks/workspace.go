@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"rein/internal/generated"
 	"rein/internal/git"
 )
 
@@ -55,7 +56,7 @@ func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) error {
 	if err != nil {
 		return err
 	}
-	added, err := watch.Added(git.Caches)
+	added, err := watch.Added(generated.Excludes())
 	w.dir, w.watch, w.inPlace = repo.WorkTree, watch, len(differing)+len(added) == 0
 	w.touched()
 	return err
@@ -136,7 +137,7 @@ func (w *workspace) changes() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := w.watch.Added(slices.Concat(git.Caches, byproducts))
+	added, err := w.watch.Added(slices.Concat(generated.Excludes(), byproducts))
 	return append(differing, added...), err
 }
 

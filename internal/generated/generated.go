@@ -26,7 +26,7 @@ const (
 
 	// outputFolders hold what a tool made, provided that git ignores them.
 	outputFolders = "dist dist-* build build-* _build .build builds target out .output bin obj coverage .coverage cache .cache .*-cache .*_cache " +
-		"vendor deps Pods Carthage DerivedData xcuserdata .swiftpm jspm_packages elm-stuff .eggs __pypackages__ site-packages .pixi .direnv .devenv " +
+		"vendor deps Pods Carthage DerivedData xcuserdata .swiftpm jspm_packages elm-stuff .eggs __pypackages__ .pixi .direnv .devenv " +
 		"generated __generated__ .generated gen _site storybook-static .docusaurus .astro .vite .angular .expo .nx .nitro .vinxi .open-next .react-router " +
 		".contentlayer .serverless .aws-sam .sst .dart_tool .pub .kotlin .cxx .bloop .bsp .metals .stack-work .elixir_ls .lake zig-out zig-cache " +
 		"cmake-build-* CMakeFiles bazel-* *.dSYM .hypothesis .pytype .pyre .ipynb_checkpoints .benchmarks " +
@@ -45,36 +45,7 @@ const (
 	// keptAtTop do so at the top of the work tree; further down they are often a package's name.
 	keptFolders = "uploads backups"
 	keptAtTop   = "upload backup notes data media"
-
-	virtualEnvironment = "bin/ lib/ lib64 lib64/ include/ share/ etc/ Lib/ Scripts/ Include/ pyvenv.cfg .gitignore .lock CACHEDIR.TAG"
 )
-
-// A layout says what a tool puts in its folder: the folders directly inside, and files at
-// any depth. Anything else in a folder of that name may be a person's.
-type layout struct {
-	folders string
-	holds   string
-	// common is set where people use the name as well.
-	common bool
-}
-
-var layouts = []layout{
-	{folders: "node_modules bower_components", holds: "*/ .*"},
-	{folders: "__pycache__", holds: "*/ *.pyc.* *.nb[ci]"},
-	{folders: ".pytest_cache .mypy_cache .ruff_cache .tox .nox", holds: "*/ .* CACHEDIR.TAG README.md *.json"},
-	{folders: ".venv venv .venv-* .venv[0-9]*", holds: virtualEnvironment},
-	{folders: "*.egg-info", holds: "PKG-INFO *.txt *zip-safe"},
-	{folders: ".next .nuxt .svelte-kit .turbo .parcel-cache .nyc_output cdk.out", holds: "*/ *.json *.js *.mjs *.ts *.mdb *.txt *.out BUILD_ID trace*"},
-	{folders: ".gradle", holds: "*/ *.probe"},
-	{folders: ".terraform", holds: "providers/ modules/ plugins/ environment terraform.tfstate"},
-	{folders: ".task", holds: "checksum/ timestamp/ remote/"},
-	{folders: ".cache", holds: "CACHEDIR.TAG clangd/ pip/ uv/ go-build/ pre-commit/ yarn/ webpack/ prettier/ eslint/"},
-	{folders: "htmlcov", holds: "*.html *.js *.css *.png *.json .gitignore"},
-	{folders: "coverage", holds: "lcov-report/ tmp/ *.html *.css *.png *.xml *.info coverage*.json prettify.js sorter.js block-navigation.js", common: true},
-	{folders: "dist", holds: "assets/ esm/ cjs/ types/ *.js *.mjs *.cjs *.d.ts *.map *.css index.html *.whl *.tar.gz", common: true},
-	{folders: "build", holds: "static/ classes/ libs/ intermediates/ bdist.*/ lib.*/ temp.*/ CMakeFiles/ CMakeCache.txt asset-manifest.json", common: true},
-	{folders: "target", holds: "debug/ release/ tmp/ classes/ test-classes/ maven-*/ surefire-reports/ generated-*/ *.jar CACHEDIR.TAG .rust*.json", common: true},
-}
 
 // Always reports whether the names alone show that a tool made a path, even where git
 // does not ignore it: node_modules/left-pad/index.js, but not docs/venv/howto.md.

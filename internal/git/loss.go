@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/generated"
 )
 
 // Uncommitted lists the files of a work tree that no commit holds as they are.
@@ -53,7 +55,7 @@ func (r *Repo) OnlyInStash(name string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := r.Untracked(Caches)
+	untracked, err := r.Untracked(generated.Excludes())
 	if err != nil {
 		return nil, err
 	}

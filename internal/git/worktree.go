@@ -97,13 +97,6 @@ func copyIndex(from, to string) error {
 	return errors.Join(err, dst.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// Caches are folders that tools fill. Untracked, they count as ignored: they are
-// nobody's work, and no part of a tree that is checked.
-var Caches = []string{
-	"node_modules/", "__pycache__/", ".venv/", "venv/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", "*.egg-info/", ".terraform/", "cdk.out/", ".task/",
-	"**/target/debug/", "**/target/release/", "**/target/tmp/", "**/target/CACHEDIR.TAG", "**/target/.rustc_info.json", "**/target/.rustdoc_fingerprint.json",
-}
-
 // NotIgnored returns those of the paths that git tracks, or would offer to.
 func NotIgnored(top string, env, paths []string) ([]string, error) {
 	// The prefix keeps a name that starts with a colon from being read as magic.

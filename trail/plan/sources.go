@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"rein/internal/config"
+	"rein/internal/generated"
 )
 
 // sources are a repository's files, listed and read only when a question needs them.
@@ -28,13 +29,19 @@ func (s *sources) files() []string {
 	}
 	s.byStem = map[string][]string{}
 	_ = fs.WalkDir(os.DirFS(s.top), ".", func(name string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && slices.Contains([]string{".git", "node_modules", ".venv", "site-packages", "__pycache__"}, d.Name()) {
+		if err == nil && d.IsDir() && isToolFolder(d.Name()) {
 			return fs.SkipDir
 		}
 		s.all, s.byStem[stem(name)] = append(s.all, name), append(s.byStem[stem(name)], name)
 		return nil
 	})
 	return s.all
+}
+
+// isToolFolder says no to a plain venv, which may be a project's own package.
+func isToolFolder(name string) bool {
+	isHiddenEnvironment := strings.HasPrefix(name, ".") && generated.IsFolder(name, generated.Environment)
+	return name == ".git" || isHiddenEnvironment || generated.IsFolder(name, generated.Packages, generated.Cache)
 }
 
 func (s *sources) hasStem(name string) bool {

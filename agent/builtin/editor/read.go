@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"rein/internal/generated"
 )
 
 const (
@@ -122,7 +124,7 @@ func (f *textFile) line(buf []byte) ([]byte, error) {
 	}
 }
 
-// entries lists a folder by name, without .git and node_modules.
+// entries lists a folder by name, without .git and installed packages.
 func entries(t tree, path string) ([]fs.DirEntry, error) {
 	dir, err := t.open(path)
 	if err != nil {
@@ -130,7 +132,9 @@ func entries(t tree, path string) ([]fs.DirEntry, error) {
 	}
 	defer func() { _ = dir.Close() }()
 	all, err := dir.ReadDir(-1)
-	all = slices.DeleteFunc(all, func(e fs.DirEntry) bool { return e.Name() == ".git" || e.Name() == "node_modules" })
+	all = slices.DeleteFunc(all, func(e fs.DirEntry) bool {
+		return e.Name() == ".git" || generated.IsFolder(e.Name(), generated.Packages)
+	})
 	slices.SortFunc(all, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
 	return all, err
 }

@@ -15,7 +15,7 @@ var errFull = errors.New("the page is full")
 
 // Search lists, as file:line:text, the lines that match a regular expression in
 // the text files at or under path. Below path it follows no links, and skips
-// .git, node_modules and what it cannot read.
+// .git, installed packages and what it cannot read.
 func (e Editor) Search(pattern, path string) (string, error) {
 	if err := checkPath(path); err != nil {
 		return "", err

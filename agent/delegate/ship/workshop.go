@@ -102,7 +102,7 @@ func (s *Shipper) release(y *yard, t *Task) error {
 
 // sweep removes what tools have made in a vacated worktree, but for what they cache.
 func sweep(p *project.Project) error {
-	return p.Repo.Clean(append([]string{"/.rein/", "/" + huskyHooks}, git.Caches...))
+	return p.Repo.Clean(append([]string{"/.rein/", "/" + huskyHooks}, generated.Excludes()...))
 }
 
 // clear removes the worktrees that no task has.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/generated"
 )
 
 // A tool is in a project that has one of its files, or names it in a manifest.
@@ -59,8 +61,12 @@ const (
 	composeFiles = "compose.y*ml compose.*.y*ml docker-compose*.y*ml"
 	manifests    = "package.json go.mod cargo.toml pyproject.toml requirements*.txt pipfile gemfile composer.json mix.exs pom.xml build.gradle* *.csproj *.prisma *.tf " + composeFiles
 	// aside are folders whose files say nothing about the project itself.
-	aside = "node_modules vendor third_party testdata fixtures __fixtures__ examples"
+	aside = "vendor third_party testdata fixtures __fixtures__ examples"
 )
+
+func isAside(folder string) bool {
+	return slices.Contains(strings.Fields(aside), folder) || generated.IsFolder(folder, generated.Packages)
+}
 
 func matches(patterns, file string) bool {
 	names := strings.Split(file, "/")
@@ -77,7 +83,7 @@ func (p Project) tools() []tool {
 	has := make([]bool, len(tools))
 	for _, file := range p.Paths {
 		lower := strings.ToLower(file)
-		if slices.ContainsFunc(strings.Fields(aside), func(dir string) bool { return strings.Contains("/"+lower, "/"+dir+"/") }) {
+		if slices.ContainsFunc(strings.Split(path.Dir(lower), "/"), isAside) {
 			continue
 		}
 		evidence := p.evidence(file, lower)
