@@ -2,7 +2,6 @@ package ship
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -16,7 +15,6 @@ import (
 	"rein/githooks"
 	"rein/internal/git"
 	"rein/internal/known"
-	"rein/internal/text"
 	"rein/project"
 	"rein/project/identity"
 )
@@ -31,30 +29,6 @@ func gateFiles() gate.Paths {
 		".eslintrc*", ".eslintignore", "eslint.config.*", "biome.json*", "tsconfig*.json", ".golangci.*", "clippy.toml", ".clippy.toml", "**/.cargo/config*",
 		"!**/testdata/**", "!**/fixtures/**"}
 	return gate.NewPaths(append(patterns, known.Collect(func(c known.Client) []string { return c.ProjectSettings })...)...)
-}
-
-// checkSettings returns the part of a manifest that configures checks. The rest, such
-// as its dependencies, is ordinary work.
-func checkSettings(file string, data []byte) string {
-	var kept bytes.Buffer
-	if path.Base(file) == "package.json" {
-		var manifest struct{ Scripts, Jest, Vitest, EslintConfig json.RawMessage }
-		_ = json.Unmarshal(text.WithoutBOM(data), &manifest)
-		data, _ := json.Marshal(manifest)
-		return string(data)
-	}
-	inside := false
-	for line := range bytes.Lines(data) {
-		if line = bytes.TrimSpace(line); bytes.HasPrefix(line, []byte("[")) {
-			inside = slices.ContainsFunc([]string{"tool.pytest", "tool.ruff", "tool.mypy", "tool.pyright", "tool.coverage", "lints", "workspace.lints"}, func(table string) bool {
-				return bytes.HasPrefix(bytes.TrimLeft(line, "[ "), []byte(table))
-			})
-		}
-		if inside {
-			kept.Write(line)
-		}
-	}
-	return kept.String()
 }
 
 // workInSubmodules lists the submodules with edits or commits that only this worktree has.
@@ -97,7 +71,7 @@ func (y *yard) undeclared(p *project.Project, t *Task, changes []git.Change) (fi
 		return o
 	}
 	for _, c := range changes {
-		isManifest := slices.Contains([]string{"package.json", "pyproject.toml", "Cargo.toml"}, path.Base(c.Path))
+		isManifest := checkKeys[path.Base(c.Path)] != nil
 		isScript := c.Old != "" && (t.isVerifiedBy(c.Path) ||
 			slices.Contains(y.checkWords, c.Path) && (strings.HasSuffix(c.Path, ".sh") || strings.HasPrefix(string(c.Old), "100755")))
 		if !declared.Match(c.Path) && (whole.Match(c.Path) || isScript || isManifest && !bytes.Equal(settings(c.Path, c.Old).Data, settings(c.Path, c.New).Data)) {
