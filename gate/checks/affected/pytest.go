@@ -1,6 +1,7 @@
 package affected
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // pytestConfigs are in the order in which pytest prefers them.
 var pytestConfigs = []struct{ name, section string }{
 	{"pytest.toml", ""}, {".pytest.toml", ""}, {"pytest.ini", ""}, {".pytest.ini", ""},
-	{"pyproject.toml", "[tool.pytest"}, {"tox.ini", "[pytest]"}, {"setup.cfg", "[tool:pytest]"},
+	{"pyproject.toml", ""}, {"tox.ini", "[pytest]"}, {"setup.cfg", "[tool:pytest]"},
 }
 
 // pytestSettings are what the command and pytest's configuration say.
@@ -21,7 +22,7 @@ type pytestSettings struct {
 }
 
 func (t tree) pytestSettings(c call) (s pytestSettings, err error) {
-	var config, nearest string
+	var nearest *pytestConfig
 	for _, dir := range upward(t.Dir) {
 		for _, candidate := range pytestConfigs {
 			if file := path.Join(dir, candidate.name); t.has(file) {
@@ -32,16 +33,20 @@ func (t tree) pytestSettings(c call) (s pytestSettings, err error) {
 				if containsAny(source, "pytest11", "DJANGO_SETTINGS_MODULE") {
 					return s, doubtf("%s has pytest load code that no test imports", file)
 				}
-				if nearest == "" && strings.Contains(source, candidate.section) {
-					config, nearest = source, file
+				if nearest == nil && strings.Contains(source, candidate.section) {
+					if nearest, err = parsePytestConfig(file, source); err != nil {
+						return s, err
+					}
 				}
 			}
 		}
 	}
-	if s.patterns = setting(config, "python_files"); len(s.patterns) == 0 {
+	config := cmp.Or(nearest, &pytestConfig{})
+	s.patterns = config.PythonFiles
+	if len(s.patterns) == 0 {
 		s.patterns = []string{"test_*.py", "*_test.py"}
 	}
-	s.words = slices.Concat(c.args, settingWords(c.head), setting(config, "addopts"), setting(config, "testpaths"))
+	s.words = slices.Concat(c.args, settingWords(c.head), config.Addopts, config.Testpaths)
 	for _, variable := range t.Env {
 		if containsAny(variable, "PYTEST_ADDOPTS=", "PYTEST_PLUGINS=", "DJANGO_SETTINGS_MODULE=") {
 			s.words = append(s.words, settingWords(variable)...)
@@ -68,37 +73,6 @@ func (t tree) pytestSettings(c call) (s pytestSettings, err error) {
 		}
 	}
 	return s, nil
-}
-
-// setting returns the words of a value in INI or TOML, which may continue on
-// indented lines or up to a closing bracket or triple quote.
-func setting(config, key string) (words []string) {
-	var inside bool
-	var value string
-	for line := range strings.Lines(config) {
-		line, _, _ = strings.Cut(line, "#")
-		if !inside {
-			name, rest, ok := strings.Cut(line, "=")
-			if !ok {
-				name, rest, _ = strings.Cut(line, ":")
-			}
-			if name = strings.TrimSpace(name); name == key || strings.HasSuffix(name, "."+key) {
-				inside, value = true, rest
-			}
-			continue
-		}
-		open := strings.Count(value, "[") > strings.Count(value, "]") || (strings.Count(value, `"""`)+strings.Count(value, "'''"))%2 == 1
-		if !open && strings.TrimSpace(line) != "" && line[0] != ' ' && line[0] != '\t' {
-			break
-		}
-		value += "\n" + line
-	}
-	for _, word := range settingWords(value) {
-		if word = strings.TrimSuffix(word, "]"); word != "[" && word != "" {
-			words = append(words, word)
-		}
-	}
-	return words
 }
 
 func settingWords(value string) []string {
