@@ -5,12 +5,11 @@ import (
 	"bytes"
 	"io"
 	"io/fs"
-	"time"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	format "github.com/go-git/go-git/v5/plumbing/format/diff"
-	"github.com/go-git/go-git/v5/utils/diff"
 	"github.com/sergi/go-diff/diffmatchpatch"
 )
 
@@ -21,12 +20,19 @@ type File struct {
 	Content []byte
 }
 
-// patience is how long the shortest patch is looked for. After that a longer one serves.
-const patience = 2 * time.Second
-
 // Write writes a unified diff. A side is nil where there is no file.
 func Write(w io.Writer, from, to *File) error {
 	return format.NewUnifiedEncoder(w, format.DefaultContextLines).Encode(filePatch{from, to})
+}
+
+// Hunks returns a unified diff without its headers, or "" for texts that are the same or binary.
+func Hunks(from, to []byte) string {
+	var whole strings.Builder
+	_ = Write(&whole, &File{Content: from}, &File{Content: to}) // a Builder takes every write
+	if at := strings.Index(whole.String(), "\n@@ "); at >= 0 {
+		return whole.String()[at+1:]
+	}
+	return ""
 }
 
 // The types below are what go-git's encoder asks for.
@@ -45,7 +51,7 @@ func (p filePatch) Chunks() (chunks []format.Chunk) {
 	if p.IsBinary() {
 		return nil
 	}
-	for _, d := range diff.DoWithTimeout(string(p.from.content()), string(p.to.content()), patience) {
+	for _, d := range compare(string(p.from.content()), string(p.to.content())) {
 		chunks = append(chunks, chunk{d})
 	}
 	return chunks

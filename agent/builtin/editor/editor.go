@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rogpeppe/go-internal/diff"
+	"rein/internal/patch"
 )
 
 // MaxEdit is the size, in bytes, of the largest file that can be edited or made.
@@ -100,12 +100,13 @@ func (e Editor) page() *page {
 	return &page{max: e.MaxOutput}
 }
 
+// unified has none of git's headers, since the file need not be in a repository.
 func unified(path, before, after string) string {
-	text := string(diff.Diff(path, []byte(before), path, []byte(after)))
-	if _, rest, ok := strings.Cut(text, "\n--- "); ok {
-		text = "--- " + rest
+	hunks := patch.Hunks([]byte(before), []byte(after))
+	if hunks == "" {
+		return ""
 	}
-	return printable(toLF(text))
+	return printable(toLF("--- " + path + "\n+++ " + path + "\n" + hunks))
 }
 
 // printable marks controls and bytes that are not UTF-8.
