@@ -62,31 +62,10 @@ func (s Store) applyAnswers(r *Run) (files []string) {
 		}
 		if answer, err := os.ReadFile(s.answerFile(t.Question)); err == nil {
 			files = append(files, s.answerFile(t.Question))
-			r.apply(t, string(answer))
+			r.answer(t, string(answer))
 		}
 	}
 	return files
-}
-
-func (r *Run) apply(t *Task, answer string) {
-	q := t.Question
-	switch choice := Choice(answer); {
-	case choice == Skip:
-		t.State, t.Question = Skipped, nil
-		return
-	case choice == Accept && q.Kind != Asked:
-		// The owner may have touched the files up, so they are judged as they are now.
-		t.State, t.Question, t.Accepted = Checking, nil, q.Kind == HumanReview
-		return
-	case q.Kind == Asked:
-		t.Answers = append(t.Answers, "Question: "+q.Text+"\nAnswer: "+answer)
-	case choice == "":
-		t.Answers = append(t.Answers, answer)
-	}
-	if spent := r.Usage().Total(); q.Kind == OverBudget && spent >= r.Budget+r.Granted {
-		r.Granted = spent
-	}
-	t.revive()
 }
 
 func (s *Shipper) takeAnswers() (err error) {

@@ -20,13 +20,11 @@ import (
 // attempt has a worker take one turn at a task.
 func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 	s.mu.Lock()
-	budget, left := s.Run.Budget, s.Run.Budget+s.Run.Granted-s.Run.Usage().Total()
+	left, isSpent := s.Run.tokensLeft()
 	s.mu.Unlock()
-	overBudget := fmt.Sprintf("the workers have spent the budget of %d tokens; a retry grants as many again", budget)
-	if budget == 0 {
-		left = 0
-	} else if left <= 0 {
-		return s.halt(t, Asking, OverBudget, overBudget)
+	overBudget := fmt.Sprintf("the workers have spent the budget of %d tokens; a retry grants as many again", s.Run.Budget)
+	if isSpent {
+		return s.halt(t, OverBudget, overBudget)
 	}
 	y := s.yards[t.Top]
 	p, err := s.workshop(t)
@@ -39,7 +37,7 @@ func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 		Owner: y.Top, Budget: left, Run: s.Store.run, Progress: func() string { return progress(p) }}
 	_, err = y.define(p, t)
 	if err := errors.Join(err, os.WriteFile(job.PromptFile, []byte(s.prompt(t)), 0o600), s.send(p, t, &job),
-		s.change(func() { t.State, t.Attempts, t.Log, t.Accepted = Working, t.Attempts+1, job.Log, false })); err != nil {
+		s.change(func() { t.begin(job.Log) })); err != nil {
 		return err
 	}
 	s.tell("%s started (%s, attempt %d): %s", t.ID, s.Worker.Use, t.Attempts, t.Title)
@@ -52,21 +50,22 @@ func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 	t.Usage = t.Usage.Plus(report.Usage)
 	s.mu.Unlock()
 	if hookState(p) != hooks {
-		return s.halt(t, Broken, SkippedHooks, "git's hooks, or the setting that names them, changed while the worker ran; look at them, and see: rein doctor")
+		return s.halt(t, SkippedHooks, "git's hooks, or the setting that names them, changed while the worker ran; "+
+			"look at them, and see: rein doctor")
 	}
 	if written := s.trespass(before, job.Log); len(written) > 0 {
-		return s.halt(t, Broken, WroteOutside, "another checkout changed while the worker ran: "+text.Some(written, 5)+
+		return s.halt(t, WroteOutside, "another checkout changed while the worker ran: "+text.Some(written, 5)+
 			"\nIf that was the owner's own work, the answer accept keeps what the worker did.")
 	}
 	switch report.Ending {
 	case worker.Asks:
-		return s.halt(t, Asking, Asked, report.Words)
+		return s.halt(t, Asked, report.Words)
 	case worker.Stalled:
-		return s.halt(t, Asking, Stalled, report.Words)
+		return s.halt(t, Stalled, report.Words)
 	case worker.OverBudget:
-		return s.halt(t, Asking, OverBudget, overBudget)
+		return s.halt(t, OverBudget, overBudget)
 	case worker.Limited:
-		return s.halt(t, Asking, ProviderLimit, strings.Replace(report.Words, "\n", ": ", 1))
+		return s.halt(t, ProviderLimit, strings.Replace(report.Words, "\n", ": ", 1))
 	case worker.Crashed:
 		return s.retry(t, report.Words)
 	case worker.Finished:
@@ -76,7 +75,7 @@ func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 	} else if failure != "" {
 		return s.retry(t, failure)
 	}
-	if err := s.change(func() { t.State = Checking }); err != nil {
+	if err := s.change(t.submit); err != nil {
 		return err
 	}
 	return s.judge(ctx, p, t)
@@ -152,13 +151,13 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	if files, err := y.undeclared(p, t, changes); err != nil {
 		return err
 	} else if len(files) > 0 {
-		return s.halt(t, Broken, ChangedConfig, "the worker changed the policy or a check's settings, which the task does not declare: "+text.Some(files, 5)+
-			"\nUndo that change. The owner can allow it with the task's \"Gate config\" field.")
+		return s.halt(t, ChangedConfig, "the worker changed the policy or a check's settings, which the task does not declare: "+
+			text.Some(files, 5)+"\nUndo that change. The owner can allow it with the task's \"Gate config\" field.")
 	}
 	if commit, err := unhooked(p, t.Head, head); err != nil {
 		return err
 	} else if commit != "" {
-		return s.halt(t, Broken, SkippedHooks, "the worker made the commit "+commit.Short()+" without git's hooks")
+		return s.halt(t, SkippedHooks, "the worker made the commit "+commit.Short()+" without git's hooks")
 	}
 	if left := slices.DeleteFunc(slices.Clone(t.Conflicts), func(file string) bool { return !hasMarkers(filepath.Join(t.Dir, file)) }); len(left) > 0 {
 		return s.retry(t, "conflict markers are left in: "+text.Some(left, 20))
@@ -179,11 +178,8 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	s.mu.Lock()
 	t.Result, t.Conflicts, t.Ignored = result, nil, left
 	s.mu.Unlock()
-	if t.HumanReview && !t.Accepted {
-		return s.halt(t, Asking, HumanReview, fmt.Sprintf("the task needs a person's review; see it with: git -C %s show %s", text.Shell(y.Top), result.Short()))
-	}
-	s.tell("%s verified", t.ID)
-	return s.change(func() { t.State = Verified })
+	question := fmt.Sprintf("the task needs a person's review; see it with: git -C %s show %s", text.Shell(y.Top), result.Short())
+	return s.move(t, "verified", func() { s.Run.pass(t, question) })
 }
 
 func hasMarkers(file string) bool {

@@ -177,7 +177,7 @@ func (s *Shipper) settle(y *yard) error {
 			if t.Dir != "" {
 				y.spare = append(y.spare, t.Dir)
 			}
-			t.State, t.Done, t.Commit, t.Dir, t.Failure, t.Question = Done, true, tip, "", "", nil
+			t.land(tip)
 		}
 		y.Integrating, y.Before = "", ""
 	})

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,7 +32,7 @@ type Shipper struct {
 	yards map[string]*yard // by Repo.Top
 
 	mu    sync.Mutex // for Run
-	busy  map[string]bool
+	now   activity
 	fault error
 	wake  chan struct{}
 }
@@ -42,7 +41,7 @@ type Shipper struct {
 // own trouble, and leaves the run to be resumed.
 func (s *Shipper) Ship(ctx context.Context) error {
 	s.env = identity.OutsideSession(git.CleanEnv(os.Environ()))
-	s.yards, s.busy, s.wake = map[string]*yard{}, map[string]bool{}, make(chan struct{}, 1)
+	s.yards, s.now, s.wake = map[string]*yard{}, newActivity(), make(chan struct{}, 1)
 	defer func() {
 		for _, y := range s.yards {
 			y.close()
@@ -80,13 +79,7 @@ func (s *Shipper) recover() error {
 		}
 		s.yards[repo.Top] = y
 	}
-	return s.change(func() {
-		for _, t := range s.Run.Tasks {
-			if t.State == Working {
-				t.State = Pending
-			}
-		}
-	})
+	return s.change(s.Run.interrupt)
 }
 
 // change makes a change to the run, and stores it.
@@ -119,10 +112,7 @@ func (s *Shipper) work(ctx context.Context) error {
 		}
 		s.mu.Lock()
 		s.schedule(ctx, &steps)
-		fault, idle, status := s.fault, len(s.busy) == 0, Running
-		if idle && slices.ContainsFunc(s.Run.Tasks, func(t *Task) bool { return t.State == Asking }) {
-			status = Waiting
-		}
+		fault, idle, status := s.fault, len(s.now.busy) == 0, s.Run.statusWhile(s.now)
 		if status != s.Run.Status {
 			s.Run.Status = status
 			fault = cmp.Or(fault, s.Store.Save(s.Run))
@@ -147,15 +137,18 @@ func (s *Shipper) work(ctx context.Context) error {
 
 // schedule starts every step that can start. The caller holds the lock.
 func (s *Shipper) schedule(ctx context.Context, steps *sync.WaitGroup) {
-	start := func(t *Task, step func(context.Context, *Task) error) {
-		s.busy[t.ID] = true
+	if s.fault != nil {
+		return
+	}
+	stepFrom := map[State]func(context.Context, *Task) error{Pending: s.attempt, Checking: s.check, Verified: s.integrate}
+	for _, t := range s.Run.next(s.now, int(s.Worker.Parallel)) {
+		step := stepFrom[t.State]
+		s.now.start(t)
 		steps.Go(func() {
 			err := step(ctx, t)
 			s.mu.Lock()
-			if y := s.yards[t.Top]; y.turn == t.ID {
-				y.turn = ""
-			}
-			if delete(s.busy, t.ID); ctx.Err() == nil {
+			s.now.end(t)
+			if ctx.Err() == nil {
 				s.fault = cmp.Or(s.fault, err)
 			}
 			s.mu.Unlock()
@@ -165,101 +158,42 @@ func (s *Shipper) schedule(ctx context.Context, steps *sync.WaitGroup) {
 			}
 		})
 	}
-	free, finished := int(s.Worker.Parallel), map[string]bool{}
-	for _, t := range s.Run.Tasks {
-		finished[t.ID] = t.State == Done || t.State == Skipped
-		if s.busy[t.ID] && t.State != Verified && t.State != Done {
-			free--
-		}
-	}
-	// A limit that stopped one worker would stop the next.
-	braked := slices.ContainsFunc(s.Run.Tasks, func(t *Task) bool {
-		return t.State == Asking && (t.Question.Kind == ProviderLimit || t.Question.Kind == OverBudget)
-	})
-	ahead := map[string]bool{} // by repository: an earlier task is on its way to the branch
-	for _, t := range s.Run.Tasks {
-		switch {
-		case s.busy[t.ID] || s.fault != nil:
-		case t.State == Checking && free > 0:
-			free--
-			start(t, s.check)
-		case t.State == Pending && free > 0 && !braked && !slices.ContainsFunc(t.DependsOn, func(id string) bool { return !finished[id] }):
-			free--
-			start(t, s.attempt)
-		case t.State == Verified && !ahead[t.Top] && s.yards[t.Top].turn == "":
-			s.yards[t.Top].turn = t.ID
-			start(t, s.integrate)
-		}
-		ahead[t.Top] = ahead[t.Top] || s.busy[t.ID]
-	}
 }
 
 func (s *Shipper) failIfUnfinished() error {
-	p := gate.Problem{Code: "tasks-failed"}
-	var failed, blocked []string
-	for _, t := range s.Run.Tasks {
-		switch t.State {
-		case Broken:
-			failed = append(failed, t.ID)
-			first, _, _ := strings.Cut(t.Question.Text, "\n")
-			p.Details = append(p.Details, gate.Detail{Label: t.ID, Text: first + " (" + string(t.Question.Kind) + ")"})
-		case Pending:
-			blocked = append(blocked, t.ID)
-		default:
-		}
+	if p := s.Run.failure(); p != nil {
+		return s.end(Failed, p)
 	}
-	if len(failed)+len(blocked) == 0 {
-		return nil
-	}
-	if p.Summary = text.Count(len(failed), "task") + " failed"; len(blocked) > 0 {
-		p.Details = append(p.Details, gate.Detail{Label: "not started", Text: text.Some(blocked, 10)})
-	}
-	p.Fixes = []gate.Fix{{Label: "see why, and the choices", Command: "rein answer " + s.Run.Name}, {Label: "try again", Command: "rein ship " + s.Run.Name}}
-	return s.end(Failed, &p)
+	return nil
 }
 
 // halt has a task wait for the owner, or fail.
-func (s *Shipper) halt(t *Task, state State, kind Kind, words string) error {
-	err := s.change(func() {
-		if s.Run.Asked++; state == Broken {
-			t.Failure = words
-		}
-		t.State, t.Question = state, &Question{fmt.Sprint("q", s.Run.Asked), kind, words}
-	})
-	first, _, _ := strings.Cut(words, "\n")
-	if state == Broken {
-		s.tell("%s failed (%s): %s", t.ID, kind, first)
-	} else {
-		s.tell("%s waits for you (%s): %s  [rein answer %s]", t.ID, kind, first, s.Run.Name)
-	}
-	return err
+func (s *Shipper) halt(t *Task, kind Kind, words string) error {
+	return s.move(t, "", func() { s.Run.halt(t, kind, words) })
 }
 
 // retry counts a failure, and has the worker try again if that can help.
 func (s *Shipper) retry(t *Task, failure string) error {
-	same := t.Failures > 0 && gist(failure) == gist(t.Failure)
-	if err := s.change(func() { t.State, t.Failure, t.Failures = Pending, failure, t.Failures+1 }); err != nil {
-		return err
-	}
-	switch first, _, _ := strings.Cut(failure, "\n"); {
-	case same:
-		return s.halt(t, Asking, SameFailure, failure)
-	case t.Failures > int(s.Worker.Retries):
-		return s.halt(t, Broken, OutOfRetries, failure)
-	default:
-		s.tell("%s will be tried again: %s", t.ID, first)
-		return nil
-	}
+	first, _, _ := strings.Cut(failure, "\n")
+	return s.move(t, "will be tried again: "+first, func() { s.Run.fail(t, failure, int(s.Worker.Retries)) })
 }
 
-// gist is a failure without what differs from run to run: times, ids and temporary paths.
-func gist(failure string) string {
-	words := strings.FieldsFunc(failure, func(r rune) bool { return strings.ContainsRune(" \t\n()[],'\"=", r) })
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool {
-		bare := strings.TrimRight(strings.TrimPrefix(word, "0x"), ".:")
-		_, notTime := time.ParseDuration(bare)
-		isID := len(bare) >= 7 && strings.Trim(bare, "0123456789abcdef-") == "" && (len(bare) >= 10 || strings.Trim(bare, "0123456789") != "")
-		isClock := strings.Trim(bare, "0123456789.:-/TZ+") == "" && strings.ContainsAny(bare, ".:/")
-		return notTime == nil && bare != "0" || isID || isClock || strings.Contains(word, "/tmp") || strings.Contains(word, os.TempDir())
-	}), " ")
+// move stores an event. It tells of the question that this leads to, or else gives the news.
+func (s *Shipper) move(t *Task, news string, event func()) error {
+	var q *Question
+	err := s.change(func() {
+		event()
+		q = t.Question
+	})
+	if q == nil {
+		s.tell("%s %s", t.ID, news)
+		return err
+	}
+	first, _, _ := strings.Cut(q.Text, "\n")
+	if q.Kind.fails() {
+		s.tell("%s failed (%s): %s", t.ID, q.Kind, first)
+	} else {
+		s.tell("%s waits for you (%s): %s  [rein answer %s]", t.ID, q.Kind, first, s.Run.Name)
+	}
+	return err
 }

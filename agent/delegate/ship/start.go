@@ -59,17 +59,10 @@ func (o Order) Prepare() (*Run, error) {
 		}
 		run.Tasks = append(run.Tasks, t)
 	}
-	// What the plan no longer has is dropped, unless work has gone into it.
 	for _, t := range before {
-		switch {
-		case t.Line > 0 && t.State != Done && t.Dir == "":
-			continue
-		case t.Line > 0 && t.State != Done:
-			t.State, t.Question = Skipped, nil
-		case t.State == Broken:
-			t.revive()
+		if t.resumeUnplanned() {
+			run.Tasks = append(run.Tasks, t)
 		}
-		run.Tasks = append(run.Tasks, t)
 	}
 	for _, repo := range run.Repos {
 		repo.Rounds = 0
@@ -84,18 +77,8 @@ func (o Order) update(run *Run, t *Task, planned plan.Task) error {
 	if t.State == Done && t.Title != planned.Title && t.Commit != "" {
 		return Error(fmt.Sprintf("an earlier run named %s finished another %s, %q; give this plan another title, or close that run: rein done %[1]s", run.Name, t.ID, t.Title))
 	}
-	if t.State == Done {
-		return nil
-	}
-	changed := t.Text != planned.Text
-	if t.Task = planned; planned.Done {
-		t.State, t.Question = Done, nil
-		return nil
-	}
-	if t.State == Broken || changed && t.State != Pending {
-		t.revive()
-	}
-	if t.Dir != "" {
+	t.resume(planned)
+	if t.State == Done || t.Dir != "" {
 		return nil
 	}
 	top, err := plan.RepoDir(o.Project.Top, planned.Repo)
@@ -169,14 +152,6 @@ func (r *Run) repo(top string) *Repo {
 		return r.Repos[i]
 	}
 	return nil
-}
-
-// revive gives a task new attempts. Work that broke a rule is not built on.
-func (t *Task) revive() {
-	if t.Question != nil && t.Question.Kind == SkippedHooks {
-		t.Base, t.Conflicts = "", nil
-	}
-	t.State, t.Question, t.Failures = Pending, nil, 0
 }
 
 // QuickPlan returns a plan of one task, under a name that no run or branch has.

@@ -73,11 +73,7 @@ func (s Store) Look() (*Run, error) {
 	r, err := s.Load()
 	if err == nil && !live && (r.Status == Running || r.Status == Waiting) && !s.IsLive() {
 		r.Status = Stopped
-		for _, t := range r.Tasks {
-			if t.State == Working {
-				t.State = Pending
-			}
-		}
+		r.interrupt()
 	}
 	return r, err
 }

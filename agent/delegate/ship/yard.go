@@ -28,7 +28,6 @@ type yard struct {
 	planPath        string     // the plan's path in the tree, or ""
 	ticks           bool       // the tree has the plan as it is now
 	checkWords      []string   // the words of the checks' commands
-	turn            string     // the task that is being integrated, under the Shipper's lock
 	spare           []string   // finished tasks' worktrees, under the same lock
 	worktrees       sync.Mutex // git's list of them takes one writer at a time
 }
