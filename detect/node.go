@@ -104,7 +104,8 @@ func readScripts(t *tree, dir string) tasks.Book {
 	scripts := t.nodePackage(dir).Scripts
 	for name, script := range scripts {
 		if !strings.Contains(string(script), "no test specified") {
-			b[name] = &tasks.Task{Source: path.Join(dir, "package.json"), Script: string(script), Needs: []string{"pre" + name, "post" + name}}
+			around := []string{"pre" + name, "post" + name}
+			b[name] = &tasks.Task{Source: path.Join(dir, "package.json"), Script: string(script), Needs: around}
 		}
 	}
 	return b

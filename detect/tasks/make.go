@@ -141,7 +141,7 @@ func setsPath(text string) bool {
 }
 
 func (m *makefile) include(names string) {
-	if strings.Contains(expandMake(names, m.settled), "$") {
+	if !m.isSettled(names) {
 		m.doubts++
 		defer func() { m.doubts-- }()
 	}
@@ -177,7 +177,7 @@ func (m *makefile) statement(file, line string) *makeRule {
 		}
 		return nil
 	}
-	rule := &makeRule{source: file, uncertain: m.doubts > 0 || strings.Contains(left+needs, "$")}
+	rule := &makeRule{source: file, uncertain: m.doubts > 0 || !m.isSettled(left+needs)}
 	rule.needs = slices.DeleteFunc(strings.Fields(expandMake(needs, m.vars)), func(need string) bool { return need == "|" })
 	if hasInline {
 		rule.recipe = []string{inline}
@@ -204,6 +204,10 @@ func (m *makefile) assign(left, value string) {
 	if !isSet || operator != "?" {
 		m.vars[name] = strings.TrimSpace(value)
 	}
+}
+
+func (m *makefile) isSettled(text string) bool {
+	return !strings.Contains(expandMake(text, m.settled), "$")
 }
 
 func (m *makefile) unsettle(name string) { m.settled[name] = unknown }

@@ -34,6 +34,8 @@ var examples = []struct{ name, file, text, mayRun, sure string }{
 	{"replaced recipe", "Makefile", "test:\n\tx\ninclude more.mk\n", "x more", uncertain},
 	{"include", "Makefile", "include *.mk\n", "more", "more"},
 	{"guessed include", "Makefile", "A ?= more\ninclude $(A).mk\n", "more", uncertain},
+	{"settled need", "Makefile", "A = a\ntest: $(A)\n\tx\n", "x", "a; x"},
+	{"guessed need", "Makefile", "A ?= a\ntest: $(A)\n\tx\n", "x", uncertain},
 	{"PATH", "Makefile", "test: export PATH := bin\ntest:\n\tx\n", "x", uncertain},
 	{"another path", "Makefile", "GOPATH = a\ntest:\n\tx\n", "x", "x"},
 	{"one shell", "Makefile", ".ONESHELL:\ntest:\n\tx\n", "x", uncertain},
@@ -44,7 +46,8 @@ var examples = []struct{ name, file, text, mayRun, sure string }{
 	{"second attribute", "justfile", "[doc('a'), no-cd]\ntest:\n  x\n", "x", uncertain},
 	{"another shell", "justfile", "test:\n  x\nset shell := ['nu']\n", "x", uncertain},
 
-	{"steps", "Taskfile.yml", "vars: {V: go}\ntasks:\n  test: {deps: [a], cmds: ['x {{.V}}', task: b]}\n", "x go", "a; x ${unknown}; task b"},
+	{"steps", "Taskfile.yml", "vars: {V: go}\ntasks:\n  test: {deps: [a], cmds: ['x {{.V}}', task: b]}\n",
+		"x go", "a; x ${unknown}; task b"},
 	{"alias", "Taskfile.yml", "a: &a [x]\ntasks: {test: *a}\n", "x", "x"},
 	{"platform", "Taskfile.yml", "tasks:\n  test: [{cmd: x, platforms: [darwin]}]\n", "x", uncertain},
 	{"deferred", "Taskfile.yml", "tasks:\n  test: [defer: x]\n", "x", uncertain},
