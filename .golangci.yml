@@ -7,10 +7,11 @@ linters:
   settings:
     exhaustive:
       default-signifies-exhaustive: true
-    # These two hold for gate/verify alone: see the exclusions.
+    # The exclusions say where each of these holds.
     forbidigo:
       analyze-types: true
       forbid:
+        - {pattern: '^git\.(NewCommand|Repo\.Command)$', msg: give the command a name in internal/git}
         - {pattern: '^errors\.(New|Join)$', msg: the verifier words nothing}
         - {pattern: '^notes\.(Open|New|With|Store)\b', msg: the verifier reads through its History}
         - {pattern: '^\w+\.\w+\.(err|\w*Err|failure)$', msg: the verifier returns each error and keeps none}
@@ -162,6 +163,11 @@ linters:
           allow: [rein/agent/client/all$]
           deny:
             - {pkg: rein/agent/client/, desc: ask the client's description}
+        state:
+          files: ["!**/internal/state/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/gofrs/flock, desc: lock through internal/state}
+            - {pkg: github.com/google/renameio, desc: write through internal/state}
         cli:
           files: ["!**/cmd/cli/*.go", "!**/main.go", "!**/e2e/main_test.go"]
           deny:
@@ -169,7 +175,10 @@ linters:
             - {pkg: github.com/urfave/cli, desc: only cmd/cli reads the command line}
   exclusions:
     rules:
-      - {path-except: 'gate/verify/[^/]+\.go', linters: [forbidigo, gochecknoglobals]}
+      - {path-except: 'gate/verify/[^/]+\.go', linters: [gochecknoglobals]}
+      - {path-except: 'gate/verify/[^/]+\.go', linters: [forbidigo], text: the verifier}
+      # Tests and the developers' tools play a user who types git commands.
+      - {path: '^(internal/(git|testenv)|cmd/(bench|demo|replay))/|_test\.go$', linters: [forbidigo], text: internal/git}
       - {path: 'gate/(settings|verdict)\.go', linters: [revive], text: '^exported:'} # aliases, described where they are defined
       - {path: 'gate/verify/.*_test\.go', linters: [forbidigo, gochecknoglobals]}
 formatters:

@@ -16,7 +16,10 @@ linters:
       settings:
         ruleguard:
           failOn: all
-          rules: ${base-path}/internal/lint/dense.go
+          rules: ${base-path}/internal/lint/*.go
+  exclusions:
+    rules:
+      - {path: '^(internal/(git|testenv)|cmd/(bench|demo|replay))/|_test\.go$', linters: [gocritic], text: internal/git}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
