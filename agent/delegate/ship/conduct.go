@@ -112,7 +112,7 @@ func unhooked(p *project.Project, from, head git.ID) (git.ID, error) {
 
 // hookState changes when the hooks that git would run in a worktree do.
 func hookState(p *project.Project) string {
-	state, _ := p.Repo.Command("rev-parse", "--git-path", "hooks").Line()
+	state, _ := p.Repo.FindHooksDir()
 	for _, name := range []githooks.Name{githooks.PreCommit, githooks.CommitMsg, githooks.PrePush} {
 		if file := filepath.Join(p.Repo.HooksDir, string(name)); !strings.HasPrefix(file, p.Top+"/") {
 			data, _ := os.ReadFile(file)
