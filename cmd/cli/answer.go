@@ -1,16 +1,12 @@
 package cli
 
 import (
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"rein/agent/delegate/ship"
-	"rein/agent/delegate/worker"
-	"rein/gate"
-	"rein/project/identity"
 )
 
 func (s *session) answerCommand() *cli.Command {
@@ -51,16 +47,9 @@ func (s *session) answerRun(ctx *cli.Context) error {
 			s.say("No question is open. " + tally(run) + ".")
 		}
 		return nil
-	case os.Getenv(worker.Variable) != "":
-		return s.refuseWith("refused", gate.Problem{Code: gate.AgentSession, Summary: "a worker cannot answer for the owner"})
-	case len(open) == 0:
-		return s.refuseWith("", gate.Problem{Code: "no-question", Summary: "no such question is open", Fixes: []gate.Fix{{Label: "see how it stands", Command: "rein watch --once " + run.Name}}})
-	case len(open) > 1:
-		return usagef("%d questions are open, so name one with --task; see: rein answer %s", len(open), run.Name)
-	case ship.Choice(answer) == ship.Accept && open[0].Question.Kind != ship.Asked:
-		if err := s.user.PeopleOnly(identity.Decision, "rein answer "+run.Name+" --task "+open[0].ID+" accept"); err != nil {
-			return err
-		}
+	}
+	if err := ship.MayAnswer(s.user, run, open, answer); err != nil {
+		return err
 	}
 	if err := store.Answer(open[0], answer); err != nil {
 		return err

@@ -9,12 +9,7 @@ import (
 	"rein/agent/client"
 	"rein/agent/client/all"
 	"rein/agent/oversight/guidance"
-	"rein/agent/oversight/scan"
 	"rein/gate"
-	"rein/gate/guard"
-	"rein/internal/git"
-	"rein/internal/text"
-	"rein/project"
 )
 
 func (s *session) guardGuidanceCommand() *cli.Command {
@@ -28,33 +23,8 @@ func (s *session) guardGuidanceCommand() *cli.Command {
 	}
 }
 
-func (s *session) guidedProject() (p guidance.Project, err error) {
-	place, ok := project.Find(s.repo.WorkTree)
-	if !ok || s.repo.WorkTree == "" {
-		return p, git.ErrNoWorkTree
-	}
-	policy, err := place.Policy()
-	if err != nil {
-		return p, err
-	} else if policy != nil {
-		p.Policy = policy.Guard
-	}
-	if id := guard.UnknownRule(p.Policy); id != "" {
-		return p, &gate.ConfigError{File: gate.PolicyFile, Message: "guard.actions: no rule or pack is named " + id + "; see: rein guard rules"}
-	}
-	if p.Servers, err = scan.ProjectServers(place.Top); err != nil {
-		return p, err
-	}
-	p.Read = func(name string) string {
-		data, _ := place.ReadFile(name) // a file that is gone, or leads elsewhere, names no tool
-		return text.Decode(data)
-	}
-	p.Paths, err = s.repo.WorkFiles(nil)
-	return p, err
-}
-
 func (s *session) guardGuidance(ctx *cli.Context) error {
-	p, err := s.guidedProject()
+	p, err := guidance.Read(s.repo)
 	if err != nil {
 		return err
 	}

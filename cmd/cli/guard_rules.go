@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"path/filepath"
-	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,36 +14,6 @@ import (
 type ruleInForce struct {
 	guard.Rule
 	Action gate.Action `json:"action"`
-}
-
-// An ownRule is a rule or a protected path from the settings.
-type ownRule struct {
-	ID      string      `json:"id"`
-	From    string      `json:"from"` // user or project
-	Kind    string      `json:"kind"` // command, path, tool or protected
-	Pattern string      `json:"pattern"`
-	Action  gate.Action `json:"action"`
-	InForce bool        `json:"in_force"`
-}
-
-func ownRules(settings guard.Settings, from string, section gate.Guard) []ownRule {
-	own := []ownRule{}
-	for _, r := range section.Rules {
-		kind, pattern := "command", cmp.Or(r.Command, r.Path, r.Tool)
-		if r.Path != "" {
-			kind = "path"
-		} else if r.Tool != "" {
-			kind = "tool"
-		}
-		inForce := from == "user" || r.Action != gate.Allow || settings.Accepted
-		own = append(own, ownRule{"own." + cmp.Or(r.ID, pattern), from, kind, pattern, cmp.Or(r.Action, gate.Ask), inForce})
-	}
-	builtIn := guard.Rules()
-	protected := builtIn[slices.IndexFunc(builtIn, func(r guard.Rule) bool { return r.ID == "files.protected" })]
-	for _, pattern := range section.Protected {
-		own = append(own, ownRule{protected.ID, from, "protected", pattern, settings.Action(protected), true})
-	}
-	return own
 }
 
 // guardSettings is guardHere for a command that has no answer while they are broken.
@@ -64,15 +32,15 @@ func (s *session) guardRules(*cli.Context) error {
 	for _, r := range guard.Rules() {
 		rules = append(rules, ruleInForce{r, settings.Action(r)})
 	}
-	own := append(ownRules(settings, "user", settings.User), ownRules(settings, "project", settings.Project)...)
-	unaccepted := !settings.Accepted && len(loosenings(settings)) > 0
+	own := settings.OwnRules()
+	unaccepted := !settings.Accepted && len(settings.Loosenings()) > 0
 	if s.json && fault != nil {
 		return fault
 	} else if s.json {
 		return s.printJSON(struct {
-			Rules      []ruleInForce `json:"rules"`
-			Own        []ownRule     `json:"own"`
-			Unaccepted bool          `json:"unaccepted"`
+			Rules      []ruleInForce   `json:"rules"`
+			Own        []guard.OwnRule `json:"own"`
+			Unaccepted bool            `json:"unaccepted"`
 		}{rules, own, unaccepted})
 	}
 	var t table
@@ -93,30 +61,6 @@ func (s *session) guardRules(*cli.Context) error {
 	return fault
 }
 
-// A loosening is one thing that a project's section allows beyond the user's.
-type loosening struct {
-	What string      `json:"what"`
-	From gate.Action `json:"from,omitempty"`
-	To   gate.Action `json:"to"`
-}
-
-func loosenings(settings guard.Settings) []loosening {
-	with, without := settings, settings
-	with.Accepted, without.Accepted = true, false
-	all := []loosening{}
-	for _, r := range guard.Rules() {
-		if from, to := without.Action(r), with.Action(r); from != to {
-			all = append(all, loosening{r.ID, from, to})
-		}
-	}
-	for _, r := range ownRules(without, "project", settings.Project) {
-		if !r.InForce {
-			all = append(all, loosening{What: r.Kind + " " + r.Pattern, To: r.Action})
-		}
-	}
-	return all
-}
-
 func (s *session) guardAccept(ctx *cli.Context, l ledger.Ledger) error {
 	settings, dir, err := guardSettings()
 	if err != nil {
@@ -126,12 +70,12 @@ func (s *session) guardAccept(ctx *cli.Context, l ledger.Ledger) error {
 		return err
 	}
 	place, _ := project.Find(dir)
-	loosened := loosenings(settings)
+	loosened := settings.Loosenings()
 	report := func(line string) error {
 		if s.json {
 			return s.printJSON(struct {
-				OK      bool        `json:"ok"`
-				Loosens []loosening `json:"loosens"`
+				OK      bool              `json:"ok"`
+				Loosens []guard.Loosening `json:"loosens"`
 			}{true, loosened})
 		}
 		s.say(line)

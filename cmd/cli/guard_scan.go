@@ -2,9 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -79,7 +77,8 @@ func (s *session) guardScan(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	o, err := scanAgainst(scope, file, save)
+	var o scanOutcome
+	o.Report, o.baseline, err = scan.RunAgainst(scope, file, save)
 	if err == nil && fix {
 		o, err = s.fixScan(o, scope, file)
 	}
@@ -112,36 +111,6 @@ func scanCommandLine(ctx *cli.Context) string {
 	return line
 }
 
-// scanAgainst takes the user's own baseline, if they have one, unless a file is named.
-func scanAgainst(scope scan.Scope, named string, save bool) (o scanOutcome, err error) {
-	if o.Report, err = scan.Run(scope); err != nil {
-		return o, err
-	}
-	file := named
-	if dir, err := identity.Dir(); file == "" {
-		if err != nil {
-			return o, err
-		}
-		file = scope.BaselineFile(filepath.Join(dir, "scan"))
-	}
-	if save {
-		if err := o.Baseline().Save(file); err != nil {
-			return o, err
-		}
-	}
-	baseline, err := scan.ReadBaseline(file)
-	switch missing := errors.Is(err, fs.ErrNotExist); {
-	case missing && named == "":
-		return o, nil
-	case missing:
-		return o, usagef("there is no baseline in %s; a person makes one with --save-baseline", named)
-	case err == nil:
-		o.Compare(baseline)
-		o.baseline = file
-	}
-	return o, err
-}
-
 // fixScan says where the backups are even if a later change fails.
 func (s *session) fixScan(o scanOutcome, scope scan.Scope, baseline string) (scanOutcome, error) {
 	dir, err := identity.DataDir()
@@ -158,7 +127,7 @@ func (s *session) fixScan(o scanOutcome, scope scan.Scope, baseline string) (sca
 		}
 	}
 	if err == nil {
-		o, err = scanAgainst(scope, baseline, false)
+		o.Report, o.baseline, err = scan.RunAgainst(scope, baseline, false)
 	}
 	o.fixed = fixed
 	return o, err

@@ -48,6 +48,7 @@ type exitStatus int
 
 func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
+// usageError and usagef are short names for what most commands return.
 type usageError = gate.UsageError
 
 func usagef(format string, args ...any) error { return gate.Usagef(format, args...) }

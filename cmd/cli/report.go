@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/agent/enforce"
-	"rein/agent/oversight/usage"
 	"rein/cmd/web/report"
 	"rein/internal/text"
 )
@@ -33,36 +31,8 @@ func (s *session) reportCommand() *cli.Command {
 	}
 }
 
-func (s *session) reportQuery(ctx *cli.Context) (q report.Query, err error) {
-	q = report.Query{Name: ctx.Args().First(), Now: time.Now()}
-	if q.Since, q.Until, err = usage.ParsePeriod(ctx.String("since"), ctx.String("until"), q.Now); err != nil {
-		return q, err
-	}
-	if strings.Contains(q.Name, "..") {
-		q.Target, q.Tip, err = s.gate.Ends(q.Name)
-		return q, err
-	}
-	if q.Since.IsZero() {
-		q.Since = cmp.Or(q.Until, q.Now).AddDate(0, 0, -90)
-	}
-	if q.Name == "" {
-		if q.Name, q.Tip, err = s.gate.Upstream(); err != nil {
-			return q, err
-		}
-		// The remote's branch has no policy until the first push.
-		if rules, err := s.gate.RulesAt(q.Tip); rules != nil || err != nil {
-			return q, err
-		}
-		q.Name = cmp.Or(strings.TrimPrefix(q.Name, "origin/"), "HEAD")
-		q.Tip, err = s.gate.Commit("HEAD")
-		return q, err
-	}
-	q.Tip, err = s.gate.Commit(q.Name)
-	return q, err
-}
-
 func (s *session) writeReport(ctx *cli.Context) error {
-	q, err := s.reportQuery(ctx)
+	q, err := report.NewQuery(s.gate, ctx.Args().First(), ctx.String("since"), ctx.String("until"), time.Now())
 	if err == nil && !ctx.Bool("no-fetch") {
 		err = s.gate.FetchFor(q.Target, q.Tip)
 	}

@@ -7,20 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/builtin"
 	"rein/agent/delegate/ship"
 	"rein/agent/delegate/worker"
 	"rein/agent/oversight/usage"
-	"rein/agent/reviewer"
 	"rein/gate"
-	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/project/identity"
@@ -71,32 +67,13 @@ func (s *session) quick(ctx *cli.Context) error {
 }
 
 func (s *session) ship(ctx *cli.Context) error {
-	name := ctx.Args().First()
-	if run, err := ship.StoreOf(s.repo.StateDir(), name).Load(); err == nil && run.Plan == "" {
-		return s.deliver(ctx, run.AsPlan())
-	} else if err == nil && disk.Exists(run.Plan) {
-		name = run.Plan
-	}
-	dir, err := workingDir()
+	here, err := workingDir()
 	if err != nil {
 		return err
 	}
-	file, err := plan.Find(s.repo.WorkTree, dir, name)
+	p, err := ship.FindPlan(s.project, here, ctx.Args().First())
 	if err != nil {
 		return err
-	}
-	p, err := plan.Read(file)
-	if err != nil {
-		return err
-	}
-	problem := gate.Problem{Code: "plan-invalid", Summary: "the plan has faults that block it", Fixes: []gate.Fix{{Label: "see them all", Command: "rein plan-check " + text.Shell(file)}}}
-	for _, f := range p.Check(s.repo.WorkTree) {
-		if f.Blocking && len(problem.Details) < 10 {
-			problem.Details = append(problem.Details, gate.Detail{Label: fmt.Sprint("line ", f.Line), Text: f.Message})
-		}
-	}
-	if len(problem.Details) > 0 {
-		return s.refuseWith("not shipped", problem)
 	}
 	return s.deliver(ctx, p)
 }
@@ -107,8 +84,6 @@ func workerSettings(ctx *cli.Context) (identity.Settings, error) {
 	switch {
 	case err != nil:
 		return settings, err
-	case os.Getenv(worker.Variable) != "":
-		return settings, usageError("a worker cannot start other workers")
 	case ctx.Int("jobs") < 0 || ctx.IsSet("jobs") && ctx.Int("jobs") == 0 || ctx.Int64("budget") < 0:
 		return settings, usageError("--jobs and --budget need a number above 0")
 	}
@@ -125,6 +100,9 @@ func (s *session) deliver(ctx *cli.Context, p *plan.Plan) error {
 	if s.repo.WorkTree == "" {
 		return git.ErrNoWorkTree
 	}
+	if err := ship.MayStart(); err != nil {
+		return err
+	}
 	settings, err := workerSettings(ctx)
 	if err != nil {
 		return err
@@ -135,10 +113,7 @@ func (s *session) deliver(ctx *cli.Context, p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	// A resumed run keeps its worker.
-	if !ctx.IsSet("worker") && run.Worker != "" {
-		settings.Worker.Use, settings.Worker.Model = run.Worker, cmp.Or(ctx.String("model"), run.Model)
-	}
+	settings.Worker = run.KeepWorker(settings.Worker, ctx.IsSet("worker"), ctx.String("model"))
 	w, err := worker.Choose(settings)
 	if ctx.Bool("dry-run") {
 		return s.printWaves(run, w, err)
@@ -155,7 +130,7 @@ func (s *session) deliver(ctx *cli.Context, p *plan.Plan) error {
 		return err
 	}
 	run.Worker, run.Model = w.Use, w.Model
-	s.warnBeforeShipping(settings, run)
+	s.warnAll(ship.Warnings(s.project, settings, run))
 	if ctx.Bool("detach") {
 		if err := store.Save(run); err != nil {
 			return err
@@ -178,23 +153,6 @@ func (s *session) deliver(ctx *cli.Context, p *plan.Plan) error {
 		}
 	}
 	return s.printEnding(store, run)
-}
-
-func (s *session) warnBeforeShipping(settings identity.Settings, run *ship.Run) {
-	if slices.ContainsFunc(run.Tasks, func(t *ship.Task) bool { return t.Attempts > 0 }) {
-		return
-	}
-	reviewer := reviewer.Runner{Project: s.project, Settings: settings.Reviewer, BuiltIn: func() (builtin.Reader, error) { return builtin.NewReader(settings) }}
-	if reviewer.Ready() != nil {
-		s.warn("there is no reviewer, so the work will wait for a person's review")
-	}
-	changed, _ := s.project.Changed(s.repo.StartStatus())
-	for file := range changed {
-		if filepath.Join(s.repo.WorkTree, file) != run.Plan {
-			s.warn("workers start from a commit, so they will not see uncommitted changes, such as " + file)
-			return
-		}
-	}
 }
 
 // detach starts the stored run in a process of its own, and waits until that holds it.

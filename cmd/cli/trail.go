@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/text/encoding/unicode"
@@ -51,8 +50,10 @@ func (s *session) trailAdd(c trailContext) error {
 	if err != nil {
 		return err
 	}
-	title, body, _ := strings.Cut(words, "\n")
-	entry.Title, entry.Body = strings.TrimSpace(strings.TrimPrefix(title, "# ")), strings.Trim(body, "\n")
+	entry.Title, entry.Body, err = trail.SplitEntry(words)
+	if err != nil {
+		return err
+	}
 	if err := c.Add(entry, time.Now()); err != nil {
 		return err
 	}
@@ -79,15 +80,6 @@ func (s *session) entryText(words string) (string, error) {
 			return "", err
 		}
 		words = string(data)
-	}
-	if len(words) > trail.MaxText {
-		return "", usageError("the entry is larger than the limit of 1 MiB")
-	}
-	if !utf8.ValidString(words) || strings.Contains(words, "\x00") {
-		return "", usageError("the entry is not UTF-8 text")
-	}
-	if words = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(words)); words == "" {
-		return "", usageError(`this needs some text: rein trail add "WHAT HAPPENED"`)
 	}
 	return words, nil
 }

@@ -12,8 +12,6 @@ import (
 
 	"rein/agent/enforce"
 	"rein/agent/undo"
-	"rein/gate"
-	"rein/gate/guard"
 	"rein/gate/guard/ledger"
 	"rein/internal/text"
 	"rein/project/identity"
@@ -139,7 +137,7 @@ func (s *session) undoDiff(ctx *cli.Context) error {
 	all := []stepJSON{}
 	for _, step := range steps {
 		var diff strings.Builder
-		if err := tree.Diff(&diff, step.Changes, secretFromAgent(tree)); err != nil {
+		if err := tree.Diff(&diff, step.Changes, enforce.SecretFromAgent(tree.Top)); err != nil {
 			return err
 		}
 		if step.Command = ledger.Redacted(step.Command); s.json {
@@ -158,17 +156,6 @@ func (s *session) undoDiff(ctx *cli.Context) error {
 		s.warn("no step has changed a file here")
 	}
 	return nil
-}
-
-// secretFromAgent reports the files that the guard would not let this session's agent read.
-func secretFromAgent(tree undo.Tree) func(file string) bool {
-	if identity.Current().Agent() == nil {
-		return func(string) bool { return false }
-	}
-	g := enforce.Session{Dir: tree.Top}.Guard()
-	return func(file string) bool {
-		return g.Judge(guard.Call{Dir: tree.Top, Reads: []string{file}}).Action != gate.Allow
-	}
 }
 
 func (s *session) undoShowCommand() *cli.Command {
@@ -192,7 +179,7 @@ func (s *session) undoShow(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if secretFromAgent(tree)(tree.File(paths[0])) {
+	if enforce.SecretFromAgent(tree.Top)(tree.File(paths[0])) {
 		again := showCommand(tree, undo.Left{Path: paths[0], Step: id, Staged: ctx.Bool("staged")})
 		return identity.Current().PeopleOnly(identity.Decision, again)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"rein/agent/delegate/ship"
 	"rein/internal/text"
 	"rein/internal/tokens"
-	"rein/trail/plan"
 )
 
 func (s *session) watchCommand() *cli.Command {
@@ -31,33 +29,9 @@ func (s *session) watchCommand() *cli.Command {
 	}
 }
 
-// findRun returns the run with that name or plan or, for "", the one that is most in play.
 func (s *session) findRun(name string) (ship.Store, *ship.Run, error) {
-	names := ship.Names(s.repo.StateDir())
-	if name != "" && !slices.Contains(names, name) {
-		dir, _ := workingDir()
-		if file, err := plan.Find(s.repo.WorkTree, dir, name); err == nil {
-			if p, err := plan.Read(file); err == nil {
-				name = p.Name
-			}
-		}
-	}
-	if name == "" && len(names) > 1 {
-		live := slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !ship.StoreOf(s.repo.StateDir(), n).IsLive() })
-		if len(live) != 1 {
-			return ship.Store{}, nil, usagef("name one of the changes: %s", text.Some(names, 10))
-		}
-		names = live
-	}
-	if name == "" && len(names) == 1 {
-		name = names[0]
-	}
-	if !slices.Contains(names, name) {
-		return ship.Store{}, nil, usageError(strings.Replace("no change named "+name+" has been shipped here; see: rein ship --help", "named  ", "", 1))
-	}
-	store := ship.StoreOf(s.repo.StateDir(), name)
-	run, err := store.Look()
-	return store, run, err
+	here, _ := workingDir()
+	return ship.FindRun(s.project, here, name)
 }
 
 func (s *session) watch(ctx *cli.Context) error {
