@@ -104,7 +104,8 @@ func (s *session) printClosure(r done.Report) error {
 		for _, dir := range f.Worktrees {
 			t.add("worktree", dir)
 		}
-		t.add("facts", text.Join([]string{fact("validated", f.Validated), fact("integrated", f.Integrated), fact("finished", f.Finished), fact("cleaned", f.Cleaned)}))
+		t.add("facts", text.Join([]string{fact("validated", f.Validated), fact("integrated", f.Integrated),
+			fact("finished", f.Finished), fact("cleaned", f.Cleaned)}))
 	}
 	if a := r.Archive; a != nil && r.OK {
 		t.add("archive", a.To)

@@ -50,7 +50,8 @@ func (s *session) answerGit(h githooks.Hook, hook githooks.Name, args []string) 
 	case hook == githooks.PreReceive:
 		return s.answerPush(h.PreReceive(s.stdin))
 	default:
-		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, " + text.Join(all.IDs(all.WithEvents())))
+		clients := text.Join(all.IDs(all.WithEvents()))
+		return usageError("the hooks are: pre-commit, commit-msg FILE, pre-push REMOTE, pre-receive, " + clients)
 	}
 }
 

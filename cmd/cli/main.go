@@ -1,5 +1,6 @@
 // Package cli turns command lines into questions for the other packages, and
-// their answers into text, JSON and an exit code. It holds no rule.
+// their answers into text, JSON and an exit code. It holds no rule: a command reads
+// flags, makes one call and prints.
 package cli
 
 import (
@@ -254,7 +255,8 @@ func (s *session) readOnly(err error) gate.Problem {
 }
 
 func isUsage(err error) bool {
-	return is[done.Error](err) || is[gate.UsageError](err) || is[*gate.RevisionError](err) || is[cli.ExitCoder](err) && !is[*exec.ExitError](err) ||
+	fromFlags := is[cli.ExitCoder](err) && !is[*exec.ExitError](err)
+	return fromFlags || is[done.Error](err) || is[gate.UsageError](err) || is[*gate.RevisionError](err) ||
 		is[dod.Error](err) || is[setup.Error](err) || is[sessions.Error](err) || is[ship.Error](err) ||
 		is[undo.Error](err) || is[*undo.NoStepError](err) || is[plan.Error](err) || is[usage.Error](err) || slices.ContainsFunc(
 		[]error{git.ErrNoRepository, git.ErrNoWorkTree, git.ErrUnmerged, identity.ErrNoEmail, project.ErrTooWide},

@@ -21,7 +21,8 @@ import (
 func (s *session) reviewRunCommand() *cli.Command {
 	return &cli.Command{
 		Name: "run", ArgsUsage: changeArgument, Usage: "run the checks, then have a fresh model review the change",
-		Description: "The reviewer is " + text.Join(all.Titles(all.Headless())) + ", a command from your own settings, or rein's own agent. It can take minutes.\n" +
+		Description: "The reviewer is " + text.Join(all.Titles(all.Headless())) +
+			", a command from your own settings, or rein's own agent. It can take minutes.\n" +
 			"Exit codes: 0 approved, 1 rejected or a check failed, 126 no verdict.",
 		Flags: changeFlags(
 			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is " + text.Either(choices("--reviewer"))},

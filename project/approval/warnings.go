@@ -36,7 +36,8 @@ func Warnings(g *gate.Gate, c gate.Change, key notes.Key) (warnings []string, er
 		return nil, err
 	}
 	if own {
-		warnings = append(warnings, "you approved this before it was committed under another name; if you wrote it, a colleague must approve it")
+		warnings = append(warnings,
+			"you approved this before it was committed under another name; if you wrote it, a colleague must approve it")
 	}
 	files, err := filesOnlyInHistory(g, c)
 	if len(files) > 0 {

@@ -35,7 +35,8 @@ func adopt(p *project.Project, r *Report) error {
 	}
 	r.Listed = p.User.Member(rules.Team) != nil
 	if agent := p.User.Agent(); agent != nil {
-		r.Next = append(r.Next, gate.Fix{Label: "a person approves it, outside " + agent.String(), Command: "rein review approve " + c.Name})
+		label := "a person approves it, outside " + agent.String()
+		r.Next = append(r.Next, gate.Fix{Label: label, Command: "rein review approve " + c.Name})
 	} else if err := approval.SignUnasked(p, c, "rein init"); err != nil {
 		return err
 	}
