@@ -37,7 +37,7 @@ func (s *session) uninstall(*cli.Context) error {
 	s.say(outcome)
 	var t table
 	for _, file := range done.Edited {
-		t.add("restored", file)
+		t.add("taken out of", file)
 	}
 	if done.KeptPolicy {
 		t.add("kept", gate.Dir+"/ and the records, which others may rely on")

@@ -35,7 +35,7 @@ func (r *Report) AgentFiles() (files []string) {
 // askToCommit names edited files that rein has not approved.
 func (r *Report) askToCommit(files []string) {
 	if len(files) > 0 {
-		r.Next = append(r.Next, gate.Fix{Label: "stage these, to review and commit", Command: "git add" + pathspecs(files)})
+		r.Next = append(r.Next, gate.Fix{Label: "then stage these, to review and commit", Command: "git add" + pathspecs(files)})
 	}
 }
 
