@@ -68,12 +68,13 @@ func clawStory(t *testing.T) {
 
 	// The owner's lets exactly that call through, once.
 	has(t, g.command(owner, "/allow "+id), "Approved "+id)
-	results = g.turn(shell("rm -r src/drafts"), remove, shell("test -e src/drafts || echo gone; "+draft), remove)
+	results = g.turn(shell("rm -r src/drafts"), remove, shell("test -e src/drafts || echo gone"))
 	has(t, g.model.Requests()[0].Text, "rein: before you stop")
 	has(t, results[0], "call blocked")
 	lacks(t, results[1], "call blocked")
 	has(t, results[2], "gone")
-	has(t, results[3], "/allow "+id)
+	g.Sh(draft) // what the agent made itself, it could delete
+	has(t, g.turn(remove)[0], "/allow "+id)
 
 	has(t, g.command(owner, "/deny "+id), "Denied "+id)
 	browse := func(tool, args string) model.Reply {
