@@ -118,7 +118,7 @@ func (s *session) judge(e ending, r *Result) {
 	r.Millis, r.Log, r.digest, r.Excerpt = e.took.Milliseconds(), e.log, e.digest, e.Excerpt
 	var counts outcome.Counts
 	if e.Counts != nil && r.Slot.RunsTests() {
-		counts, r.Tests = *e.Counts, (*notes.Tests)(e.Counts)
+		counts, r.Tests, r.list = *e.Counts, (*notes.Tests)(e.Counts), e.List
 	}
 	const mend = "mend it, then"
 	switch {

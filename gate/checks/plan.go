@@ -32,6 +32,8 @@ type Job struct {
 
 	need gate.Need
 	of   int // the number of jobs for that need
+	// insistsOnNames has the runner name each test even where the tests could notice. Such a run is no evidence.
+	insistsOnNames bool
 }
 
 // Name is the slot, and the folder if it is not the top.
@@ -72,7 +74,7 @@ func NewPlan(find Finder, needs []gate.Need) (Plan, error) {
 			if c.Slot == detect.Render {
 				c.URL = cmp.Or(n.URL, c.URL, "http://localhost:{port}/")
 			}
-			plan.Jobs = append(plan.Jobs, Job{c, n.Project, n, len(commands)})
+			plan.Jobs = append(plan.Jobs, Job{Command: c, Project: n.Project, need: n, of: len(commands)})
 		}
 	}
 	return plan, nil
@@ -82,7 +84,8 @@ func NewPlan(find Finder, needs []gate.Need) (Plan, error) {
 func CriteriaJobs(c gate.Checks, source string, commands []string) []Job {
 	jobs := make([]Job, len(commands))
 	for i, command := range commands {
-		jobs[i] = Job{detect.Command{Slot: detect.Criterion, Dir: ".", Run: command, Source: source}, ".", c.NeedOf(command), 1}
+		found := detect.Command{Slot: detect.Criterion, Dir: ".", Run: command, Source: source}
+		jobs[i] = Job{Command: found, Project: ".", need: c.NeedOf(command), of: 1}
 	}
 	return jobs
 }

@@ -6,6 +6,7 @@ import (
 
 	"rein/detect"
 	"rein/gate"
+	"rein/gate/checks/outcome"
 	"rein/internal/git"
 	"rein/notes"
 )
@@ -39,6 +40,7 @@ type Result struct {
 	Excerpt []string     `json:"excerpt,omitempty"` // of the output, where it did not pass
 	Log     string       `json:"log,omitempty"`     // the file that holds all of the output
 
+	list    outcome.List
 	digest  string
 	problem *gate.Problem
 }

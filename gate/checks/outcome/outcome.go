@@ -20,6 +20,8 @@ func (c Counts) executed() int { return c.Passed + c.Failed }
 type Report struct {
 	// Counts is nil where no known test runner was heard from.
 	Counts *Counts
+	// List names the tests, as far as their runner did.
+	List List
 	// MissingTool names a program or module that the command needs and that is
 	// not installed. It is empty for a failure that merely talks of one.
 	MissingTool string
