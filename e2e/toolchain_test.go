@@ -12,9 +12,10 @@ import (
 )
 
 // TestToolchains runs rein gate on real test runners. A script's name lists the
-// programs that it needs, joined by underscores. Scripts have one more command:
+// programs that it needs, joined by underscores. Scripts have two more commands:
 //
 //	gate CODE COMMAND    makes COMMAND the test check, and expects that exit code of rein gate --json
+//	names [-insist] COMMAND    prints the tests that COMMAND names, and its own output as stderr
 func TestToolchains(t *testing.T) {
 	files, err := filepath.Glob("../testdata/toolchains/*.txt")
 	if err != nil || len(files) == 0 {
@@ -30,6 +31,7 @@ func TestToolchains(t *testing.T) {
 			params.Setup = func(e *testscript.Env) error {
 				err := script.Params("").Setup(e)
 				e.Vars = needs.Apply(e.Vars)
+				params.Cmds["names"] = listNames(e.Vars)
 				return err
 			}
 			testscript.Run(t, params)

@@ -88,25 +88,14 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 	if result.Slot == detect.Render {
 		return s.render(ctx, dir, env, result)
 	}
-	ended, err := s.shell(ctx, dir, env, command, nil)
+	ended, err := s.runCommand(ctx, result.Job, dir, env, command)
 	if err != nil {
 		return err
-	}
-	// Told to name each test, go test says nothing only if none ran, as when a
-	// TestMain returns early, and unittest only if a test ended its process. Behind a
-	// filter or a wrapper they may not have been heard.
-	if ended.Counts == nil && result.Slot.RunsTests() && !strings.ContainsAny(command, "|>;&\n") &&
-		(isGoTest(command) && s.Checks.Env["GOFLAGS"] == "" || strings.Contains(command+" ", " -m unittest ")) {
-		ended.Counts = &outcome.Counts{}
 	}
 	if s.judge(ended, result); result.Ran != "" && result.Outcome == Empty {
 		result.Outcome = Unaffected
 	}
 	return nil
-}
-
-func isGoTest(command string) bool {
-	return strings.HasPrefix(command, "go test") && !strings.Contains(command, "v=false") && !strings.Contains(command+" ", " -c ")
 }
 
 func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.Selection, error) {
@@ -117,8 +106,9 @@ func (s *session) narrow(ctx context.Context, job Job, env []string) (affected.S
 func (s *session) judge(e ending, r *Result) {
 	r.Millis, r.Log, r.digest, r.Excerpt = e.took.Milliseconds(), e.log, e.digest, e.Excerpt
 	var counts outcome.Counts
+	r.list = e.List
 	if e.Counts != nil && r.Slot.RunsTests() {
-		counts, r.Tests, r.list = *e.Counts, (*notes.Tests)(e.Counts), e.List
+		counts, r.Tests = *e.Counts, (*notes.Tests)(e.Counts)
 	}
 	const mend = "mend it, then"
 	switch {

@@ -28,14 +28,20 @@ type ending struct {
 //
 // If while is not nil it runs beside the command, which is stopped when it
 // returns. Its context ends when the command does.
-func (s *session) shell(ctx context.Context, dir string, env []string, command string, while func(context.Context)) (e ending, err error) {
+func (s *session) shell(ctx context.Context, dir string, env []string, command string, while func(context.Context)) (ending, error) {
+	return s.shellInto(ctx, &outcome.Reader{}, dir, env, command, while)
+}
+
+// shellInto is shell with a given reader of the output.
+func (s *session) shellInto(
+	ctx context.Context, reader *outcome.Reader, dir string, env []string, command string, while func(context.Context),
+) (e ending, err error) {
 	log, err := newLog(s.Repo.StateDir())
 	if err != nil {
 		return e, err
 	}
 	defer log.discard()
-	var reader outcome.Reader
-	sinks := []io.Writer{log, &reader}
+	sinks := []io.Writer{log, reader}
 	if s.Output != nil {
 		sinks = append(sinks, s.Output)
 	}

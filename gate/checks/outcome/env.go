@@ -26,16 +26,14 @@ var (
 )
 
 // Env returns the environment for a command that runs tests in dir: the given
-// one, changed so that every known runner reports its counts, and so that no
-// ambient variable selects fewer tests than the command does.
+// one, changed so that no ambient variable selects fewer tests than the command does.
 func Env(dir string, env []string) []string {
 	env = MakeEnv(env)
-	// Go's commands other than test ignore the flag in this spelling.
-	set := []string{"GOFLAGS=" + strings.Join(append(goFlags(dir, env), "-test.v"), " ")}
 	// Buffered, what a Python test prints would come after its runner's summary.
-	set = append(set, "PYTHONUNBUFFERED=1")
-	if getenv(env, "CI") == "" {
-		set = append(set, "CI=true")
+	set := []string{"PYTHONUNBUFFERED=1"}
+	if flags := goFlags(dir, env); slices.ContainsFunc(flags, selectsGoTests) {
+		// Go takes an empty variable for none, and would read the saved flags.
+		set = append(set, "GOFLAGS="+cmp.Or(strings.Join(slices.DeleteFunc(flags, selectsGoTests), " "), "-test.v=false"))
 	}
 	if options := getenv(env, "NODE_OPTIONS"); options != "" {
 		set = append(set, "NODE_OPTIONS="+nodeOptions(options))
@@ -74,18 +72,20 @@ func translated(env []string) bool {
 	return locale != "C" && !prefixes{"C.", "POSIX", "en"}.start(locale)
 }
 
-// goFlags returns the user's flags, without those that select tests.
+// goFlags returns the user's flags.
 func goFlags(dir string, env []string) []string {
 	flags := getenv(env, "GOFLAGS")
 	if flags == "" {
 		saved, _ := os.ReadFile(goEnvFile(dir, env))
 		flags = getenv(strings.Split(string(saved), "\n"), "GOFLAGS")
 	}
-	return slices.DeleteFunc(optionsIn(flags), func(flag string) bool {
-		name, value, _ := strings.Cut(strings.Trim(flag, `"'`), "=")
-		name = strings.TrimPrefix(strings.TrimLeft(name, "-"), "test.")
-		return slices.Contains(goSelectors, name) || name == "count" && value == "0"
-	})
+	return optionsIn(flags)
+}
+
+func selectsGoTests(flag string) bool {
+	name, value, _ := strings.Cut(strings.Trim(flag, `"'`), "=")
+	name = strings.TrimPrefix(strings.TrimLeft(name, "-"), "test.")
+	return slices.Contains(goSelectors, name) || (name == "count" && value == "0")
 }
 
 // goEnvFile is where go env -w writes.

@@ -14,14 +14,15 @@ func TestEnv(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range []struct{ given, name, want string }{
-		{"", "GOFLAGS", "-test.v"},
-		{"GOFLAGS=-race -run=A --skip=B -test.short -list=. -v=false -count=0 '-ldflags=-X a=b -v'", "GOFLAGS", "-race '-ldflags=-X a=b -v' -test.v"},
-		{"GOENV=saved", "GOFLAGS", "-tags=db -test.v"},
-		{"GOENV=saved;GOFLAGS=-count=1", "GOFLAGS", "-count=1 -test.v"},
+		{"", "GOFLAGS", ""},
+		{"GOFLAGS=-short", "GOFLAGS", "-test.v=false"},
+		{"GOFLAGS=-race -run=A --skip=B -test.short -list=. -v=false -count=0 '-ldflags=-X a=b -v'", "GOFLAGS", "-race '-ldflags=-X a=b -v'"},
+		{"GOENV=saved", "GOFLAGS", "-tags=db"},
+		{"GOENV=saved;GOFLAGS=-count=1", "GOFLAGS", "-count=1"},
 		{"PYTEST_ADDOPTS=-k fast", "PYTEST_ADDOPTS", ""},
 		{"GNUMAKEFLAGS=-n", "GNUMAKEFLAGS", ""},
 		{`NODE_OPTIONS=--test-only --test-name-pattern "a b" --require "a  b.js"`, "NODE_OPTIONS", `--require "a  b.js"`},
-		{"", "CI", "true"},
+		{"", "CI", ""},
 		{"CI=woodpecker", "CI", "woodpecker"},
 		{"LANG=de_DE.UTF-8", "LANGUAGE", "en"},
 		{"LC_ALL=de_DE.UTF-8", "LC_ALL", "de_DE.UTF-8"},

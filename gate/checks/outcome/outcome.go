@@ -1,5 +1,5 @@
 // Package outcome reads what a check prints, to learn what an exit code cannot
-// say: how many tests ran, and whether a tool was missing.
+// say: which tests ran, and whether a tool was missing.
 package outcome
 
 import "strings"
@@ -36,6 +36,7 @@ type Report struct {
 // A Reader is written a command's standard output and error, interleaved. It
 // uses bounded memory, whatever their size.
 type Reader struct {
+	capture *Capture // nil where only the output is read
 	lines   splitter
 	line    line
 	size    int
@@ -52,6 +53,9 @@ type Reader struct {
 	jest     jest
 	vitest   vitest
 	node     node
+	mocha    mocha
+	tap      tap
+	jvm      jvm
 	make     makeNotes
 }
 
@@ -80,6 +84,7 @@ func (r *Reader) read(text string) {
 	r.excerpt.read(text, l.trimmed)
 	r.ending.read(l)
 	r.make.read(l)
+	r.mocha.read(l, t)
 	r.goText.read(l, t, &r.excerpt)
 	r.pytest.read(l, t)
 	r.unittest.read(l, t)
@@ -87,7 +92,9 @@ func (r *Reader) read(text string) {
 	r.nextest.read(l, t)
 	r.jest.read(l, t)
 	r.vitest.read(l, t)
-	r.node.read(l, t)
+	r.tap.read(l, t)
+	r.node.read(l, t, r.tap.hasEnded)
+	r.jvm.read(l, t)
 }
 
 // Report ends the reading. installed says whether a program is on the command's PATH.
@@ -95,7 +102,16 @@ func (r *Reader) Report(exitCode int, installed func(program string) bool) Repor
 	r.lines.flush(r.read)
 	t := r.tally
 	r.goText.end(&t)
+	r.goJSON.end(&t)
 	r.cargo.end(&t)
+	r.mocha.end(&t)
+	r.tap.end(&t)
+	if exitCode != 0 {
+		t.Failed += t.doubted
+	}
+	list := t.merge(r.capture.read())
+	t.uncounted = t.uncounted || (r.jvm.hasTested && t.Counts == Counts{})
+	list.IsComplete = list.IsComplete && !r.jvm.hasReused && len(r.cargo.open)+len(r.nextest.open)+len(r.pytest.open)+len(r.vitest.open) == 0
 	if exitCode == 0 && len(r.pytest.open) > 0 && t.executed() == 0 {
 		t.foundNone(pytestCutShort)
 	}
@@ -103,15 +119,15 @@ func (r *Reader) Report(exitCode int, installed func(program string) bool) Repor
 	if exitCode == pytestFoundNone.code && r.size == 1 && r.line.text == "" {
 		t.foundNone(pytestFoundNone)
 	}
-	if exitCode != 0 {
-		t.Failed += t.doubted
-	}
-	report := Report{Excerpt: r.excerpt.lines()}
+	report := Report{List: r.capture.relative(list), Excerpt: r.excerpt.lines()}
 	if t.Failed == 0 {
 		report.MissingTool = r.ending.missing(exitCode, installed)
 	}
 	if t.executed() > 0 || !t.uncounted && (t.heard || r.make.ranNoTest()) {
 		report.Counts = &t.Counts
+	}
+	if report.Counts == nil && r.capture.isSilenceIdle() {
+		report.Counts = &Counts{}
 	}
 	switch {
 	case t.executed() > 0 || t.uncounted || report.MissingTool != "":

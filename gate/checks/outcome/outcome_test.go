@@ -15,15 +15,15 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-type capture struct {
+type sample struct {
 	output, want string
 	exitCode     int
 	excerpt      []string
 }
 
-func captures(t testing.TB) map[string]capture {
+func captures(t testing.TB) map[string]sample {
 	files, _ := filepath.Glob("testdata/*.txtar")
-	all := map[string]capture{}
+	all := map[string]sample{}
 	for _, file := range files {
 		archive, err := txtar.ParseFile(file)
 		if err != nil {
@@ -33,7 +33,7 @@ func captures(t testing.TB) map[string]capture {
 			parts := strings.SplitN(string(f.Data), "\n", 4)
 			code, _ := strconv.Atoi(parts[1])
 			want := strings.Split(parts[2], "|")
-			all[f.Name] = capture{parts[3], want[0], code, want[1:]}
+			all[f.Name] = sample{parts[3], want[0], code, want[1:]}
 		}
 	}
 	if len(all) == 0 {

@@ -20,7 +20,7 @@ func (jest) read(l *line, t *tally) {
 			t.foundNone(foundNoFile("jest", l.text))
 		}
 	case strings.HasPrefix(l.text, "Tests: ") && strings.HasPrefix(l.previous, "Test Suites: "):
-		t.add(withFiles(l.text[len("Tests: "):], l.previous[len("Test Suites: "):], ","))
+		t.add(run{runner: "jest", Counts: withFiles(l.text[len("Tests: "):], l.previous[len("Test Suites: "):], ",")}.checked())
 	}
 }
 
@@ -53,64 +53,98 @@ func (v *vitest) read(l *line, t *tally) {
 	case strings.HasPrefix(text, "RUN  v"):
 		v.start(t)
 	case strings.HasPrefix(l.text, "No test files found"):
-		v.open = v.open[:max(len(v.open)-1, 0)]
+		v.abandon()
 		t.foundNone(foundNoFile("vitest", l.text))
 	case strings.HasPrefix(text, "Tests  "):
 		if files, ok := strings.CutPrefix(unindent(l.previous), "Test Files  "); ok {
-			v.finish(t, withFiles(text[len("Tests  "):], files, "|"))
+			v.finish(t, run{runner: "vitest", Counts: withFiles(text[len("Tests  "):], files, "|")})
 		}
 	}
 }
 
-// node reads node --test in the forms of TAP and of its spec reporter:
+// node reads the spec reporter of node --test, and the totals of its TAP where a filter has left nothing else:
 //
-//	TAP version 13
-//	ok 1 - a             ✔ a (1.4ms)
-//	# tests 1            ℹ tests 1
-//	# pass 1             ℹ pass 1
-//	# duration_ms 8.01   ℹ duration_ms 8.01
+//	✔ a (1.4ms)
+//	ℹ tests 1
+//	ℹ pass 1
+//	ℹ duration_ms 8.01
 //
 // Its total of passes includes parents of subtests, and files that hold no test.
 type node struct {
-	frames
-	results, leaves, files int
-	indent                 int // of the last result; subtests come before their parent
-	totals                 Counts
-	totalled               bool
+	nest
+	indent   int // of the last result
+	files    int
+	totals   Counts
+	totalled bool
+	// After the totals it repeats each failure, in order. Since Node 22 only that has the error.
+	ended    roll
+	inRecap  bool
+	repeated int // the index in ended
 }
 
-func (n *node) read(l *line, t *tally) {
-	switch text := l.trimmed; {
-	case l.text == "TAP version 13":
-		n.start(t)
-	case strings.HasPrefix(text, "ok "):
-		if _, name, ok := strings.Cut(text, " - "); ok {
-			n.result(l, name)
-		}
-	case strings.HasPrefix(text, "✔ "):
-		name := text[len("✔ "):]
-		if at := strings.LastIndex(name, " ("); at > 0 && strings.HasSuffix(name, "ms)") {
-			name = name[:at]
-		}
-		n.result(l, name)
-	case strings.HasPrefix(text, "not ok "), strings.HasPrefix(text, "✖ "), strings.HasPrefix(text, "﹣ "), strings.HasPrefix(text, "⚠ "):
-		n.results, n.indent = n.results+1, l.indent()
-	case strings.HasPrefix(l.text, "# "):
-		n.total(text[len("# "):], t)
-	case strings.HasPrefix(l.text, "ℹ "):
-		n.total(text[len("ℹ "):], t)
-	}
-}
-
-func (n *node) result(l *line, name string) {
+func (n *node) read(l *line, t *tally, afterTAP bool) {
+	mark, rest, _ := strings.Cut(l.trimmed, " ")
 	switch {
-	case l.indent() < n.indent, strings.Contains(name, " # SKIP"), strings.Contains(name, " # TODO"):
-	case l.indent() == 0 && isTestFile(name):
-		n.files++
-	default:
-		n.leaves++
+	case l.text == "✖ failing tests:":
+		n.inRecap, n.repeated = true, -1
+	case n.inRecap && n.readRecap(l):
+	case mark == "✔", mark == "▶" && strings.HasSuffix(rest, "ms)"):
+		n.readResult(l, rest, Passed)
+	case mark == "✖":
+		n.readResult(l, rest, Failed)
+	case mark == "﹣", mark == "⚠":
+		n.readResult(l, rest, Skipped)
+	case l.indent() == 0 && (mark == "ℹ" || (mark == "#" && !afterTAP)):
+		n.total(rest, t)
+	case strings.HasPrefix(rest, "passing ("): // the marks were mocha's
+		*n = node{}
+	case l.indent() > n.indent && mark != "▶":
+		n.explainLeaf(l.text)
 	}
-	n.results, n.indent = n.results+1, l.indent()
+}
+
+func (n *node) readResult(l *line, text string, result Result) {
+	name, directive := nodeName(text)
+	if directive {
+		result = Skipped
+	}
+	if l.indent() == 0 && result == Passed && isTestFile(name) {
+		n.files++
+	}
+	n.indent = l.indent()
+	n.result(l.indent(), Test{Name: name, Result: result})
+}
+
+// nodeName reads "name (1.4ms) # reason". Only a test that is skipped or to do has a reason.
+func nodeName(text string) (name string, hasReason bool) {
+	if at := strings.LastIndex(text, "ms) # "); at >= 0 {
+		text, hasReason = text[:at+len("ms)")], true
+	}
+	if at := strings.LastIndex(text, " ("); at > 0 && strings.HasSuffix(text, "ms)") {
+		text = text[:at]
+	}
+	name, isSkipped := strings.CutSuffix(text, " # SKIP")
+	return name, hasReason || isSkipped
+}
+
+func (n *node) readRecap(l *line) bool {
+	switch {
+	case strings.HasPrefix(l.text, "test at "):
+	case strings.HasPrefix(l.text, "✖ ") && strings.HasPrefix(l.previous, "test at "):
+		name, _ := nodeName(l.text[len("✖ "):])
+		rest := n.ended.tests[n.repeated+1:]
+		at := slices.IndexFunc(rest, func(t Test) bool { return t.Result == Failed })
+		n.isLeaf = at >= 0 && strings.HasSuffix(cmp.Or(rest[at].Name, rest[at].Group), name)
+		if n.isLeaf {
+			n.repeated += at + 1
+			rest[at].Failure = ""
+		}
+	case l.indent() == 0:
+		n.inRecap, n.isLeaf = false, false
+	case n.isLeaf:
+		n.ended.explain(n.repeated, l.text)
+	}
+	return n.inRecap
 }
 
 // isTestFile knows the whole path that Node 20 gives, and the relative one of later versions.
@@ -142,14 +176,43 @@ func (n *node) total(text string, t *tally) {
 }
 
 func (n *node) end(t *tally) {
-	c := n.totals
-	if n.results > 0 {
-		c.Passed = max(min(n.leaves, c.Passed-n.files), 0)
+	r := run{runner: "node", Counts: n.totals, roll: n.roll}
+	if named := n.counts(); len(n.levels) > 0 {
+		r.Passed = max(min(named.Passed, r.Passed-n.files), 0)
+		r.isNamed = named.Skipped >= r.Skipped && (named.Failed > 0) == (r.Failed > 0)
 	}
-	if len(n.open) > 0 {
-		n.finish(t, c)
-	} else {
-		t.addUnframed(c)
+	t.addUnframed(r.checked())
+	*n = node{ended: n.roll}
+}
+
+// mocha reads the summary of most of its reporters:
+//
+//	2 passing (5ms)
+//	1 pending
+//	1 failing
+type mocha struct {
+	counts  Counts
+	waiting bool // for more lines of the summary
+}
+
+func (m *mocha) read(l *line, t *tally) {
+	n, rest, ok := number(l.trimmed)
+	switch ok = ok && l.indent() == len("  "); {
+	case ok && strings.HasPrefix(rest, " passing ("):
+		m.end(t)
+		m.counts, m.waiting = Counts{Passed: n}, true
+	case ok && m.waiting && rest == " pending":
+		m.counts.Skipped = n
+	case ok && m.waiting && rest == " failing":
+		m.counts.Failed = n
+	default:
+		m.end(t)
 	}
-	*n = node{frames: n.frames}
+}
+
+func (m *mocha) end(t *tally) {
+	if m.waiting {
+		t.addUnframed(run{runner: "mocha", Counts: m.counts}.checked())
+	}
+	m.waiting = false
 }

@@ -26,9 +26,10 @@ func (p *pytest) read(l *line, t *tally) {
 		p.start(t)
 	case strings.HasSuffix(text, "%]"):
 		p.readProgress(text, t)
+	case p.readName(text):
 	case ruled && p.began:
 		if c, ok := pytestSummary(strings.Trim(text, "= ")); ok {
-			p.finish(t, c)
+			p.finish(t, run{runner: "pytest", Counts: c})
 			p.settle(c, t)
 		}
 	case text[0] == 'n' || '0' <= text[0] && text[0] <= '9':
@@ -37,17 +38,52 @@ func (p *pytest) read(l *line, t *tally) {
 			return
 		}
 		if p.quiet {
-			p.finish(t, c)
+			p.finish(t, run{runner: "pytest", Counts: c})
 		} else {
-			t.addUnframed(c)
+			t.addUnframed(run{runner: "pytest", Counts: c, roll: *p.named()}.checked())
 		}
 		p.quiet = false
 		p.settle(c, t)
 	}
 }
 
+// readName reads a line of the short summary, such as "FAILED test_a.py::T::test_b - assert 1 == 2".
+func (p *pytest) readName(text string) bool {
+	word, rest, _ := strings.Cut(text, " ")
+	var test Test
+	switch word {
+	case "PASSED", "XPASS":
+		test.Result = Passed
+	case "FAILED", "ERROR":
+		test.Result = Failed
+	case "XFAIL":
+		test.Result = Skipped
+	default:
+		return false
+	}
+	// Parameters may hold anything.
+	end := 0
+	if id, _, _ := strings.Cut(rest, " - "); strings.Contains(id, "[") {
+		end = strings.Index(rest+" - ", "] - ") + 1
+	}
+	id, failure, _ := strings.Cut(rest[end:], " - ")
+	file, name, _ := strings.Cut(rest[:end]+id, "::")
+	if name == "" && !strings.HasSuffix(file, ".py") {
+		return false
+	}
+	test.Group, test.Name, test.Failure = file, pytestName(name), failure
+	p.named().add(test)
+	return true
+}
+
+func pytestName(name string) string {
+	path, _, _ := strings.Cut(name, "[")
+	return strings.ReplaceAll(path, "::", "/") + name[len(path):]
+}
+
 func (p *pytest) settle(c Counts, t *tally) {
-	if p.progress = (Counts{}); c.executed() == 0 {
+	p.progress, p.last.named = Counts{}, roll{}
+	if c.executed() == 0 {
 		t.foundNone(pytestFoundNone)
 	}
 }
@@ -64,7 +100,7 @@ func (p *pytest) readProgress(text string, t *tally) {
 	n := func(mark string) int { return strings.Count(marks, mark) }
 	p.progress = p.progress.plus(Counts{n(".") + n("X"), n("F") + n("E"), n("s") + n("x")})
 	if p.quiet && strings.HasSuffix(percent, "[100%]") {
-		p.finish(t, p.progress)
+		p.finish(t, run{runner: "pytest", Counts: p.progress})
 	}
 }
 
@@ -91,12 +127,15 @@ type unittest struct {
 	waiting bool // for the verdict
 	// passes are those seen one by one. A skipped class or subtest is among the
 	// skipped but not among those that ran, so the difference can be too small.
-	passes int
+	passes    int
+	named     roll // the failures
+	inFailure bool
 }
 
 const unittestRule = "----------------------------------------------------------------------"
 
 func (u *unittest) read(l *line, t *tally) {
+	u.readFailure(l)
 	switch text := l.text; {
 	case text == unittestRule && strings.Trim(l.previous, ".sxuFE") == "":
 		u.passes = strings.Count(l.previous, ".")
@@ -119,9 +158,24 @@ func (u *unittest) read(l *line, t *tally) {
 			}
 		}
 		c.Passed = max(u.ran-c.Failed-c.Skipped, min(u.passes, u.ran))
-		if t.addUnframed(c); u.ran == 0 {
+		if t.addUnframed(run{runner: "unittest", Counts: c, roll: u.named}.checked()); u.ran == 0 {
 			t.foundNone(unittestFoundNone)
 		}
 		*u = unittest{}
+	}
+}
+
+// readFailure reads a heading such as "FAIL: test_b (test_bad.T.test_b)", and the exception below it.
+func (u *unittest) readFailure(l *line) {
+	switch text := l.text; {
+	case strings.HasPrefix(l.previous, "==========") && prefixes{"FAIL: ", "ERROR: "}.start(text):
+		name, _ := between(text, ": ", " (")
+		class, _ := between(text, " (", ")")
+		u.named.add(Test{Group: strings.TrimSuffix(class, "."+name), Name: name, Result: Failed})
+		u.inFailure = true
+	case l.previous == unittestRule && strings.HasPrefix(text, "Ran "):
+		u.inFailure = false
+	case u.inFailure && !(prefixes{" ", "Traceback ", "==========", unittestRule}).start(text):
+		u.named.explainLast(text)
 	}
 }
