@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,7 +64,7 @@ func (s *session) environment(dir string, forTests bool) []string {
 		return strings.HasPrefix(v, "BASH_ENV=") || strings.HasPrefix(v, "BASH_FUNC_")
 	})
 	env = append(env, "PWD="+dir, worktreeVariable+"="+id, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1")
-	env = append(env, s.space.paths(s.Repo.WorkTree, dir, env)...)
+	env = append(env, s.space.paths(dir, env)...)
 	if forTests {
 		env = outcome.Env(dir, env)
 	}
@@ -74,29 +73,4 @@ func (s *session) environment(dir string, forTests bool) []string {
 		env = append(env, name+"="+fill.Replace(s.Checks.Env[name]))
 	}
 	return env
-}
-
-// paths puts the project's own tools ahead of the machine's.
-func (w *workspace) paths(workTree, dir string, env []string) []string {
-	var tools []string
-	for folder := dir; strings.HasPrefix(folder, w.dir); folder = filepath.Dir(folder) {
-		for _, bin := range []string{
-			filepath.Join(folder, "node_modules/.bin"),
-			filepath.Join(cmp.Or(workTree, w.dir), strings.TrimPrefix(folder, w.dir), ".venv/bin"),
-			filepath.Join(cmp.Or(workTree, w.dir), strings.TrimPrefix(folder, w.dir), "venv/bin"),
-		} {
-			if _, err := os.Stat(bin); err == nil {
-				tools = append(tools, bin)
-			}
-		}
-		if folder == w.dir {
-			break
-		}
-	}
-	vars := []string{"PATH=" + strings.Join(append(tools, getenv(env, "PATH")), ":")}
-	if !w.inPlace {
-		// An editable install would import the work tree's code, not the checkout's.
-		vars = append(vars, "PYTHONPATH="+strings.TrimSuffix(filepath.Join(dir, "src")+":"+dir+":"+getenv(env, "PYTHONPATH"), ":"))
-	}
-	return vars
 }

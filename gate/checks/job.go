@@ -29,12 +29,14 @@ func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, e
 			return result, err
 		}
 		if err := s.prepare(ctx, &result); err != nil || result.problem != nil {
+			s.nameMissing(&result)
 			return result, err
 		}
 	}
 	if err := s.execute(ctx, &result); err != nil {
 		return result, err
 	}
+	s.nameMissing(&result)
 	changed, err := s.space.changes()
 	switch {
 	case err != nil:

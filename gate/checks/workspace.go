@@ -1,44 +1,47 @@
 package checks
 
 import (
-	"io/fs"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"rein/gate/checks/clean"
 	"rein/internal/generated"
 	"rein/internal/git"
 )
 
-// A workspace is a folder that holds exactly the tree under test: the work tree
-// where that is so, and otherwise a checkout of its own.
+// A workspace is a folder that holds the tree under test, and nothing else that could
+// change a result: the work tree where that is so, and otherwise a clean checkout.
 type workspace struct {
-	dir     string
-	inPlace bool
-	temp    string
-	watch   *git.Watch
-	files   []string
-	stamps  []unix.Timespec // when each file was last changed
+	dir      string
+	inPlace  bool
+	workTree string
+	extras   clean.Extras // what the work tree holds beside the tree
+	slot     *clean.Slot
+	watch    *git.Watch
+	files    []string
+	stamps   []unix.Timespec // when each file was last changed
 }
 
-func (s *session) openWorkspace() (w *workspace, err error) {
-	w = &workspace{}
-	if w.temp, err = os.MkdirTemp("", "rein-check-"); err != nil {
+// openWorkspace reuses the checkout of the last workspace that was removed. One that is opened
+// while another is still open gets a second checkout.
+func (s *session) openWorkspace() (*workspace, error) {
+	contents, err := s.Repo.Contents(s.Tree)
+	if err != nil {
 		return nil, err
 	}
-	if w.temp, err = filepath.EvalSymlinks(w.temp); err != nil {
-		return nil, err
+	w := &workspace{workTree: s.Repo.WorkTree, files: contents.Files}
+	w.extras = clean.Survey(w.workTree, contents, s.Checks.Borrow)
+	if s.InPlace && w.extras.Harmless() {
+		if err = w.useWorkTree(s.Repo, s.Tree); err == nil && w.inPlace {
+			return w, nil
+		}
+		w.remove()
 	}
-	if w.files, err = s.Repo.TreeFiles(s.Tree); err == nil && s.InPlace {
-		err = w.useWorkTree(s.Repo, s.Tree)
-	}
-	if err == nil && !w.inPlace {
+	if err == nil {
 		s.started("checking out tree " + s.Tree.Short())
-		err = w.checkOut(s.Repo, s.Tree, s.Commit)
+		err = w.useCheckout(s.Repo, contents, s.Commit)
 	}
 	if err != nil {
 		w.remove()
@@ -48,86 +51,25 @@ func (s *session) openWorkspace() (w *workspace, err error) {
 }
 
 // useWorkTree leaves inPlace false if the files turn out not to be the tree.
-func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) error {
+func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) (err error) {
 	if hidden, err := repo.HidesEdits(); hidden || err != nil {
 		return err
 	}
-	watch, differing, err := repo.Watch(repo.WorkTree, tree, filepath.Join(w.temp, "work-index"))
-	if err != nil {
+	if w.slot, err = clean.Scratch(repo); err != nil {
 		return err
 	}
-	added, err := watch.Added(generated.Excludes())
-	w.dir, w.watch, w.inPlace = repo.WorkTree, watch, len(differing)+len(added) == 0
+	watch, differing, err := repo.WatchWorkTree(tree, w.slot.Index())
+	w.dir, w.watch, w.inPlace = repo.WorkTree, watch, len(differing) == 0
 	w.touched()
 	return err
 }
 
-func (w *workspace) checkOut(repo *git.Repo, tree, commit git.ID) (err error) {
-	// Some tools take a project's name from its folder.
-	name := "repo"
-	if repo.WorkTree != "" {
-		name = filepath.Base(repo.WorkTree)
-	}
-	w.dir = filepath.Join(w.temp, "files", name)
-	index := filepath.Join(w.temp, "index")
-	if err := os.MkdirAll(w.dir, 0o700); err != nil {
+func (w *workspace) useCheckout(repo *git.Repo, contents *git.Contents, commit git.ID) (err error) {
+	if w.slot, err = clean.Checkout(repo, contents, commit, w.extras); err != nil {
 		return err
 	}
-	if err := repo.Checkout(w.dir, tree, commit, index); err != nil {
-		return err
-	}
-	if w.watch, _, err = repo.Watch(w.dir, tree, index); err != nil || repo.WorkTree == "" {
-		return err
-	}
-	return w.lendAll(repo.WorkTree)
-}
-
-// LendModules makes the Node packages that are installed in another work tree available in this one.
-func LendModules(repo *git.Repo, from string) (err error) {
-	w := workspace{dir: repo.WorkTree}
-	if w.files, err = repo.TreeFiles("HEAD"); err != nil {
-		return err
-	}
-	return w.lendAll(from)
-}
-
-func (w *workspace) lendAll(workTree string) (err error) {
-	for _, file := range w.files {
-		if path.Base(file) == "package.json" && err == nil {
-			err = w.lendModules(workTree, path.Join(path.Dir(file), "node_modules"))
-		}
-	}
-	return err
-}
-
-// lendModules makes the work tree's installed packages available in the
-// checkout. A link to one of the project's own packages leads to the checkout's
-// copy, so that the code under test is the tree's.
-func (w *workspace) lendModules(workTree, folder string) error {
-	entries, err := os.ReadDir(filepath.Join(workTree, folder))
-	if _, tracked := os.Lstat(filepath.Join(w.dir, folder)); err != nil || tracked == nil {
-		return nil
-	}
-	if err := os.MkdirAll(filepath.Join(w.dir, folder), 0o700); err != nil {
-		return err
-	}
-	for _, e := range entries {
-		name := path.Join(folder, e.Name())
-		target := filepath.Join(workTree, name)
-		if resolved, _ := filepath.EvalSymlinks(target); strings.HasPrefix(resolved, workTree+"/") && !strings.Contains(resolved[len(workTree):], "/node_modules/") {
-			target = w.dir + resolved[len(workTree):]
-		}
-		switch {
-		case e.Name() == ".cache" || strings.HasPrefix(e.Name(), ".vite"):
-		case e.IsDir() && (e.Name() == ".bin" || e.Name()[0] == '@'):
-			err = w.lendModules(workTree, name)
-		default:
-			err = os.Symlink(target, filepath.Join(w.dir, name))
-		}
-		if err != nil {
-			return err
-		}
-	}
+	w.dir = w.slot.Files()
+	w.watch = repo.WatchCheckout(w.dir, w.slot.Index())
 	return nil
 }
 
@@ -138,7 +80,7 @@ func (w *workspace) changes() ([]string, error) {
 		return nil, err
 	}
 	added, err := w.watch.Added(slices.Concat(generated.Excludes(), byproducts))
-	return append(differing, added...), err
+	return append(differing, slices.DeleteFunc(added, w.extras.Allows)...), err
 }
 
 // touched reports whether a file of the work tree was written since the last
@@ -158,16 +100,10 @@ func (w *workspace) touched() bool {
 	return before != nil && !slices.Equal(before, w.stamps)
 }
 
+// remove ends the use of the workspace. A checkout stays on disk for the next run.
 func (w *workspace) remove() {
-	if os.RemoveAll(w.temp) == nil {
-		return
+	if w.slot != nil {
+		w.slot.Release()
+		w.slot = nil
 	}
-	// Some tools leave read-only folders behind.
-	_ = filepath.WalkDir(w.temp, func(name string, d fs.DirEntry, _ error) error {
-		if d != nil && d.IsDir() {
-			_ = os.Chmod(name, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(w.temp)
 }

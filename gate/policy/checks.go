@@ -25,6 +25,7 @@ type Checks struct {
 	Timeout     Duration            `toml:"timeout"`     // the longest that one command may take
 	Prepare     string              `toml:"prepare"`     // a command that prepares every run
 	Env         map[string]string   `toml:"env"`         // variables for every run
+	Borrow      Paths               `toml:"borrow"`      // gitignore patterns for the ignored files that a run gets a copy of
 
 	text []byte // of the file, to give a fault its line
 }
@@ -197,12 +198,16 @@ func (c Checks) Of(project Folder) Commands {
 
 // setup digests the settings that could make the same command do something else.
 func (c Checks) setup(n Need) string {
-	if c.Prepare == "" && len(c.Env) == 0 && n.URL == "" && n.Expect == "" {
+	if c.Prepare == "" && len(c.Env) == 0 && len(c.Borrow) == 0 && n.URL == "" && n.Expect == "" {
 		return ""
 	}
 	fields := []string{strings.ReplaceAll(c.Prepare, "\r\n", "\n"), n.URL, n.Expect}
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		fields = append(fields, name+"="+c.Env[name])
+	}
+	for _, pattern := range c.Borrow {
+		// No variable's name has a space, so this is like none of the fields above.
+		fields = append(fields, "borrow "+pattern.String())
 	}
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(strings.Join(fields, "\x00"))))
 }

@@ -86,32 +86,54 @@ type Watch struct {
 	index string
 }
 
-// Watch starts to watch a folder that should hold the tree, and returns the paths
+// WatchWorkTree starts to watch the work tree, which should hold the tree, and returns the paths
 // in which it does not. The index is a new file for git to keep its notes in.
-func (r *Repo) Watch(dir string, tree ID, index string) (*Watch, []string, error) {
-	w := &Watch{r.at(dir, index), index}
-	if dir == r.WorkTree {
-		if err := copyIndex(r.indexFile, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return nil, nil, err
-		}
-		if err := w.command("read-tree", "--reset", string(tree)).Run(); err != nil {
-			return nil, nil, err
-		}
+func (r *Repo) WatchWorkTree(tree ID, index string) (*Watch, []string, error) {
+	w := r.WatchCheckout(r.WorkTree, index)
+	if err := copyIndex(r.indexFile, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
 	}
-	differing, err := w.Differing()
+	if err := w.command("read-tree", "--reset", string(tree)).Run(); err != nil {
+		return nil, nil, err
+	}
+	differing, err := w.refresh()
 	return w, differing, err
 }
 
+// WatchCheckout watches a folder that Checkout has filled.
+func (r *Repo) WatchCheckout(dir, index string) *Watch { return &Watch{r.at(dir, index), index} }
+
 func (w *Watch) command(args ...string) *Command {
-	options := []string{"-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true"}
+	options := []string{
+		"-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true",
+		"-c", "core.checkStat=default", "-c", "core.fileMode=true",
+	}
 	return w.repo.onIndex(w.index, append(options, args...)...)
 }
 
 // Differing returns the tree's files that are not on disk as it has them.
+// It leaves the index alone, so the next Checkout still rewrites each file that was touched.
 func (w *Watch) Differing() ([]string, error) {
+	if touched, err := w.unlikeIndex(); len(touched) == 0 {
+		return nil, err
+	}
+	spare := Watch{w.repo, w.index + "-refreshed"}
+	defer func() { _ = os.Remove(spare.index) }()
+	if err := errors.Join(os.RemoveAll(spare.index+".lock"), copyIndex(w.index, spare.index)); err != nil {
+		return nil, err
+	}
+	return spare.refresh()
+}
+
+// refresh reads the files whose times have changed, and returns those whose content has.
+func (w *Watch) refresh() ([]string, error) {
 	if err := w.command("update-index", "-q", "--refresh").Run(); err != nil && !saidNo(err) {
 		return nil, err
 	}
+	return w.unlikeIndex()
+}
+
+func (w *Watch) unlikeIndex() ([]string, error) {
 	out, err := w.command("diff-files", "--name-only", "-z", "--ignore-submodules=untracked").Output()
 	return splitNUL(out), err
 }
@@ -125,19 +147,24 @@ func (r *Repo) at(dir, index string) *Repo {
 	return &Repo{dir: dir, env: env}
 }
 
-// Checkout writes a tree into an empty folder, with its filters, and with the
+// Checkout writes a tree into a folder, with its filters, and with the
 // submodules that this clone has. The folder becomes a repository of its own
 // that borrows this one's objects, branches and tags, with HEAD at the commit if one is given.
+//
+// With the folder and the index of an earlier call, it writes only the files that differ.
+// Removing the folder's Extras first is for the caller.
 func (r *Repo) Checkout(dir string, tree, commit ID, index string) error {
 	w := Watch{r.at(dir, index), index}
 	if err := w.command("read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree)).Run(); err != nil {
 		return err
 	}
-	env := CleanEnv(r.env)
+	gitDir, env := filepath.Join(dir, ".git"), CleanEnv(r.env)
+	if err := os.RemoveAll(gitDir); err != nil {
+		return err
+	}
 	if err := NewCommand(dir, env, "init", "--quiet", "--template=", "--object-format="+r.format).With("GIT_DEFAULT_REF_FORMAT=files").Run(); err != nil {
 		return err
 	}
-	gitDir := filepath.Join(dir, ".git")
 	alternates := strings.Join(append([]string{r.objectDir}, filepath.SplitList(r.Getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"))...), "\n")
 	err := errors.Join(os.WriteFile(filepath.Join(gitDir, "objects/info/alternates"), []byte(alternates+"\n"), 0o600), copyIndex(index, filepath.Join(gitDir, "index")))
 	if err == nil && r.Shallow {
@@ -165,13 +192,13 @@ func (r *Repo) copyRefs(gitDir string) error {
 }
 
 func (r *Repo) checkoutSubmodules(w Watch, dir string) error {
-	if _, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err != nil || r.WorkTree == "" {
+	if _, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err != nil {
 		return nil
 	}
 	out, err := w.command("ls-files", "-z", "--stage").Output()
 	for _, line := range splitNUL(out) {
 		meta, path, _ := strings.Cut(line, "\t")
-		if _, missing := os.Lstat(filepath.Join(r.WorkTree, path, ".git")); missing != nil || !strings.HasPrefix(meta, "160000") {
+		if !strings.HasPrefix(meta, "160000") || !r.hasSubmodule(path) {
 			continue
 		}
 		sub, err := OpenEnv(filepath.Join(r.WorkTree, path), CleanEnv(r.env))
@@ -179,9 +206,8 @@ func (r *Repo) checkoutSubmodules(w Watch, dir string) error {
 			return err
 		}
 		commit := ID(strings.Fields(meta)[1])
-		err = sub.Checkout(filepath.Join(dir, path), commit, commit, w.index+"-sub")
-		sub.Close()
-		if err := errors.Join(err, os.RemoveAll(w.index+"-sub")); err != nil {
+		err = sub.Checkout(filepath.Join(dir, path), commit, commit, w.index+"-"+r.BlobID([]byte(path)).Short())
+		if sub.Close(); err != nil {
 			return err
 		}
 	}

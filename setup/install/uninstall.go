@@ -6,6 +6,7 @@ import (
 
 	"rein/agent/client/all"
 	"rein/gate"
+	"rein/gate/checks/clean"
 	"rein/githooks"
 	"rein/internal/text"
 	"rein/project"
@@ -32,6 +33,7 @@ func Uninstall(p *project.Project) (r Removal, err error) {
 	if err == nil {
 		err = withdrawPolicy(p)
 	}
+	clean.Discard(p.Repo)
 	policy, _ := p.WorkFile(gate.PolicyFile)
 	r.KeptPolicy = policy != nil
 	return r, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rein/gate"
+	"rein/gate/checks/clean"
 	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -113,6 +114,7 @@ func (s *site) clean() error {
 			return err
 		}
 	}
+	clean.Sweep(s.Repo)
 	if s.branch == "" {
 		return nil
 	}

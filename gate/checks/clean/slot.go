@@ -1,0 +1,175 @@
+package clean
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"rein/internal/disk"
+	"rein/internal/git"
+	"rein/internal/state"
+)
+
+// keptFor is how long a checkout stays after its last use.
+const keptFor = 14 * 24 * time.Hour
+
+// The names in a slot.
+const (
+	lockFile  = "lock"
+	ownerFile = "owner" // holds the path of the worktree's git folder
+	dataDir   = "data"
+)
+
+// A Slot is a private folder of one worktree, which one run at a time may use.
+type Slot struct {
+	dir     string
+	name    string // of the checkout's folder, since some tools take a project's name from it
+	scratch bool
+	unlock  func()
+}
+
+// Scratch returns an empty slot, which lasts until it is released.
+func Scratch(repo *git.Repo) (*Slot, error) {
+	s, err := claim(repo, "scratch")
+	if err != nil {
+		return nil, err
+	}
+	s.scratch = true
+	return s, s.empty()
+}
+
+// Files is the top of the checkout.
+func (s *Slot) Files() string { return s.path("files/" + s.name) }
+
+// Index is where git keeps its notes on the files.
+func (s *Slot) Index() string { return s.path("index") }
+
+// Release lets the next run have the slot.
+func (s *Slot) Release() {
+	if s.scratch {
+		_ = removeAll(s.path(""))
+	}
+	s.unlock()
+}
+
+func (s *Slot) path(name string) string { return filepath.Join(s.dir, dataDir, name) }
+
+func (s *Slot) empty() error { return errors.Join(removeAll(s.path("")), os.Mkdir(s.path(""), 0o700)) }
+
+// claim takes the first of the worktree's slots for a purpose that no other run holds.
+func claim(repo *git.Repo, purpose string) (*Slot, error) {
+	var faults []error
+	for _, root := range roots(repo) {
+		s, err := claimIn(root, repo, purpose)
+		if err == nil {
+			Sweep(repo)
+			return s, nil
+		}
+		faults = append(faults, err)
+	}
+	return nil, fmt.Errorf("no private folder can be made for the checks; set XDG_CACHE_HOME to one: %w", errors.Join(faults...))
+}
+
+func claimIn(root string, repo *git.Repo, purpose string) (s *Slot, err error) {
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return nil, err
+	}
+	if !isPrivate(root) {
+		return nil, fmt.Errorf("%s is open to other users", root)
+	}
+	s = &Slot{name: filepath.Base(cmp.Or(repo.WorkTree, "repo"))}
+	for n := 1; s.unlock == nil; n++ {
+		s.dir = filepath.Join(root, fmt.Sprintf("%.8x-%s%d", sha256.Sum256([]byte(repo.GitDir)), purpose, n))
+		if s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600); err != nil && !errors.Is(err, state.ErrLocked) {
+			return nil, err
+		}
+	}
+	// This also gives the folder the time of its last use.
+	if err := state.Write(filepath.Join(s.dir, ownerFile), []byte(repo.GitDir), 0o600); err != nil {
+		s.unlock()
+		return nil, err
+	}
+	return s, nil
+}
+
+// roots lists where slots may be, the best place first.
+func roots(repo *git.Repo) (usable []string) {
+	cache := cmp.Or(repo.Getenv("XDG_CACHE_HOME"), filepath.Join(repo.Getenv("HOME"), ".cache"))
+	own := fmt.Sprint("rein-checkouts-", os.Getuid())
+	for _, root := range []string{filepath.Join(cache, "rein/checkouts"), filepath.Join(repo.Getenv("TMPDIR"), own), "/tmp/" + own} {
+		if !filepath.IsAbs(root) {
+			continue
+		}
+		root = filepath.Join(disk.Resolve(filepath.Dir(root)), filepath.Base(root))
+		// Tools look for settings and packages in the folders above them, and a script's first line cannot hold a space.
+		if !disk.Holds(repo.WorkTree, root) && !strings.ContainsAny(root, " :") {
+			usable = append(usable, root)
+		}
+	}
+	return usable
+}
+
+func isPrivate(dir string) bool {
+	info, err := os.Lstat(dir)
+	if err != nil {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && info.IsDir() && info.Mode().Perm()&0o077 == 0 && int(stat.Uid) == os.Getuid()
+}
+
+// Sweep removes the user's checkouts whose worktrees are gone, or that have long been unused.
+func Sweep(repo *git.Repo) { sweep(repo, "") }
+
+// Discard is Sweep that also removes the checkouts of all the repository's worktrees.
+func Discard(repo *git.Repo) { sweep(repo, repo.CommonDir) }
+
+func sweep(repo *git.Repo, unwanted string) {
+	for _, root := range roots(repo) {
+		if !isPrivate(root) {
+			continue
+		}
+		slots, _ := os.ReadDir(root)
+		for _, slot := range slots {
+			dir := filepath.Join(root, slot.Name())
+			owner, err := os.ReadFile(filepath.Join(dir, ownerFile))
+			isOrphan := err == nil && (!disk.Exists(string(owner)) || disk.Holds(unwanted, string(owner)))
+			if info, err := slot.Info(); isOrphan || (err == nil && time.Since(info.ModTime()) > keptFor) {
+				removeIdle(dir)
+			}
+		}
+	}
+}
+
+func removeIdle(dir string) {
+	unlock, err := state.TryLock(filepath.Join(dir, lockFile), 0o600)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	// The owner goes last, so that the next sweep finishes one that was cut short.
+	if removeAll(filepath.Join(dir, dataDir)) == nil {
+		_ = removeAll(dir)
+	}
+}
+
+// removeAll also removes the read-only folders that some tools leave behind.
+func removeAll(name string) error {
+	if os.RemoveAll(name) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(name, func(inner string, d fs.DirEntry, _ error) error {
+		if d != nil && d.IsDir() {
+			_ = os.Chmod(inner, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(name)
+}
