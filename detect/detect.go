@@ -30,7 +30,7 @@ func (s Slot) RunsTests() bool { return s == Test || s == Integration || s == Cr
 // A Stack is a language and its toolchain.
 type Stack string
 
-// The stacks.
+// The stacks that have a finder of their own. The rest are rows in stacks.go.
 const (
 	Go     Stack = "go"
 	Python Stack = "python"
@@ -76,6 +76,8 @@ type Project struct {
 	// Candidates are the projects below Dir that the commands do not cover.
 	// Choosing among them is left to the user.
 	Candidates []string `json:"candidates"`
+	// Parts are the stacks that were seen and that a test command should reach.
+	Parts []Part `json:"parts"`
 }
 
 // A ManifestError is a file that decides a command, and cannot be read.

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // What marks infrastructure is found as a stack is, and reported as a subtype.
@@ -27,11 +28,22 @@ func markerOf(name string) Stack {
 	case "cdk.json", "serverless.yml", "serverless.yaml", "serverless.ts", "template.yaml", "template.yml":
 		return cloud
 	}
-	if strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tofu") {
+	extension := path.Ext(name)
+	if extension == ".tf" || extension == ".tofu" {
 		return terraform
 	}
-	return ""
+	return cmp.Or(tableMarkers()[name], tableMarkers()["*"+extension])
 }
+
+var tableMarkers = sync.OnceValue(func() map[string]Stack {
+	stacks := map[string]Stack{}
+	for _, tc := range toolchains() {
+		for marker := range strings.FieldsSeq(tc.markers) {
+			stacks[marker] = tc.stack
+		}
+	}
+	return stacks
+})
 
 // A root is a folder with a stack's marker in it.
 type root struct {
@@ -45,6 +57,11 @@ type finding struct {
 	idle     []Command // default test commands that would find no test
 	covered  []string  // the folders below that need no commands of their own
 	subtype  Subtype
+	hasTests bool // even if no command was found for them
+}
+
+func (f *finding) runsTests() bool {
+	return slices.ContainsFunc(f.commands, func(c Command) bool { return c.Slot == Test })
 }
 
 func (f *finding) add(slot Slot, dir, run, source string) {
@@ -59,12 +76,18 @@ func (f *finding) addTest(dir, run, source string, hasTests bool) {
 	}
 }
 
-// Each finder is given the folders, from dir down, that have its marker.
-var finders = []struct {
+// A finder is given the folders, from dir down, that have its stack's marker.
+type finder struct {
 	stack Stack
 	find  func(t *tree, dir string, marked []string) finding
-}{
-	{Go, findGo}, {Python, findPython}, {Node, findNode}, {Rust, findRust}, {terraform, findTerraform}, {cloud, findCloud},
+}
+
+func finders() []finder {
+	all := []finder{{Go, findGo}, {Python, findPython}, {Node, findNode}, {Rust, findRust}, {terraform, findTerraform}, {cloud, findCloud}}
+	for _, tc := range toolchains() {
+		all = append(all, finder{tc.stack, tc.find})
+	}
+	return all
 }
 
 // Find returns the project in dir, which is "." for the repository's top.
@@ -75,12 +98,13 @@ func Find(files Files, dir string) (Project, error) {
 		return Project{Dir: dir}, t.err
 	}
 	project.Dir = dir
+	newTree(files).markUnchecked(&project) // a file that is read only for this decides no command, so it is no error
 	return project, nil
 }
 
 func (t *tree) project(dir string) Project {
-	p := Project{Stacks: []Stack{}, Subtypes: []Subtype{}, Commands: []Command{}, Candidates: []string{}}
-	roots := t.roots(dir)
+	p := Project{Stacks: []Stack{}, Subtypes: []Subtype{}, Commands: []Command{}, Candidates: []string{}, Parts: []Part{}}
+	roots, named := t.roots(dir)
 	if slices.ContainsFunc(roots, func(r root) bool { return r.dir == dir }) {
 		t.addStacks(&p, dir, roots)
 	} else {
@@ -95,6 +119,7 @@ func (t *tree) project(dir string) Project {
 			p.Candidates = candidates
 		}
 	}
+	t.addNamed(&p, dir, named)
 	for _, slot := range Slots() {
 		if c, chosen := t.runnerCommand(dir, slot); chosen != nil {
 			if slot == Test {
@@ -111,18 +136,29 @@ func (t *tree) project(dir string) Project {
 	return p
 }
 
-// roots returns the marked folders from dir down, sorted.
-func (t *tree) roots(dir string) (roots []root) {
+// roots returns the marked folders from dir down, sorted. Those of stacks that rein only names are kept apart.
+func (t *tree) roots(dir string) (roots, named []root) {
 	for _, file := range t.under(dir) {
-		if file[len(file)-1] == 'o' || file[len(file)-1] == 's' && !strings.HasSuffix(file, "s.ts") {
+		if strings.HasSuffix(file, ".go") || strings.HasSuffix(file, ".rs") {
 			continue // most paths are source files
 		}
-		if stack := markerOf(base(file)); stack != "" && !passes(dir, folder(file), isForeign) && t.marks(file, dir) {
-			roots = append(roots, root{folder(file), stack})
+		stack, in := markerOf(base(file)), folder(file)
+		if stack == "" || passes(dir, in, isForeign) || !t.marks(file, dir) {
+			continue
+		}
+		if tc := toolchainOf(stack); tc.stack != "" && len(tc.rules) == 0 {
+			named = append(named, root{in, stack})
+		} else {
+			roots = append(roots, root{in, stack})
 		}
 	}
+	return t.proved(roots), t.proved(named)
+}
+
+// proved sorts roots, and drops those whose marker only lists tools.
+func (t *tree) proved(roots []root) []root {
 	slices.SortFunc(roots, func(a, b root) int { return cmp.Or(cmp.Compare(a.dir, b.dir), cmp.Compare(a.stack, b.stack)) })
-	return slices.Compact(roots)
+	return slices.DeleteFunc(slices.Compact(roots), func(r root) bool { return !toolchainOf(r.stack).proves(t, r.dir) })
 }
 
 // marks tells a marker from another file of the same name.
@@ -138,13 +174,20 @@ func (t *tree) marks(file, dir string) bool {
 		in := folder(file)
 		return in == dir || t.first(in, "__init__.py") == "" && !slices.Contains([]string{"doc", "docs", "test", "tests", "scripts", "ci"}, base(in))
 	}
+	switch path.Ext(file) {
+	case ".csproj", ".fsproj", ".vbproj":
+		return folder(file) == dir || !t.inSolution(file)
+	case ".sln", ".slnx": // one for C++ alone is not for dotnet
+		text := t.lowerText(file)
+		return !strings.Contains(text, ".vcxproj") || containsAny(text, ".csproj", ".fsproj", ".vbproj")
+	}
 	return true
 }
 
-func (t *tree) addStacks(p *Project, dir string, roots []root) {
-	var idle []Command
-	covered := map[root]bool{}
-	for _, finder := range finders {
+// findings returns what each stack with a marker in dir makes of it, and those stacks in order.
+func (t *tree) findings(dir string, roots []root) (stacks []Stack, found map[Stack]finding) {
+	found = map[Stack]finding{}
+	for _, finder := range finders() {
 		if !slices.Contains(roots, root{dir, finder.stack}) {
 			continue
 		}
@@ -154,16 +197,43 @@ func (t *tree) addStacks(p *Project, dir string, roots []root) {
 				marked = append(marked, r.dir)
 			}
 		}
-		f := finder.find(t, dir, marked)
+		stacks, found[finder.stack] = append(stacks, finder.stack), finder.find(t, dir, marked)
+	}
+	return stacks, found
+}
+
+// givesWay reports whether a stack of the table only packages or rebuilds what another in its folder tests.
+func givesWay(stack Stack, found map[Stack]finding) bool {
+	tc, own := toolchainOf(stack), found[stack]
+	for other, f := range found {
+		if tc.stack != "" && other != stack && f.runsTests() && (!own.runsTests() || oneOf(tc.yields, string(other))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *tree) addStacks(p *Project, dir string, roots []root) {
+	var idle []Command
+	covered := map[root]bool{}
+	stacks, found := t.findings(dir, roots)
+	for _, stack := range stacks {
+		f, aside := found[stack], givesWay(stack, found)
 		if f.subtype != Infrastructure {
-			p.Stacks = append(p.Stacks, finder.stack)
+			p.Stacks = append(p.Stacks, stack)
 		}
 		if f.subtype != "" && !slices.Contains(p.Subtypes, f.subtype) {
 			p.Subtypes = append(p.Subtypes, f.subtype)
 		}
-		p.Commands, idle = append(p.Commands, f.commands...), append(idle, f.idle...)
+		commandless := toolchainOf(stack).stack != "" && len(f.commands)+len(f.idle) == 0
+		if aside || commandless || f.hasTests || f.runsTests() {
+			p.Parts = append(p.Parts, Part{Stack: stack, Source: t.marker(root{dir, stack})})
+		}
+		if !aside {
+			p.Commands, idle = append(p.Commands, f.commands...), append(idle, f.idle...)
+		}
 		for _, sub := range f.covered {
-			covered[root{sub, finder.stack}] = true
+			covered[root{sub, stack}] = true
 		}
 	}
 	// A run of no tests does not pass, so a part without any would block the rest.

@@ -33,6 +33,11 @@ func summary(p Project, slot Slot) string {
 	if p.Untested && slot == Test {
 		parts = append(parts, "untested")
 	}
+	for _, part := range p.Parts {
+		if part.Unchecked && slot == Test {
+			parts = append(parts, "not "+part.String())
+		}
+	}
 	if len(p.Candidates) > 0 {
 		parts = append(parts, fmt.Sprint(p.Candidates))
 	}
@@ -45,12 +50,14 @@ const (
 	validate = "terraform init -backend=false -input=false && terraform validate"
 )
 
-var examples = []struct {
+type example struct {
 	name  string
 	files repo
 	slot  Slot
 	want  string
-}{
+}
+
+var examples = []example{
 	{"empty", repo{}, Test, ""},
 	{"go without tests", repo{"go.mod": "", "testdata/a_test.go": ""}, Test, "go test ./...; untested"},
 	{"go modules", repo{"go.mod": "", "a.go": "", "b/go.mod": "", "b/b_test.go": "", "_c/go.mod": "", "_c/c_test.go": ""}, Test, "b: go test ./..."},
@@ -73,7 +80,7 @@ var examples = []struct {
 	{"workspace", repo{"package.json": `{"workspaces": ["p/**"]}`, "p/a/package.json": `{"dependencies": {"b": "*"}, "scripts": {"test": "x"}}`, "p/b/package.json": `{"name": "b", "scripts": {"test": "x"}}`, "q/package.json": tested}, Test, "p/b: npm run test; p/a: npm run test; [q]"},
 	{"vite app", repo{"package.json": `{"devDependencies": {"vite": "5"}}`, "index.html": ""}, Render, "vite --port {port} --strictPort"},
 	{"vite library", repo{"package.json": `{"devDependencies": {"vite": "5"}}`, "index.html": "", "vite.config.ts": "build: { lib: {"}, Render, ""},
-	{"angular", repo{"package.json": `{"dependencies": {"@angular/core": "19"}}`}, Render, "ng serve --port {port}"},
+	{"angular", repo{"package.json": `{"dependencies": {"@angular/core": "19"}}`, "angular.json": "dev-server"}, Render, "ng serve --port {port}"},
 	{"cargo", repo{"Cargo.toml": "[workspace]\nmembers = ['a']\nexclude = ['b']\n", "Cargo.lock": "", "a/Cargo.toml": "", "a/src/lib.rs": "#[test]", "b/Cargo.toml": "", "b/src/lib.rs": "#[test]"}, Test, "cargo test --workspace --locked; b: cargo test"},
 	{"terraform roots", repo{"envs/a/main.tf": `source = "../../modules/m"`, "envs/b/main.tf": "", "modules/m/main.tf": ""}, Typecheck, "envs/a: " + validate + "; envs/b: " + validate},
 	{"sam", repo{"template.yaml": "Transform: AWS::Serverless-2016-10-31"}, Typecheck, "sam validate --lint"},
@@ -96,7 +103,7 @@ var examples = []struct {
 }
 
 func TestFind(t *testing.T) {
-	for _, e := range examples {
+	for _, e := range slices.Concat(examples, stackExamples, workspaceExamples) {
 		windows := repo{}
 		for name, text := range e.files {
 			windows[name] = "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
@@ -135,13 +142,15 @@ func TestHazards(t *testing.T) {
 
 // Any text in any file gives the same project twice, or a ManifestError.
 func FuzzFind(f *testing.F) {
-	for _, e := range examples {
+	for _, e := range slices.Concat(examples, stackExamples, workspaceExamples) {
 		for _, text := range e.files {
 			f.Add(text)
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for name := range strings.FieldsSeq("Makefile justfile Taskfile.yml mise.toml go.work package.json pyproject.toml setup.py setup.cfg Cargo.toml main.tf") {
+		const manifests = "Makefile justfile Taskfile.yml mise.toml go.work package.json pyproject.toml setup.py setup.cfg Cargo.toml main.tf " +
+			"composer.json deno.json CMakeLists.txt pom.xml a.sln"
+		for name := range strings.FieldsSeq(manifests) {
 			files := repo{name: text}.files()
 			first, err := Find(files, ".")
 			if _, ok := errors.AsType[*ManifestError](err); err != nil && !ok {

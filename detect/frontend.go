@@ -2,28 +2,28 @@ package detect
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
-// frameworks are in order, since most of them also depend on vite.
+// frameworks are in order, since most of them also depend on vite. A library may depend on
+// one too, so it takes a sign of an app, or a script that starts the server.
 var frameworks = []struct {
 	dependency, serve string
-	page              bool // it is an app only if it has an index.html
+	app               sign
 }{
-	{dependency: "next", serve: "next dev --port {port}"},
-	{dependency: "nuxt", serve: "nuxt dev --port {port}"},
-	{dependency: "astro", serve: "astro dev --port {port}"},
-	{dependency: "gatsby", serve: "gatsby develop --port {port}"},
-	{dependency: "@angular/cli", serve: "ng serve --port {port}"},
-	{dependency: "@angular/core", serve: "ng serve --port {port}"},
-	{dependency: "@docusaurus/core", serve: "docusaurus start --no-open --port {port}"},
-	{dependency: "@sveltejs/kit", serve: "vite dev --port {port} --strictPort"},
-	{dependency: "@react-router/dev", serve: "react-router dev --port {port} --strictPort"},
-	{dependency: "@remix-run/dev", serve: "remix vite:dev --port {port} --strictPort"},
-	{dependency: "@vue/cli-service", serve: "vue-cli-service serve --port {port}"},
-	{dependency: "react-scripts", serve: "react-scripts start"}, // reads $PORT
-	{dependency: "vite", serve: "vite --port {port} --strictPort", page: true},
+	{"next", "next dev --port {port}", sign{files: "next.config.* app/layout.tsx app/layout.js src/app/layout.tsx pages/index.js pages/index.tsx"}},
+	{"nuxt", "nuxt dev --port {port}", sign{files: "nuxt.config.*"}},
+	{"astro", "astro dev --port {port}", sign{files: "astro.config.*"}},
+	{"gatsby", "gatsby develop --port {port}", sign{"gatsby-config.*", "siteMetadata"}},
+	{"@angular/cli", "ng serve --port {port}", sign{"angular.json", "dev-server"}},
+	{"@angular/core", "ng serve --port {port}", sign{"angular.json", "dev-server"}},
+	{"@docusaurus/core", "docusaurus start --no-open --port {port}", sign{files: "docusaurus.config.*"}},
+	{"@sveltejs/kit", "vite dev --port {port} --strictPort", sign{files: "src/app.html"}},
+	{"@react-router/dev", "react-router dev --port {port} --strictPort", sign{files: "app/root.tsx app/root.jsx"}},
+	{"@remix-run/dev", "remix vite:dev --port {port} --strictPort", sign{files: "app/root.tsx app/root.jsx"}},
+	{"@vue/cli-service", "vue-cli-service serve --port {port}", sign{files: "public/index.html"}},
+	{"react-scripts", "react-scripts start", sign{files: "public/index.html"}}, // reads $PORT
+	{"vite", "vite --port {port} --strictPort", sign{files: "index.html src/index.html"}},
 }
 
 func (n nodeFolder) addRender(f *finding) {
@@ -32,7 +32,8 @@ func (n nodeFolder) addRender(f *finding) {
 		if !p.needs(framework.dependency) {
 			continue
 		}
-		if framework.page && !n.isViteApp() || !framework.page && !p.serves(framework.serve) {
+		isApp := n.shows(n.dir, framework.app) != "" || p.serves(framework.serve)
+		if !isApp || n.isViteLibrary() {
 			continue
 		}
 		serve := framework.serve
@@ -45,19 +46,22 @@ func (n nodeFolder) addRender(f *finding) {
 	}
 }
 
-// serves tells an app from a plugin, which has the framework only to be tested with it.
-func (p *nodePackage) serves(command string) bool {
-	program := strings.Fields(command)[0]
+// serves reports whether a script starts the server on the package itself, and not on a folder such as a playground.
+func (p *nodePackage) serves(serve string) bool {
+	start, _, _ := strings.Cut(serve, " --")
+	if start == "vite" {
+		return false // that needs a page
+	}
 	for _, script := range p.Scripts {
-		if slices.Contains(strings.Fields(string(script)), program) {
+		if _, rest, ok := strings.Cut(" "+string(script)+" -", " "+start+" "); ok && rest[0] == '-' {
 			return true
 		}
 	}
-	return len(p.Peers) == 0
+	return false
 }
 
-// isViteApp is false for a library, even one with a page to try it on.
-func (n nodeFolder) isViteApp() bool {
-	config := n.text(n.first(n.dir, "vite.config.ts", "vite.config.js", "vite.config.mts", "vite.config.mjs", "vite.config.cts", "vite.config.cjs"))
-	return n.first(n.dir, "index.html", "src/index.html") != "" && !strings.Contains(strings.Join(strings.Fields(config), ""), "lib:{")
+// isViteLibrary is true even for one with a page to try it on.
+func (n nodeFolder) isViteLibrary() bool {
+	config := n.text(n.shows(n.dir, sign{files: "vite.config.*"}))
+	return strings.Contains(strings.Join(strings.Fields(config), ""), "lib:{")
 }

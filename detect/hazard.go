@@ -9,9 +9,10 @@ import (
 type hazard string
 
 const (
-	deploys hazard = "changes infrastructure"
-	watches hazard = "never ends"
-	fixes   hazard = "rewrites files"
+	deploys   hazard = "changes infrastructure"
+	publishes hazard = "releases a package"
+	watches   hazard = "never ends"
+	fixes     hazard = "rewrites files"
 )
 
 // hazards match a command that has one of the tools, then one of the words, and
@@ -30,6 +31,12 @@ var hazards = []struct {
 	{deploys, "ansible-playbook", "", "--check --syntax-check", "ansible-playbook site.yml", "ansible-playbook --syntax-check site.yml"},
 	{deploys, "aws", "deploy create-stack update-stack delete-stack", "", "aws cloudformation deploy", "aws cloudformation validate-template"},
 	{deploys, "gcloud fly flyctl wrangler vercel netlify firebase", "deploy publish --prod", "--dry-run build", "wrangler deploy", "wrangler deploy --dry-run"},
+	{publishes, "mvn mvnw", "deploy release:perform release:prepare", "", "./mvnw clean deploy", "./mvnw verify"},
+	{publishes, "gradle gradlew npm pnpm yarn cargo deno lerna changeset", "publish", "--dry-run", "./gradlew publish", "deno publish --dry-run"},
+	{publishes, "gem nuget rake mix", "push release hex.publish", "", "dotnet nuget push a.nupkg", "rake test"},
+	{watches, "gradle gradlew", "-t --continuous", "", "./gradlew -t test", "./gradlew test"},
+	{watches, "dotnet mix", "watch test.watch", "", "dotnet watch test", "mix test"},
+	{watches, "phpunit-watcher ibazel", "", "", "ibazel test //...", "bazel test //..."},
 	{watches, "", "--watch --watchAll --watch-all --looponfail", "", "jest --watchAll", "jest --watchAll=false"},
 	{watches, "tsc vitest mocha ava rollup webpack babel", "-w watch", "", "tsc -w", "jest -w 2"},
 	{watches, "vitest", "dev --ui", "run", "vitest dev", "vitest run"},
@@ -41,6 +48,13 @@ var hazards = []struct {
 	{fixes, "biome", "--apply --apply-unsafe", "", "biome check --apply .", "biome check ."},
 	{fixes, "go golangci-lint", "fmt fix tidy", "-diff --diff -n", "go fmt ./...", "go mod tidy -diff"},
 	{fixes, "cargo ruff terraform tofu deno dprint", "fmt format fix", "--check -check --diff", "cargo fmt", "cargo fmt -- --check"},
+	{fixes, "rubocop", "-a -A -x --autocorrect --autocorrect-all --auto-correct --auto-correct-all", "", "rubocop -A", "rubocop"},
+	{fixes, "php-cs-fixer", "fix", "--dry-run", "vendor/bin/php-cs-fixer fix", "php-cs-fixer fix --dry-run"},
+	{fixes, "pint phpcbf rector", "", "--test --dry-run", "pint --parallel", "pint --test"},
+	{fixes, "mix dotnet", "format", "--check-formatted --verify-no-changes", "mix format", "dotnet format --verify-no-changes"},
+	{fixes, "mvn mvnw gradle gradlew", "spotless:apply spotlessApply ktlintFormat", "", "./gradlew spotlessApply", "./gradlew spotlessCheck"},
+	{fixes, "clang-format swift-format", "-i --in-place", "--dry-run", "clang-format -i a.c", "clang-format --dry-run a.c"},
+	{fixes, "swiftformat", "", "--lint --dryrun", "swiftformat .", "swiftformat --lint ."},
 	{fixes, "black isort rustfmt", "", "--check --check-only -c --diff --version", "uv run black .", "black --check ."},
 }
 

@@ -18,7 +18,6 @@ type nodePackage struct {
 	Scripts         map[string]nodeScript
 	Dependencies    map[string]json.RawMessage
 	DevDependencies map[string]json.RawMessage
-	Peers           map[string]json.RawMessage `json:"peerDependencies"`
 }
 
 // A nodeScript is empty if it is not a string: people keep comments there in arrays.
@@ -67,7 +66,28 @@ func (t *tree) workspacePatterns(dir string) []string {
 	if file := t.first(dir, "pnpm-workspace.yaml"); file != "" {
 		return decodeYAML[nodeWorkspaces](t, file).Packages
 	}
-	return t.nodePackage(dir).Workspaces.Packages
+	if patterns := t.nodePackage(dir).Workspaces.Packages; len(patterns) > 0 || t.shows(dir, sign{files: "lerna.json"}) == "" {
+		return patterns
+	}
+	return decodeJSON[struct{ Packages []string }](t, path.Join(dir, "lerna.json")).Packages
+}
+
+// members returns the folders of a workspace's packages.
+func (t *tree) members(top string) []string {
+	if known, ok := t.workspaces[top]; ok {
+		return known
+	}
+	var members []string
+	if patterns := t.workspacePatterns(top); len(patterns) > 0 {
+		for _, file := range t.glob(top, "*/**/package.json") {
+			if base(file) == "package.json" && selects(patterns, relative(top, folder(file))) {
+				members = append(members, folder(file))
+			}
+		}
+	}
+	slices.Sort(members)
+	t.workspaces[top] = members
+	return members
 }
 
 // workspaceOf returns the top of the workspace that dir is a member of, or else dir.
@@ -129,13 +149,13 @@ func (n nodeFolder) tool(command string) string {
 	return command
 }
 
-// script returns the command for the slot's script, and the script.
-func (n nodeFolder) script(slot Slot) (run, script string) {
+// script returns the command for the slot's script, or "".
+func (n nodeFolder) script(slot Slot) string {
 	name, chosen := n.choose(scriptRunner, n.dir, slot)
 	if chosen == nil {
-		return "", ""
+		return ""
 	}
-	run = n.manager + " run " + name
+	run := n.manager + " run " + name
 	switch {
 	case containsAny(chosen.Script, "react-scripts test", "craco test", "react-app-rewired test"):
 		run = "CI=true " + run // or it watches
@@ -145,35 +165,26 @@ func (n nodeFolder) script(slot Slot) (run, script string) {
 		}
 		run += " --watch=false"
 	}
-	return run, chosen.Script
+	return run
 }
 
-func findNode(t *tree, dir string, marked []string) (f finding) {
+func findNode(t *tree, dir string, _ []string) (f finding) {
 	top := t.workspaceOf(dir)
 	here := nodeFolder{t, dir, top, t.packageManager(top)}
-	patterns := t.workspacePatterns(dir)
-	for _, sub := range marked {
-		if sub != dir && selects(patterns, relative(dir, sub)) {
-			f.covered = append(f.covered, sub)
-		}
-	}
+	f.covered = slices.Clone(t.members(dir))
 	members := t.inBuildOrder(f.covered)
 	for _, slot := range []Slot{Lint, Typecheck, Build, Test, Integration} {
 		before := len(f.commands)
-		run, script := here.script(slot)
-		if run != "" {
+		if run := here.script(slot); run != "" {
 			f.add(slot, dir, run, path.Join(dir, "package.json"))
-			if !slot.RunsTests() || reachesMembers(script) {
-				continue
-			}
+			here.addMissed(&f, slot, run, members)
+			continue
+		}
+		if slot == Lint {
+			here.addLinter(&f)
 		}
 		for _, m := range members {
-			member := nodeFolder{t, m, top, here.manager}
-			if run, _ := member.script(slot); run != "" {
-				f.add(slot, m, run, path.Join(m, "package.json"))
-			} else if slot == Typecheck {
-				member.addTypecheck(&f)
-			}
+			here.member(m).addOwn(&f, slot)
 		}
 		if len(f.commands) == before && slot == Typecheck {
 			here.addTypecheck(&f)
@@ -182,17 +193,69 @@ func findNode(t *tree, dir string, marked []string) (f finding) {
 		}
 	}
 	for _, d := range append([]string{dir}, members...) {
-		nodeFolder{t, d, top, here.manager}.addRender(&f)
+		here.member(d).addRender(&f)
 	}
+	f.hasTests = readScripts(t, dir)["test"] != nil
 	return f
 }
 
-// reachesMembers reports whether a workspace's own test script runs its members' tests.
-func reachesMembers(script string) bool {
-	return slices.ContainsFunc(strings.Fields(script), func(word string) bool {
-		word, _, _ = strings.Cut(word, "=")
-		return oneOf("-r --recursive --filter -F --workspaces -ws --ws workspaces turbo nx lerna wsrun moon jest vitest", word)
-	})
+func (n nodeFolder) member(dir string) nodeFolder { return nodeFolder{n.tree, dir, n.top, n.manager} }
+
+// addOwn adds a workspace member's command for a slot.
+func (n nodeFolder) addOwn(f *finding, slot Slot) {
+	switch run := n.script(slot); {
+	case run != "":
+		f.add(slot, n.dir, run, path.Join(n.dir, "package.json"))
+	case slot == Typecheck:
+		n.addTypecheck(f)
+	case slot == Lint:
+		n.addLinter(f)
+	}
+}
+
+// addMissed deals with the members that the workspace's own command for a slot does not enter.
+func (n nodeFolder) addMissed(f *finding, slot Slot, run string, members []string) {
+	top := n.walkCommand(n.dir, run)
+	for _, m := range members {
+		switch {
+		case top.entered[m]:
+		case slot == Lint:
+			var own finding
+			n.member(m).addOwn(&own, Lint)
+			if len(own.commands) > 0 && top.missesLinterOf(n.walkCommand(m, own.commands[0].Run)) && !passes(n.dir, m, isAside) {
+				f.commands = append(f.commands, own.commands...)
+			}
+		case !slot.RunsTests(), n.member(m).script(slot) == "":
+		case top.starts("jest vitest wsrun moon") && len(top.entered) == 0: // these find the members' tests themselves
+		case len(top.entered) == 0 && !top.starts("turbo nx lerna"):
+			n.member(m).addOwn(f, slot)
+		case slot == Test && len(top.entered) > 0: // a filter leaves it out on purpose, so it is named and not run
+			f.covered = slices.DeleteFunc(f.covered, func(dir string) bool { return dir == m })
+		}
+	}
+}
+
+// linters only report, once they are without their fixFlags.
+const (
+	linters  = "eslint biome oxlint stylelint xo standard tslint prettier"
+	fixFlags = "--fix --write --unsafe --apply --apply-unsafe"
+)
+
+func (w *walk) missesLinterOf(member *walk) bool {
+	return slices.ContainsFunc(strings.Fields(linters), func(linter string) bool { return member.starts(linter) && !w.starts(linter) })
+}
+
+// addLinter is for a lint script that only starts a linter, and has it fix what it finds.
+func (n nodeFolder) addLinter(f *finding) {
+	script := string(n.nodePackage(n.dir).Scripts["lint"])
+	words := slices.DeleteFunc(strings.Fields(script), func(word string) bool { return oneOf(fixFlags, word) })
+	// Without --write, prettier prints the files and passes.
+	if len(words) == 0 || !oneOf(linters, words[0]) || words[0] == "prettier" || strings.Contains(script, "--fix-") {
+		return
+	}
+	if len(simpleCommands(script)) == 1 && hazardOf(words) == "" {
+		f.add(Lint, n.dir, n.tool(strings.Join(words, " ")), path.Join(n.dir, "package.json"))
+	}
 }
 
 // inBuildOrder puts each member after those that it depends on.

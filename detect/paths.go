@@ -13,19 +13,25 @@ import (
 // other files, such as a Makefile's includes, by name.
 func Matters(file string) bool {
 	name := base(file)
-	switch name[strings.LastIndexByte(name, '.')+1:] {
-	case "go", "rs", "tf", "tofu", "toml", "mk", "lock", "lockb":
+	extension := name[strings.LastIndexByte(name, '.')+1:]
+	if extension == "go" || extension == "rs" || markerOf(name) != "" {
 		return true
+	}
+	switch extension {
+	case "toml", "mk", "lock", "lockb", "bazel", "BUILD":
+		return true
+	case "java", "kt", "scala", "groovy", "rb", "php", "exs":
+		return containsAny(file, "test", "Test", "spec")
 	case "py":
 		return isPythonTest(name) || name == "setup.py" || name == "conftest.py" || name == "__init__.py" || name == "manage.py"
 	case "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts":
-		return isNodeTest(name) || strings.HasPrefix(name, "vite.config.") || markerOf(name) != "" || strings.Contains(file, "__tests__/")
+		return isNodeTest(name) || containsAny(name, ".config.", "-config.", "_test.") || strings.Contains(file, "__tests__/")
 	case "txt":
 		return strings.Contains(name, "requirements") || base(folder(file)) == "requirements"
 	case "yml", "yaml":
-		return markerOf(name) != "" || strings.HasPrefix(name, "pnpm-") || strings.HasPrefix(name, ".golangci.") || tasks.IsTaskfile(name)
+		return strings.HasPrefix(name, "pnpm-") || strings.HasPrefix(name, ".golangci.") || tasks.IsTaskfile(name)
 	case "json":
-		return markerOf(name) != "" || slices.Contains([]string{"package-lock.json", "npm-shrinkwrap.json", "tsconfig.json", "pyrightconfig.json", ".golangci.json"}, name)
+		return oneOf("package-lock.json npm-shrinkwrap.json tsconfig.json pyrightconfig.json .golangci.json packages.lock.json project.json", name)
 	case "ini", "cfg", "mod", "work", "hcl", "opentofu-version", "Pipfile", "Makefile", "makefile", "GNUmakefile":
 		return true
 	}

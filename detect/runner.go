@@ -1,9 +1,6 @@
 package detect
 
 import (
-	"maps"
-	"path"
-	"slices"
 	"strings"
 
 	"rein/detect/tasks"
@@ -13,16 +10,33 @@ type bookKey struct{ runner, dir string }
 
 const scriptRunner = "npm"
 
-// runners are in order of precedence.
-var runners = []struct {
+type runner struct {
 	name, run, force string
 	read             func(t *tree, dir string) tasks.Book
-}{
-	{"just", "just ", "", readJustfile},
-	{"task", "task ", "--force ", readTaskfile},
-	{"make", "make ", "-B ", readMakefile},
-	{"mise", "mise run ", "--force ", readMise},
-	{name: scriptRunner, read: readScripts},
+	ofStack          bool // its tasks are one stack's, and do not stand for the whole folder
+}
+
+// runners are in order of precedence.
+func runners() []runner {
+	return []runner{
+		{name: "just", run: "just ", read: readJustfile},
+		{name: "task", run: "task ", force: "--force ", read: readTaskfile},
+		{name: "make", run: "make ", force: "-B ", read: readMakefile},
+		{name: "mise", run: "mise run ", force: "--force ", read: readMise},
+		{name: scriptRunner, read: readScripts, ofStack: true},
+		{name: "composer", run: "composer run-script --timeout=0 ", read: readComposer, ofStack: true},
+		{name: "deno", run: "deno task ", read: readDenoTasks, ofStack: true},
+		{name: "nx", read: readNxTargets, ofStack: true},
+	}
+}
+
+func runnerNamed(name string) runner {
+	for _, r := range runners() {
+		if r.name == name {
+			return r
+		}
+	}
+	return runner{read: func(*tree, string) tasks.Book { return nil }}
 }
 
 func readJustfile(t *tree, dir string) tasks.Book { return t.readWith(tasks.ReadJustfile, dir) }
@@ -56,18 +70,14 @@ func taskNames(slot Slot) string {
 func (t *tree) book(runner, dir string) tasks.Book {
 	key := bookKey{runner, dir}
 	if _, known := t.books[key]; !known {
-		for _, r := range runners {
-			if r.name == runner {
-				t.books[key] = r.read(t, dir)
-			}
-		}
+		t.books[key] = runnerNamed(runner).read(t, dir)
 	}
 	return t.books[key]
 }
 
 func (t *tree) runnerCommand(dir string, slot Slot) (Command, *tasks.Task) {
-	for _, r := range runners {
-		if r.name == scriptRunner { // scripts belong to the Node stack
+	for _, r := range runners() {
+		if r.ofStack {
 			continue
 		}
 		if name, chosen := t.choose(r.name, dir, slot); chosen != nil {
@@ -85,74 +95,10 @@ func (t *tree) choose(runner, dir string, slot Slot) (string, *tasks.Task) {
 	b := t.book(runner, dir)
 	for name := range strings.FieldsSeq(taskNames(slot)) {
 		if chosen := b[name]; chosen != nil && !chosen.Manual {
-			w := walk{tree: t, seen: map[*tasks.Task]bool{}}
-			if w.visit(bookKey{runner, dir}, name); w.works && !w.unfit {
+			if w := t.walkTask(bookKey{runner, dir}, name); w.works && !w.unfit {
 				return name, chosen
 			}
 		}
 	}
 	return "", nil
-}
-
-// A walk follows a task through all that it runs.
-type walk struct {
-	*tree
-	seen         map[*tasks.Task]bool
-	works, unfit bool
-}
-
-func (w *walk) visit(in bookKey, name string) {
-	b := w.book(in.runner, in.dir)
-	if prefix, _, wild := strings.Cut(name, "*"); wild {
-		for _, other := range slices.Sorted(maps.Keys(b)) {
-			if strings.HasPrefix(other, prefix) && !strings.Contains(other, "*") {
-				w.visit(in, other)
-			}
-		}
-		return
-	}
-	found := b[name]
-	if found == nil {
-		// It is a file, or is defined out of sight. Its name is all there is to go by.
-		w.works = w.works || in.runner != scriptRunner
-		w.unfit = w.unfit || deploysByName(name[strings.LastIndexByte(name, ':')+1:])
-		return
-	}
-	if w.seen[found] {
-		return
-	}
-	w.seen[found] = true
-	for _, need := range slices.Concat(found.Needs, found.Calls) {
-		w.visit(in, need)
-	}
-	dir := in.dir
-	for _, words := range simpleCommands(found.Script) {
-		w.works = true
-		w.unfit = w.unfit || hazardOf(words) != ""
-		if words[0] == "cd" && len(words) > 1 {
-			dir = path.Join(in.dir, words[1])
-		}
-		w.calls(in.dir, words)
-		if dir != in.dir {
-			w.calls(dir, words)
-		}
-	}
-}
-
-// calls follows a command that starts a runner.
-func (w *walk) calls(dir string, words []string) {
-	runner := ""
-	for i, word := range words {
-		switch {
-		case runner == "" && oneOf("just task make mise", word):
-			runner = word
-		case runner == "" && oneOf("npm pnpm yarn bun run-s run-p npm-run-all concurrently", word):
-			runner = scriptRunner
-		case runner == "" || word[0] == '-':
-		case oneOf("-C --directory -d --dir --prefix --cwd", words[i-1]):
-			dir = path.Join(dir, word)
-		default:
-			w.visit(bookKey{runner, dir}, strings.TrimPrefix(word, "npm:"))
-		}
-	}
 }

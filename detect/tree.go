@@ -21,13 +21,15 @@ import (
 // goes on as if that file were empty.
 type tree struct {
 	Files
-	err      error
-	packages map[string]*nodePackage // by folder
-	books    map[bookKey]tasks.Book
+	err        error
+	packages   map[string]*nodePackage // by folder
+	books      map[bookKey]tasks.Book
+	workspaces map[string][]string // the members, by the top folder
+	solutions  *string             // the text of all .NET solutions
 }
 
 func newTree(files Files) *tree {
-	return &tree{Files: files, packages: map[string]*nodePackage{}, books: map[bookKey]tasks.Book{}}
+	return &tree{Files: files, packages: map[string]*nodePackage{}, books: map[bookKey]tasks.Book{}, workspaces: map[string][]string{}}
 }
 
 // under returns the paths below dir.

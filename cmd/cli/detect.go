@@ -33,8 +33,9 @@ func (s *session) detect(*cli.Context) error {
 	if s.json {
 		return s.printJSON(struct {
 			checks.Plan
-			Require []detect.Slot `json:"require"`
-		}{plan, settings.Required()})
+			Require   []detect.Slot     `json:"require"`
+			Unchecked checker.Unchecked `json:"unchecked"`
+		}{plan, settings.Required(), found.Unchecked})
 	}
 	for _, p := range plan.Projects {
 		if len(p.Stacks)+len(p.Subtypes) > 0 {
@@ -58,14 +59,28 @@ func (s *session) detect(*cli.Context) error {
 		}
 	}
 	t.print(s.stdout, "")
-	if candidates := plan.Candidates(); len(candidates) > 0 {
-		s.say("Not checked: " + text.Some(candidates, 20) + ". To check them, add under [checks] in " + gate.PolicyFile + ":")
-		if len(plan.Projects[0].Stacks) > 0 && len(settings.Subprojects) == 0 {
-			candidates = append([]string{"."}, candidates...)
-		}
-		s.say("  " + checks.SubprojectsSetting(candidates))
-	}
+	s.printUnchecked(found)
 	return nil
+}
+
+func (s *session) printUnchecked(found checker.Survey) {
+	for _, part := range found.Unchecked.Stacks {
+		s.say("Not checked: " + part.String() + ". To check it, set a test command that runs its tests too, under [checks] in " +
+			gate.PolicyFile + ".")
+	}
+	projects := found.Unchecked.Projects
+	if len(projects) == 0 {
+		return
+	}
+	s.say("Not checked: " + text.Some(projects, 20) + ". To check them, add under [checks] in " + gate.PolicyFile + ":")
+	var listed []string
+	for _, dir := range found.Settings.Subprojects {
+		listed = append(listed, string(dir))
+	}
+	if len(listed) == 0 && len(found.Projects[0].Stacks) > 0 {
+		listed = []string{"."}
+	}
+	s.say("  " + checks.SubprojectsSetting(append(listed, projects...)))
 }
 
 func describeProject(p detect.Project) string {

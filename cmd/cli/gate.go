@@ -58,8 +58,8 @@ func (s *session) runGate(ctx *cli.Context) error {
 	if len(r.Untracked) > 0 && !s.json {
 		s.warn("the tree that passed holds untracked files, so commit them with the rest or ignore them: " + text.Some(r.Untracked, 5))
 	}
-	if len(r.Unchecked) > 0 && !s.json {
-		s.warn(checker.NotChecked(r.Unchecked))
+	if warning := r.Unchecked.Warning(); warning != "" && !s.json {
+		s.warn(warning)
 	}
 	return s.printReport(r.Report, o.Affected)
 }

@@ -23,8 +23,7 @@ type Result struct {
 	checks.Report
 	// Untracked lists the files that a commit must include for the new evidence to count.
 	Untracked []string
-	// Unchecked lists the projects that were found and that the policy does not name.
-	Unchecked []string
+	Unchecked Unchecked
 }
 
 // Gate runs the checks, and records the results on the tree that ran.
@@ -47,7 +46,8 @@ func (c Checker) Gate(o Options) (Result, error) {
 		return Result{}, err
 	}
 	slots, wanted := slotsFor(policy.Checks, o.Only)
-	plan, err := checks.NewPlan(checks.InTree(c.Project.Repo, subject.Tree), policy.Checks.Needs(slots, changed))
+	find := checks.InTree(c.Project.Repo, subject.Tree)
+	plan, err := checks.NewPlan(find, policy.Checks.Needs(slots, changed))
 	if err != nil {
 		return Result{}, err
 	}
@@ -65,8 +65,9 @@ func (c Checker) Gate(o Options) (Result, error) {
 	if r.Outcome == checks.Pass && !o.Affected {
 		r.Untracked = subject.Untracked
 	}
-	if len(gaps) == 0 {
-		r.Unchecked = plan.Candidates()
+	r.Unchecked = findUnchecked(find, policy.Checks)
+	if len(gaps) > 0 && len(plan.Candidates()) > 1 {
+		r.Unchecked.Projects = nil // the gap lists them
 	}
 	return r, nil
 }

@@ -9,14 +9,14 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
-	"rein/internal/text"
 	"rein/project"
 )
 
 // A Survey is every check's command in the files as they are, and the settings that chose them.
 type Survey struct {
 	checks.Plan
-	Settings gate.Checks
+	Settings  gate.Checks
+	Unchecked Unchecked
 }
 
 // SurveyProject finds the commands in a project's work tree. It runs nothing.
@@ -53,6 +53,7 @@ func survey(top string, files detect.Files, policyFile []byte) (s Survey, err er
 		}
 	}
 	s.Settings = policy.Checks
+	s.Unchecked = findUnchecked(checks.In(files), s.Settings)
 	s.Plan, err = checks.NewPlan(checks.In(files), s.Settings.Needs(detect.Slots(), checks.Always))
 	if err != nil {
 		return s, err
@@ -80,9 +81,4 @@ func (s Survey) Probe(p *project.Project, only []detect.Slot) (Probe, error) {
 	s.Jobs = slices.DeleteFunc(slices.Clone(s.Jobs), func(j checks.Job) bool { return !slices.Contains(slots, j.Slot) })
 	results, err := Checker{Project: p}.runner(gate.Team{}).Probe(s.Settings, s.Jobs)
 	return Probe{results, s.Gaps(wanted)}, err
-}
-
-// NotChecked is what to say of projects that were found and that the policy does not name.
-func NotChecked(projects []string) string {
-	return "not checked: " + text.Some(projects, 5) + "; to see how to add them, run: rein detect"
 }

@@ -40,8 +40,8 @@ func examineChecks(p *project.Project, d *findings, rules *gate.Rules) error {
 			d.fine("checks", gap.Summary+", and none is required")
 		}
 	}
-	if others := plan.Candidates(); len(others) > 0 && len(probe.Results) > 0 {
-		d.fine("checks", checker.NotChecked(others))
+	if warning := plan.Unchecked.Warning(); warning != "" {
+		d.fine("checks", warning)
 	}
 	if len(probe.Results) > 0 && len(settings.Require) == 0 {
 		d.fine("checks", "none is required, so a merge waits for none; see checks.require")
