@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"io"
 	"os"
@@ -110,9 +111,13 @@ func (c *Capture) read() (found reports) {
 		return r.roll, err
 	})
 	junit := append(freshXML(c.junitFolder(), "", nil, unix.Timespec{}), freshXML(c.setup.Root, "", c.setup.Files, c.since)...)
+	isRead := map[string]bool{} // a copy of a report is the same report
 	each(junit, func(file io.Reader) (roll, error) {
-		r, err := readJUnit(file)
-		found.junit = append(found.junit, r)
+		content := sha256.New()
+		r, err := readJUnit(io.TeeReader(file, content))
+		if sum := string(content.Sum(nil)); len(r.tests) > 0 && !isRead[sum] {
+			found.junit, isRead[sum] = append(found.junit, r), true
+		}
 		return r, err
 	})
 	return found

@@ -1,6 +1,7 @@
 package outcome
 
 import (
+	"bytes"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
@@ -8,10 +9,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"rein/internal/text"
 )
 
 // The hooks are loaded into Node and Python, and report the tests of the runners whose output has no names.
@@ -53,10 +59,38 @@ func (c *Capture) installHooks() error {
 	if hasNode {
 		option := `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(filepath.Join(folder, "node.cjs")) + `"`
 		c.set("NODE_OPTIONS", strings.TrimSpace(option+" "+getenv(c.Env, "NODE_OPTIONS")))
+		if err := c.keepNodeOption(option); err != nil {
+			return err
+		}
 	}
 	if hasPython {
 		c.set("PYTHONPATH", strings.TrimSuffix(folder+":"+getenv(c.Env, "PYTHONPATH"), ":"))
 		c.set("PYTEST_ADDOPTS", strings.TrimSpace(pytestNames+" "+getenv(c.Env, "PYTEST_ADDOPTS")))
+	}
+	return nil
+}
+
+// keepNodeOption serves scripts such as "NODE_OPTIONS=--experimental-vm-modules jest", which would drop the hook.
+// Where the project has one, a node ahead on PATH puts the option back.
+func (c *Capture) keepNodeOption(option string) error {
+	replaces := strings.Contains(c.setup.Command, "NODE_OPTIONS") || slices.ContainsFunc(c.setup.Files, func(file string) bool {
+		if name := path.Base(file); name != "package.json" && name != "Makefile" {
+			return false
+		}
+		content, _ := os.ReadFile(filepath.Join(c.setup.Root, file))
+		return bytes.Contains(content, []byte("NODE_OPTIONS"))
+	})
+	if !replaces {
+		return nil
+	}
+	for _, folder := range filepath.SplitList(getenv(c.Env, "PATH")) {
+		if node, err := exec.LookPath(folder + "/node"); err == nil {
+			bin := filepath.Join(c.temp, "bin")
+			c.set("PATH", bin+":"+getenv(c.Env, "PATH"))
+			script := fmt.Sprintf("#!/bin/sh\n[ -z \"$REIN_REPORTS\" ] || export NODE_OPTIONS=%s\" $NODE_OPTIONS\"\nexec %s \"$@\"\n",
+				text.Shell(option), text.Shell(node))
+			return errors.Join(os.Mkdir(bin, 0o700), os.WriteFile(filepath.Join(bin, "node"), []byte(script), 0o700))
+		}
 	}
 	return nil
 }

@@ -54,7 +54,13 @@ func (t *tally) takeHooked(hooked []run) bool {
 	for _, mustAgree := range []bool{true, false} {
 		hooked = slices.DeleteFunc(hooked, func(report run) bool {
 			for i := range t.runs {
-				if r := &t.runs[i]; !isTaken[i] && r.runner == report.runner && (!mustAgree || r.Counts == report.Counts) {
+				r := &t.runs[i]
+				isSame := r.runner == report.runner
+				if mustAgree {
+					// Any runner may print TAP.
+					isSame = (isSame || r.runner == "tap") && r.Counts == report.Counts
+				}
+				if isSame && !isTaken[i] {
 					r.roll, r.isNamed, isTaken[i] = report.roll, report.isNamed, true
 					return true
 				}
@@ -73,7 +79,11 @@ func withoutRepeats(junit []roll, known []Test) (fresh roll) {
 		return fresh
 	}
 	names := map[string]bool{}
+	var unloaded strings.Builder // a report names a file that did not load by a part of its path
 	for _, test := range known {
+		if test.Name == "" && test.Result == Failed && unloaded.Len() < piece {
+			unloaded.WriteString(letters(test.Group) + " ")
+		}
 		path, parameters, _ := strings.Cut(test.Name, "[")
 		names[letters(test.Name)], names[letters(test.Group+test.Name)] = true, true
 		names[letters(path[strings.LastIndexByte(path, '/')+1:]+parameters)] = true
@@ -81,7 +91,9 @@ func withoutRepeats(junit []roll, known []Test) (fresh roll) {
 	for _, report := range junit {
 		repeats := 0
 		for _, test := range report.tests {
-			if names[letters(test.Name)] || names[letters(test.Name[strings.LastIndexByte(test.Name, '/')+1:])] {
+			name, leaf := letters(test.Name), letters(test.Name[strings.LastIndexByte(test.Name, '/')+1:])
+			isUnloaded := test.Result == Failed && name != "" && strings.Contains(unloaded.String(), name)
+			if names[name] || names[leaf] || isUnloaded {
 				repeats++
 			}
 		}

@@ -56,6 +56,7 @@ type Reader struct {
 	mocha    mocha
 	tap      tap
 	jvm      jvm
+	others   summaries
 	make     makeNotes
 }
 
@@ -95,6 +96,7 @@ func (r *Reader) read(text string) {
 	r.tap.read(l, t)
 	r.node.read(l, t, r.tap.hasEnded)
 	r.jvm.read(l, t)
+	r.others.read(l, t)
 }
 
 // Report ends the reading. installed says whether a program is on the command's PATH.
@@ -106,12 +108,16 @@ func (r *Reader) Report(exitCode int, installed func(program string) bool) Repor
 	r.cargo.end(&t)
 	r.mocha.end(&t)
 	r.tap.end(&t)
+	r.jvm.end(&t)
 	if exitCode != 0 {
 		t.Failed += t.doubted
 	}
-	list := t.merge(r.capture.read())
-	t.uncounted = t.uncounted || (r.jvm.hasTested && t.Counts == Counts{})
-	list.IsComplete = list.IsComplete && !r.jvm.hasReused && len(r.cargo.open)+len(r.nextest.open)+len(r.pytest.open)+len(r.vitest.open) == 0
+	found := r.capture.read()
+	t.uncounted = t.uncounted || r.jvm.hasReused || (r.jvm.hasTested && len(found.junit) == 0)
+	list := t.merge(found)
+	if unfinished := len(r.cargo.open) + len(r.nextest.open) + len(r.pytest.open) + len(r.vitest.open); unfinished > 0 {
+		list.IsComplete = false
+	}
 	if exitCode == 0 && len(r.pytest.open) > 0 && t.executed() == 0 {
 		t.foundNone(pytestCutShort)
 	}

@@ -9,11 +9,18 @@ import "strings"
 type jvm struct {
 	hasTested bool
 	hasReused bool // Gradle kept an earlier result, whose report is stale
+	isBroken  bool // the code does not compile
+	compiler  quote
 }
 
 func (j *jvm) read(l *line, t *tally) {
 	text := strings.TrimPrefix(l.text, "[INFO] ")
 	switch {
+	case strings.HasPrefix(text, "[ERROR] COMPILATION ERROR"),
+		strings.HasPrefix(text, "> Task :") && strings.Contains(text, ":compile") && strings.HasSuffix(text, " FAILED"):
+		j.isBroken = true
+	case j.isBroken && (prefixes{"[ERROR] /", "/", "e: ", "  symbol:"}).start(text):
+		j.compiler.add(text)
 	case text == "Tests are skipped.", text == "No tests to run.":
 		t.foundNone(idleness{why: "Maven skipped its tests, or found none"})
 	case strings.HasPrefix(text, "Tests run: 0, "):
@@ -29,6 +36,14 @@ func (j *jvm) read(l *line, t *tally) {
 		default:
 			j.hasTested, j.hasReused = true, j.hasReused || state == "UP-TO-DATE"
 		}
+	}
+}
+
+func (j *jvm) end(t *tally) {
+	if j.isBroken {
+		r := run{runner: "jvm", Counts: Counts{Failed: 1}}
+		r.add(Test{Result: Failed, Failure: string(j.compiler)})
+		t.add(r.checked())
 	}
 }
 

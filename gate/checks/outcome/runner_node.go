@@ -130,11 +130,11 @@ func nodeName(text string) (name string, hasReason bool) {
 func (n *node) readRecap(l *line) bool {
 	switch {
 	case strings.HasPrefix(l.text, "test at "):
-	case strings.HasPrefix(l.text, "✖ ") && strings.HasPrefix(l.previous, "test at "):
-		name, _ := nodeName(l.text[len("✖ "):])
+	case strings.HasPrefix(l.previous, "test at "):
+		name, isToDo := nodeName(strings.TrimPrefix(l.text, "✖ "))
 		rest := n.ended.tests[n.repeated+1:]
 		at := slices.IndexFunc(rest, func(t Test) bool { return t.Result == Failed })
-		n.isLeaf = at >= 0 && strings.HasSuffix(cmp.Or(rest[at].Name, rest[at].Group), name)
+		n.isLeaf = at >= 0 && !isToDo && strings.HasSuffix(cmp.Or(rest[at].Name, rest[at].Group), name)
 		if n.isLeaf {
 			n.repeated += at + 1
 			rest[at].Failure = ""
@@ -179,7 +179,8 @@ func (n *node) end(t *tally) {
 	r := run{runner: "node", Counts: n.totals, roll: n.roll}
 	if named := n.counts(); len(n.levels) > 0 {
 		r.Passed = max(min(named.Passed, r.Passed-n.files), 0)
-		r.isNamed = named.Skipped >= r.Skipped && (named.Failed > 0) == (r.Failed > 0)
+		// A suite without tests looks like a test that passed.
+		r.isNamed = named.Passed == r.Passed && named.Skipped >= r.Skipped && (named.Failed > 0) == (r.Failed > 0)
 	}
 	t.addUnframed(r.checked())
 	*n = node{ended: n.roll}

@@ -61,18 +61,9 @@ func (c *cargo) read(l *line, t *tally) {
 
 func (c *cargo) result(text string) {
 	name, verdict, _ := strings.Cut(text, " ... ")
-	test := Test{Group: c.group, Name: rustName(name)}
-	switch strings.TrimSuffix(firstWord(verdict), ",") {
-	case "ok":
-		test.Result = Passed
-	case "FAILED":
-		test.Result = Failed
-	case "ignored":
-		test.Result = Skipped
-	default:
-		return
+	if result, ok := resultIn(verdict); ok {
+		c.named().add(Test{Group: c.group, Name: rustName(name), Result: result})
 	}
-	c.named().add(test)
 }
 
 // rustName leaves out the line of a doc test, and the mode that only some lines give.

@@ -68,7 +68,6 @@ type tap struct {
 	document tapDocument
 	file     string // that prove announced
 	hasEnded bool   // only comments have followed a document
-	heard    int    // top-level results since prove's last summary
 }
 
 type tapDocument struct {
@@ -208,6 +207,5 @@ func (p *tap) end(t *tally) {
 		*d = tapDocument{}
 		return
 	}
-	p.heard += d.points
 	*d, p.file = tapDocument{}, ""
 }

@@ -68,7 +68,8 @@ function jestTests(file) {
     if (test.status === 'failed') return { group, name, result: 'fail', failure: shorten(test.failureMessages[0]) };
     return { group, name, result: test.status === 'passed' && !test.failing ? 'pass' : 'skip' };
   });
-  if (file.testExecError) tests.push({ group, name: '', result: 'fail', failure: shorten(file.testExecError.message || file.failureMessage) });
+  const error = file.testExecError;
+  if (error) tests.push({ group, name: '', result: 'fail', failure: shorten(error.message || file.failureMessage) });
   return tests;
 }
 
@@ -180,4 +181,5 @@ function start() {
   else watchModules();
 }
 
-if (isMainThread && process.env.REIN_REPORTS) start();
+// Deno reads NODE_OPTIONS too, and fails a program that reads the environment without leave.
+if (!process.versions.deno && isMainThread && process.env.REIN_REPORTS) start();

@@ -163,7 +163,8 @@ def hook_unittest(module):
             result = run(self, test)
         finally:
             del self._makeResult
-        report_unittest(report, started, result)
+        if isinstance(result, module.result.TestResult):
+            report_unittest(report, started, result)
         return result
 
     module.TextTestRunner.run = run_and_report
