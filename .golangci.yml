@@ -29,7 +29,7 @@ linters:
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         records:
-          files: ["**/notes/*.go", "**/detect/*.go", "**/detect/**/*.go", "!$test"]
+          files: ["**/notes/*.go", "**/gate/suite/*.go", "**/detect/*.go", "**/detect/**/*.go", "!$test"]
           list-mode: lax
           allow: [rein/internal, rein/detect]
           deny:
@@ -64,14 +64,14 @@ linters:
         gate:
           files: ["**/gate/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate/policy, rein/gate/problem, rein/gate/verify, rein/gate/history, rein/gate/explain, rein/gate/review, rein/gate/suite]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os/exec, desc: only internal/git runs git}
         checks:
           files: ["**/gate/checks/*.go", "**/gate/checks/**/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal, rein/notes, rein/detect, rein/gate$, rein/gate/checks]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate$, rein/gate/suite, rein/gate/checks]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         forge:

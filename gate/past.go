@@ -101,7 +101,8 @@ func (g *Gate) sinceAdoption(l history.Landing, tip ID, exempt []ID) (Verdict, e
 	if err != nil {
 		return Verdict{}, err
 	}
-	return g.verdictOn(p, l.Stage, selection{onto: l.Onto, tip: tip, wanted: func(ID) bool { return true }, isAll: true})
+	all := selection{onto: l.Onto, tip: tip, wanted: func(ID) bool { return true }, isAll: true, isUnshared: true}
+	return g.verdictOn(p, l.Stage, all)
 }
 
 func (g *Gate) verdictOnPast(s selection) (Verdict, error) {
@@ -140,14 +141,14 @@ func (g *Gate) verdictOn(p past, stage Stage, s selection) (Verdict, error) {
 	if _, v.Base, err = g.history.Start(verify.Bases(commits)...); err != nil || !s.isAll {
 		return v, err
 	}
-	err = g.demandPastChecks(&v, findings, p.source)
+	err = g.demandPastChecks(&v, findings, p.source, s.isUnshared)
 	return v, err
 }
 
 // demandPastChecks asks for the checks on the final tree, by the rules that it landed under.
-func (g *Gate) demandPastChecks(v *Verdict, findings []verify.Finding, source ID) error {
+func (g *Gate) demandPastChecks(v *Verdict, findings []verify.Finding, source ID, isUnshared bool) error {
 	last := findings[len(findings)-1]
-	if last.Rules == nil || len(last.Rules.Checks.Require) == 0 {
+	if last.Rules == nil {
 		return nil
 	}
 	if len(last.Parents) > 0 {
@@ -162,9 +163,26 @@ func (g *Gate) demandPastChecks(v *Verdict, findings []verify.Finding, source ID
 			v.Base = f.Tree
 		}
 	}
-	err := g.demandChecks(v, *last.Rules, source, last.ID)
+	// The range may be many landings, so a person's approval of any part may be the one that was needed.
+	human := humanReview{isPast: true, change: func() string { return rangeOf(findings) }}
+	human.isGiven = func() (bool, error) { return slices.ContainsFunc(findings, isByHand), nil }
+	rules := g.withoutDropped(*last.Rules, last.Tree, func() bool { return !isUnshared })
+	err := g.demandChecks(v, rules, source, last.ID, human)
 	v.Base = base
 	return err
+}
+
+func isByHand(f verify.Finding) bool {
+	return !fails(f) && slices.ContainsFunc(f.Reviews, func(r verify.Review) bool { return r.ByHand() })
+}
+
+// rangeOf names some commits for a review command.
+func rangeOf(findings []verify.Finding) string {
+	first, last := findings[0], findings[len(findings)-1]
+	if len(first.Parents) == 0 {
+		return last.ID.Short()
+	}
+	return first.Parents[0].Short() + ".." + last.ID.Short()
 }
 
 // explainPast words the gaps that hold a failing commit which matters.

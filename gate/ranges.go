@@ -66,6 +66,7 @@ type selection struct {
 	target, tip ID
 	wanted      func(ID) bool
 	isAll       bool // the range has no other commits
+	isUnshared  bool // the commits bring their policy, which the target has never had
 	isOnBranch  bool // the branch is known to hold the target
 }
 
@@ -145,15 +146,18 @@ func (g *Gate) Log(target, tip ID, n int) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := make([]Finding, len(commits))
+	findings, teams := make([]Finding, len(commits)), make([]Team, len(commits))
 	for i, c := range commits {
 		f, ok := judged[c.ID]
 		if !ok {
 			f = verify.Finding{Commit: &c, State: Exempt} // it is older than the policy
 		}
 		findings[i] = explain.FindingOf(f)
+		if f.Rules != nil {
+			teams[i] = f.Rules.Team
+		}
 	}
-	return findings, nil
+	return findings, g.NoteWeakened(findings, func(i int) Team { return teams[i] })
 }
 
 func (g *Gate) findingsOf(commits []git.Commit, below, tip ID) (map[ID]verify.Finding, error) {

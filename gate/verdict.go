@@ -54,6 +54,7 @@ const (
 	BranchDeleted        = problem.BranchDeleted
 	ChecksMissing        = problem.ChecksMissing
 	ChecksFailed         = problem.ChecksFailed
+	TestsWeakened        = problem.TestsWeakened
 	AgentSession         = problem.AgentSession
 
 	CloneShallow      = problem.CloneShallow

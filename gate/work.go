@@ -6,6 +6,7 @@ import (
 
 	"rein/gate/explain"
 	"rein/gate/policy"
+	"rein/gate/problem"
 	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -15,7 +16,7 @@ import (
 // The reasons why the way of working stops an edit or a commit.
 const (
 	DoDMissing     Code = "dod-missing"
-	DoDUnmet       Code = "dod-unmet"
+	DoDUnmet            = problem.DoDUnmet
 	MessageInvalid Code = "message-invalid"
 	TestsTooEarly  Code = "tests-before-review"
 )

@@ -111,8 +111,13 @@ func (h Hook) link(rules gate.Rules, c gate.Change, task *dod.Task) error {
 	if err != nil {
 		return err
 	}
-	signed, err := notes.Sign(notes.Record{Kind: notes.Link, Tree: c.Tree, By: email,
-		Task: &notes.Task{Name: task.Name, Title: task.Title, Digest: task.Digest(), Agent: agent}}, signer, notes.Auto)
+	linked := &notes.Task{Name: task.Name, Title: task.Title, Digest: task.Digest(), Agent: agent}
+	for _, criterion := range task.Criteria {
+		if criterion.Command != "" {
+			linked.Criteria = append(linked.Criteria, notes.CriterionDigest(criterion.Command))
+		}
+	}
+	signed, err := notes.Sign(notes.Record{Kind: notes.Link, Tree: c.Tree, By: email, Task: linked}, signer, notes.Auto)
 	if err != nil {
 		return err
 	}

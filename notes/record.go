@@ -42,11 +42,12 @@ const (
 	Reject  Kind = "reject"  // it was reviewed and must not land
 	Commit  Kind = "commit"  // the signer committed it
 	Check   Kind = "check"   // a command ran on Tree
+	Compare Kind = "compare" // Tree's tests were compared with those of its base
 	Link    Kind = "link"    // Tree was committed under a definition of done
 	Log     Kind = "log"     // an entry of the trail, made while HEAD had Tree
 )
 
-func (k Kind) known() bool { return k.IsEdge() || k == Check || k == Link || k == Log }
+func (k Kind) known() bool { return k.IsEdge() || k == Check || k == Compare || k == Link || k == Log }
 
 // IsEdge reports whether a record of the kind is about a change, and so has a Base.
 func (k Kind) IsEdge() bool { return k == Approve || k == Reject || k == Commit }
@@ -80,16 +81,19 @@ type Record struct {
 	Commits int `json:"commits,omitempty"`
 	// Shown holds digests of the content that exists only inside a reviewed range.
 	Shown []string `json:"shown,omitempty"`
+	// Unmet holds the digests of the criteria that the reviewer was told had failed.
+	Unmet []string `json:"unmet,omitempty"`
 	// Growth is the bytes that a rejected change adds less those it removes.
 	Growth int64 `json:"growth,omitempty"`
 	// Files is the whole difference between Base and Tree, so that the change
 	// can be recognised where neither tree is at hand.
 	Files []File `json:"files,omitempty"`
 
-	Model *Model `json:"model,omitempty"` // in a model's approval or rejection
-	Run   *Run   `json:"run,omitempty"`   // in a Check
-	Task  *Task  `json:"dod,omitempty"`   // in a Link
-	Text  *Text  `json:"text,omitempty"`  // in a Log
+	Model *Model      `json:"model,omitempty"` // in a model's approval or rejection
+	Run   *Run        `json:"run,omitempty"`   // in a Check
+	Tests *Comparison `json:"tests,omitempty"` // in a Compare
+	Task  *Task       `json:"dod,omitempty"`   // in a Link
+	Text  *Text       `json:"text,omitempty"`  // in a Log
 }
 
 // A State says how far a line of a note can be trusted.
@@ -221,6 +225,9 @@ func (e *Entry) decode() State {
 	if !wellFormed(e.Tree) || e.Kind.IsEdge() != wellFormed(e.Base) ||
 		(e.Kind == Check) != (e.Run != nil) || (e.Kind == Link) != (e.Task != nil) || (e.Kind == Log) != (e.Text != nil) ||
 		slices.ContainsFunc(e.Via, func(id ID) bool { return !wellFormed(id) }) {
+		return Damaged
+	}
+	if (e.Kind == Compare) != (e.Tests != nil) || (e.Tests != nil && !wellFormed(e.Tests.Base)) {
 		return Damaged
 	}
 	if e.Tip != "" && !wellFormed(e.Tip) {

@@ -1,5 +1,10 @@
 package notes
 
+import (
+	"crypto/sha256"
+	"fmt"
+)
+
 // A Task links a committed tree to its definition of done. It holds the title and
 // a digest; the text stays in the trail.
 type Task struct {
@@ -7,6 +12,13 @@ type Task struct {
 	Title  string `json:"title"`
 	Digest string `json:"digest"`
 	Agent  string `json:"agent,omitempty"` // the coding agent that made the commit
+	// Criteria holds the digest of each of its commands.
+	Criteria []string `json:"criteria,omitempty"`
+}
+
+// CriterionDigest stands for a criterion's command.
+func CriterionDigest(command string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(command)))
 }
 
 // A Model says which model reviewer gave an automatic verdict. Its findings can

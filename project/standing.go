@@ -53,5 +53,9 @@ func (p *Project) judge(stage gate.Stage, c gate.Change, err error) (*Judged, er
 	if v.Stage == "" || err != nil {
 		return nil, err
 	}
-	return &Judged{v.OK(), v, c}, nil
+	// A commit does not ask about the tests, but their author wants to know.
+	if rules, _ := p.Gate.Current(); rules != nil && stage == gate.AtCommit {
+		v.Tests, _, err = p.Gate.ComparisonsOf(c, *rules)
+	}
+	return &Judged{v.OK(), v, c}, err
 }

@@ -1,13 +1,16 @@
 package reviewer
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"rein/gate/checks"
+	"rein/gate/explain"
 	"rein/internal/text"
+	"rein/notes"
 	"rein/trail/dod"
 )
 
@@ -82,6 +85,9 @@ func (b brief) prompt(part string, number, of int) string {
 	} else if !b.plan {
 		p.WriteString("\n# Checks\nNo check ran, so nothing has shown that this code works.\n")
 	}
+	if weakened := weakenedTests(b.checks); weakened != "" {
+		block("Weakened tests", "rein ran the base's tests against the new code. Block unless what was asked for calls for each of these.", weakened)
+	}
 	if len(b.earlier) > 0 {
 		block("Earlier findings", "An earlier draft was rejected for these. Look at each in the files, and report it again as blocking unless it is resolved.",
 			lines(b.earlier, func(f Finding) string { data, _ := json.Marshal(f); return string(data) }))
@@ -112,7 +118,34 @@ func checkLine(r checks.Result) string {
 	if r.Tests != nil {
 		line += fmt.Sprintf(", %d passed, %d skipped", r.Tests.Passed, r.Tests.Skipped)
 	}
+	switch {
+	case r.Excuse == notes.FailedBefore:
+		line += "; it failed in the same way before this change"
+	case r.Excuse == notes.MeantToFail:
+		line += "; the author says that these tests are meant to fail for now"
+	case r.Unproven:
+		line += "; it passes without the change too"
+	}
+	if r.Comparison != nil && len(r.Comparison.Unproven) > 0 {
+		line += "; " + explain.Unproven(r.Comparison)
+	}
 	return line
+}
+
+func weakenedTests(results []checks.Result) string {
+	var b strings.Builder
+	for _, r := range results {
+		if r.Comparison == nil {
+			continue
+		}
+		for _, w := range r.Comparison.Weakened {
+			fmt.Fprintf(&b, "%s\n  the author's reason: %s\n", explain.Weakening(r.Comparison, w), cmp.Or(w.Reason, "none was given"))
+			if failure := r.OldFailures[w.Test]; failure != "" {
+				fmt.Fprintf(&b, "  its failure: %s\n", text.Cut(failure, 500))
+			}
+		}
+	}
+	return b.String()
 }
 
 func some(paths []string) string { return text.Safe(text.Some(paths, 300)) }

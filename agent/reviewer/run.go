@@ -93,7 +93,7 @@ func checkFirst(check checker.Checker, c gate.Change, pending []*dod.Task) (Run,
 		return Run{}, err
 	}
 	run := Run{Change: &c, Checks: report.Results}
-	if report.Outcome == checks.Fail {
+	if report.StopsCommit() {
 		run.Problems = report.Problems
 		return run, nil
 	}

@@ -19,7 +19,7 @@ func (s *session) gateCommand() *cli.Command {
 		Name: "gate", Usage: "run the checks, and record the result on the tree that ran",
 		Description: "It checks the files as they are, untracked ones included. A command that has passed\n" +
 			"on the same tree is not run again. Exit codes: 0 pass, 1 fail, 126 cannot verify.",
-		Flags: []cli.Flag{
+		Flags: append(authorFlags(),
 			&cli.StringSliceFlag{Name: "only", Usage: "run these `SLOTS` alone: " + text.Join(detect.Slots())},
 			switchFlag("staged", "check what is staged"),
 			&cli.StringFlag{Name: "rev", Usage: "check this commit or `TREE`"},
@@ -30,7 +30,7 @@ func (s *session) gateCommand() *cli.Command {
 			switchFlag("probe", "only say whether each command can start; this certifies nothing"),
 			switchFlag("verbose", "show the commands' output as it comes", "v"),
 			jsonFlag(),
-		},
+		),
 		Action: s.inRepo(s.runGate),
 	}
 }
@@ -50,7 +50,7 @@ func (s *session) runGate(ctx *cli.Context) error {
 	o := checker.Options{Staged: ctx.Bool("staged"), Rev: ctx.String("rev"), Only: only, Since: ctx.String("since"),
 		Policy: ctx.String("policy"), Force: ctx.Bool("force"), Affected: ctx.Bool("affected")}
 	s.verbose = ctx.Bool("verbose")
-	r, err := s.checker().Gate(o)
+	r, err := withAuthorsWord(s.checker(), ctx).Gate(o)
 	if err != nil {
 		return err
 	}

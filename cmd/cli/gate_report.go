@@ -20,7 +20,7 @@ import (
 
 // checker returns a checker whose runs the user can interrupt.
 func (s *session) checker() checker.Checker {
-	return checker.Checker{Project: s.project, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+	return checker.Checker{Project: s.project, Warn: s.warnOf, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
 		ctx, stop := untilInterrupted()
 		defer stop()
 		return s.runChecks(ctx, runner, req)
@@ -29,7 +29,7 @@ func (s *session) checker() checker.Checker {
 
 // checkerUntil returns one whose runs end with the context.
 func (s *session) checkerUntil(ctx context.Context) checker.Checker {
-	return checker.Checker{Project: s.project, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+	return checker.Checker{Project: s.project, Warn: s.warnOf, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
 		return s.runChecks(ctx, runner, req)
 	}}
 }
@@ -108,6 +108,9 @@ func (s *session) printResult(r checks.Result, width int) {
 	if r.Outcome != checks.Pass && len(r.Excerpt) > 0 {
 		say("  all output: zstd -dc " + text.Shell(r.Log))
 	}
+	for _, line := range resultNotes(r) {
+		say("  " + line)
+	}
 }
 
 func resultWords(r checks.Result) string {
@@ -153,6 +156,11 @@ func (s *session) printReport(r checks.Report, affected bool) error {
 	if s.json {
 		return errors.Join(answerOf(r), s.printJSON(reportJSON{r.Outcome == checks.Pass, !affected, r}))
 	}
+	for _, result := range r.Results {
+		if result.Missing != "" && result.Note != "" {
+			s.warn(result.Note)
+		}
+	}
 	for _, p := range r.Problems {
 		lead := "cannot verify"
 		if p.Code == gate.ChecksFailed {
@@ -166,6 +174,7 @@ func (s *session) printReport(r checks.Report, affected bool) error {
 		s.say("The affected tests pass. That is no evidence for a merge; a full run is: rein gate")
 	default:
 		s.say("The checks pass on tree " + r.Tree.Short() + ".")
+		s.sayWeakened(r.Results)
 	}
 	return answerOf(r)
 }

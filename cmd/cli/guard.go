@@ -131,12 +131,12 @@ func (s *session) guardCheck(ctx *cli.Context) error {
 		s.say(string(v.Action))
 	default:
 		s.say(fmt.Sprintf("%s: %s (%s)", v.Action, v.Summary, v.Rule))
-		explain(v).print(s.stdout, "  ")
+		explainGuard(v).print(s.stdout, "  ")
 	}
 	return err
 }
 
-func explain(v guard.Verdict) table {
+func explainGuard(v guard.Verdict) table {
 	var t table
 	t.add("severity", string(v.Severity))
 	t.add("irreversibility", fmt.Sprintf("%d of 100", v.Irreversibility))

@@ -129,7 +129,7 @@ func requestView(r ledger.Request) table {
 		t.add("tool", r.Call.Tool)
 		t.add("input", r.Call.Input)
 	}
-	t = append(t, explain(r.Verdict)...)
+	t = append(t, explainGuard(r.Verdict)...)
 	const partial = "not the whole call"
 	if r.Cut {
 		t.add(partial, "it was too long to keep, and an approval covers the rest too")

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/internal/text"
 )
 
 func (s *session) logCommand() *cli.Command {
@@ -52,7 +53,11 @@ func (s *session) log(ctx *cli.Context) (err error) {
 	}
 	var t table
 	for _, f := range findings {
-		t = append(t, []string{f.ID.Short(), string(f.State), strings.Join(names(f.Reviewers), ", "), f.Subject})
+		subject := f.Subject
+		if len(f.Weakened) > 0 {
+			subject = "[weakens " + text.Count(len(f.Weakened), "test") + "] " + subject
+		}
+		t = append(t, []string{f.ID.Short(), string(f.State), strings.Join(names(f.Reviewers), ", "), subject})
 	}
 	t.print(s.stdout, "")
 	return nil

@@ -74,6 +74,9 @@ func (s *session) writeReport(ctx *cli.Context) error {
 	if t.Late > 0 {
 		figures += fmt.Sprintf(", %d approved late", t.Late)
 	}
+	if t.Weakening > 0 {
+		figures += fmt.Sprintf(", %d with weakened tests", t.Weakening)
+	}
 	s.say(r.Name + ", " + text.Count(t.Commits, "commit") + ": " + figures + ".")
 	s.say("Wrote " + file)
 	return nil

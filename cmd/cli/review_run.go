@@ -24,9 +24,9 @@ func (s *session) reviewRunCommand() *cli.Command {
 		Description: "The reviewer is " + text.Join(all.Titles(all.Headless())) +
 			", a command from your own settings, or rein's own agent. It can take minutes.\n" +
 			"Exit codes: 0 approved, 1 rejected or a check failed, 126 no verdict.",
-		Flags: changeFlags(
+		Flags: changeFlags(append(authorFlags(),
 			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is " + text.Either(choices("--reviewer"))},
-			&cli.StringFlag{Name: "plan", Usage: "review the plan or spec in `FILE`; this approves no code"}),
+			&cli.StringFlag{Name: "plan", Usage: "review the plan or spec in `FILE`; this approves no code"})...),
 		Action: s.inRepo(s.reviewRun),
 	}
 }
@@ -60,7 +60,7 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 	}
 	running, stop := untilInterrupted()
 	defer stop()
-	run, err := runner.ReviewChange(running, c, s.checkerUntil(running))
+	run, err := runner.ReviewChange(running, c, withAuthorsWord(s.checkerUntil(running), ctx))
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,9 @@ func (s *session) printModelRun(r reviewer.Run) error {
 	for _, p := range r.Problems {
 		s.printProblem("not reviewed", p)
 	}
+	if approved {
+		s.sayWeakened(r.Checks)
+	}
 	switch {
 	case r.Plan != "":
 		s.say("A plan's review is not recorded, and approves no code.")

@@ -99,4 +99,5 @@ func addJudged(t *table, label string, j *project.Judged) {
 			t.add(label, strings.TrimSuffix(row, "\n"))
 		}
 	}
+	addTests(t, label, j.Verdict)
 }

@@ -19,19 +19,9 @@ import (
 
 func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, err error) {
 	result.Job = job
-	// An integration test may set up a cluster of its own.
-	if job.Slot != detect.Integration && detect.Deploys(job.Run) {
-		result.refuse(CannotVerify, WouldApply, "a check validates infrastructure and never changes it, but this one would", "change the command, then")
-		return result, nil
-	}
-	if s.space == nil {
-		if s.space, err = s.openWorkspace(); err != nil {
-			return result, err
-		}
-		if err := s.prepare(ctx, &result); err != nil || result.problem != nil {
-			s.nameMissing(&result)
-			return result, err
-		}
+	if err := s.ready(ctx, &result); err != nil || result.problem != nil {
+		s.nameMissing(&result)
+		return result, err
 	}
 	if err := s.execute(ctx, &result); err != nil {
 		return result, err
@@ -48,6 +38,23 @@ func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, e
 		err = errTouched
 	}
 	return result, err
+}
+
+// ready opens the workspace for a result's job, or refuses the job.
+func (s *session) ready(ctx context.Context, result *Result) (err error) {
+	// An integration test may set up a cluster of its own.
+	if result.Slot != detect.Integration && detect.Deploys(result.Run) {
+		result.refuse(CannotVerify, WouldApply, "a check validates infrastructure and never changes it, but this one would",
+			"change the command, then")
+		return nil
+	}
+	if s.space != nil {
+		return nil
+	}
+	if s.space, err = s.openWorkspace(); err != nil {
+		return err
+	}
+	return s.prepare(ctx, result)
 }
 
 func (s *session) prepare(ctx context.Context, result *Result) error {

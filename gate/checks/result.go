@@ -40,9 +40,18 @@ type Result struct {
 	Excerpt []string     `json:"excerpt,omitempty"` // of the output, where it did not pass
 	Log     string       `json:"log,omitempty"`     // the file that holds all of the output
 
-	list    outcome.List
-	digest  string
-	problem *gate.Problem
+	// Excuse is set for a failure that stops only a merge.
+	Excuse notes.Excuse `json:"excuse,omitempty"`
+	// Unproven is set for a criterion that passes without the change too.
+	Unproven bool `json:"unproven,omitempty"`
+	// Comparison is on the last result of a slot, and OldFailures says what its weakened tests printed.
+	Comparison  *notes.Comparison `json:"comparison,omitempty"`
+	OldFailures map[string]string `json:"old_failures,omitempty"`
+
+	isRecorded bool
+	list       outcome.List
+	digest     string
+	problem    *gate.Problem
 }
 
 // A Report is the answer of a run.
@@ -74,6 +83,35 @@ func NewReport(tree git.ID, results []Result, gaps []gate.Problem) Report {
 		r.Outcome = Fail
 	}
 	return r
+}
+
+// StopsCommit reports whether a check failed without an excuse.
+func (r Report) StopsCommit() bool {
+	return slices.ContainsFunc(r.Results, func(result Result) bool { return result.Outcome == Fail && result.Excuse == "" })
+}
+
+// Comparisons returns those that the results have.
+func Comparisons(results []Result) (all []*notes.Comparison) {
+	for _, r := range results {
+		if r.Comparison != nil {
+			all = append(all, r.Comparison)
+		}
+	}
+	return all
+}
+
+// Optional makes a note of each missing tool in a slot that is not wanted, as long as some other check could run.
+func Optional(results []Result, wanted []detect.Slot) {
+	if !slices.ContainsFunc(results, func(r Result) bool { return r.Outcome == Pass }) {
+		return
+	}
+	for i, r := range results {
+		// Where no slot is named, the tests are what a pass is about.
+		isWanted := slices.Contains(wanted, r.Slot) || (len(wanted) == 0 && r.Slot == detect.Test)
+		if r.Missing != "" && !isWanted {
+			results[i].Note, results[i].problem = r.problem.Summary+"; the policy does not require it", nil
+		}
+	}
 }
 
 func noTests(r Result) gate.Problem {

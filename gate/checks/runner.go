@@ -26,6 +26,9 @@ type Runner struct {
 	Started  func(what string) // a command starts, or the run has to wait
 	Finished func(Result)
 	Output   io.Writer // gets all that the commands print
+
+	// HasRecorded is set once a run has stored new evidence.
+	HasRecorded bool
 }
 
 // A Request is the jobs to run, and the tree to run them on.
@@ -42,6 +45,15 @@ type Request struct {
 	// run is no evidence.
 	Affected bool
 	Changed  []string
+
+	// Base is the tree at which the change starts. If it is set, the tests are compared with those there.
+	Base git.ID
+	// Reason is the author's, for the tests that the change weakens.
+	Reason string
+	// Before is the tree before the latest step of the change. Tests that failed there too stop only a merge.
+	Before git.ID
+	// ExpectFailure is the author's word that the failing tests are meant to fail.
+	ExpectFailure bool
 }
 
 // Run runs the jobs that have not passed on the tree yet, one after another.
@@ -54,8 +66,15 @@ func (r *Runner) Run(ctx context.Context, req Request) ([]Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if results = append(results, result); r.Finished != nil {
-			r.Finished(result)
+		results = append(results, result)
+		if err := s.compareTests(ctx, results); err != nil {
+			if result, err = interruptedOr(ctx, job, err); err != nil {
+				return nil, err
+			}
+			results[len(results)-1] = result
+		}
+		if r.Finished != nil {
+			r.Finished(results[len(results)-1])
 		}
 		if p := result.problem; p != nil && slices.Contains([]gate.Code{TreeChanged, PrepareFailed, Interrupted}, p.Code) {
 			break
@@ -70,15 +89,31 @@ type session struct {
 	Request
 	unlock func()
 	space  *workspace
+
+	ran        []Result // of the commands that this call has run
+	alikeTrees []git.ID
+	change     *sides
 }
 
 func (s *session) close() {
-	if s.space != nil {
-		s.space.remove()
-	}
+	s.closeWorkspace()
 	if s.unlock != nil {
 		s.unlock()
 	}
+}
+
+func (s *session) closeWorkspace() {
+	if s.space != nil {
+		s.space.remove()
+		s.space = nil
+	}
+}
+
+func (s *session) lockOnce(ctx context.Context) error {
+	if s.unlock != nil {
+		return nil
+	}
+	return s.lock(ctx)
 }
 
 func (s *session) started(what string) {
@@ -87,26 +122,63 @@ func (s *session) started(what string) {
 	}
 }
 
+// do gets a job's result, and records it.
 func (s *session) do(ctx context.Context, job Job) (Result, error) {
+	result, err := s.recallOrRun(ctx, job)
+	isEvidence := result.Outcome != CannotVerify && result.Outcome != Unaffected && result.Ran == ""
+	if err == nil && isEvidence && !result.isRecorded {
+		if result.Unproven, err = s.passesOnOldCode(ctx, result); err == nil {
+			return result, s.record(result)
+		}
+	}
+	if err != nil {
+		return interruptedOr(ctx, job, err)
+	}
+	return result, nil
+}
+
+func (s *session) recallOrRun(ctx context.Context, job Job) (Result, error) {
 	if result, ok, err := s.recall(job); ok || err != nil {
 		return result, err
 	}
 	if s.unlock == nil {
 		if err := s.lock(ctx); err != nil {
-			return interruptedOr(ctx, job, err)
+			return Result{}, err
 		}
 		// The run that held the lock may have done this one's work.
 		s.Gate.Runs().Reload()
-		return s.do(ctx, job)
+		return s.recallOrRun(ctx, job)
 	}
+	// Where a later job runs the same command for its tests, one run serves both.
+	if twin, found := s.testingTwin(job); found {
+		result, err := s.run(ctx, twin)
+		if err != nil || result.answers(job) {
+			return adopt(result, job), err
+		}
+	}
+	return s.run(ctx, job)
+}
+
+func (s *session) testingTwin(job Job) (twin Job, found bool) {
+	for _, twin := range s.Jobs {
+		if !job.Slot.RunsTests() && twin.Slot.RunsTests() && !s.Affected && job.takes(Result{Job: twin}.run()) {
+			return twin, true
+		}
+	}
+	return twin, false
+}
+
+func (s *session) run(ctx context.Context, job Job) (Result, error) {
 	result, err := s.runWatched(ctx, job)
 	if err != nil {
-		return interruptedOr(ctx, job, err)
+		return result, err
 	}
-	if result.Outcome == CannotVerify || result.Outcome == Unaffected || result.Ran != "" {
-		return result, nil
+	if job.Slot.RunsTests() && result.Outcome != CannotVerify && result.Outcome != Unaffected && result.Ran == "" {
+		keepMemo(s.runMemo(s.Tree, job), runOf([]Result{result}))
 	}
-	return result, s.record(result)
+	result.Excuse, err = s.excuse(ctx, result)
+	s.ran = append(s.ran, result)
+	return result, err
 }
 
 func interruptedOr(ctx context.Context, job Job, err error) (Result, error) {
@@ -118,41 +190,11 @@ func interruptedOr(ctx context.Context, job Job, err error) (Result, error) {
 	return result, nil
 }
 
-// recall finds a run of the same command on the same tree. A failure is always
-// run again, as it may have been the machine's fault.
-func (s *session) recall(job Job) (Result, bool, error) {
-	if s.Force {
-		return Result{}, false, nil
-	}
-	ev, err := s.Gate.Evidence(s.Stage, s.Team, s.Tree)
-	if err != nil {
-		return Result{}, false, err
-	}
-	e := job.In(ev)
-	if e == nil || e.Run.Result == notes.Failed {
-		return Result{}, false, nil
-	}
-	result := Result{Job: job, Outcome: Pass, Cached: true, Tests: e.Run.Tests, Millis: e.Run.Millis, digest: e.Run.Log}
-	if e.Run.Result == notes.Empty {
-		result.Outcome = Empty
-	}
-	// The command may have moved between the policy and detection since.
-	run := result.run()
-	if !slices.ContainsFunc(ev, func(e *notes.Entry) bool {
-		return e.Run.Same(run) && e.Run.Project == run.Project && e.Run.Configured == run.Configured && e.Run.Of == run.Of
-	}) {
-		err = s.record(result)
-	}
-	return result, true, err
-}
-
-// In returns the run that stands for the job, or nil.
-func (j Job) In(ev gate.Evidence) *notes.Entry { return ev.Of(Result{Job: j}.run()) }
-
 func (r Result) run() *notes.Run {
 	run := &notes.Run{
 		Slot: string(r.Slot), Project: string(r.Project), Dir: r.Dir, Command: r.Run, Configured: r.need.Command != "", Of: r.of,
 		Setup: r.need.Setup, Result: notes.Failed, Tests: r.Tests, Millis: r.Millis, Log: r.digest,
+		Excuse: r.Excuse, Unproven: r.Unproven,
 	}
 	switch r.Outcome {
 	case Pass:
@@ -166,6 +208,14 @@ func (r Result) run() *notes.Run {
 
 // record signs the result, in place of earlier ones that say otherwise.
 func (s *session) record(result Result) error {
+	run := result.run()
+	return s.sign(notes.Record{Kind: notes.Check, Run: run}, func(e *notes.Entry) bool {
+		return e.Kind == notes.Check && e.Run.Same(run) && (e.Run.Result != run.Result || e.Run.Excuse != run.Excuse)
+	})
+}
+
+// sign stores a record about the tree, in place of the earlier ones that it outdates.
+func (s *session) sign(record notes.Record, outdates func(*notes.Entry) bool) error {
 	if s.Signer == nil {
 		return nil
 	}
@@ -179,9 +229,9 @@ func (s *session) record(result Result) error {
 	if err != nil {
 		return err
 	}
-	record := notes.Record{Kind: notes.Check, Tree: s.Tree, By: email, Run: result.run(), Supersedes: gate.Damaged(earlier)}
+	record.Tree, record.By, record.Supersedes = s.Tree, email, gate.Damaged(earlier)
 	for _, e := range earlier {
-		if e.State == notes.Valid && e.Kind == notes.Check && e.Run.Same(record.Run) && e.Run.Result != record.Run.Result {
+		if e.State == notes.Valid && outdates(e) {
 			record.Supersedes = append(record.Supersedes, e.ID())
 		}
 	}
@@ -189,6 +239,7 @@ func (s *session) record(result Result) error {
 	if err != nil {
 		return err
 	}
+	s.HasRecorded = true
 	return store.Append(signed)
 }
 

@@ -57,8 +57,8 @@ func (r Refusal) Problems() ([]problem.Problem, error) {
 	return []problem.Problem{p}, err
 }
 
-// name returns the argument that makes a review command take the whole span.
-func (r Refusal) name() string {
+// Name returns the argument that makes a review command take the whole span.
+func (r Refusal) Name() string {
 	tip := r.Span.Last()
 	if tip.ID == "" {
 		return tip.Tree.Short()
@@ -74,7 +74,7 @@ func (r Refusal) name() string {
 }
 
 func (r Refusal) review(see, approve string) []problem.Fix {
-	return []problem.Fix{{Label: see, Command: "rein review diff " + r.name()}, {Label: approve, Command: "rein review approve " + r.name()}}
+	return []problem.Fix{{Label: see, Command: "rein review diff " + r.Name()}, {Label: approve, Command: "rein review approve " + r.Name()}}
 }
 
 // needsReview returns a problem that whoever counts mends by reviewing the whole span.
@@ -98,8 +98,8 @@ func (r Refusal) objected(objections []*notes.Entry) []problem.Problem {
 	}
 	if len(rejections) < len(objections) {
 		p := problem.Problem{Code: problem.RecordDamaged, Summary: "a review record was edited or cut short, and may have been a rejection"}
-		p.Offer("see the records", "rein review list "+r.name())
-		p.Offer("approve afresh", "rein review approve "+r.name())
+		p.Offer("see the records", "rein review list "+r.Name())
+		p.Offer("approve afresh", "rein review approve "+r.Name())
 		problems = append(problems, p)
 	}
 	return problems
@@ -119,7 +119,7 @@ func (r Refusal) rejected(rejections []*notes.Entry) problem.Problem {
 			p.NeedsOthers = false
 		}
 	}
-	p.Offer("change it, or ask "+cmp.Or(strings.Join(who, " and "), "a person")+" to run", "rein review approve "+r.name())
+	p.Offer("change it, or ask "+cmp.Or(strings.Join(who, " and "), "a person")+" to run", "rein review approve "+r.Name())
 	return p
 }
 

@@ -8,6 +8,7 @@ import (
 	"rein/gate/policy"
 	"rein/gate/problem"
 	"rein/gate/verify"
+	"rein/notes"
 )
 
 // An ID is a git object id.
@@ -24,6 +25,8 @@ type Verdict struct {
 	Tree     ID                `json:"tree,omitempty"`
 	Problems []problem.Problem `json:"problems"`
 	Commits  []Finding         `json:"commits"` // oldest first
+	// Tests are the comparisons of the change's tests with its base's.
+	Tests []*notes.Comparison `json:"tests,omitempty"`
 	// Unmet is set where required checks are among the problems.
 	Unmet *Unmet `json:"-"`
 }
@@ -34,6 +37,9 @@ type Unmet struct {
 	Team   policy.Team
 	Needs  []policy.Need
 	Tip    ID // the commit, if there is one
+	// Base is the tree to compare the tests with, and Judge adds what new comparisons say to a verdict.
+	Base  ID
+	Judge func(Verdict, []*notes.Comparison) (Verdict, error)
 }
 
 // NewVerdict returns the verdict on no commits.
@@ -44,8 +50,11 @@ func NewVerdict(stage policy.Stage, rules *policy.Rules) Verdict {
 // OK reports whether nothing is missing.
 func (v Verdict) OK() bool { return len(v.Problems) == 0 }
 
-// Reviewed reports whether nothing is missing but, perhaps, checks.
-func (v Verdict) Reviewed() bool { return v.Checked().OK() }
+// Reviewed reports whether nothing is missing but, perhaps, checks or what follows from them.
+func (v Verdict) Reviewed() bool {
+	isAboutReview := func(p problem.Problem) bool { return p.Code != problem.TestsWeakened && p.Code != problem.DoDUnmet }
+	return !slices.ContainsFunc(v.Checked().Problems, isAboutReview)
+}
 
 // Blocks reports whether the change must be stopped.
 func (v Verdict) Blocks() bool { return v.Enforced && !v.OK() }
@@ -86,12 +95,15 @@ type Finding struct {
 	// Unshown is set inside a range whose approvals are of format 1. Their
 	// reviewers were shown its result, and not what its commits hold.
 	Unshown bool `json:"unshown,omitempty"`
+	// Weakened are the tests that the commit weakens. Only a log and a report fill them in.
+	Weakened []notes.Weakened `json:"weakened,omitempty"`
+	Tree     ID               `json:"-"`
 }
 
 // FindingOf names the people behind one of the verifier's findings.
 func FindingOf(f verify.Finding) Finding {
 	shown := slices.ContainsFunc(f.Reviews, func(r verify.Review) bool { return r.Branch != "" })
-	return Finding{ID: f.ID, Subject: f.Subject, Author: f.Author, State: f.State, Reviewers: Reviewers(f.Reviews),
+	return Finding{ID: f.ID, Tree: f.Tree, Subject: f.Subject, Author: f.Author, State: f.State, Reviewers: Reviewers(f.Reviews),
 		Unshown: f.State == verify.InRange && !shown}
 }
 

@@ -106,7 +106,7 @@ func (r Refusal) flawed(edge verify.Edge, flaw verify.Flaw) ([]problem.Problem, 
 	case flaw == verify.Unlisted:
 		p = problem.Problem{Code: problem.ReviewUnlisted, Summary: "the approval was signed with a key that the policy does not list", NeedsOthers: true}
 		p.Add("signed by", edge.By+", key "+edge.Key.Fingerprint())
-		p.Offer("a listed member approves it", "rein review approve "+r.name())
+		p.Offer("a listed member approves it", "rein review approve "+r.Name())
 		p.Offer("or its signer asks to join, sending", "rein trust key")
 	case !r.Rules.NeedsTwo(r.Stage):
 		p, err = r.needsPerson(edge)
@@ -133,7 +133,7 @@ func (r Refusal) usedUp(edge verify.Edge) (problem.Problem, error) {
 	p.Files = verify.Paths(edge.Files)
 	p.Add("used up", "the approval by "+r.reviewer(edge.Entry).String()+" of "+text.Some(p.Files, MaxListed))
 	if r.Span.Last().ID == "" {
-		p.Fixes[0].Command = "rein review diff --full " + r.name()
+		p.Fixes[0].Command = "rein review diff --full " + r.Name()
 	}
 	sensitive, err := r.sensitivePaths()
 	p.NeedsPerson = r.Stage == policy.AtMerge && len(sensitive) > 0
@@ -143,7 +143,7 @@ func (r Refusal) usedUp(edge verify.Edge) (problem.Problem, error) {
 // forOtherBranch explains a span that would pass if its approvals were for this branch.
 func (r Refusal) forOtherBranch() (problem.Problem, error) {
 	p := problem.Problem{Code: problem.ReviewOtherBranch, Summary: "the change was approved for another branch, and not yet for " + r.Branch, NeedsPerson: true}
-	p.Offer("any listed person approves it for "+r.Branch, "rein review approve "+r.name())
+	p.Offer("any listed person approves it for "+r.Branch, "rein review approve "+r.Name())
 	requirements := r.Rules.Requirements(r.Stage)
 	c, err := r.ForAnyBranch().Cover(r.Span, r.ForAnyBranch().Question(requirements[0]))
 	for _, edge := range c.Edges {

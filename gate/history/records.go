@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"sort"
-	"strings"
 
 	"rein/gate/verify"
 	"rein/internal/git"
@@ -230,15 +229,10 @@ func (r *Repo) hintsOf(commit ID) ([]ID, error) {
 		if err != nil {
 			return nil, err
 		}
-		for line := range bytes.Lines(o.Data) {
-			value, ok := strings.CutPrefix(strings.TrimSpace(string(line)), TreeTrailer+":")
-			if !ok && commit == "" {
-				value, ok = strings.CutPrefix(string(line), "tree ")
-			}
-			if tree, _ := git.ParseID(strings.TrimSpace(value)); ok && tree != "" {
-				hints = append(hints, tree)
-			}
+		if commit == "" {
+			hints = append(hints, treesAfter("tree ", o.Data)...)
 		}
+		hints = append(hints, treesAfter(TreeTrailer+":", o.Data)...)
 	}
 	r.hints[commit] = hints
 	return hints, nil
@@ -263,4 +257,30 @@ func unique[T comparable](items []T) []T {
 		seen[item] = true
 		return first
 	})
+}
+
+// TreesAsCommitted returns, for each commit, the trees that its message names: those that it, or the commits squashed into it, once had.
+func (r *Repo) TreesAsCommitted(commits []git.Commit) ([][]ID, error) {
+	ids, trees := make([]ID, len(commits)), make([][]ID, len(commits))
+	for i, c := range commits {
+		ids[i] = c.ID
+	}
+	return trees, r.git.ReadAll(ids, func(i int, o git.Object) error {
+		trees[i] = treesAfter(TreeTrailer+":", o.Data)
+		return nil
+	})
+}
+
+// treesAfter returns the ids that follow a prefix on the lines of a commit.
+func treesAfter(prefix string, commit []byte) (trees []ID) {
+	for line := range bytes.Lines(commit) {
+		value, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte(prefix))
+		if !ok {
+			continue
+		}
+		if tree, _ := git.ParseID(string(bytes.TrimSpace(value))); tree != "" {
+			trees = append(trees, tree)
+		}
+	}
+	return trees
 }

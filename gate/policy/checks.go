@@ -22,6 +22,7 @@ type Checks struct {
 	Commands
 	Subprojects []Folder            `toml:"subprojects"` // folders that are checked on their own
 	In          map[string]Commands `toml:"in"`          // by subproject, its own commands: the settings from `lint` to `expect`
+	Skip        Paths               `toml:"skip"`        // paths, such as docs, whose change alone needs no new run
 	Timeout     Duration            `toml:"timeout"`     // the longest that one command may take
 	Prepare     string              `toml:"prepare"`     // a command that prepares every run
 	Env         map[string]string   `toml:"env"`         // variables for every run

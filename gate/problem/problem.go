@@ -30,6 +30,8 @@ const (
 	BranchDeleted        Code = "branch-deleted"
 	ChecksMissing        Code = "checks-missing"
 	ChecksFailed         Code = "checks-failed"
+	TestsWeakened        Code = "tests-weakened"
+	DoDUnmet             Code = "dod-unmet"
 	AgentSession         Code = "agent-session"
 )
 

@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -98,14 +99,24 @@ func (r *Repo) Merge(ours, theirs ID) (Merged, error) {
 	return Merged{Tree: ID(fields[0]), Clean: err == nil, Conflicts: fields[1:]}, nil
 }
 
-// TreeWithVersion returns a tree in which one path has another version, or none.
-func (r *Repo) TreeWithVersion(tree ID, path string, v Version) (ID, error) {
-	entry := string(v)
-	if v == "" {
-		entry = "0 " + strings.Repeat("0", len(tree))
+// TreeWithVersions stores a tree in which some paths have another version, or none.
+func (r *Repo) TreeWithVersions(tree ID, files map[string]Version) (ID, error) {
+	var removed, added []byte
+	for path, v := range files {
+		if v == "" {
+			removed = fmt.Appendf(removed, "0 %s\t%s\x00", strings.Repeat("0", len(tree)), path)
+		} else {
+			added = fmt.Appendf(added, "%s\t%s\x00", v, path)
+		}
 	}
 	return r.snapshot(step{args: []string{"read-tree", string(tree)}},
-		step{args: []string{"update-index", "-z", "--index-info"}, input: []byte(entry + "\t" + path + "\x00")})
+		step{args: []string{"update-index", "-z", "--index-info"}, input: append(removed, added...)})
+}
+
+// StoreBlob stores a file's content in the repository, until git collects it.
+func (r *Repo) StoreBlob(data []byte) (ID, error) {
+	id, err := r.write("hash-object", "-w", "--stdin").Input(data).Line()
+	return ID(id), err
 }
 
 // Message returns a commit's message.

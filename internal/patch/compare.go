@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -39,4 +40,27 @@ func replaceMiddle(from, to string) []diffmatchpatch.Diff {
 		{Type: diffmatchpatch.DiffInsert, Text: strings.Join(now[head:len(now)-tail], "")},
 		{Type: diffmatchpatch.DiffEqual, Text: strings.Join(old[len(old)-tail:], "")},
 	}, func(d diffmatchpatch.Diff) bool { return d.Text == "" })
+}
+
+// A Side says which of two texts has a line.
+type Side = diffmatchpatch.Operation
+
+// The sides.
+const (
+	OnlyFrom = diffmatchpatch.DiffDelete
+	OnlyTo   = diffmatchpatch.DiffInsert
+	Both     = diffmatchpatch.DiffEqual
+)
+
+// Lines yields the lines of two texts in the order of their diff.
+func Lines(from, to string) iter.Seq2[Side, string] {
+	return func(yield func(Side, string) bool) {
+		for _, d := range compare(from, to) {
+			for line := range strings.Lines(d.Text) {
+				if !yield(d.Type, line) {
+					return
+				}
+			}
+		}
+	}
 }

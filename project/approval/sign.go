@@ -27,6 +27,8 @@ type Request struct {
 type Person interface {
 	// Warn tells them something that does not stop the signing.
 	Warn(line string)
+	// Tell shows them what is known of the change's tests and criteria. An approval says that they knew it.
+	Tell(Work)
 	// Confirm asks whether to approve the change with this key, after any warnings about it.
 	// If it returns an error, nothing is signed and Sign returns that error.
 	Confirm(c gate.Change, key notes.Key) error
@@ -60,20 +62,28 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 		return Result{}, err
 	}
 	key := signer.Key()
+	var told Work
 	if req.Kind == notes.Approve {
+		if told, err = WorkOf(p, c, rules); err != nil {
+			return Result{}, err
+		}
+		person.Tell(told)
 		if err := confirm(p.Gate, c, key, person); err != nil {
 			return Result{}, err
 		}
 	}
-	exchanges, unsent := fetchIfShared(p, c, rules.Policy)
+	exchanges, unsent := p.FetchWhereShared(c.Tip, rules.Policy)
 	records, err := draft(p.Gate, req.Kind, c, key)
 	if err != nil {
 		return Result{}, err
 	}
+	for _, criterion := range told.Failing {
+		records[0].Unmet = append(records[0].Unmet, criterion.Digest)
+	}
 	if err := store(p, records, signer, reason); err != nil {
 		return Result{}, err
 	}
-	unsent = errors.Join(unsent, send(exchanges))
+	unsent = errors.Join(unsent, project.Send(exchanges))
 	if req.Kind == notes.Approve {
 		warnOfRejections(p.Gate, c, key, person.Warn)
 	}

@@ -22,7 +22,8 @@ func (c Checker) BeforeMerge(v gate.Verdict) (gate.Verdict, error) {
 		return v, err
 	}
 	results, err := c.Run(c.runner(v.Unmet.Team), checks.Request{
-		Tree: subject.Tree, Commit: subject.Commit, Checks: v.Unmet.Checks, Jobs: plan.Jobs, Stage: gate.AtMerge})
+		Tree: subject.Tree, Commit: subject.Commit, Base: v.Unmet.Base,
+		Checks: v.Unmet.Checks, Jobs: plan.Jobs, Stage: gate.AtMerge})
 	if err != nil {
 		return v, err
 	}
@@ -30,5 +31,5 @@ func (c Checker) BeforeMerge(v gate.Verdict) (gate.Verdict, error) {
 	if report.Outcome == checks.CannotVerify && v.Enforced {
 		return v, &report.Problems[0]
 	}
-	return v.Checked(report.Problems...), nil
+	return v.Unmet.Judge(v.Checked(report.Problems...), checks.Comparisons(results))
 }

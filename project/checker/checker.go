@@ -5,11 +5,15 @@
 package checker
 
 import (
+	"cmp"
+	"errors"
 	"os"
+	"strings"
 
 	"rein/detect"
 	"rein/gate"
 	"rein/gate/checks"
+	"rein/internal/git"
 	"rein/project"
 )
 
@@ -19,6 +23,11 @@ type Checker struct {
 	// Run calls the runner with the request. The door supplies it, so that it can
 	// show progress and let the user interrupt.
 	Run func(*checks.Runner, checks.Request) ([]checks.Result, error)
+	// Warn, if set, tells the user of something that does not change the answer.
+	Warn func(error)
+	// Reason is the author's for the tests that the change weakens, and ExpectFailure their word that its tests are meant to fail.
+	Reason        string
+	ExpectFailure bool
 }
 
 // runner returns a runner that records nothing. A run by one of the team spares its own.
@@ -30,7 +39,66 @@ func (c Checker) runner(team gate.Team) *checks.Runner {
 func (c Checker) record(team gate.Team, req checks.Request) ([]checks.Result, error) {
 	runner := c.runner(team)
 	runner.Signer = c.Project.Signer
-	return c.Run(runner, req)
+	if err := c.describeChange(&req); err != nil {
+		return nil, err
+	}
+	results, err := c.Run(runner, req)
+	if err == nil && runner.HasRecorded {
+		c.sendIfPushed(req)
+	}
+	return results, err
+}
+
+// maxReason keeps a pasted log, which may hold a secret, out of shared records.
+const maxReason = 1024
+
+// describeChange says where the change starts, and what its author says of it.
+func (c Checker) describeChange(req *checks.Request) (err error) {
+	p := c.Project
+	req.Reason, req.ExpectFailure = strings.TrimSpace(c.Reason), c.ExpectFailure
+	if len(req.Reason) > maxReason {
+		return gate.Usagef("the reason is longer than the limit of %d bytes", maxReason)
+	}
+	if rules, _ := p.Gate.Current(); c.ExpectFailure && rules != nil && rules.Protects(p.Branch()) {
+		return gate.Usagef("a test that is meant to fail belongs on a work branch; make one with: git switch -c NAME")
+	}
+	commit, err := p.Repo.Resolve(string(cmp.Or(req.Commit, "HEAD")))
+	if err != nil || commit == "" {
+		return err
+	}
+	if req.Base == "" {
+		if req.Base, err = c.start(commit); err != nil {
+			return err
+		}
+	}
+	if req.Before == "" {
+		req.Before, err = p.Repo.TreeOf(commit)
+	}
+	if req.Before == req.Tree {
+		req.Before = req.Base
+	}
+	return err
+}
+
+// start returns the tree at which a commit's branch starts. Where git cannot tell, as in a shallow clone, it is the commit's own.
+func (c Checker) start(commit git.ID) (git.ID, error) {
+	if base, err := c.Project.Gate.Start(commit); err == nil {
+		return base, nil
+	}
+	return c.Project.Repo.TreeOf(commit)
+}
+
+// sendIfPushed sends new evidence to the remotes that hold its commit already, since no push will follow to take it there.
+func (c Checker) sendIfPushed(req checks.Request) {
+	p := c.Project
+	rules, _ := p.Gate.Current()
+	if tree, _ := p.Repo.TreeOf(req.Commit); rules == nil || tree != req.Tree {
+		return
+	}
+	exchanges, unreachable := p.FetchWhereShared(req.Commit, rules.Policy)
+	if err := errors.Join(unreachable, project.Send(exchanges)); err != nil && c.Warn != nil {
+		c.Warn(err)
+	}
 }
 
 // slotsFor returns the slots to run, and those of them that must have a command.

@@ -61,6 +61,7 @@ func (c Checker) Gate(o Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	checks.Optional(results, wanted)
 	r := Result{Report: checks.NewReport(subject.Tree, results, gaps)}
 	if r.Outcome == checks.Pass && !o.Affected {
 		r.Untracked = subject.Untracked
@@ -97,6 +98,7 @@ func (c Checker) scope(req *checks.Request, since string) (changed func(gate.Fol
 	if err != nil {
 		return nil, err
 	}
+	req.Base = base
 	if req.Affected {
 		changes, err := c.Project.Repo.Diff(base, req.Tree)
 		if err != nil {

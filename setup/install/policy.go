@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -58,23 +59,45 @@ func initialFiles(p *project.Project, profile gate.Profile) ([]initialFile, erro
 	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, policyText(profile, branches) + checksText(p)}}, err
 }
 
-// checksText requires the checks that are found and can pass anywhere. A project
+// checksText requires the checks that are found, can pass anywhere and can start here. A project
 // that cannot be read yet gets none, and rein detect says why.
 func checksText(p *project.Project) string {
 	var found detect.Project
 	if files, err := checks.WorkFiles(p.Repo); err == nil {
 		found, _ = detect.Find(files, ".")
 	}
+	missing := missingTools(p, found)
 	required := slices.DeleteFunc(detect.Slots(), func(slot detect.Slot) bool {
 		hasCommand := slices.ContainsFunc(found.Commands, func(c detect.Command) bool { return c.Slot == slot })
 		hasNoTests := slot == detect.Test && found.Untested
-		return slot == detect.Integration || slot == detect.Render || hasNoTests || !hasCommand
+		return slot == detect.Integration || slot == detect.Render || hasNoTests || !hasCommand || missing[slot] != ""
 	})
 	if len(found.Commands) == 0 && len(found.Candidates) > 0 {
 		return "\n[checks]\n# To check these projects, and to require their tests before a merge, uncomment both lines.\n# " +
 			checks.SubprojectsSetting(found.Candidates) + "\n# require = [\"test\"]\n"
 	}
-	return "\n[checks]\n# These must pass before a merge. See their commands with: rein detect\nrequire = " + text.List(required) + "\n"
+	written := "\n[checks]\n# These must pass before a merge. See their commands with: rein detect\nrequire = " + text.List(required) + "\n"
+	for _, slot := range detect.Slots() {
+		if missing[slot] != "" {
+			written += fmt.Sprintf("# Add %q once %s is installed.\n", slot, text.Safe(missing[slot]))
+		}
+	}
+	return written
+}
+
+// missingTools returns, by slot, a program that its commands need and that this machine lacks.
+// Packages that the project's own manager would install do not count.
+func missingTools(p *project.Project, found detect.Project) map[detect.Slot]string {
+	missing := map[detect.Slot]string{}
+	everything := gate.Checks{}.Needs(detect.Slots(), checks.Always)
+	plan, _ := checks.NewPlan(func(string) (detect.Project, error) { return found, nil }, everything)
+	results, _ := (&checks.Runner{Repo: p.Repo, Env: os.Environ()}).Probe(gate.Checks{}, plan.Jobs)
+	for _, r := range results {
+		if r.Missing != "" && r.Install == "" && r.Slot != detect.Integration && r.Slot != detect.Render {
+			missing[r.Slot] = r.Missing
+		}
+	}
+	return missing
 }
 
 func policyText(profile gate.Profile, protected []string) string {

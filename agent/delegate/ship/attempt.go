@@ -133,7 +133,7 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	// The plan is the owner's: a worker's ticks and edits are left out.
 	work := tree
 	if i := slices.IndexFunc(changes, func(c git.Change) bool { return c.Path == y.planPath }); i >= 0 {
-		if work, err = p.Repo.TreeWithVersion(tree, y.planPath, changes[i].Old); err != nil {
+		if work, err = p.Repo.TreeWithVersions(tree, map[string]git.Version{y.planPath: changes[i].Old}); err != nil {
 			return err
 		}
 		changes = slices.Delete(changes, i, i+1)

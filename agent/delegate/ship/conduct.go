@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"rein/gate"
+	"rein/gate/suite"
 	"rein/githooks"
 	"rein/internal/git"
 	"rein/internal/known"
@@ -67,11 +68,11 @@ func (y *yard) undeclared(p *project.Project, t *Task, changes []git.Change) (fi
 		if v.IsBlob() && err == nil {
 			o, err = p.Repo.Read(string(v.ID()))
 		}
-		o.Data = []byte(checkSettings(file, o.Data))
+		o.Data = []byte(suite.CheckSettings(file, o.Data))
 		return o
 	}
 	for _, c := range changes {
-		isManifest := checkKeys[path.Base(c.Path)] != nil
+		isManifest := suite.IsManifest(c.Path)
 		isScript := c.Old != "" && (t.isVerifiedBy(c.Path) ||
 			slices.Contains(y.checkWords, c.Path) && (strings.HasSuffix(c.Path, ".sh") || strings.HasPrefix(string(c.Old), "100755")))
 		if !declared.Match(c.Path) && (whole.Match(c.Path) || isScript || isManifest && !bytes.Equal(settings(c.Path, c.Old).Data, settings(c.Path, c.New).Data)) {

@@ -70,12 +70,28 @@ func history(p *project.Project, q Query) ([]Commit, error) {
 			return nil, err
 		}
 	}
+	if err := noteWeakened(p.Gate, commits); err != nil {
+		return nil, err
+	}
 	return commits, p.Repo.ReadAll(ids, func(i int, o git.Object) error {
 		if c := &commits[i]; c.isChange && c.Agent == "" {
 			c.AgentHint = agentTrailer(o.Data)
 		}
 		return nil
 	})
+}
+
+func noteWeakened(g *gate.Gate, newestFirst []Commit) error {
+	at := func(i int) *Commit { return &newestFirst[len(newestFirst)-1-i] }
+	findings := make([]gate.Finding, len(newestFirst))
+	for i := range findings {
+		findings[i].Tree = at(i).tree
+	}
+	err := g.NoteWeakened(findings, func(i int) gate.Team { return at(i).team })
+	for i, f := range findings {
+		at(i).Weakened = f.Weakened
+	}
+	return err
 }
 
 // landed lists the commits that the query chooses, newest first, as yet exempt.

@@ -79,6 +79,7 @@ func (c Commit) standing() standing {
 // A row is a commit as the table shows it.
 type row struct {
 	ID, Date, Subject, Author, Reviewers, Agent, Definition string
+	Weakened                                                []string
 	Class, Label                                            string
 	Checks                                                  notes.Result
 	Folded                                                  bool
@@ -122,6 +123,13 @@ func (c Commit) row(as series) row {
 		Agent: shown(c.Agent), Definition: shown(cmp.Or(c.title, c.Definition)), Class: as.Class, Label: as.Label, Checks: c.checks()}
 	if c.AgentHint != "" {
 		r.Agent = shown(c.AgentHint) + " (trailer only)"
+	}
+	for _, w := range c.Weakened[:min(len(c.Weakened), maxListed)] {
+		line := cmp.Or(w.Test, "the whole run") + " (" + string(w.How) + ")"
+		if w.Reason != "" {
+			line += ": " + w.Reason
+		}
+		r.Weakened = append(r.Weakened, shown(line))
 	}
 	var names []string
 	for _, reviewer := range c.Reviewers {

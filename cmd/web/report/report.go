@@ -63,6 +63,8 @@ type Totals struct {
 
 	ChecksPassed int `json:"checks_passed"`
 	ChecksFailed int `json:"checks_failed"`
+	// Weakening counts the commits that weaken tests. Their checks are not among those that passed.
+	Weakening int `json:"weakening"`
 }
 
 // Reviewed counts the commits that an approval saw.
@@ -181,7 +183,8 @@ func (t *Totals) add(c Commit) {
 	t.ByAgent += one(c.Agent != "")
 	t.AgentHinted += one(c.AgentHint != "")
 	t.Defined += one(c.Definition != "")
-	t.ChecksPassed += one(c.checks() == notes.Passed)
+	t.ChecksPassed += one(c.checks() == notes.Passed && len(c.Weakened) == 0)
+	t.Weakening += one(len(c.Weakened) > 0)
 	t.ChecksFailed += one(c.checks() == notes.Failed)
 }
 

@@ -1,4 +1,4 @@
-package ship
+package suite
 
 import (
 	"strings"
@@ -34,7 +34,7 @@ var manifestEdits = []struct {
 func TestCheckSettings(t *testing.T) {
 	for _, e := range manifestEdits {
 		for _, after := range []string{e.after, "\uFEFF" + e.after, strings.ReplaceAll(e.after, "\n", "\r\n")} {
-			was, is := checkSettings(e.file, []byte(e.before)), checkSettings(e.file, []byte(after))
+			was, is := CheckSettings(e.file, []byte(e.before)), CheckSettings(e.file, []byte(after))
 			if (was != is) != e.changesChecks {
 				t.Errorf("%s: %q takes the settings from %s to %s", e.name, after, was, is)
 			}

@@ -1,4 +1,4 @@
-package ship
+package suite
 
 import (
 	"encoding/json"
@@ -19,10 +19,32 @@ var checkKeys = map[string][]string{
 	"Cargo.toml":     {"lints", "workspace/lints"},
 }
 
-// checkSettings returns the part of a manifest that configures checks, the same however it
-// is laid out. The rest, such as its dependencies, is ordinary work. A manifest that rein
-// cannot parse is returned whole, since its own tool may read more of it.
-func checkSettings(file string, data []byte) string {
+// testKeys are those that decide which tests run, and how.
+var testKeys = map[string][]string{
+	"package.json":   {"scripts", "jest", "vitest", "mocha", "ava", "tap", "config"},
+	"composer.json":  {"scripts", "autoload-dev"},
+	"pyproject.toml": {"tool/pytest*", "tool/tox", "tool/hatch", "tool/poe", "tool/pdm"},
+	"Cargo.toml":     {"lib", "test", "bin", "features", "profile", "package/autotests", "workspace/*members", "workspace/exclude"},
+}
+
+// IsManifest reports a file of which only a part configures checks.
+func IsManifest(file string) bool { return checkKeys[path.Base(file)] != nil }
+
+// CheckSettings returns the part of a manifest that configures checks.
+func CheckSettings(file string, data []byte) string {
+	return settingsIn(file, data, checkKeys[path.Base(file)])
+}
+
+// ChangesHowTestsRun reports whether an edit of a file that supports tests can be one to them.
+func ChangesHowTestsRun(file, before, after string) bool {
+	keys := testKeys[path.Base(file)]
+	return keys == nil || settingsIn(file, []byte(before), keys) != settingsIn(file, []byte(after), keys)
+}
+
+// settingsIn returns some keys of a manifest, the same however it is laid out. The rest,
+// such as its dependencies, is ordinary work. A manifest that rein cannot parse is
+// returned whole, since its own tool may read more of it.
+func settingsIn(file string, data []byte, keys []string) string {
 	source := text.Decode(data)
 	manifest, ok := parseManifest(file, source)
 	if !ok {
@@ -34,7 +56,7 @@ func checkSettings(file string, data []byte) string {
 			matched, _ := path.Match(pattern, key)
 			return matched
 		}
-		if slices.ContainsFunc(checkKeys[path.Base(file)], matches) {
+		if slices.ContainsFunc(keys, matches) {
 			kept[key] = value
 		}
 	}

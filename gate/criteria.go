@@ -1,0 +1,146 @@
+package gate
+
+import (
+	"slices"
+
+	"rein/detect"
+	"rein/gate/explain"
+	"rein/internal/git"
+	"rein/internal/text"
+	"rein/notes"
+)
+
+// An OpenCriterion is a command of an agent's definition of done that is not known to pass.
+type OpenCriterion struct {
+	Digest string
+	Task   *notes.Task // nil for uncommitted work
+	// Failure is its latest run. It is nil if the command has never been run.
+	Failure *notes.Run
+	// isKnown is set if a person approved the work while they were told of the failure.
+	isKnown bool
+}
+
+// openCriteria goes back through the commits. For each definition it takes the criteria of the last commit
+// that an agent made under it, and for each criterion the latest run.
+func (g *Gate) openCriteria(team Team, commits []git.Commit) (open []OpenCriterion, err error) {
+	trees, err := g.treesAsMade(commits)
+	if err != nil {
+		return nil, err
+	}
+	latest, told, isSeen := map[string]*notes.Run{}, map[string]bool{}, map[string]bool{}
+	for i, tree := range trees {
+		links, err := g.counted(AtMerge, team, tree, notes.Link)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range slices.Backward(links) {
+			if e.Task.Agent == "" || isSeen[e.Task.Name] {
+				continue
+			}
+			isSeen[e.Task.Name] = true
+			if err := g.readTold(team, trees[:i+1], told); err != nil {
+				return nil, err
+			}
+			for _, digest := range e.Task.Criteria {
+				open = append(open, OpenCriterion{Digest: digest, Task: e.Task, isKnown: told[digest]})
+			}
+		}
+	}
+	if len(open) == 0 {
+		return nil, nil
+	}
+	evidence, err := g.Evidence(AtMerge, team, trees...)
+	for _, e := range evidence {
+		if digest := notes.CriterionDigest(e.Run.Command); e.Run.Dir == "." && latest[digest] == nil {
+			latest[digest] = evidence.Of(e.Run).Run
+		}
+	}
+	for i := range open {
+		open[i].Failure = latest[open[i].Digest]
+	}
+	return slices.DeleteFunc(open, func(c OpenCriterion) bool { return c.Failure != nil && c.Failure.Result == notes.Passed }), err
+}
+
+// treesAsMade returns the commits' trees, newest first, each followed by those that it had before a rebase or a squash.
+func (g *Gate) treesAsMade(commits []git.Commit) (trees []ID, err error) {
+	if has, err := g.repo.Resolve(string(notes.Evidence)); has == "" || err != nil {
+		return nil, err
+	}
+	earlier, err := g.history.TreesAsCommitted(commits)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range slices.Backward(commits) {
+		slices.Reverse(earlier[i])
+		trees = append(append(trees, c.Tree), earlier[i]...)
+	}
+	trees = slices.Compact(trees)
+	return trees, g.evidence.Load(trees...)
+}
+
+// readTold adds the criteria that a listed person, approving one of the trees by hand, knew to fail.
+func (g *Gate) readTold(team Team, trees []ID, told map[string]bool) error {
+	for _, tree := range trees {
+		entries, err := g.reviews.Read(tree)
+		if err != nil {
+			return err
+		}
+		for _, e := range entries {
+			if e.State == notes.Valid && e.Kind == notes.Approve && e.ByHand() && team.Reviewer(e) != nil {
+				for _, digest := range e.Unmet {
+					told[digest] = true
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// FailingCriteria returns the criteria that a person who approves the change must be told of.
+func (g *Gate) FailingCriteria(c Change, team Team) (failing []OpenCriterion, err error) {
+	if failing, err = g.openCriteria(team, c.Committed()); err != nil {
+		return nil, err
+	}
+	failing = slices.DeleteFunc(failing, func(c OpenCriterion) bool { return c.Failure == nil })
+	if c.Tip != "" {
+		return failing, nil
+	}
+	evidence, err := g.Evidence(AtCommit, team, c.Tree)
+	for _, e := range evidence {
+		if e.Run.Slot == string(detect.Criterion) && e.Run.Result != notes.Passed {
+			failing = append(failing, OpenCriterion{Digest: notes.CriterionDigest(e.Run.Command), Failure: e.Run})
+		}
+	}
+	return failing, err
+}
+
+// demandCriteria stops an agent's work while a criterion fails, unless a person has approved it knowing
+// that. A criterion that has never been run stops only what no person has approved.
+func (g *Gate) demandCriteria(v *Verdict, team Team, commits []git.Commit, human humanReview) error {
+	open, err := g.openCriteria(team, commits)
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	isGiven, err := human.isGiven()
+	open = slices.DeleteFunc(open, func(c OpenCriterion) bool { return c.isKnown || (c.Failure == nil && isGiven) })
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	p := Problem{Code: DoDUnmet, Summary: "the agent's work does not meet its definition of done", NeedsPerson: true}
+	p.Add("definition", open[0].Task.Title)
+	unrun := 0
+	for _, c := range open {
+		if c.Failure == nil {
+			unrun++
+		} else if len(p.Details) <= explain.MaxListed {
+			p.Add("fails", c.Failure.Command)
+		}
+	}
+	if unrun > 0 {
+		p.Add("never run", text.Count(unrun, "command"))
+	}
+	p.Offer("finish the work, then", "rein dod check")
+	p.Offer("or approve it as it is", "rein review approve "+human.change())
+	v.Problems = append(v.Problems, p)
+	return nil
+}

@@ -1,0 +1,37 @@
+package approval
+
+import (
+	"rein/gate"
+	"rein/gate/checks"
+	"rein/notes"
+	"rein/project"
+)
+
+// Work is what the checks have shown about a change, that its diff does not.
+type Work struct {
+	Tests []Tests
+	// IsUncompared is set if the change touches tests, and nothing has compared them with its base's.
+	IsUncompared bool
+	Base, Tip    gate.ID
+	Failing      []gate.OpenCriterion
+}
+
+// Tests is a comparison, and what each weakened test printed, if it ran on this machine.
+type Tests struct {
+	*notes.Comparison
+	OldFailures map[string]string
+}
+
+// WorkOf reads the records, and runs nothing.
+func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err error) {
+	comparisons, isOpen, err := p.Gate.ComparisonsOf(c, rules)
+	if err != nil {
+		return w, err
+	}
+	w.IsUncompared, w.Base, w.Tip = isOpen, c.Base, c.Tip
+	for _, comparison := range comparisons {
+		w.Tests = append(w.Tests, Tests{comparison, checks.OldFailures(p.Repo, c.Tree, comparison)})
+	}
+	w.Failing, err = p.Gate.FailingCriteria(c, rules.Team)
+	return w, err
+}
