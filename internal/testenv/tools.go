@@ -59,7 +59,8 @@ func (n *Needs) add(name string) error {
 	tools := cmp.Or(os.Getenv("REIN_TOOLS"), filepath.Join(cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(home, ".cache")), "rein-tools"))
 	modules := filepath.Join(tools, "node/node_modules")
 	program, err := firstProgram(filepath.Join(tools, "python/bin", name), filepath.Join(tools, "runners/bin", name),
-		filepath.Join(tools, "shells/bin", name), filepath.Join(modules, ".bin", name), name)
+		filepath.Join(tools, "shells/bin", name), filepath.Join(tools, "testers/bin", name), filepath.Join(modules, ".bin", name),
+		filepath.Join(tools, "js/node_modules/.bin", name), name)
 	if err != nil {
 		return err
 	}
@@ -74,6 +75,8 @@ func (n *Needs) add(name string) error {
 		program = strings.TrimSpace(string(out))
 	case "cargo", "rustc":
 		n.Vars = append(n.Vars, "RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(home, ".rustup")), "RUSTUP_AUTO_INSTALL=0", "CARGO_NET_OFFLINE=true")
+	case "mocha":
+		err = n.add("node")
 	case "npm":
 		n.Vars = append(n.Vars, "npm_config_update_notifier=false", "npm_config_offline=true")
 		err = n.add("node")

@@ -1,6 +1,8 @@
 package outcome
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
@@ -9,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -65,14 +68,9 @@ type junitReader struct {
 
 // readJUnit returns no test and no error for XML of another kind.
 func readJUnit(source io.Reader) (roll, error) {
-	decoder := xml.NewDecoder(transform.NewReader(source, transform.Chain(unicode.BOMOverride(transform.Nop), controlBlanker{})))
+	decoder := xml.NewDecoder(lenient(source))
 	decoder.Strict = false
-	decoder.CharsetReader = func(charset string, input io.Reader) (io.Reader, error) {
-		if strings.HasPrefix(strings.ToLower(charset), "utf") {
-			return input, nil
-		}
-		return charmap.Windows1252.NewDecoder().Reader(input), nil
-	}
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	var j junitReader
 	for isReport := false; ; {
 		token, err := decoder.Token()
@@ -138,15 +136,52 @@ func (j *junitReader) close(name string) {
 	}
 }
 
-// controlBlanker turns control bytes, which XML forbids and some reporters copy from a test's output, into spaces.
-type controlBlanker struct{ transform.NopResetter }
-
-func (controlBlanker) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
-	written, read, err = transform.Nop.Transform(dst, src, atEOF)
-	for i, b := range dst[:written] {
-		if b < ' ' && b != '\n' {
-			dst[i] = ' '
-		}
+// lenient returns a report as UTF-8 that Go's decoder accepts. Reporters copy what a test printed, even characters that XML forbids.
+func lenient(source io.Reader) io.Reader {
+	buffered := bufio.NewReader(source)
+	start, _ := buffered.Peek(len(`<?xml version="1.0" encoding="ISO-8859-1"`))
+	charset := unicode.UTF8
+	if declared := strings.ToLower(string(start)); strings.Contains(declared, "iso-8859") || strings.Contains(declared, "windows-") {
+		charset = charmap.Windows1252
 	}
-	return written, read, err
+	return transform.NewReader(transform.NewReader(buffered, unicode.BOMOverride(charset.NewDecoder())), blanker{})
+}
+
+// A blanker puts spaces for control characters, for references to them, and for a version of XML that Go refuses.
+type blanker struct{ transform.NopResetter }
+
+func (blanker) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	const version = `version="1.1"`
+	for written < len(src) {
+		rest, length := src[written:], 0
+		if len(dst)-written < len(version) {
+			return written, written, transform.ErrShortDst
+		} else if len(rest) < len(version) && !atEOF {
+			return written, written, transform.ErrShortSrc
+		}
+		switch rest = rest[:min(len(rest), len(version))]; {
+		case rest[0] < ' ' && rest[0] != '\n':
+			length = 1
+		case rest[0] == 'v' && string(rest) == version:
+			length = len(version)
+		case rest[0] == '&' && isControlReference(string(rest)):
+			length = bytes.IndexByte(rest, ';') + 1
+		default:
+			dst[written] = rest[0]
+			written++
+		}
+		written += copy(dst[written:], strings.Repeat(" ", length))
+	}
+	return written, written, nil
+}
+
+// isControlReference reports whether text starts with a reference such as &#27; or &#x1B;. That of a newline is not meant.
+func isControlReference(text string) bool {
+	digits, _, isEnded := strings.Cut(strings.TrimPrefix(text, "&#"), ";")
+	base := 10
+	if hex, isHex := strings.CutPrefix(digits, "x"); isHex {
+		digits, base = hex, 16
+	}
+	code, err := strconv.ParseUint(digits, base, 8)
+	return isEnded && err == nil && code < ' ' && code != '\n'
 }

@@ -85,6 +85,8 @@ func (r *Reader) read(text string) {
 	r.excerpt.read(text, l.trimmed)
 	r.ending.read(l)
 	r.make.read(l)
+	// These two learn that their run has ended only from the next line, which may end a run around them.
+	r.tap.read(l, t)
 	r.mocha.read(l, t)
 	r.goText.read(l, t, &r.excerpt)
 	r.pytest.read(l, t)
@@ -93,7 +95,6 @@ func (r *Reader) read(text string) {
 	r.nextest.read(l, t)
 	r.jest.read(l, t)
 	r.vitest.read(l, t)
-	r.tap.read(l, t)
 	r.node.read(l, t, r.tap.hasEnded)
 	r.jvm.read(l, t)
 	r.others.read(l, t)
@@ -115,9 +116,7 @@ func (r *Reader) Report(exitCode int, installed func(program string) bool) Repor
 	found := r.capture.read()
 	t.uncounted = t.uncounted || r.jvm.hasReused || (r.jvm.hasTested && len(found.junit) == 0)
 	list := t.merge(found)
-	if unfinished := len(r.cargo.open) + len(r.nextest.open) + len(r.pytest.open) + len(r.vitest.open); unfinished > 0 {
-		list.IsComplete = false
-	}
+	list.IsComplete = list.IsComplete && !r.brokeOff()
 	if exitCode == 0 && len(r.pytest.open) > 0 && t.executed() == 0 {
 		t.foundNone(pytestCutShort)
 	}
@@ -143,4 +142,10 @@ func (r *Reader) Report(exitCode int, installed func(program string) bool) Repor
 		report.Idle = r.make.idle
 	}
 	return report
+}
+
+// brokeOff reports whether a run has started and never ended.
+func (r *Reader) brokeOff() bool {
+	return len(r.cargo.open)+len(r.nextest.open)+len(r.pytest.open)+len(r.vitest.open)+len(r.goJSON.packages) > 0 ||
+		r.goText.started > 0 || r.node.isRunning
 }

@@ -200,6 +200,7 @@ func FuzzReader(f *testing.F) {
 		if split := read(output, exitCode, int(chunk)+1); !reflect.DeepEqual(r, split) {
 			t.Errorf("whole: %+v\nin parts: %+v", r, split)
 		}
+		checkFit(t, r.List.Tests)
 		if c := r.Counts; c != nil && (min(c.Passed, c.Failed, c.Skipped) < 0 || c.executed() > 0 && r.Idle != "") {
 			t.Errorf("impossible: %s", describe(r))
 		}

@@ -72,10 +72,11 @@ func (v *vitest) read(l *line, t *tally) {
 // Its total of passes includes parents of subtests, and files that hold no test.
 type node struct {
 	nest
-	indent   int // of the last result
-	files    int
-	totals   Counts
-	totalled bool
+	indent    int // of the last result
+	files     int
+	totals    Counts
+	totalled  bool
+	isRunning bool // a result had a duration, which other programs' ticks lack
 	// After the totals it repeats each failure, in order. Since Node 22 only that has the error.
 	ended    roll
 	inRecap  bool
@@ -112,6 +113,7 @@ func (n *node) readResult(l *line, text string, result Result) {
 		n.files++
 	}
 	n.indent = l.indent()
+	n.isRunning = n.isRunning || (strings.HasSuffix(text, "ms)") && strings.Contains(text[len(name):], "."))
 	n.result(l.indent(), Test{Name: name, Result: result})
 }
 

@@ -151,8 +151,8 @@ func (p *tap) readPoint(l *line, text string, result Result) {
 		name += " # " + directive
 	}
 	if at := strings.LastIndex(name, " in "); at > 0 && strings.HasSuffix(name, "ms") { // bats --timing
-		if _, rest, _ := number(name[at+len(" in "):]); rest == "ms" {
-			name = name[:at]
+		if _, rest, _ := number(name[at+len(" in "):]); unindent(rest) == "ms" {
+			name = strings.TrimSuffix(name[:at], " #")
 		}
 	}
 	name = strings.NewReplacer(`\#`, "#", `\\`, `\`).Replace(unindent(name))
@@ -201,6 +201,7 @@ func (p *tap) end(t *tally) {
 		p.hasEnded = true
 	case d.isVersioned:
 		p.abandon()
+		t.isCut = true
 	case d.isPlanned && d.points > 0:
 		t.add(r)
 	default:
