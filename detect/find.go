@@ -146,9 +146,13 @@ func (t *tree) roots(dir string) (roots, named []root) {
 		if stack == "" || passes(dir, in, isForeign) || !t.marks(file, dir) {
 			continue
 		}
-		if tc := toolchainOf(stack); tc.stack != "" && len(tc.rules) == 0 {
+		switch tc := toolchainOf(stack); {
+		case tc.stack == "":
+			roots = append(roots, root{in, stack})
+		case stack != "dotnet" && passes(dir, in, isTestFolder): // an app to test against; .NET keeps real projects there
+		case len(tc.rules) == 0:
 			named = append(named, root{in, stack})
-		} else {
+		default:
 			roots = append(roots, root{in, stack})
 		}
 	}

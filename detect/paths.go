@@ -18,7 +18,7 @@ func Matters(file string) bool {
 		return true
 	}
 	switch extension {
-	case "toml", "mk", "lock", "lockb", "bazel", "BUILD":
+	case "toml", "mk", "lock", "lockb", "bazel", "BUILD", "cmake":
 		return true
 	case "java", "kt", "scala", "groovy", "rb", "php", "exs":
 		return containsAny(file, "test", "Test", "spec")
@@ -86,6 +86,8 @@ func isAside(name string) bool {
 	}
 	return isForeign(name)
 }
+
+func isTestFolder(name string) bool { return oneOf("test tests spec", strings.ToLower(name)) }
 
 // selects reports whether a workspace's patterns choose a member. "**" is any
 // number of folders, and a pattern that starts with "!" takes members away.

@@ -55,7 +55,8 @@ func (t *tree) glob(dir, pattern string) (files []string) {
 	if !strings.Contains(pattern, "/") {
 		among = t.children(dir)
 	}
-	ending, parts := pattern[strings.LastIndexByte(pattern, '*')+1:], strings.Split(strings.ToLower(pattern), "/")
+	ending := pattern[strings.LastIndexAny(pattern, "*/")+1:]
+	parts := strings.Split(strings.ToLower(pattern), "/")
 	for _, file := range among {
 		if !strings.HasSuffix(file, ending) || passes(dir, folder(file), isForeign) {
 			continue

@@ -11,6 +11,9 @@ var toolchains = sync.OnceValue(func() []toolchain {
 	return slices.Concat([]toolchain{maven(), gradle(), ruby(), dotnet(), php(), elixir(), swift(), deno(), cmake(), bazel()}, onlyNamed())
 })
 
+// junit asks a runner for a report that names its tests. Outside rein, where $REIN_JUNIT is not set, it adds nothing.
+func junit(flag string) string { return ` ${REIN_JUNIT:+` + flag + ` "$REIN_JUNIT/tests.xml"}` }
+
 func maven() toolchain {
 	return toolchain{
 		stack: "maven", markers: "pom.xml", programs: "mvn mvnw mvnd", wrapper: "mvnw", includes: isMavenModule,
@@ -102,6 +105,7 @@ func dotnet() toolchain {
 
 func php() toolchain {
 	needs := func(name string) sign { return sign{"composer.json", name} }
+	report := junit("--log-junit")
 	settings := sign{files: "phpunit.xml phpunit.xml.dist phpunit.dist.xml"}
 	return toolchain{
 		stack: "php", markers: "composer.json", programs: "php composer phpunit simple-phpunit pest paratest codecept phpspec", scripts: "composer",
@@ -112,21 +116,22 @@ func php() toolchain {
 				run: "vendor/bin/phpstan analyse --no-progress", example: `composer.json: {"autoload": {}, "a": "phpstan/phpstan"}; phpstan.neon`},
 			{slot: Typecheck, when: []sign{needs("vimeo/psalm"), {files: "psalm.xml psalm.xml.dist"}},
 				run: "vendor/bin/psalm", example: `composer.json: {"autoload": {}, "a": "vimeo/psalm"}; psalm.xml`},
-			{slot: Test, when: []sign{{files: "artisan"}, needs("nunomaduro/collision")}, run: "php artisan test",
+			{slot: Test, when: []sign{{files: "artisan"}, needs("nunomaduro/collision")}, run: "php artisan test" + report,
 				example: `composer.json: {"a": "nunomaduro/collision"}; artisan`},
-			{slot: Test, when: []sign{needs(`pestphp/pest"`)}, run: "vendor/bin/pest", example: `composer.json: {"a": "pestphp/pest"}; tests/A.php`},
+			{slot: Test, when: []sign{needs(`pestphp/pest"`)}, run: "vendor/bin/pest" + report,
+				example: `composer.json: {"a": "pestphp/pest"}; tests/A.php`},
 			{slot: Test, when: []sign{{files: "codeception.yml codeception.dist.yml"}}, run: "vendor/bin/codecept run",
 				example: "composer.json: {}; codeception.yml; tests/ACest.php"},
-			{slot: Test, when: []sign{settings, {files: "bin/phpunit"}}, run: "php bin/phpunit",
+			{slot: Test, when: []sign{settings, {files: "bin/phpunit"}}, run: "php bin/phpunit" + report,
 				example: "composer.json: {}; phpunit.xml; bin/phpunit; tests/ATest.php"},
-			{slot: Test, when: []sign{settings, needs("phpunit/phpunit")}, run: "vendor/bin/phpunit",
+			{slot: Test, when: []sign{settings, needs("phpunit/phpunit")}, run: "vendor/bin/phpunit" + report,
 				example: `composer.json: {"a": "phpunit/phpunit"}; phpunit.xml.dist; tests/ATest.php`},
-			{slot: Test, when: []sign{settings, needs("symfony/phpunit-bridge")}, run: "vendor/bin/simple-phpunit",
+			{slot: Test, when: []sign{settings, needs("symfony/phpunit-bridge")}, run: "vendor/bin/simple-phpunit" + report,
 				example: `composer.json: {"a": "symfony/phpunit-bridge"}; phpunit.xml; tests/ATest.php`},
-			{slot: Test, when: []sign{settings}, run: "vendor/bin/phpunit", example: "composer.json: {}; phpunit.xml; tests/ATest.php"},
+			{slot: Test, when: []sign{settings}, run: "vendor/bin/phpunit" + report, example: "composer.json: {}; phpunit.xml; tests/ATest.php"},
 			{slot: Test, when: []sign{needs("phpspec/phpspec")}, run: "vendor/bin/phpspec run --no-interaction",
 				example: `composer.json: {"a": "phpspec/phpspec"}; spec/ASpec.php`},
-			{slot: Test, when: []sign{needs("phpunit/phpunit"), {files: "tests/**/*Test.php"}}, run: "vendor/bin/phpunit tests",
+			{slot: Test, when: []sign{needs("phpunit/phpunit"), {files: "tests/**/*Test.php"}}, run: "vendor/bin/phpunit tests" + report,
 				example: `composer.json: {"a": "phpunit/phpunit"}; tests/ATest.php`},
 		},
 	}
@@ -166,7 +171,7 @@ func deno() toolchain {
 		options: []option{{sign{files: "deno.lock"}, "--frozen"}},
 		rules: []rule{
 			{slot: Lint, run: "deno lint", example: "deno.json"},
-			{slot: Test, run: "deno test --allow-all{flags}", example: "deno.jsonc; cart_test.ts"},
+			{slot: Test, run: "deno test --allow-all{flags}" + junit("--junit-path"), example: "deno.jsonc; cart_test.ts"},
 		},
 	}
 }
@@ -178,10 +183,10 @@ func cmake() toolchain {
 	return toolchain{
 		stack: "cmake", markers: "CMakeLists.txt", programs: "cmake ctest", includes: always, yields: "swift rust", moreFlags: cmakeTestSwitches,
 		proof: []sign{{"CMakeLists.txt", "project(|project (|cmake_minimum_required"}},
-		tests: []sign{{"CMakeLists.txt **/CMakeLists.txt", "enable_testing|include(CTest|include (CTest|add_test|_discover_tests"}},
+		tests: []sign{{"**/CMakeLists.txt cmake/*.cmake", "enable_testing|include(CTest|include (CTest|add_test|_discover_tests"}},
 		rules: []rule{
 			{slot: Build, run: build, example: "CMakeLists.txt: project(shop)"},
-			{slot: Test, run: build + " && ctest --test-dir cmake-build-rein --output-on-failure --no-tests=error",
+			{slot: Test, run: build + " && ctest --test-dir cmake-build-rein --output-on-failure --no-tests=error" + junit("--output-junit"),
 				example: "CMakeLists.txt: enable_testing()"},
 		},
 	}

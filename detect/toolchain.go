@@ -166,13 +166,15 @@ func (t *tree) inSolution(project string) bool {
 
 // cmakeTestSwitches turns on the options that a project hides its tests behind, such as SHOP_BUILD_TESTS.
 func cmakeTestSwitches(t *tree, dir string) (flags string) {
-	data, _ := t.Read(path.Join(dir, "CMakeLists.txt"))
-	words := strings.FieldsFunc(string(data), func(r rune) bool { return strings.ContainsRune(" \t\r\n()\ufeff", r) })
-	for i := 1; i < len(words); i++ {
-		declares := strings.HasSuffix(strings.ToLower(words[i-1]), "option") || strings.EqualFold(words[i-1], "if")
-		flag := " -D" + words[i] + "=ON"
-		if declares && isTestSwitch(words[i]) && quote(words[i]) == words[i] && !strings.Contains(flags, flag) {
-			flags += flag
+	for _, file := range slices.Concat(t.glob(dir, "CMakeLists.txt"), t.glob(dir, "cmake/*.cmake"), t.glob(dir, "*/CMakeLists.txt")) {
+		data, _ := t.Read(file)
+		words := strings.FieldsFunc(string(data), func(r rune) bool { return strings.ContainsRune(" \t\r\n()\ufeff", r) })
+		for i := 1; i < len(words); i++ {
+			command, flag := strings.ToLower(words[i-1]), " -D"+words[i]+"=ON"
+			declares := strings.HasSuffix(command, "option") || (command == "if" && folder(file) == dir)
+			if declares && isTestSwitch(words[i]) && quote(words[i]) == words[i] && !strings.Contains(flags, flag) {
+				flags += flag
+			}
 		}
 	}
 	return flags
