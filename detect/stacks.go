@@ -61,7 +61,7 @@ func ruby() toolchain {
 	tests := sign{files: "test/**/*_test.rb test/**/test_*.rb"}
 	rakeTest := sign{"Rakefile", "TestTask.new do|TestTask.new {|TestTask.new\n|TestTask.new\r|TestTask.new(:test)|TestTask.new(\"test\")|" +
 		"TestTask.new('test')|TestTask.new :test |TestTask.create|task :test |task(:test)|task test:|Hoe.spec"}
-	const loadTests = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |file| require "./#{file}" }'`
+	const loadTests = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |test| require "./#{test}" }'`
 	return toolchain{
 		stack: "ruby", markers: "Gemfile gems.rb *.gemspec Rakefile .rspec", programs: "ruby rspec rake rails cucumber parallel_rspec",
 		prefix: option{bundled, "bundle exec "},

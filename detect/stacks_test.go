@@ -85,6 +85,8 @@ var stackExamples = []example{
 	{"rspec and minitest", repo{"Gemfile": "rspec", "spec/a_spec.rb": "", "test/a_test.rb": "", "Rakefile": "task :test do"},
 		Test, "bundle exec rspec; bundle exec rake test"},
 	{"an app to test a gem with", repo{"a.gemspec": "", "test/app/Gemfile": "", "test/app/config/application.rb": ""}, Test, "not ruby (a.gemspec)"},
+	{"minitest without rake", repo{"a.gemspec": "", "test/a_test.rb": ""},
+		Test, `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |test| require "./#{test}" }'`},
 	{"a Gemfile of tools", repo{"Gemfile": "gem 'jekyll'", "package.json": tested}, Test, "npm run test"},
 	{"ruby tests of an unknown kind", repo{"Gemfile": "", "test/a.rb": ""}, Test, "not ruby (Gemfile)"},
 	{"a solution below", repo{"src/A.sln": `"..\tests\T.Tests.csproj"`, "src/A.Samples.sln": "", "tests/T.Tests.csproj": ""},

@@ -19,7 +19,10 @@ import (
 )
 
 // byproducts are files that a check may create without changing what it checks.
-var byproducts = []string{"Cargo.lock", "uv.lock", "poetry.lock", ".terraform.lock.hcl", ".coverage", "*.tsbuildinfo"}
+var byproducts = []string{
+	"Cargo.lock", "uv.lock", "poetry.lock", ".terraform.lock.hcl", "Gemfile.lock", "deno.lock", "Package.resolved",
+	".coverage", "*.tsbuildinfo", ".phpunit.result.cache", ".phpunit.cache/",
+}
 
 // WorkTree returns the tree of the files as they are now, and the untracked
 // files in it: those are checked along with the rest.
