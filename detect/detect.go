@@ -62,6 +62,8 @@ type Command struct {
 	// URL is the page that a Render command serves. In it and in Run, {port}
 	// stands for a free port, which is also in $PORT.
 	URL string `json:"url,omitempty"`
+	// Idle is set for a stack's usual test command where no test was seen. Its exit code alone proves nothing.
+	Idle bool `json:"idle,omitempty"`
 }
 
 // A Project is what was found in one folder.

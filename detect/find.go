@@ -72,7 +72,7 @@ func (f *finding) addTest(dir, run, source string, hasTests bool) {
 	if hasTests {
 		f.add(Test, dir, run, source)
 	} else {
-		f.idle = append(f.idle, Command{Slot: Test, Dir: dir, Run: run, Source: source})
+		f.idle = append(f.idle, Command{Slot: Test, Dir: dir, Run: run, Source: source, Idle: true})
 	}
 }
 

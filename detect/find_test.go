@@ -67,6 +67,8 @@ var examples = []example{
 	{"two stacks", repo{"go.mod": "", "a_test.go": "", "requirements.txt": "", "package.json": tested}, Test, "go test ./...; npm run test"},
 	{"truffle", repo{"pyproject.toml": "[project]\ndependencies = ['truffle'] # ruff\n"}, Lint, ""},
 	{"uv extra", repo{"uv.lock": "", "pyproject.toml": "[project.optional-dependencies]\nqa = ['Ruff>=1']\n"}, Lint, "uv run --frozen --extra qa ruff check --no-fix ."},
+	{"uv group", repo{"uv.lock": "", "a_test.py": "", "pyproject.toml": "[dependency-groups]\nbench = ['pytest-x']\ntests = ['pytest']\n"},
+		Test, "uv run --frozen --group tests python3 -m pytest"},
 	{"poetry", repo{"pyproject.toml": "[tool.poetry.group.dev.dependencies]\nmypy = '*'\n"}, Typecheck, "poetry run mypy ."},
 	{"mypy's files", repo{"setup.cfg": "[mypy]\nfiles = src\n"}, Typecheck, "mypy"},
 	{"unittest", repo{"tests/test_a.py": unittest}, Test, "python3 -m unittest discover -s tests"},

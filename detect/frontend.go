@@ -41,7 +41,8 @@ func (n nodeFolder) addRender(f *finding) {
 			serve = "yarn run " + serve
 		}
 		f.subtype = Frontend
-		f.commands = append(f.commands, Command{Render, n.dir, serve, path.Join(n.dir, "package.json"), "http://localhost:{port}/"})
+		source := path.Join(n.dir, "package.json")
+		f.commands = append(f.commands, Command{Slot: Render, Dir: n.dir, Run: serve, Source: source, URL: "http://localhost:{port}/"})
 		return
 	}
 }

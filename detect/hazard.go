@@ -11,6 +11,7 @@ type hazard string
 const (
 	deploys   hazard = "changes infrastructure"
 	publishes hazard = "releases a package"
+	asks      hazard = "needs a terminal"
 	watches   hazard = "never ends"
 	fixes     hazard = "rewrites files"
 )
@@ -33,7 +34,9 @@ var hazards = []struct {
 	{deploys, "gcloud fly flyctl wrangler vercel netlify firebase", "deploy publish --prod", "--dry-run build", "wrangler deploy", "wrangler deploy --dry-run"},
 	{publishes, "mvn mvnw", "deploy release:perform release:prepare", "", "./mvnw clean deploy", "./mvnw verify"},
 	{publishes, "gradle gradlew npm pnpm yarn cargo deno lerna changeset", "publish", "--dry-run", "./gradlew publish", "deno publish --dry-run"},
-	{publishes, "gem nuget rake mix", "push release hex.publish", "", "dotnet nuget push a.nupkg", "rake test"},
+	{publishes, "gem nuget rake", "push release", "", "dotnet nuget push a.nupkg", "rake test"},
+	{publishes, "mix", "hex.publish", "--dry-run", "mix hex.publish", "mix release"},
+	{asks, "docker podman", "-it -ti", "", "docker run -it php", "docker run -i php"},
 	{watches, "gradle gradlew", "-t --continuous", "", "./gradlew -t test", "./gradlew test"},
 	{watches, "dotnet mix", "watch test.watch", "", "dotnet watch test", "mix test"},
 	{watches, "phpunit-watcher ibazel", "", "", "ibazel test //...", "bazel test //..."},

@@ -18,7 +18,7 @@ func Matters(file string) bool {
 		return true
 	}
 	switch extension {
-	case "toml", "mk", "lock", "lockb", "bazel", "BUILD", "cmake":
+	case "toml", "mk", "lock", "lockb", "bazel", "BUILD", "cmake", "feature":
 		return true
 	case "java", "kt", "scala", "groovy", "rb", "php", "exs":
 		return containsAny(file, "test", "Test", "spec")

@@ -135,10 +135,10 @@ func (t *tree) pythonProject(dir string) pythonProject {
 		var keys toml.MetaData
 		p.pyproject, keys = decodeTOML[pyproject](t, file)
 		use(file, "", slices.Concat(p.Project.Dependencies, p.Groups["dev"], p.Tool.UV.Dev)...)
-		for _, name := range slices.Sorted(maps.Keys(p.Groups)) {
+		for _, name := range testsFirst(p.Groups) {
 			use(file, "--group "+quote(name)+" ", p.Groups[name]...)
 		}
-		for _, name := range slices.Sorted(maps.Keys(p.Project.Extras)) {
+		for _, name := range testsFirst(p.Project.Extras) {
 			use(file, "--extra "+quote(name)+" ", p.Project.Extras[name]...)
 		}
 		for _, key := range keys.Keys() {
@@ -183,6 +183,11 @@ func (t *tree) pythonProject(dir string) pythonProject {
 		}
 	}
 	return p
+}
+
+// testsFirst sorts the names of dependency groups. A benchmark's group may hold pytest too, without what the tests need.
+func testsFirst(groups map[string]tomlStrings) []string {
+	return append([]string{"test", "tests", "testing"}, slices.Sorted(maps.Keys(groups))...)
 }
 
 func namesMypyTargets(key string) bool {

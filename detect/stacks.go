@@ -49,6 +49,9 @@ func gradle() toolchain {
 			// Kotlin Multiplatform has no task named test.
 			{slot: Test, when: []sign{{files: "**/commonTest/** **/jvmTest/**"}}, run: run + "--rerun-tasks check",
 				example: "build.gradle.kts; src/commonTest/kotlin/A.kt"},
+			// A build with test tasks of its own hangs them on check.
+			{slot: Test, when: []sign{{"build.gradle build.gradle.kts", "type: Test)|register<Test>|, Test)|(Test::class)|JvmTestSuite"}},
+				run: run + "--rerun-tasks check", example: "build.gradle: task testNG(type: Test)"},
 			{slot: Test, run: run + "--no-build-cache cleanTest test", example: "settings.gradle; app/src/test/java/ATest.java"},
 		},
 	}
@@ -66,12 +69,14 @@ func ruby() toolchain {
 		stack: "ruby", markers: "Gemfile gems.rb *.gemspec Rakefile .rspec", programs: "ruby rspec rake rails cucumber parallel_rspec",
 		prefix: option{bundled, "bundle exec "},
 		proof:  []sign{{files: "*.gemspec config/application.rb"}, {"Rakefile", "TestTask|RSpec"}},
-		tests:  []sign{{files: "test/**/*.rb tests/**/*.rb spec/**/*.rb"}},
+		tests:  []sign{{files: "test/**/*.rb tests/**/*.rb spec/**/*.rb features/**/*.feature"}},
 		rules: []rule{
 			{slot: Lint, when: []sign{bundled, {files: ".standard.yml"}}, run: "bundle exec standardrb --no-fix",
 				example: "Gemfile; a.gemspec; .standard.yml"},
 			{slot: Lint, when: []sign{bundled, {files: ".rubocop.yml"}, {"Gemfile *.gemspec", "rubocop"}}, run: "bundle exec rubocop",
 				example: "Gemfile: gem 'rubocop'; a.gemspec; .rubocop.yml"},
+			{slot: Test, when: []sign{{files: "features/**/*.feature"}, {"Gemfile *.gemspec", "cucumber|aruba"}}, run: "{prefix}cucumber",
+				also: true, example: "Gemfile: gem 'cucumber'; features/cart.feature"},
 			{slot: Test, when: []sign{specs, rspec}, run: "{prefix}rspec", also: true, example: "Gemfile: gem 'rspec'; spec/a_spec.rb"},
 			{slot: Test, when: []sign{{files: "bin/rails"}, {files: "config/application.rb"}, tests}, run: "bin/rails test",
 				example: "Gemfile; bin/rails; config/application.rb; test/models/a_test.rb"},

@@ -108,6 +108,7 @@ var stackExamples = []example{
 	{"swift only packages it", repo{"package.json": tested, "Package.swift": ""}, Build, ""},
 	{"make leaves a stack out", repo{"Makefile": npmOnly, "package.json": tested, "mix.exs": "", "test/a_test.exs": ""},
 		Test, "make test; not elixir (mix.exs)"},
+	{"make needs a terminal", repo{"Makefile": "test:\n\tdocker run -it elixir\n", "mix.exs": "", "a_test.exs": ""}, Test, "mix test"},
 	{"make runs both", repo{"Makefile": npmOnly + "\tmix test\n", "package.json": tested, "mix.exs": "", "a_test.exs": ""}, Test, "make test"},
 	{"make runs a script", repo{"Makefile": npmOnly + "\t./all.sh\n", "package.json": tested, "build.zig": ""}, Test, "make test"},
 	{"npm runs zig", repo{"package.json": `{"scripts": {"test": "ava && zig build test"}}`, "build.zig": ""}, Test, "npm run test"},

@@ -21,7 +21,7 @@ import (
 // byproducts are files that a check may create without changing what it checks.
 var byproducts = []string{
 	"Cargo.lock", "uv.lock", "poetry.lock", ".terraform.lock.hcl", "Gemfile.lock", "deno.lock", "Package.resolved",
-	".coverage", "*.tsbuildinfo", ".phpunit.result.cache", ".phpunit.cache/",
+	".coverage", "*.tsbuildinfo",
 }
 
 // WorkTree returns the tree of the files as they are now, and the untracked

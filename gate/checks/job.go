@@ -131,7 +131,7 @@ func (s *session) judge(e ending, r *Result) {
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s failed with exit code %d", r.Name(), e.status), mend)
 	case counts.Failed > 0:
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s exited with 0, but %s failed", r.Name(), text.Count(counts.Failed, "test")), mend)
-	case r.Tests != nil && counts.Passed == 0:
+	case (r.Tests != nil || r.Idle) && counts.Passed == 0:
 		r.Outcome = Empty
 	default:
 		r.Outcome = Pass

@@ -40,6 +40,10 @@ var layouts = []layout{
 		kind: Cache, folders: ".pytest_cache .mypy_cache .ruff_cache .tox .nox", holds: "*/ .* CACHEDIR.TAG README.md *.json",
 		excludes: ".pytest_cache/ .mypy_cache/ .ruff_cache/",
 	},
+	{
+		kind: Cache, folders: ".phpunit.cache", holds: "code-coverage/ test-results",
+		excludes: ".phpunit.cache/ .phpunit.result.cache",
+	},
 	{kind: Cache, folders: ".gradle", holds: "*/ *.probe"},
 	{kind: Cache, folders: ".terraform", holds: "providers/ modules/ plugins/ environment terraform.tfstate", excludes: ".terraform/"},
 	{kind: Cache, folders: ".task", holds: "checksum/ timestamp/ remote/", excludes: ".task/"},

@@ -8,7 +8,8 @@ import (
 
 // One more pattern would leave more out of every tree that is checked.
 func TestExcludes(t *testing.T) {
-	want := strings.Fields(`node_modules/ .venv/ venv/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/ .terraform/ .task/
+	want := strings.Fields(`node_modules/ .venv/ venv/ __pycache__/ .pytest_cache/ .mypy_cache/ .ruff_cache/
+		.phpunit.cache/ .phpunit.result.cache .terraform/ .task/
 		*.egg-info/ cdk.out/ **/target/debug/ **/target/release/ **/target/tmp/ **/target/CACHEDIR.TAG
 		**/target/.rustc_info.json **/target/.rustdoc_fingerprint.json`)
 	if got := Excludes(); !slices.Equal(got, want) {
