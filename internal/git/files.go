@@ -10,11 +10,6 @@ func (r *Repo) IsIgnored(path string) bool {
 	return r.Command("check-ignore", "--quiet", "--", path).Run() == nil
 }
 
-// Ignored lists what git ignores in the work tree. A folder that is ignored as a whole is one entry, with a final slash.
-func (r *Repo) Ignored() ([]string, error) {
-	return r.lsFiles(nil, "--ignored", "--directory", "--no-empty-directory")
-}
-
 // CommittedFile returns HEAD's version of a file as it would be checked out, or nothing.
 func (r *Repo) CommittedFile(path string) []byte { return r.filtered("HEAD:" + path) }
 

@@ -174,9 +174,8 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 	if err != nil {
 		return err
 	}
-	left := ignored(p)
 	s.mu.Lock()
-	t.Result, t.Conflicts, t.Ignored = result, nil, left
+	t.Result, t.Conflicts = result, nil
 	s.mu.Unlock()
 	question := fmt.Sprintf("the task needs a person's review; see it with: git -C %s show %s", text.Shell(y.Top), result.Short())
 	return s.move(t, "verified", func() { s.Run.pass(t, question) })

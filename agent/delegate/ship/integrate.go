@@ -83,13 +83,9 @@ func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID
 	if err := s.fill(y, p, branchLabel, tree, tip); err != nil {
 		return "", err
 	}
-	if tip != t.Base || len(t.Ignored) > 0 {
-		lead := "together with the work that was integrated meanwhile, "
-		if len(t.Ignored) > 0 {
-			lead = "as committed, without the files that git ignores (" + text.Some(t.Ignored, 5) + "), "
-		}
+	if tip != t.Base {
 		if failure, err = s.verify(ctx, y, p, tree, t.Verification, false); failure != "" || err != nil {
-			return lead + failure, err
+			return "together with the work that was integrated meanwhile, " + failure, err
 		}
 	}
 	task, err := y.define(p, t)

@@ -86,15 +86,13 @@ type Task struct {
 	Attempts int `json:"attempts"`
 	Failures int `json:"failures,omitempty"`
 	// Failure is why the last attempt did not do, and Conflicts the files that it left to resolve.
-	Failure   string   `json:"failure,omitempty"`
-	Conflicts []string `json:"conflicts,omitempty"`
-	// Ignored is what its worktree holds that no commit will.
-	Ignored  []string     `json:"ignored,omitempty"`
-	Question *Question    `json:"question,omitempty"`
-	Accepted bool         `json:"accepted,omitempty"` // a person has reviewed the last attempt
-	Answers  []string     `json:"answers,omitempty"`
-	Usage    tokens.Usage `json:"usage"`
-	Log      string       `json:"log,omitempty"` // the last attempt's
+	Failure   string       `json:"failure,omitempty"`
+	Conflicts []string     `json:"conflicts,omitempty"`
+	Question  *Question    `json:"question,omitempty"`
+	Accepted  bool         `json:"accepted,omitempty"` // a person has reviewed the last attempt
+	Answers   []string     `json:"answers,omitempty"`
+	Usage     tokens.Usage `json:"usage"`
+	Log       string       `json:"log,omitempty"` // the last attempt's
 }
 
 // A State is where a task stands.

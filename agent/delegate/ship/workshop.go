@@ -8,8 +8,6 @@ import (
 	"slices"
 	"syscall"
 
-	"rein/gate"
-	"rein/internal/disk"
 	"rein/internal/generated"
 	"rein/internal/git"
 	"rein/project"
@@ -75,17 +73,6 @@ func (s *Shipper) reuse(y *yard, dir string, tip git.ID) (*project.Project, erro
 		return nil, errors.Join(err, errors.New("it cannot be used again"))
 	}
 	return p, nil
-}
-
-// ignored lists what a worker has made that git ignores, but for what tools make again.
-func ignored(p *project.Project) (paths []string) {
-	all, _ := p.Repo.Ignored()
-	for _, path := range all {
-		if !generated.WhenIgnored(path) && !disk.Holds(gate.Dir, path) && !disk.Holds(huskyHooks, path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }
 
 // release readies a finished task's worktree for another: what the task's result holds

@@ -212,6 +212,9 @@ func describeChecks(what string, results []checks.Result, problems []gate.Proble
 		if p.Code != gate.ChecksFailed {
 			lines = append(lines, p.Summary)
 		}
+		if p.Code == gate.ChecksFailed && len(p.Files) > 0 {
+			lines[0] = "as committed, without the files that git ignores (" + text.Some(p.Files, 5) + "), " + lines[0]
+		}
 	}
 	return text.Cut(strings.Join(lines, "\n"), 8000)
 }
