@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/gate/checks/clean"
 	"rein/gate/checks/outcome"
 	"rein/internal/git"
 	"rein/internal/state"
@@ -33,6 +34,9 @@ const worktreeVariable = "REIN_WORKTREE"
 // lock makes runs in one worktree take turns, as they share its environment.
 func (s *session) lock(ctx context.Context) error {
 	file := filepath.Join(s.Repo.GitDir, "rein-checks.lock")
+	if !s.Repo.IsWritable() {
+		file = filepath.Join(clean.StateDir(s.Repo), "rein-checks.lock")
+	}
 	unlock, err := state.TryLock(file, 0o600)
 	if errors.Is(err, state.ErrLocked) {
 		if getenv(s.Env, worktreeVariable) == WorktreeID(s.Repo) {

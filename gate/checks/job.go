@@ -27,6 +27,7 @@ func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, e
 		return result, err
 	}
 	s.nameMissing(&result)
+	s.requireLocked(&result)
 	changed, err := s.space.changes()
 	switch {
 	case err != nil:

@@ -16,7 +16,7 @@ func (s *session) runCommand(ctx context.Context, job Job, dir string, env []str
 	}
 	capture, err := outcome.NewCapture(ctx, outcome.Setup{
 		Root: s.space.dir, Dir: dir, Files: s.space.files, Command: command, Env: env,
-		StateDir: filepath.Join(s.Repo.StateDir(), "runners"), InsistsOnNames: job.insistsOnNames,
+		StateDir: filepath.Join(s.space.toolsDir(s.Repo), "runners"), InsistsOnNames: job.insistsOnNames,
 	})
 	if err != nil {
 		return ending{}, err

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"rein/gate/checks/clean"
 	"rein/gate/checks/outcome"
 	"rein/internal/process"
 )
@@ -36,7 +37,7 @@ func (s *session) shell(ctx context.Context, dir string, env []string, command s
 func (s *session) shellInto(
 	ctx context.Context, reader *outcome.Reader, dir string, env []string, command string, while func(context.Context),
 ) (e ending, err error) {
-	log, err := newLog(s.Repo.StateDir())
+	log, err := newLog(clean.StateDir(s.Repo))
 	if err != nil {
 		return e, err
 	}

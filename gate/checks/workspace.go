@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"rein/gate"
 	"rein/gate/checks/clean"
 	"rein/internal/generated"
 	"rein/internal/git"
@@ -41,6 +42,7 @@ func (s *session) openWorkspace() (*workspace, error) {
 	}
 	if err == nil {
 		s.started("checking out tree " + s.Tree.Short())
+		w.extras.AddEnvironments(append([]gate.Folder{"."}, s.Checks.Subprojects...), git.CleanEnv(s.Env))
 		err = w.useCheckout(s.Repo, contents, s.Commit)
 	}
 	if err != nil {
@@ -71,6 +73,14 @@ func (w *workspace) useCheckout(repo *git.Repo, contents *git.Contents, commit g
 	w.dir = w.slot.Files()
 	w.watch = repo.WatchCheckout(w.dir, w.slot.Index())
 	return nil
+}
+
+// toolsDir is for the scripts that rein has a check load. Node would find the work tree above one in git's folder.
+func (w *workspace) toolsDir(repo *git.Repo) string {
+	if w.inPlace {
+		return clean.StateDir(repo)
+	}
+	return w.slot.Tools()
 }
 
 // changes returns the paths that now differ from the tree.

@@ -26,10 +26,12 @@ const (
 
 // nameMissing adds to a failure in the checkout the file of the work tree that the check most likely missed.
 func (s *session) nameMissing(r *Result) {
-	if s.space.inPlace || r.problem == nil {
+	if s.space == nil || s.space.inPlace || r.problem == nil {
 		return
 	}
-	suspects := s.space.extras.Suspects(strings.Join(r.Excerpt, "\n") + "\n" + startOfLog(r.Log))
+	suspects := s.space.extras.Suspects(strings.Join(r.Excerpt, "\n") + "\n" + startOfLog(r.Log) + "\n" + r.Run)
+	// The run made these itself.
+	suspects = slices.DeleteFunc(suspects, func(c clean.Suspect) bool { return disk.Exists(filepath.Join(s.space.dir, c.Path)) })
 	for _, suspect := range suspects[:min(len(suspects), searchedSuspects)] {
 		if !suspect.Mentioned && r.Missing != "" {
 			return

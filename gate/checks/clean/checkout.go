@@ -46,7 +46,11 @@ func (s *Slot) update(repo *git.Repo, contents *git.Contents, commit git.ID, ext
 	if err := removeOthers(filepath.Dir(top), func(name string) bool { return name == s.name }); err != nil {
 		return err
 	}
-	for _, name := range contents.Extras(top) {
+	left := contents.Extras(top)
+	if slices.ContainsFunc(left, countsSeconds) {
+		s.awaitNextSecond()
+	}
+	for _, name := range left {
 		if err := tidy(top, name, contents, extras); err != nil {
 			return err
 		}

@@ -35,6 +35,7 @@ type loan struct {
 type mirror struct {
 	moves         []move // the loan's own first
 	large         int64
+	isDeclared    bool
 	isEnvironment bool
 	folders       errgroup.Group
 }
@@ -46,7 +47,7 @@ func (l loan) copyTo(top, workTree string) error {
 	from, to := disk.Resolve(l.from), filepath.Join(top, l.name)
 	m := &mirror{moves: []move{{from, to}, {workTree, top}}, large: largeDependency, isEnvironment: isEnvironment(from)}
 	if l.declared {
-		m.large = largeDeclared
+		m.large, m.isDeclared = largeDeclared, true
 	}
 	if l.declared && disk.IsFolder(from) && !disk.Holds(workTree, from) {
 		// A link to a folder elsewhere, which may be of any size, stays a link.
@@ -84,7 +85,7 @@ func (m *mirror) copy(from, to string) error {
 		return m.copyLink(from, to)
 	case kind != unix.S_IFREG:
 		return removeAll(to)
-	case m.isEnvironment && original.Size <= m.large && holdsPaths(from):
+	case original.Size <= m.large && m.holdsPaths(from), isPackageMap(from):
 		return m.copyWithPaths(from, to, fs.FileMode(original.Mode).Perm())
 	case exists && isCurrent(&original, &copied):
 		return nil

@@ -39,6 +39,11 @@ var harmless = []place{
 	{"", "__pycache__ .pytest_cache .mypy_cache .ruff_cache .gradle .tox .nox .DS_Store .idea .husky/_"},
 }
 
+// countsSeconds reports whether a kept cache would miss a file that changed in the second in which its tool ran.
+func countsSeconds(name string) bool {
+	return path.Base(name) == ".mypy_cache" || path.Base(name) == "_build"
+}
+
 func isKept(name string, contents *git.Contents) bool { return isAt(keptCaches, name, contents) }
 
 func mayHoldKept(name string, contents *git.Contents) bool {

@@ -1,13 +1,17 @@
 package clean
 
 import (
+	"context"
 	_ "embed" // for the hook
 	"errors"
-	"io/fs"
 	"os"
+	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"rein/gate"
 	"rein/internal/disk"
 )
 
@@ -16,42 +20,33 @@ var pythonHook string
 
 func isEnvironment(dir string) bool { return disk.Exists(filepath.Join(dir, "pyvenv.cfg")) }
 
-// holdsPaths reports whether a file of a virtual environment may name the environment, as its scripts
-// do, or the work tree, as the files of an editable install do.
-func holdsPaths(file string) bool {
-	folder, name := filepath.Base(filepath.Dir(file)), filepath.Base(file)
-	if folder == "site-packages" {
-		return strings.HasSuffix(name, ".pth") || strings.HasSuffix(name, ".egg-link") || strings.Contains(name, "editable")
-	}
-	return folder == "bin" || name == "direct_url.json"
-}
+// environmentOf are the commands that say where a tool keeps a project's virtual environment, by the file that shows its use.
+var environmentOf = [][]string{{"poetry.lock", "poetry", "env", "info", "--path"}, {"Pipfile", "pipenv", "--venv"}}
 
-// copyWithPaths copies a file, and makes the paths in its text lead into the checkout.
-func (m *mirror) copyWithPaths(from, to string, perm fs.FileMode) error {
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	content := string(data)
-	if !strings.Contains(content, "\x00") {
-		var pairs []string
-		for _, move := range m.moves {
-			// A neighbour's name may start with the folder's.
-			for _, end := range "/\r\n\"' " {
-				pairs = append(pairs, move.from+string(end), move.to+string(end))
+// AddEnvironments lends the virtual environments that Poetry and Pipenv keep outside the work tree. They choose one
+// by the project's path, and would start an empty one for the checkout; but both use a .venv in the project.
+func (e *Extras) AddEnvironments(projects []gate.Folder, env []string) {
+	for _, project := range projects {
+		name := path.Join(string(project), ".venv")
+		for _, row := range environmentOf {
+			if e.top == "" || e.lends(name) || e.contents.Has(name) || !e.contents.Has(path.Join(string(project), row[0])) {
+				continue
+			}
+			if from := ask(filepath.Join(e.top, string(project)), env, row[1:]); filepath.IsAbs(from) && isEnvironment(from) {
+				e.lend(loan{name: name, from: from})
 			}
 		}
-		content = strings.TrimSuffix(strings.NewReplacer(pairs...).Replace(content+"\n"), "\n")
 	}
-	if isPlainFile(to, perm) && disk.Start(to, int64(len(content))+1) == content {
-		return nil
-	}
-	return errors.Join(removeAll(to), os.WriteFile(to, []byte(content), perm))
 }
 
-func isPlainFile(file string, perm fs.FileMode) bool {
-	info, err := os.Lstat(file)
-	return err == nil && info.Mode() == perm
+// ask returns what a program prints, or "" if it is missing or fails.
+func ask(dir string, env, command []string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, env, time.Second
+	out, _ := cmd.Output()
+	return strings.TrimSpace(string(out))
 }
 
 // PythonHook is a folder for PYTHONPATH. It makes the editable installs of a Python

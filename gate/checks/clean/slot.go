@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -51,12 +52,43 @@ func (s *Slot) Files() string { return s.path("files/" + s.name) }
 // Index is where git keeps its notes on the files.
 func (s *Slot) Index() string { return s.path("index") }
 
+// Tools is a folder for what rein has a check load.
+func (s *Slot) Tools() string { return s.path("tools") }
+
 // Release lets the next run have the slot.
 func (s *Slot) Release() {
 	if s.scratch {
 		_ = removeAll(s.path(""))
 	}
+	_ = os.Chtimes(filepath.Join(s.dir, lockFile), time.Time{}, time.Now())
 	s.unlock()
+}
+
+// awaitNextSecond returns once the second in which the slot was last released is over.
+func (s *Slot) awaitNextSecond() {
+	const clockLag = 20 * time.Millisecond // files get their times from a coarser clock
+	if info, err := os.Stat(filepath.Join(s.dir, lockFile)); err == nil {
+		time.Sleep(min(time.Until(info.ModTime().Truncate(time.Second).Add(time.Second)), time.Second) + clockLag)
+	}
+}
+
+// StateDir is where a run keeps its lock and its logs: with the repository, or else beside its checkouts.
+func StateDir(repo *git.Repo) string {
+	if repo.IsWritable() {
+		return repo.StateDir()
+	}
+	for _, root := range roots(repo) {
+		dir := filepath.Join(root, slotName(repo, "state"))
+		owner := filepath.Join(dir, ownerFile)
+		if os.MkdirAll(root, 0o700) == nil && isPrivate(root) && state.Write(owner, []byte(repo.GitDir), 0o600) == nil {
+			return dir
+		}
+	}
+	return repo.StateDir()
+}
+
+func slotName(repo *git.Repo, ending string) string {
+	return fmt.Sprintf("%.8x-%s", sha256.Sum256([]byte(repo.GitDir)), ending)
 }
 
 func (s *Slot) path(name string) string { return filepath.Join(s.dir, dataDir, name) }
@@ -86,7 +118,7 @@ func claimIn(root string, repo *git.Repo, purpose string) (s *Slot, err error) {
 	}
 	s = &Slot{name: filepath.Base(cmp.Or(repo.WorkTree, "repo"))}
 	for n := 1; s.unlock == nil; n++ {
-		s.dir = filepath.Join(root, fmt.Sprintf("%.8x-%s%d", sha256.Sum256([]byte(repo.GitDir)), purpose, n))
+		s.dir = filepath.Join(root, slotName(repo, purpose+strconv.Itoa(n)))
 		if s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600); err != nil && !errors.Is(err, state.ErrLocked) {
 			return nil, err
 		}
