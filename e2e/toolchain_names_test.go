@@ -26,7 +26,6 @@ func listNames(env []string) func(*testscript.TestScript, bool, []string) {
 		})
 		ts.Check(err)
 		defer capture.Close()
-		ts.Check(ts.Exec("true"))
 		cmd := exec.Command("bash", "-c", command)
 		cmd.Dir, cmd.Env = root, capture.Env
 		output, err := cmd.CombinedOutput()
@@ -37,10 +36,11 @@ func listNames(env []string) func(*testscript.TestScript, bool, []string) {
 		_, _ = reader.Write(output)
 		_, _ = ts.Stderr().Write(output)
 		report := reader.Report(cmd.ProcessState.ExitCode(), func(string) bool { return true })
-		for _, test := range report.List.Tests {
+		list := report.List
+		for _, test := range list.Tests {
 			line := fmt.Sprintf("%s %s: %s: %s", test.Result, test.Group, test.Name, strings.ReplaceAll(test.Failure, "\n", " | "))
 			_, _ = fmt.Fprintln(ts.Stdout(), strings.TrimSuffix(line, ": "))
 		}
-		_, _ = fmt.Fprintf(ts.Stdout(), "complete %t, tests %d, counted %v\n", report.List.IsComplete, len(report.List.Tests), report.Counts)
+		_, _ = fmt.Fprintf(ts.Stdout(), "complete %t, tests %d, counted %v\n", list.IsComplete, len(list.Tests), report.Counts)
 	}
 }

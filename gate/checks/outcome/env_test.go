@@ -16,7 +16,8 @@ func TestEnv(t *testing.T) {
 	for _, c := range []struct{ given, name, want string }{
 		{"", "GOFLAGS", ""},
 		{"GOFLAGS=-short", "GOFLAGS", "-test.v=false"},
-		{"GOFLAGS=-race -run=A --skip=B -test.short -list=. -v=false -count=0 '-ldflags=-X a=b -v'", "GOFLAGS", "-race '-ldflags=-X a=b -v'"},
+		{"GOFLAGS=-race -run=A --skip=B -test.short -list=. -v=false -count=0 '-ldflags=-X a=b -v'",
+			"GOFLAGS", "-race '-ldflags=-X a=b -v'"},
 		{"GOENV=saved", "GOFLAGS", "-tags=db"},
 		{"GOENV=saved;GOFLAGS=-count=1", "GOFLAGS", "-count=1"},
 		{"PYTEST_ADDOPTS=-k fast", "PYTEST_ADDOPTS", ""},

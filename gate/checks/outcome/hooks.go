@@ -15,8 +15,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"rein/internal/state"
 	"rein/internal/text"
 )
 
@@ -50,7 +49,7 @@ func (c *Capture) installHooks() error {
 	}
 	for name, source := range map[string]string{"node.cjs": nodeHook, "python.py.txt": pythonHook, "sitecustomize.py": pythonLoader} {
 		if held, _ := os.ReadFile(filepath.Join(folder, name)); string(held) != source {
-			if err := renameio.WriteFile(filepath.Join(folder, name), []byte(source), 0o600); err != nil {
+			if err := state.Write(filepath.Join(folder, name), []byte(source), 0o600); err != nil {
 				return err
 			}
 		}

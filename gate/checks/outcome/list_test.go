@@ -49,7 +49,8 @@ func TestNamesInOutput(t *testing.T) {
 		"gradle-reused":  {"", false, ""},
 	} {
 		list := read(all[name].output, all[name].exitCode, 64).List
-		if spell(list.Tests) != want.tests || list.IsComplete != want.isComplete || !strings.Contains(fmt.Sprint(list.Tests), want.failure) {
+		isExplained := strings.Contains(fmt.Sprint(list.Tests), want.failure)
+		if spell(list.Tests) != want.tests || list.IsComplete != want.isComplete || !isExplained {
 			t.Errorf("%s: got %+v", name, list)
 		}
 	}
@@ -166,6 +167,7 @@ func TestNoticesVerbose(t *testing.T) {
 		`import . "testing"; var v = Verbose()`:              true,
 		`import "flag"; var v = flag.Lookup("test.v")`:       true,
 		`import "os"; var v = os.Args[1] == "-test.v=true"`:  true,
+		`import "testing" // testing.Verbose, "-test.v"`:     false,
 		`import "testing"; var v = options.Verbose`:          false,
 		`import "testing"; var v = test.value + latest.v(1)`: false,
 	} {

@@ -204,7 +204,8 @@ func (g *goText) result(l *line, t *tally, e *excerpt) bool {
 		return true
 	}
 	g.tests.add(Test{Name: name, Result: result, Failure: string(g.said.take(id))})
-	if e.test = 0; indent == 0 {
+	e.test = 0
+	if indent == 0 {
 		g.parent = name
 	}
 	if result == Failed {
@@ -280,7 +281,8 @@ func (g *goJSON) read(text string, t *tally, e *excerpt) bool {
 	result, ended := goResult(action)
 	switch {
 	case head != text:
-		if e.test = 0; test != "" {
+		e.test = 0
+		if test != "" {
 			e.test = id
 		}
 		clean(jsonField(text, "Output"), func(text string) {

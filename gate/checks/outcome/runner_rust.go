@@ -128,11 +128,13 @@ func (n *nextest) result(text string) bool {
 	default:
 		return false
 	}
-	if n.panicked = false; strings.HasPrefix(status, "TRY ") {
+	n.panicked = false
+	if strings.HasPrefix(status, "TRY ") {
 		// The last try decides. It is among the latest tests, as few run at once.
 		latest := tests.tests[max(len(tests.tests)-mostQuoted, 0):]
 		if at := slices.IndexFunc(latest, func(t Test) bool { return t.Group == binary && t.Name == name }); at >= 0 {
-			if latest[at].Result = test.Result; test.Result != Failed {
+			latest[at].Result = test.Result
+			if test.Result != Failed {
 				latest[at].Failure = ""
 			}
 			return true

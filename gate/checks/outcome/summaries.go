@@ -223,7 +223,8 @@ func swiftTest(l *line, _ string) (Test, bool) {
 		return Test{Name: name, Result: Failed}, ok
 	}
 	name, _, skipped := strings.Cut(rest, " skipped")
-	return Test{Name: name, Result: Skipped}, ok && skipped && !strings.Contains(rest, " passed after ") && !strings.HasSuffix(rest, " started.")
+	hasRun := strings.Contains(rest, " passed after ") || strings.HasSuffix(rest, " started.")
+	return Test{Name: name, Result: Skipped}, ok && skipped && !hasRun
 }
 
 func ctestCounts(l *line, named Counts) (Counts, bool) {

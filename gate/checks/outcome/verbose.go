@@ -2,9 +2,11 @@ package outcome
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // askGo has go test name its tests, unless one could notice: -test.v also turns testing.Verbose on.
@@ -48,32 +51,45 @@ func (c *Capture) goCouldNotice(ctx context.Context) bool {
 		}
 		if parsed, err := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly); err == nil {
 			for _, spec := range parsed.Imports {
-				imports[strings.Trim(spec.Path.Value, "\"`")] = true
+				imports[importPath(spec)] = true
 			}
 		}
 	}
 	return slices.ContainsFunc(modules, func(module string) bool { return c.dependencyCouldNotice(ctx, module, imports) })
 }
 
-// noticesVerbose reports whether Go source uses testing.Verbose, under any name of that package, or mentions the test.v flag.
+// noticesVerbose reports whether Go source uses testing.Verbose, under any name of that package, or has the test.v flag in a string.
 func noticesVerbose(source []byte) bool {
-	for _, mention := range []string{`"test.v"`, "`test.v`", "-test.v\"", "-test.v`", "-test.v=", `"test.v=`} {
-		if bytes.Contains(source, []byte(mention)) {
-			return true
-		}
-	}
-	if !bytes.Contains(source, []byte("Verbose")) {
+	if !bytes.Contains(source, []byte("Verbose")) && !bytes.Contains(source, []byte("test.v")) {
 		return false
 	}
-	parsed, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly)
+	// A file with errors is read as far as it goes.
+	parsed, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.SkipObjectResolution)
+	var names []string
 	for _, spec := range parsed.Imports {
-		name := "testing"
-		if spec.Name != nil {
-			name = spec.Name.Name
+		if importPath(spec) == "testing" {
+			names = append(names, cmp.Or(spec.Name, ast.NewIdent("testing")).Name)
 		}
-		if strings.Trim(spec.Path.Value, "\"`") == "testing" && (name == "." || bytes.Contains(source, []byte(name+".Verbose"))) {
+	}
+	for node := range ast.Preorder(parsed) {
+		if isVerbose(node, names) {
 			return true
 		}
+	}
+	return false
+}
+
+func importPath(spec *ast.ImportSpec) string { return strings.Trim(spec.Path.Value, "\"`") }
+
+func isVerbose(node ast.Node, namesOfTesting []string) bool {
+	switch node := node.(type) {
+	case *ast.SelectorExpr:
+		pkg, ok := node.X.(*ast.Ident)
+		return ok && node.Sel.Name == "Verbose" && slices.Contains(namesOfTesting, pkg.Name)
+	case *ast.Ident:
+		return node.Name == "Verbose" && slices.Contains(namesOfTesting, ".")
+	case *ast.BasicLit:
+		return slices.Contains(strings.FieldsFunc(node.Value, func(r rune) bool { return r != '.' && !unicode.IsLetter(r) }), "test.v")
 	}
 	return false
 }
@@ -95,7 +111,7 @@ func (c *Capture) dependencyCouldNotice(ctx context.Context, module string, impo
 	const format = `{{if not .Standard}}{{if not .Dir}}?{{"\n"}}{{end}}{{$p := .}}{{range .Imports}}{{if eq . "testing"}}` +
 		`{{range $p.GoFiles}}{{$p.Dir}}/{{.}}{{"\n"}}{{end}}{{end}}{{end}}{{end}}`
 	// The shell finds go on the command's PATH.
-	list := exec.CommandContext(ctx, "sh", append([]string{"-c", `exec go "$@"`, "go", "list", "-e", "-deps", "-f", format, "--"}, used...)...)
+	list := exec.CommandContext(ctx, "sh", append([]string{"-c", `exec go list -e -deps -f "$0" -- "$@"`, format}, used...)...)
 	list.Dir, list.Env = module, c.Env
 	files, err := list.Output()
 	if err != nil {
