@@ -82,7 +82,8 @@ var examples = []example{
 	{"workspace", repo{"package.json": `{"workspaces": ["p/**"]}`, "p/a/package.json": `{"dependencies": {"b": "*"}, "scripts": {"test": "x"}}`, "p/b/package.json": `{"name": "b", "scripts": {"test": "x"}}`, "q/package.json": tested}, Test, "p/b: npm run test; p/a: npm run test; [q]"},
 	{"vite app", repo{"package.json": `{"devDependencies": {"vite": "5"}}`, "index.html": ""}, Render, "vite --port {port} --strictPort"},
 	{"vite library", repo{"package.json": `{"devDependencies": {"vite": "5"}}`, "index.html": "", "vite.config.ts": "build: { lib: {"}, Render, ""},
-	{"angular", repo{"package.json": `{"dependencies": {"@angular/core": "19"}}`, "angular.json": "dev-server"}, Render, "ng serve --port {port}"},
+	{"angular", repo{"package.json": `{"dependencies": {"@angular/core": "19"}}`, "angular.json": "dev-server"},
+		Render, "ng serve --port {port}"},
 	{"cargo", repo{"Cargo.toml": "[workspace]\nmembers = ['a']\nexclude = ['b']\n", "Cargo.lock": "", "a/Cargo.toml": "", "a/src/lib.rs": "#[test]", "b/Cargo.toml": "", "b/src/lib.rs": "#[test]"}, Test, "cargo test --workspace --locked; b: cargo test"},
 	{"terraform roots", repo{"envs/a/main.tf": `source = "../../modules/m"`, "envs/b/main.tf": "", "modules/m/main.tf": ""}, Typecheck, "envs/a: " + validate + "; envs/b: " + validate},
 	{"sam", repo{"template.yaml": "Transform: AWS::Serverless-2016-10-31"}, Typecheck, "sam validate --lint"},
@@ -150,8 +151,8 @@ func FuzzFind(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		const manifests = "Makefile justfile Taskfile.yml mise.toml go.work package.json pyproject.toml setup.py setup.cfg Cargo.toml main.tf " +
-			"composer.json deno.json CMakeLists.txt pom.xml a.sln"
+		const manifests = "Makefile justfile Taskfile.yml mise.toml go.work package.json pyproject.toml " +
+			"setup.py setup.cfg Cargo.toml main.tf composer.json deno.json CMakeLists.txt pom.xml a.sln"
 		for name := range strings.FieldsSeq(manifests) {
 			files := repo{name: text}.files()
 			first, err := Find(files, ".")

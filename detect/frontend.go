@@ -11,7 +11,8 @@ var frameworks = []struct {
 	dependency, serve string
 	app               sign
 }{
-	{"next", "next dev --port {port}", sign{files: "next.config.* app/layout.tsx app/layout.js src/app/layout.tsx pages/index.js pages/index.tsx"}},
+	{"next", "next dev --port {port}",
+		sign{files: "next.config.* app/layout.tsx app/layout.js src/app/layout.tsx pages/index.js pages/index.tsx"}},
 	{"nuxt", "nuxt dev --port {port}", sign{files: "nuxt.config.*"}},
 	{"astro", "astro dev --port {port}", sign{files: "astro.config.*"}},
 	{"gatsby", "gatsby develop --port {port}", sign{"gatsby-config.*", "siteMetadata"}},

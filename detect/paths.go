@@ -31,7 +31,8 @@ func Matters(file string) bool {
 	case "yml", "yaml":
 		return strings.HasPrefix(name, "pnpm-") || strings.HasPrefix(name, ".golangci.") || tasks.IsTaskfile(name)
 	case "json":
-		return oneOf("package-lock.json npm-shrinkwrap.json tsconfig.json pyrightconfig.json .golangci.json packages.lock.json project.json", name)
+		return oneOf("package-lock.json npm-shrinkwrap.json packages.lock.json", name) ||
+			oneOf("tsconfig.json pyrightconfig.json .golangci.json project.json", name)
 	case "ini", "cfg", "mod", "work", "hcl", "opentofu-version", "Pipfile", "Makefile", "makefile", "GNUmakefile":
 		return true
 	}

@@ -33,10 +33,15 @@ func (t *tree) showsAll(dir string, signs []sign) bool {
 	return !slices.ContainsFunc(signs, func(s sign) bool { return t.shows(dir, s) == "" })
 }
 
-// lowerText is for searching. Dropping the zero bytes makes the ASCII in Visual Studio's UTF-16 files readable.
+// lowerText is for searching: each line ends in one "\n", with no space before it.
+// Dropping the zero bytes makes the ASCII in Visual Studio's UTF-16 files readable.
 func (t *tree) lowerText(file string) string {
 	data, _ := t.Read(file)
-	return strings.ToLower(strings.ReplaceAll(string(data), "\x00", ""))
+	var text strings.Builder
+	for line := range strings.Lines(strings.ToLower(strings.ReplaceAll(string(data), "\x00", ""))) {
+		text.WriteString(strings.TrimRight(line, " \t\r\n") + "\n")
+	}
+	return text.String()
 }
 
 // glob returns the files from dir down that a pattern matches, leaving out other people's code.

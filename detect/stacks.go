@@ -27,7 +27,8 @@ func maven() toolchain {
 		},
 		rules: []rule{
 			// A module may need another's jar, which compile and test do not make.
-			{slot: Build, when: []sign{{"pom.xml", "<modules>"}}, run: "{tool} -B{flags} -DskipTests package", example: "pom.xml: <modules>"},
+			{slot: Build, when: []sign{{"pom.xml", "<modules>"}}, run: "{tool} -B{flags} -DskipTests package",
+				example: "pom.xml: <modules>"},
 			{slot: Build, run: "{tool} -B{flags} compile", example: "pom.xml"},
 			{slot: Test, when: []sign{{"pom.xml", "<modules>"}}, run: "{tool} -B{flags} package", example: "pom.xml: <modules>"},
 			{slot: Test, run: "{tool} -B{flags} test", example: "pom.xml; src/test/java/ATest.java"},
@@ -62,7 +63,7 @@ func ruby() toolchain {
 	specs := sign{files: "spec/**/*_spec.rb"}
 	rspec := sign{".rspec Gemfile *.gemspec spec/spec_helper.rb", "rspec|--require|--color|--format"}
 	tests := sign{files: "test/**/*_test.rb test/**/test_*.rb"}
-	rakeTest := sign{"Rakefile", "TestTask.new do|TestTask.new {|TestTask.new\n|TestTask.new\r|TestTask.new(:test)|TestTask.new(\"test\")|" +
+	rakeTest := sign{"Rakefile", "TestTask.new do|TestTask.new {|TestTask.new\n|TestTask.new(:test)|TestTask.new(\"test\")|" +
 		"TestTask.new('test')|TestTask.new :test |TestTask.create|task :test |task(:test)|task test:|Hoe.spec"}
 	const loadTests = `ruby -Ilib -Itest -e 'Dir["test/**/{test_*,*_test}.rb"].sort.each { |test| require "./#{test}" }'`
 	return toolchain{
@@ -84,7 +85,8 @@ func ruby() toolchain {
 				example: "Gemfile; Rakefile: Minitest::TestTask.create; test/a.rb"},
 			{slot: Test, when: []sign{{"Rakefile", "TestTask.new(:spec)|TestTask.new :spec "}}, run: "{prefix}rake spec",
 				example: "Rakefile: Rake::TestTask.new(:spec); spec/a_spec.rb"},
-			{slot: Test, when: []sign{rakeTest, {"Rakefile", "TestTask"}}, run: "{prefix}rake test", example: "Rakefile: Rake::TestTask.new\n"},
+			{slot: Test, when: []sign{rakeTest, {"Rakefile", "TestTask"}}, run: "{prefix}rake test",
+				example: "Rakefile: Rake::TestTask.new "},
 			{slot: Test, when: []sign{tests}, run: "{prefix}" + loadTests, example: "a.gemspec; test/a_test.rb"},
 		},
 	}
@@ -113,12 +115,14 @@ func php() toolchain {
 	report := junit("--log-junit")
 	settings := sign{files: "phpunit.xml phpunit.xml.dist phpunit.dist.xml"}
 	return toolchain{
-		stack: "php", markers: "composer.json", programs: "php composer phpunit simple-phpunit pest paratest codecept phpspec", scripts: "composer",
-		proof: []sign{needs(`"autoload"`), {files: "artisan"}},
-		tests: []sign{{files: "**/test*/**/*.php **/*Test.php spec/**/*.php"}},
+		stack: "php", markers: "composer.json", programs: "php composer phpunit simple-phpunit pest paratest codecept phpspec",
+		scripts: "composer",
+		proof:   []sign{needs(`"autoload"`), {files: "artisan"}},
+		tests:   []sign{{files: "**/test*/**/*.php **/*Test.php spec/**/*.php"}},
 		rules: []rule{
 			{slot: Typecheck, when: []sign{needs(`stan"`), {files: "phpstan.neon phpstan.neon.dist phpstan.dist.neon"}},
-				run: "vendor/bin/phpstan analyse --no-progress", example: `composer.json: {"autoload": {}, "a": "phpstan/phpstan"}; phpstan.neon`},
+				run:     "vendor/bin/phpstan analyse --no-progress",
+				example: `composer.json: {"autoload": {}, "a": "phpstan/phpstan"}; phpstan.neon`},
 			{slot: Typecheck, when: []sign{needs("vimeo/psalm"), {files: "psalm.xml psalm.xml.dist"}},
 				run: "vendor/bin/psalm", example: `composer.json: {"autoload": {}, "a": "vimeo/psalm"}; psalm.xml`},
 			{slot: Test, when: []sign{{files: "artisan"}, needs("nunomaduro/collision")}, run: "php artisan test" + report,
@@ -133,7 +137,8 @@ func php() toolchain {
 				example: `composer.json: {"a": "phpunit/phpunit"}; phpunit.xml.dist; tests/ATest.php`},
 			{slot: Test, when: []sign{settings, needs("symfony/phpunit-bridge")}, run: "vendor/bin/simple-phpunit" + report,
 				example: `composer.json: {"a": "symfony/phpunit-bridge"}; phpunit.xml; tests/ATest.php`},
-			{slot: Test, when: []sign{settings}, run: "vendor/bin/phpunit" + report, example: "composer.json: {}; phpunit.xml; tests/ATest.php"},
+			{slot: Test, when: []sign{settings}, run: "vendor/bin/phpunit" + report,
+				example: "composer.json: {}; phpunit.xml; tests/ATest.php"},
 			{slot: Test, when: []sign{needs("phpspec/phpspec")}, run: "vendor/bin/phpspec run --no-interaction",
 				example: `composer.json: {"a": "phpspec/phpspec"}; spec/ASpec.php`},
 			{slot: Test, when: []sign{needs("phpunit/phpunit"), {files: "tests/**/*Test.php"}}, run: "vendor/bin/phpunit tests" + report,
@@ -186,13 +191,14 @@ func cmake() toolchain {
 	const build = "mkdir -p cmake-build-rein && echo '*' >cmake-build-rein/.gitignore && cmake -B cmake-build-rein{flags} && " +
 		`cmake --build cmake-build-rein --parallel "$(getconf _NPROCESSORS_ONLN)"`
 	return toolchain{
-		stack: "cmake", markers: "CMakeLists.txt", programs: "cmake ctest", includes: always, yields: "swift rust", moreFlags: cmakeTestSwitches,
+		stack: "cmake", markers: "CMakeLists.txt", programs: "cmake ctest", includes: always,
+		yields: "swift rust", moreFlags: cmakeTestSwitches,
 		proof: []sign{{"CMakeLists.txt", "project(|project (|cmake_minimum_required"}},
 		tests: []sign{{"**/CMakeLists.txt cmake/*.cmake", "enable_testing|include(CTest|include (CTest|add_test|_discover_tests"}},
 		rules: []rule{
 			{slot: Build, run: build, example: "CMakeLists.txt: project(shop)"},
-			{slot: Test, run: build + " && ctest --test-dir cmake-build-rein --output-on-failure --no-tests=error" + junit("--output-junit"),
-				example: "CMakeLists.txt: enable_testing()"},
+			{slot: Test, run: build + " && ctest --test-dir cmake-build-rein --output-on-failure --no-tests=error" +
+				junit("--output-junit"), example: "CMakeLists.txt: enable_testing()"},
 		},
 	}
 }

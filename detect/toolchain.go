@@ -2,7 +2,6 @@ package detect
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -64,7 +63,8 @@ func (tc *toolchain) find(t *tree, dir string, marked []string) (f finding) {
 	if t.shows(dir, tc.prefix.when) != "" {
 		prefix = tc.prefix.flag
 	}
-	fill := strings.NewReplacer("{prefix}", prefix, "{tool}", tc.tool(t, dir), "{flags}", tc.flags(t, dir), "{file}", quote("./"+base(marker)))
+	file := quote("./" + base(marker))
+	fill := strings.NewReplacer("{prefix}", prefix, "{tool}", tc.tool(t, dir), "{flags}", tc.flags(t, dir), "{file}", file)
 	for _, slot := range Slots() {
 		if name, script := t.choose(tc.scripts, dir, slot); script != nil {
 			f.add(slot, dir, runnerNamed(tc.scripts).run+name, script.Source)
@@ -123,79 +123,4 @@ func toolchainOf(stack Stack) *toolchain {
 		return &toolchains()[i]
 	}
 	return &toolchain{}
-}
-
-func always(*tree, string, string) bool { return true }
-
-// isMavenModule reports whether a chain of <module> elements leads from dir to sub.
-func isMavenModule(t *tree, dir, sub string) bool {
-	for parent := sub; parent != dir; {
-		parent = folder(parent)
-		if pom := t.first(parent, "pom.xml"); pom != "" {
-			name := strings.ToLower(relative(parent, sub))
-			if containsAny(t.lowerText(pom), ">"+name+"</module>", "/"+name+"</module>", name+"/</module>", name+"/pom.xml</module>") {
-				return parent == dir || isMavenModule(t, dir, parent)
-			}
-		}
-	}
-	return false
-}
-
-// isGradleSubproject is false for a build with settings of its own.
-func isGradleSubproject(t *tree, dir, sub string) bool {
-	return base(sub) == "buildSrc" || base(sub) == "build-logic" ||
-		folder(t.nearest(sub, "settings.gradle", "settings.gradle.kts")) == dir
-}
-
-func isUmbrellaApp(t *tree, dir, sub string) bool {
-	return folder(sub) == path.Join(dir, "apps") && t.shows(dir, sign{"mix.exs", "apps_path"}) != ""
-}
-
-// inSolution reports whether a solution lists a .NET project, which then needs no commands of its own.
-func (t *tree) inSolution(project string) bool {
-	if t.solutions == nil {
-		all := "\n"
-		for _, file := range slices.Concat(t.glob(".", "**/*.sln"), t.glob(".", "**/*.slnx")) {
-			all += t.lowerText(file)
-		}
-		t.solutions = &all
-	}
-	name := strings.ToLower(base(project)) + `"`
-	return containsAny(*t.solutions, `"`+name, `\`+name, "/"+name)
-}
-
-// cmakeTestSwitches turns on the options that a project hides its tests behind, such as SHOP_BUILD_TESTS.
-func cmakeTestSwitches(t *tree, dir string) (flags string) {
-	for _, file := range slices.Concat(t.glob(dir, "CMakeLists.txt"), t.glob(dir, "cmake/*.cmake"), t.glob(dir, "*/CMakeLists.txt")) {
-		data, _ := t.Read(file)
-		words := strings.FieldsFunc(string(data), func(r rune) bool { return strings.ContainsRune(" \t\r\n()\ufeff", r) })
-		for i := 1; i < len(words); i++ {
-			command, flag := strings.ToLower(words[i-1]), " -D"+words[i]+"=ON"
-			declares := strings.HasSuffix(command, "option") || (command == "if" && folder(file) == dir)
-			if declares && isTestSwitch(words[i]) && quote(words[i]) == words[i] && !strings.Contains(flags, flag) {
-				flags += flag
-			}
-		}
-	}
-	return flags
-}
-
-// isTestSwitch is false for a special kind of test, as in SHOP_CUDA_TESTS, and for SHOP_DISABLE_TESTS.
-func isTestSwitch(name string) bool {
-	name = strings.ToLower(name)
-	for _, ending := range []string{"tests", "testing", "test"} {
-		rest, ok := strings.CutSuffix(name, ending)
-		if !ok {
-			continue
-		}
-		words := strings.FieldsFunc(strings.TrimSuffix(strings.TrimSuffix(rest, "_"), "unit"), func(r rune) bool { return r == '_' })
-		if slices.ContainsFunc(words, func(word string) bool { return oneOf("no disable skip without install", word) }) {
-			return false
-		}
-		if len(words) > 0 && oneOf("build enable with", words[len(words)-1]) {
-			return true
-		}
-		return len(words) == 1 && strings.HasSuffix(rest, "_")
-	}
-	return false
 }

@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +12,27 @@ type memberCall struct {
 	tool    string   // turbo, nx or lerna, if it is one of those
 	filters []string // names or folders, perhaps as patterns; none means every member
 	names   []string // the words that may be scripts
+	withTop bool     // the workspace's own scripts run too
+}
+
+// filterFlags lists the words that a program takes before a filter.
+func filterFlags(program string, recurses bool) string {
+	switch {
+	case program == "yarn" && recurses:
+		return "--include --from"
+	case program == "yarn":
+		return "workspace"
+	case program == "npm":
+		return "-w --workspace"
+	case program == "lerna":
+		return "--scope"
+	case program == "nx":
+		return "-p --projects"
+	case oneOf("pnpm bun turbo", program):
+		return "-F --filter"
+	default:
+		return ""
+	}
 }
 
 // parseMemberCall reads a command that starts with a package manager or with a workspace tool.
@@ -25,16 +47,17 @@ func parseMemberCall(words []string) (c memberCall, ok bool) {
 			}
 			return value
 		}
-		isFilter := oneOf("--filter -F --scope --workspace --include --from --projects", word)
 		switch {
 		case oneOf("turbo nx lerna", word):
 			c.tool, ok = word, true
-		case isFilter, manager == "npm" && word == "-w", manager == "yarn" && word == "workspace", c.tool == "nx" && word == "-p":
+		case oneOf(filterFlags(cmp.Or(c.tool, manager), ok), word):
 			c.filters, ok = append(c.filters, strings.Split(next(), ",")...), true
 		case oneOf("--exclude --ignore", word):
 			c.filters = append(c.filters, "!"+next())
 		case oneOf("-r --recursive recursive --workspaces -ws --ws workspaces", word) && oneOf("npm pnpm yarn bun", manager):
 			ok = true
+		case word == "--include-workspace-root":
+			c.withTop = true
 		case oneOf("--target --targets", word):
 			c.names = append(c.names, strings.Split(next(), ",")...)
 		case word != "" && word[0] != '-' && i > 0:
@@ -90,7 +113,7 @@ func (w *walk) callsMembers(dir string, words []string) bool {
 		}
 	}
 	for _, name := range c.names {
-		if script, ok := strings.CutPrefix(name, "//#"); ok { // turbo's name for a script at the top
+		if script, ok := strings.CutPrefix(name, "//#"); ok || c.withTop { // turbo's name for a script at the top
 			w.visit(bookKey{scriptRunner, top}, script)
 		}
 	}

@@ -50,11 +50,30 @@ var workspaceExamples = []example{
 	{"the top tests itself", workspace(Test, "ava"), Test, "npm run test; apps/api: npm run test; apps/web: npm run test"},
 	{"nx's executor fixes", repo{"package.json": `{"scripts": {"lint": "nx run-many -t lint"}}`,
 		"libs/a/project.json": `{"targets": {"lint": {"executor": "@nx/eslint:lint", "options": {"fix": true}}}}`}, Lint, ""},
+	{"a script's own flag", repo{"package.json": `{"scripts": {"lint": "yarn js --include a", "js": "eslint --fix"}}`}, Lint, ""},
+	{"the top is included", repo{"package.json": `{"scripts": {"lint": "pnpm -r --include-workspace-root js", "js": "xo --fix"}}`},
+		Lint, ""},
 	{"lerna's own list", repo{"package.json": `{"scripts": {"lint": "lerna run lint"}}`, "lerna.json": `{"packages": ["p/*"]}`,
 		"p/a/package.json": `{"scripts": {"lint": "prettier --write ."}}`}, Lint, ""},
 	{"a library for angular", repo{"package.json": `{"devDependencies": {"@angular/core": "21"}}`}, Render, ""},
 	{"a library for next", repo{"package.json": `{"devDependencies": {"next": "15"}, "scripts": {"dev": "next dev demo"}}`}, Render, ""},
 	{"an app by its script", repo{"package.json": `{"dependencies": {"next": "15"}, "scripts": {"dev": "next dev"}}`},
 		Render, "next dev --port {port}"},
-	{"an app by its settings", repo{"package.json": `{"dependencies": {"nuxt": "3"}}`, "nuxt.config.ts": ""}, Render, "nuxt dev --port {port}"},
+	{"an app by its settings", repo{"package.json": `{"dependencies": {"nuxt": "3"}}`, "nuxt.config.ts": ""},
+		Render, "nuxt dev --port {port}"},
+}
+
+// No script at the top makes a member's fixer a command.
+func FuzzWorkspaceScript(f *testing.F) {
+	for _, seed := range []string{"pnpm -F", "turbo run verify --filter=[", "nx run-many -t=, -p", "yarn workspace {a}... lint"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, script string) {
+		p, _ := Find(workspace(Lint, script).files(), ".")
+		for _, c := range p.Commands {
+			if c.Slot == Lint && c.Dir == "apps/web" && c.Run != "biome check ." {
+				t.Fatalf("%q: got %q", script, c.Run)
+			}
+		}
+	})
 }

@@ -61,7 +61,7 @@ func (s *session) runGate(ctx *cli.Context) error {
 	if warning := r.Unchecked.Warning(); warning != "" && !s.json {
 		s.warn(warning)
 	}
-	return s.printReport(r.Report, o.Affected)
+	return s.printReport(r.Report, r.Unchecked, o.Affected)
 }
 
 // sameSubject returns the options that make another run check what this one did.
@@ -100,7 +100,7 @@ func (s *session) probe(only []detect.Slot) error {
 	}
 	report := checks.NewReport("", probe.Results, probe.Gaps)
 	if s.json {
-		return errors.Join(answerOf(report), s.printJSON(reportJSON{report.Outcome == checks.Pass, false, report}))
+		return errors.Join(answerOf(report), s.printJSON(reportJSON{report.Outcome == checks.Pass, false, report, found.Unchecked}))
 	}
 	var t table
 	for _, r := range probe.Results {

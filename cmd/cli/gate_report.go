@@ -139,6 +139,7 @@ type reportJSON struct {
 	OK       bool `json:"ok"`
 	Evidence bool `json:"evidence"` // whether the run can count for a merge
 	checks.Report
+	Unchecked checker.Unchecked `json:"unchecked,omitzero"`
 }
 
 func answerOf(r checks.Report) error {
@@ -152,9 +153,9 @@ func answerOf(r checks.Report) error {
 	}
 }
 
-func (s *session) printReport(r checks.Report, affected bool) error {
+func (s *session) printReport(r checks.Report, unchecked checker.Unchecked, affected bool) error {
 	if s.json {
-		return errors.Join(answerOf(r), s.printJSON(reportJSON{r.Outcome == checks.Pass, !affected, r}))
+		return errors.Join(answerOf(r), s.printJSON(reportJSON{r.Outcome == checks.Pass, !affected, r, unchecked}))
 	}
 	for _, result := range r.Results {
 		if result.Missing != "" && result.Note != "" {

@@ -56,7 +56,8 @@ func findUnchecked(find checks.Finder, settings gate.Checks) Unchecked {
 		for _, part := range top.Parts {
 			isInside := slices.ContainsFunc(listed, func(dir gate.Folder) bool { return disk.Holds(string(dir), path.Dir(part.Source)) })
 			// The top of a workspace has its members' stack, and no tests of its own.
-			if !isInside && !slices.Contains(seen, part.Stack) && isLeftOut(detect.Part{Stack: part.Stack, Unchecked: true}, ".", settings) {
+			part.Unchecked = !isInside && !slices.Contains(seen, part.Stack)
+			if part.Unchecked && isLeftOut(part, ".", settings) {
 				u.Stacks = append(u.Stacks, part)
 			}
 		}
