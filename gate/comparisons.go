@@ -50,7 +50,7 @@ func (g *Gate) demandTests(v *Verdict, d *demand, human humanReview) error {
 	d.unmet.Judge = func(v Verdict, fresh []*notes.Comparison) (Verdict, error) {
 		return judgeTests(v, slices.Concat(fresh, known), human)
 	}
-	if *v, err = d.unmet.Judge(*v, nil); err != nil || v.Stage != AtMerge || human.isPast {
+	if *v, err = d.unmet.Judge(*v, nil); err != nil || v.Stage != AtMerge || human.isPast || d.unmet.Tip == "" {
 		return err
 	}
 	uncompared := slices.DeleteFunc(d.met, func(n Need) bool {

@@ -140,7 +140,7 @@ func (g *Gate) demandCriteria(v *Verdict, team Team, commits []git.Commit, human
 		p.Add("never run", text.Count(unrun, "command"))
 	}
 	p.Offer("finish the work, then", "rein dod check")
-	p.Offer("or approve it as it is", "rein review approve "+human.change())
+	p.Offer("or a person approves it as it is", "rein review approve "+human.change())
 	v.Problems = append(v.Problems, p)
 	return nil
 }

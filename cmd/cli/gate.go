@@ -3,7 +3,9 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -54,6 +56,8 @@ func (s *session) runGate(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	// The exit code is the answer, even if whoever reads the output has stopped, as head does.
+	signal.Ignore(syscall.SIGPIPE)
 	r.Repeats(sameSubject(ctx))
 	if len(r.Untracked) > 0 && !s.json {
 		s.warn("the tree that passed holds untracked files, so commit them with the rest or ignore them: " + text.Some(r.Untracked, 5))

@@ -116,7 +116,7 @@ func (s *session) printResult(r checks.Result, width int) {
 func resultWords(r checks.Result) string {
 	words := []string{strings.ReplaceAll(string(r.Outcome), "-", " ")}
 	switch t := r.Tests; {
-	case r.Outcome == checks.CannotVerify, r.Outcome == checks.Unaffected:
+	case r.Outcome == checks.CannotVerify, r.Outcome == checks.NotInstalled, r.Outcome == checks.Unaffected:
 		return words[0]
 	case t != nil && t.Passed+t.Failed > 0:
 		words = append(words, text.Count(t.Passed, "test")+" passed")
@@ -156,11 +156,6 @@ func answerOf(r checks.Report) error {
 func (s *session) printReport(r checks.Report, unchecked checker.Unchecked, affected bool) error {
 	if s.json {
 		return errors.Join(answerOf(r), s.printJSON(reportJSON{r.Outcome == checks.Pass, !affected, r, unchecked}))
-	}
-	for _, result := range r.Results {
-		if result.Missing != "" && result.Note != "" {
-			s.warn(result.Note)
-		}
 	}
 	for _, p := range r.Problems {
 		lead := "cannot verify"

@@ -28,7 +28,7 @@ type comparer struct {
 func (s *session) compareTests(ctx context.Context, results []Result) error {
 	last := &results[len(results)-1]
 	results = slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.need != last.need })
-	isUnsettled := func(r Result) bool { return r.Outcome == CannotVerify || (r.Outcome == Fail && r.Excuse == "") }
+	isUnsettled := func(r Result) bool { return r.problem != nil && r.Excuse == "" }
 	hasBase := s.Base != "" && s.Base != s.Tree && s.Base != s.Repo.EmptyTree
 	if !hasBase || s.Affected || !gate.IsCompared(last.Slot) || len(results) < last.of || slices.ContainsFunc(results, isUnsettled) {
 		return nil
@@ -123,6 +123,13 @@ func (c *comparer) weakened(ctx context.Context) (findings []compare.Finding, er
 // byOldTests runs the base's tests against the new code. It doubts the base where that run needed the change's own settings.
 func (c *comparer) byOldTests(ctx context.Context) (findings []compare.Finding, doubtsBase bool, err error) {
 	oldTests, isWhole, err := c.tryOldTests(ctx, true)
+	hasRenames := false
+	if err == nil && c.old.Failed {
+		hasRenames, err = c.change.findRenames(c.old.IsBroken())
+	}
+	if hasRenames {
+		oldTests, isWhole, err = c.tryOldTests(ctx, true)
+	}
 	if err != nil {
 		return nil, false, err
 	}
@@ -271,7 +278,7 @@ func (s *session) passesOnOldCode(ctx context.Context, r Result) (bool, error) {
 		return false, nil
 	}
 	change, err := s.sides()
-	if err != nil || !change.touchesCode {
+	if err != nil || len(change.code) == 0 {
 		return false, err
 	}
 	tree, err := change.newTestsOnOldCode()

@@ -20,7 +20,6 @@ import (
 func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, err error) {
 	result.Job = job
 	if err := s.ready(ctx, &result); err != nil || result.problem != nil {
-		s.nameMissing(&result)
 		return result, err
 	}
 	if err := s.execute(ctx, &result); err != nil {
@@ -55,7 +54,9 @@ func (s *session) ready(ctx context.Context, result *Result) (err error) {
 	if s.space, err = s.openWorkspace(); err != nil {
 		return err
 	}
-	return s.prepare(ctx, result)
+	err = s.prepare(ctx, result)
+	s.nameMissing(result)
+	return err
 }
 
 func (s *session) prepare(ctx context.Context, result *Result) error {

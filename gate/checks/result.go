@@ -22,6 +22,8 @@ const (
 	// Empty is a job that executed no test, or found nothing to work on. Its slot passes only
 	// if another job did.
 	Empty Outcome = "nothing-ran"
+	// NotInstalled is a job that needs a missing tool, and that nothing requires.
+	NotInstalled Outcome = "not-installed"
 	// Unaffected is a test command that the change cannot reach.
 	Unaffected Outcome = "unaffected"
 )
@@ -66,9 +68,11 @@ type Report struct {
 // settles the answer whatever the rest would have said.
 func NewReport(tree git.ID, results []Result, gaps []gate.Problem) Report {
 	r := Report{Pass, tree, append([]Result{}, results...), []gate.Problem{}}
+	hasAnyRun := slices.ContainsFunc(results, func(result Result) bool { return result.Outcome != NotInstalled })
 	for i, result := range results {
 		sameNeed := func(other Result) bool { return other.need == result.need }
 		switch {
+		case result.Outcome == NotInstalled && hasAnyRun:
 		case result.problem != nil:
 			r.Problems = append(r.Problems, *result.problem)
 		case result.Outcome == Empty && slices.IndexFunc(results, sameNeed) == i &&
@@ -98,20 +102,6 @@ func Comparisons(results []Result) (all []*notes.Comparison) {
 		}
 	}
 	return all
-}
-
-// Optional makes a note of each missing tool in a slot that is not wanted, as long as some other check could run.
-func Optional(results []Result, wanted []detect.Slot) {
-	if !slices.ContainsFunc(results, func(r Result) bool { return r.Outcome == Pass }) {
-		return
-	}
-	for i, r := range results {
-		// Where no slot is named, the tests are what a pass is about.
-		isWanted := slices.Contains(wanted, r.Slot) || (len(wanted) == 0 && r.Slot == detect.Test)
-		if r.Missing != "" && !isWanted {
-			results[i].Note, results[i].problem = r.problem.Summary+"; the policy does not require it", nil
-		}
-	}
 }
 
 func noTests(r Result) gate.Problem {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 
+	"rein/detect"
 	"rein/gate"
 	"rein/internal/git"
 	"rein/notes"
@@ -41,6 +42,8 @@ type Request struct {
 	// Stage says whose evidence spares a run.
 	Stage gate.Stage
 	Force bool
+	// Optional are the slots in which a missing tool is only a note.
+	Optional []detect.Slot
 	// Affected narrows tests to those that the paths in Changed can reach. Such a
 	// run is no evidence.
 	Affected bool
@@ -65,6 +68,10 @@ func (r *Runner) Run(ctx context.Context, req Request) ([]Result, error) {
 		result, err := s.do(ctx, job)
 		if err != nil {
 			return nil, err
+		}
+		if result.Missing != "" && slices.Contains(req.Optional, job.Slot) {
+			result.Outcome, result.Excerpt = NotInstalled, nil
+			result.Note = result.problem.Summary + "; the policy does not require it"
 		}
 		results = append(results, result)
 		if err := s.compareTests(ctx, results); err != nil {

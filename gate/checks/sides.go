@@ -20,9 +20,11 @@ type sides struct {
 	inline     []inlineChange
 	// mayTouchTests is what a merge can tell from the paths alone.
 	mayTouchTests bool
-	touchesCode   bool
 	reachesAll    bool // a changed test file may change the others
 	texts         compare.Texts
+	code          []git.Change
+	// renames are made in the base's tests before they run against the new code.
+	renames compare.Renames
 }
 
 // An inlineChange is one to a source file whose own tests have changed.
@@ -55,7 +57,11 @@ func splitChange(repo *git.Repo, base, tree git.ID) (*sides, error) {
 }
 
 func (s *sides) add(c git.Change, role suite.Role) error {
-	old, now, err := s.read(c, role)
+	var old, now string
+	var err error
+	if role == suite.Support || suite.CanInline(c.Path) || (role == suite.Test && suite.IsSource(c.Path)) {
+		old, now, err = s.read(c)
+	}
 	switch {
 	case err != nil:
 		return err
@@ -66,7 +72,7 @@ func (s *sides) add(c git.Change, role suite.Role) error {
 	case role == suite.Support && suite.ChangesHowTestsRun(c.Path, old, now):
 		s.support = append(s.support, c)
 	default:
-		s.touchesCode = true
+		s.code = append(s.code, c)
 		oldTests, newTests := suite.InlineTests(c.Path, old), suite.InlineTests(c.Path, now)
 		if suite.CanInline(c.Path) && oldTests != newTests {
 			s.inline = append(s.inline, inlineChange{c, old, now})
@@ -79,12 +85,10 @@ func (s *sides) add(c git.Change, role suite.Role) error {
 // maxSource is the largest file in which tests are looked for.
 const maxSource = 4 << 20
 
-// read returns a file's texts where they matter.
-func (s *sides) read(c git.Change, role suite.Role) (old, now string, err error) {
-	matters := role == suite.Support || suite.CanInline(c.Path) || (role == suite.Test && suite.IsSource(c.Path))
+func (s *sides) read(c git.Change) (old, now string, err error) {
 	var texts [2]string
 	for i, version := range []git.Version{c.Old, c.New} {
-		if matters && version.IsBlob() && err == nil {
+		if version.IsBlob() && err == nil {
 			err = s.repo.ReadBlobs([]git.ID{version.ID()}, maxSource, func(_ int, data []byte, _ bool) error {
 				texts[i] = string(text.WithoutBOM(data))
 				return nil
@@ -129,7 +133,10 @@ func (s *sides) editsOldTests() bool {
 func (s *sides) oldTestsOnNewCode(withOldSupport bool) (git.ID, error) {
 	files := map[string]git.Version{}
 	for _, c := range s.tests {
-		files[c.Path] = c.Old
+		var err error
+		if files[c.Path], err = s.renamed(c); err != nil {
+			return "", err
+		}
 	}
 	// A test that has only moved stays where it is now, as the code beside it may have moved too.
 	removed := map[git.Version]string{}
@@ -149,7 +156,44 @@ func (s *sides) oldTestsOnNewCode(withOldSupport bool) (git.ID, error) {
 			files[c.Path] = c.Old
 		}
 	}
-	return s.spliced(s.tree, files, func(c inlineChange) (git.Version, string) { return c.New, suite.Splice(c.Path, c.old, c.new) })
+	return s.spliced(s.tree, files, func(c inlineChange) (git.Version, string) {
+		return c.New, suite.Splice(c.Path, s.renames.Apply(c.old), c.new)
+	})
+}
+
+// findRenames reports whether any name has changed in the code and in the tests alike.
+func (s *sides) findRenames(didNotBuild bool) (bool, error) {
+	var code compare.Texts
+	for _, c := range s.code {
+		if !suite.IsSource(c.Path) {
+			continue
+		}
+		old, now, err := s.read(c)
+		if err != nil {
+			return false, err
+		}
+		code.Old, code.New = append(code.Old, old), append(code.New, now)
+	}
+	s.renames = compare.FindRenames(code, s.texts, didNotBuild)
+	return len(s.renames) > 0, nil
+}
+
+// renamed returns the base's version of a test, with the renames made in it.
+func (s *sides) renamed(c git.Change) (git.Version, error) {
+	if len(s.renames) == 0 || !c.Old.IsBlob() || !suite.IsSource(c.Path) {
+		return c.Old, nil
+	}
+	old, _, err := s.read(c)
+	if err != nil || s.renames.Apply(old) == old {
+		return c.Old, err
+	}
+	return s.store(c.Old, s.renames.Apply(old))
+}
+
+// store returns a version with the mode of another.
+func (s *sides) store(like git.Version, source string) (git.Version, error) {
+	blob, err := s.repo.StoreBlob([]byte(source))
+	return git.Version(like.Mode() + " " + string(blob)), err
 }
 
 // leftNothing reports whether the folder of a file is gone from the tree.
@@ -160,7 +204,7 @@ func (s *sides) leftNothing(file string) bool {
 
 // newTestsOnOldCode returns the base with the tests that the change has.
 func (s *sides) newTestsOnOldCode() (git.ID, error) {
-	if !s.touchesCode {
+	if len(s.code) == 0 {
 		return s.tree, nil
 	}
 	files := map[string]git.Version{}
@@ -177,11 +221,10 @@ func (s *sides) spliced(tree git.ID, files map[string]git.Version, splice func(i
 		if !version.IsBlob() {
 			continue
 		}
-		blob, err := s.repo.StoreBlob([]byte(source))
-		if err != nil {
+		var err error
+		if files[c.Path], err = s.store(version, source); err != nil {
 			return "", err
 		}
-		files[c.Path] = git.Version(version.Mode() + " " + string(blob))
 	}
 	if len(files) == 0 {
 		return tree, nil

@@ -34,7 +34,7 @@ func Weakened(comparisons []*notes.Comparison, change string) problem.Problem {
 		p.Add("weakened", "and "+text.Count(count-listed, "more test"))
 	}
 	p.Offer("see the change", "rein review diff "+change)
-	p.Offer("approve it", "rein review approve "+change)
+	p.Offer("a person approves it", "rein review approve "+change)
 	return p
 }
 

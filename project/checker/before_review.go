@@ -37,7 +37,7 @@ func (c Checker) BeforeReview(change gate.Change) (report checks.Report, err err
 	// The runner makes a checkout if the files on disk turn out not to be the tree.
 	results, err := c.record(team, checks.Request{
 		Tree: change.Tree, Commit: commit, Before: change.Base, Base: base, InPlace: c.Project.Repo.WorkTree != "",
-		Checks: policy.Checks, Jobs: plan.Jobs, Stage: gate.AtCommit})
+		Checks: policy.Checks, Jobs: plan.Jobs, Stage: gate.AtCommit, Optional: optional(policy.Checks.Required())})
 	if err != nil {
 		return report, err
 	}

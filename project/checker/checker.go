@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"rein/detect"
@@ -107,4 +108,12 @@ func slotsFor(settings gate.Checks, only []detect.Slot) (run, wanted []detect.Sl
 		return only, only
 	}
 	return checks.Usual(settings), settings.Required()
+}
+
+// optional returns the slots that are not wanted. Where none is named, the tests are what a pass is about.
+func optional(wanted []detect.Slot) []detect.Slot {
+	if len(wanted) == 0 {
+		wanted = []detect.Slot{detect.Test}
+	}
+	return slices.DeleteFunc(detect.Slots(), func(slot detect.Slot) bool { return slices.Contains(wanted, slot) })
 }

@@ -56,12 +56,11 @@ func (c Checker) Gate(o Options) (Result, error) {
 		gaps = []gate.Problem{{Code: checks.NothingToRun, Summary: "no subproject has changed, so there is nothing to run or to require",
 			Fixes: []gate.Fix{{Label: "check them all", Command: "rein gate --force"}}}}
 	}
-	req.Jobs = plan.Jobs
+	req.Jobs, req.Optional = plan.Jobs, optional(wanted)
 	results, err := c.record(team, req)
 	if err != nil {
 		return Result{}, err
 	}
-	checks.Optional(results, wanted)
 	r := Result{Report: checks.NewReport(subject.Tree, results, gaps)}
 	if r.Outcome == checks.Pass && !o.Affected {
 		r.Untracked = subject.Untracked

@@ -3,6 +3,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,7 +87,7 @@ func failing(old, now Run) (findings []Finding) {
 			how = notes.Broken
 		}
 		if stillFailing[Label(t)] == 0 {
-			findings = append(findings, Finding{notes.Weakened{Test: Label(t), How: how}, t.Failure})
+			findings = append(findings, Finding{notes.Weakened{Test: Label(t), How: how}, cmp.Or(t.Failure, old.Output)})
 		}
 	}
 	return findings

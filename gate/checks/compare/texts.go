@@ -3,7 +3,6 @@ package compare
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"rein/gate/checks/outcome"
 )
@@ -81,7 +80,7 @@ func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \
 
 // wordsOf returns the distinct names and numbers in a text, which a formatter leaves as they are.
 func wordsOf(text string) []string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	words := strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
 	slices.Sort(words)
 	return slices.Compact(words)
 }
