@@ -21,7 +21,8 @@ const frozenRoot = "/tmp/rein-frozen"
 
 // history makes every kind of record and every local file.
 const history = `git init -q --template=; rein init --agents none
-	printf '%s\n' 'protected = ["main"]' 'sync.trail = true' '[checks]' 'require = ["test"]' 'test = "echo 1..1; echo ok 1"' >.rein/config.toml
+	printf '%s\n' 'protected = ["main"]' 'sync.trail = true' '[checks]' 'require = ["test"]' \
+		'test = "echo 1..2; echo ok 1 - a; echo ok 2 - b $(cat tests/b 2>/dev/null)"' >.rein/config.toml
 	echo '{"mcpServers": {"a": {"command": "npx", "args": ["a@latest"]}}}' >.mcp.json
 	git add -A; rein review approve; git commit -qm 'Add rein'; git tag start
 
@@ -35,6 +36,7 @@ const history = `git init -q --template=; rein init --agents none
 	HOME=$PWD/../bob XDG_CONFIG_HOME= GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=user.email GIT_CONFIG_VALUE_0=bob@example.com rein review approve HEAD
 	git switch -qc range main; echo draft >range.txt; git add range.txt; git commit -qnm Draft; echo final >range.txt; git commit -qnam Final
 	rein review approve main..range; rein gate
+	git switch -qc weak main; mkdir tests; echo '# SKIP' >tests/b; git add tests; rein review run -m 'Too slow'; git commit -qm Skip
 	git switch -qc rejected main; echo bad >bad.txt; git add bad.txt; rein review reject -m 'Not wanted'; git commit -qnm Bad; git switch -q main
 
 	printf '# Change: two\n- [ ] T1 Write it\n  - Verification: ` + "`test -e T1.txt`" + `\n- [ ] T2 Fail\n  - Verification: ` + "`false`" + `\n' >../tasks.md

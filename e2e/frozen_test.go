@@ -35,13 +35,17 @@ func TestFrozenProjectsOpen(t *testing.T) {
 				}
 			}
 			answers("git status --short", `^$`)
-			answers("git grep -ho '\"kind\":\"[a-z]*' refs/notes/rein/reviews refs/notes/rein/evidence refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit link log reject$`)
+			answers("git grep -ho '\"kind\":\"[a-z]*' refs/notes/rein/reviews refs/notes/rein/evidence "+
+				"refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit (compare )?link log reject$`)
 			answers("rein trust list", `^ann@example.com +SHA256:\S+ +hand, automatic$`)
 			answers("rein verify start..main", `^verified: 2 commits; .*ann@example.com \(model\), ann@example.com$`)
 			answers("rein verify team^..team", `^verified: 1 commit; .*bob@example.com`)
 			if _, hasRange := w.Try("rev-parse", "--verify", "range"); hasRange {
 				answers("git switch -qc moved main; git commit -qnm Moved --allow-empty; git cherry-pick main..range >/dev/null; rein log -n 2; git switch -q main",
 					`^\w+ +approved .*Final\n\w+ +in-range .*Draft$`)
+			}
+			if _, hasComparison := w.Try("rev-parse", "--verify", "weak"); hasComparison {
+				answers("rein verify main..weak", `tests-weakened.*b is newly skipped.*Too slow.*exit 1$`)
 			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)

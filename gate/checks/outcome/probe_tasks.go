@@ -14,7 +14,9 @@ import (
 
 // targets follows a task runner to the tasks that its arguments name.
 func (p prober) targets(args []string, runner string, read tasks.Reader) {
-	isHarmless := func(arg string) bool { return arg == "-s" || arg == "--silent" || strings.HasPrefix(arg, "-j") }
+	isHarmless := func(arg string) bool {
+		return slices.Contains([]string{"-s", "--silent", "-B", "--force"}, arg) || strings.HasPrefix(arg, "-j")
+	}
 	args = slices.DeleteFunc(slices.Clone(args), isHarmless)
 	if len(args) > 1 && args[0] == "-C" {
 		p.dir, args = p.path(args[1]), args[2:]
