@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -29,7 +30,7 @@ func (r *Repo) Contents(tree ID) (*Contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines, conversions := splitNUL(out), append(settings, attributes...)
+	lines, conversions := splitNUL(out), slices.Concat(settings, attributes)
 	c := &Contents{Tree: tree, isFolder: make(map[string]bool, len(lines))}
 	for _, line := range lines {
 		meta, name, _ := strings.Cut(line, "\t")

@@ -86,7 +86,7 @@ func (m *mirror) copy(from, to string) error {
 	case kind != unix.S_IFREG:
 		return removeAll(to)
 	case original.Size <= m.large && m.holdsPaths(from), isPackageMap(from):
-		return m.copyWithPaths(from, to, fs.FileMode(original.Mode).Perm())
+		return m.copyWithPaths(from, to, &original)
 	case exists && isCurrent(&original, &copied):
 		return nil
 	}

@@ -13,9 +13,9 @@ type place struct {
 	paths     string // patterns for path.Match
 }
 
-// dependencies are what package managers install. A virtual environment is known by its pyvenv.cfg, whatever its name.
+// dependencies are what package managers install. A virtual environment of another name is known by its pyvenv.cfg.
 var dependencies = []place{
-	{"", "node_modules .terraform *.egg-info"},
+	{"", "node_modules .venv venv .terraform *.egg-info"},
 	{"package.json", ".pnp.cjs .pnp.loader.mjs .pnp.data.json .yarn/cache .yarn/unplugged .yarn/install-state.gz"},
 	{"bower.json", "bower_components"},
 	{"composer.json", "vendor"},

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"rein/internal/disk"
 )
@@ -29,7 +32,8 @@ func (m *mirror) holdsPaths(file string) bool {
 }
 
 // copyWithPaths copies a file, and makes the paths in its text lead into the checkout.
-func (m *mirror) copyWithPaths(from, to string, perm fs.FileMode) error {
+func (m *mirror) copyWithPaths(from, to string, original *unix.Stat_t) error {
+	perm := fs.FileMode(original.Mode).Perm()
 	data, err := os.ReadFile(from)
 	if err != nil {
 		return err
@@ -50,7 +54,7 @@ func (m *mirror) copyWithPaths(from, to string, perm fs.FileMode) error {
 	if isPlainFile(to, perm) && disk.Start(to, int64(len(content))+1) == content {
 		return nil
 	}
-	return errors.Join(removeAll(to), os.WriteFile(to, []byte(content), perm))
+	return errors.Join(removeAll(to), os.WriteFile(to, []byte(content), perm), os.Chtimes(to, time.Time{}, time.Unix(original.Mtim.Unix())))
 }
 
 func isPlainFile(file string, perm fs.FileMode) bool {

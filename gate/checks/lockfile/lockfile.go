@@ -43,6 +43,7 @@ var stacks = []stack{
 		{"pnpm-lock.yaml", pnpmRecord, "pnpm install", comparePnpm},
 		{"yarn.lock", classicYarnRecord, "yarn install", compareClassicYarn},
 		{"yarn.lock", yarnRecord, "yarn install", compareYarn},
+		{"yarn.lock", packageMap, "yarn install", comparePackageMap},
 	}},
 	{"python python3 pytest uv poetry pdm ruff mypy", []manager{
 		{"uv.lock", pythonRecord, "uv sync --inexact", comparePython},

@@ -78,6 +78,9 @@ var cases = []struct {
 	{"Yarn", "yarn test", files{
 		"yarn.lock": "\"a@npm:*\":\n  resolution: \"a@npm:2.0.0\"\n", yarnRecord: "\"a@virtual:1f#npm:1.0.0\":\n\n\"x@workspace:.\":\n",
 	}, changed},
+	{"Plug'n'Play", "yarn test", files{
+		"yarn.lock": "\"a@npm:*\":\n  resolution: \"a@npm:2.0.0\"\n", packageMap: "    [\"a\", [\\\n      [\"npm:1.0.0\", {\\\n",
+	}, changed},
 	{"Composer", "vendor/bin/phpunit", files{
 		"composer.lock": `{"packages":[{"name":"a","version":"2.0.0"}],"packages-dev":[{"name":"b","version":"1"}]}`,
 		composerRecord:  `{"packages":[{"name":"a","version":"1.0.0"}],"dev":false}`,

@@ -18,6 +18,7 @@ const (
 	pnpmRecord        = "node_modules/.pnpm/lock.yaml"
 	classicYarnRecord = "node_modules/.yarn-integrity"
 	yarnRecord        = "node_modules/.yarn-state.yml"
+	packageMap        = ".pnp.cjs"
 )
 
 func compareNpm(dir, from, lock string) []string {
@@ -42,6 +43,20 @@ func compareClassicYarn(dir, from, lock string) []string {
 
 func compareYarn(dir, from, lock string) []string {
 	return compareNode(dir, from, yarnPackages(read(dir, yarnRecord)), yarnPackages(lock))
+}
+
+// comparePackageMap reads Plug'n'Play's list, in which each name is followed by its versions, indented further.
+func comparePackageMap(dir, _, lock string) []string {
+	present, name := versions{}, ""
+	for line := range strings.SplitSeq(read(dir, packageMap), "\n") {
+		if rest, ok := strings.CutPrefix(line, `    ["`); ok {
+			name, _, _ = strings.Cut(rest, `"`)
+		} else if rest, ok := strings.CutPrefix(line, `      ["`); ok {
+			source, _, _ := strings.Cut(rest, `"`)
+			addLocator(present, name+"@"+source)
+		}
+	}
+	return present.unlike(yarnPackages(lock))
 }
 
 // compareNode does not expect all that is locked, since much of that is for other platforms or other members of a workspace.
