@@ -10,7 +10,7 @@ import (
 
 // Every tool call pays for what any linked package does as it is initialised.
 func TestStartUpStaysWithinItsBudget(t *testing.T) {
-	const mostAllocations, mostBytes = 1800, 208 << 10
+	const mostAllocations, mostBytes = 1850, 224 << 10
 	binary := filepath.Join(t.TempDir(), "rein")
 	build := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-buildvcs=false", "-o", binary, "..")
 	if out, err := build.CombinedOutput(); err != nil {

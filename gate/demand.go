@@ -42,7 +42,8 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, source, tip ID, human human
 func (g *Gate) standing(v Verdict, rules Rules, tip ID) (*demand, error) {
 	d := &demand{unmet: Unmet{Checks: rules.Checks, Team: rules.Team, Tip: tip}}
 	var err error
-	if d.trees, err = g.Alike(rules.Checks, v.Tree, tip); err != nil || len(rules.Checks.Require) == 0 {
+	d.trees, err = g.Alike(rules.Checks, v.Tree, tip)
+	if err != nil || len(rules.Checks.Require) == 0 {
 		return d, err
 	}
 	c, err := g.Following(rules.Checks, v.Tree)
@@ -146,7 +147,8 @@ func (g *Gate) whyUncounted(rules Rules, tree ID, needs []Need) []Detail {
 		}
 		switch {
 		case rules.Member(e.Key, notes.Auto) == nil:
-			return []Detail{{Label: "not counted", Text: "a run by " + e.By + ", whose key is not listed; CI can use: rein verify --run-checks"}}
+			why := "a run by " + e.By + ", whose key is not listed; CI can use: rein verify --run-checks"
+			return []Detail{{Label: "not counted", Text: why}}
 		case e.Run.Result == notes.Empty:
 			return []Detail{{Label: "not counted", Text: e.Run.Command + ", which executed no test"}}
 		case e.Run.Configured || e.Run.Setup != "":

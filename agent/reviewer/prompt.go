@@ -86,7 +86,8 @@ func (b brief) prompt(part string, number, of int) string {
 		p.WriteString("\n# Checks\nNo check ran, so nothing has shown that this code works.\n")
 	}
 	if weakened := weakenedTests(b.checks); weakened != "" {
-		block("Weakened tests", "rein ran the base's tests against the new code. Block unless what was asked for calls for each of these.", weakened)
+		const advice = "rein ran the base's tests against the new code. Block unless what was asked for calls for each of these."
+		block("Weakened tests", advice, weakened)
 	}
 	if len(b.earlier) > 0 {
 		block("Earlier findings", "An earlier draft was rejected for these. Look at each in the files, and report it again as blocking unless it is resolved.",

@@ -7,8 +7,9 @@ func checkoutRows() []row {
 		project = `printf '.PHONY: lint\nlint:\n\t@echo ok\n' >Makefile; printf 'dist/\nnode_modules/\n' >.gitignore; ` +
 			"git add Makefile .gitignore; " + approve + commit + "rm -rf dist node_modules; "
 		staleOutput = "mkdir dist; touch dist/old.js; "
-		packages    = "for p in $(seq 3000); do mkdir -p node_modules/$p; for f in $(seq 10); do echo $p >node_modules/$p/$f.js; done; done; "
-		firstUse    = "rein gate --only lint; sleep 1; rein gate --only lint --force; git status"
+		packages    = "for p in $(seq 3000); do mkdir -p node_modules/$p; " +
+			"for f in $(seq 10); do echo $p >node_modules/$p/$f.js; done; done; "
+		firstUse = "rein gate --only lint; sleep 1; rein gate --only lint --force; git status"
 	)
 	var all []row
 	for _, c := range []struct{ name, setUp string }{

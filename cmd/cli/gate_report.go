@@ -20,18 +20,20 @@ import (
 
 // checker returns a checker whose runs the user can interrupt.
 func (s *session) checker() checker.Checker {
-	return checker.Checker{Project: s.project, Warn: s.warnOf, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+	run := func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
 		ctx, stop := untilInterrupted()
 		defer stop()
 		return s.runChecks(ctx, runner, req)
-	}}
+	}
+	return checker.Checker{Project: s.project, Warn: s.warnOf, Run: run}
 }
 
 // checkerUntil returns one whose runs end with the context.
 func (s *session) checkerUntil(ctx context.Context) checker.Checker {
-	return checker.Checker{Project: s.project, Warn: s.warnOf, Run: func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
+	run := func(runner *checks.Runner, req checks.Request) ([]checks.Result, error) {
 		return s.runChecks(ctx, runner, req)
-	}}
+	}
+	return checker.Checker{Project: s.project, Warn: s.warnOf, Run: run}
 }
 
 // runChecks runs the jobs, and reports each as it ends. With --json, or for another command, that goes to stderr.

@@ -18,7 +18,10 @@ import (
 // authorFlags are how the author of a change speaks for its tests.
 func authorFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "message", Aliases: []string{"m"}, Usage: "the `REASON` for changing what tests expect, which the reviewer sees"},
+		&cli.StringFlag{
+			Name: "message", Aliases: []string{"m"},
+			Usage: "the `REASON` for changing what tests expect, which the reviewer sees",
+		},
 		switchFlag("expect-fail", "the change's tests are meant to fail for now, which stops only a merge"),
 	}
 }
@@ -95,7 +98,8 @@ func (r terminalReviewer) Tell(w approval.Work) {
 			w.Tip.Short() + " --since " + w.Base.Short())
 	}
 	for _, criterion := range w.Failing {
-		r.s.warn("a criterion of the definition of done fails, and your approval lets the work merge all the same: " + criterion.Failure.Command)
+		r.s.warn("a criterion of the definition of done fails, and your approval lets the work merge all the same: " +
+			criterion.Failure.Command)
 	}
 }
 

@@ -55,7 +55,8 @@ func (s *session) comparisonOf(ctx context.Context, results []Result) (found *no
 	for _, r := range results {
 		c.jobs = append(c.jobs, r.Job)
 	}
-	if c.change, err = s.sides(); err != nil {
+	c.change, err = s.sides()
+	if err != nil {
 		return nil, false, err
 	}
 	findings, err := c.weakened(ctx)
@@ -155,10 +156,12 @@ func (c *comparer) byOldTests(ctx context.Context) (findings []compare.Finding, 
 
 func (c *comparer) tryOldTests(ctx context.Context, withOldSupport bool) (t trial, isWhole bool, err error) {
 	t = trial{what: "the base's tests on the new code", touched: c.change}
-	if t.tree, err = c.change.oldTestsOnNewCode(withOldSupport); err != nil {
+	t.tree, err = c.change.oldTestsOnNewCode(withOldSupport)
+	if err != nil {
 		return t, false, err
 	}
-	if t.jobs, err = c.jobsIn(t.tree); err != nil {
+	t.jobs, err = c.jobsIn(t.tree)
+	if err != nil {
 		return t, false, err
 	}
 	c.old, isWhole, err = c.try(ctx, t)

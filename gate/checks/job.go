@@ -51,7 +51,8 @@ func (s *session) ready(ctx context.Context, result *Result) (err error) {
 	if s.space != nil {
 		return nil
 	}
-	if s.space, err = s.openWorkspace(); err != nil {
+	s.space, err = s.openWorkspace()
+	if err != nil {
 		return err
 	}
 	err = s.prepare(ctx, result)

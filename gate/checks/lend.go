@@ -34,8 +34,9 @@ func lendModules(workTree, dir, folder string) error {
 	for _, e := range entries {
 		name := path.Join(folder, e.Name())
 		target := filepath.Join(workTree, name)
-		if resolved, _ := filepath.EvalSymlinks(target); strings.HasPrefix(resolved, workTree+"/") && !strings.Contains(resolved[len(workTree):], "/node_modules/") {
-			target = dir + resolved[len(workTree):]
+		resolved, _ := filepath.EvalSymlinks(target)
+		if member, ok := strings.CutPrefix(resolved, workTree+"/"); ok && !strings.Contains("/"+member, "/node_modules/") {
+			target = filepath.Join(dir, member)
 		}
 		switch {
 		case e.Name() == ".cache" || strings.HasPrefix(e.Name(), ".vite"):

@@ -134,7 +134,8 @@ func (s *session) do(ctx context.Context, job Job) (Result, error) {
 	result, err := s.recallOrRun(ctx, job)
 	isEvidence := result.Outcome != CannotVerify && result.Outcome != Unaffected && result.Ran == ""
 	if err == nil && isEvidence && !result.isRecorded {
-		if result.Unproven, err = s.passesOnOldCode(ctx, result); err == nil {
+		result.Unproven, err = s.passesOnOldCode(ctx, result)
+		if err == nil {
 			return result, s.record(result)
 		}
 	}

@@ -57,7 +57,8 @@ func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) (err error) {
 	if hidden, err := repo.HidesEdits(); hidden || err != nil {
 		return err
 	}
-	if w.slot, err = clean.Scratch(repo); err != nil {
+	w.slot, err = clean.Scratch(repo)
+	if err != nil {
 		return err
 	}
 	watch, differing, err := repo.WatchWorkTree(tree, w.slot.Index())
@@ -67,7 +68,8 @@ func (w *workspace) useWorkTree(repo *git.Repo, tree git.ID) (err error) {
 }
 
 func (w *workspace) useCheckout(repo *git.Repo, contents *git.Contents, commit git.ID) (err error) {
-	if w.slot, err = clean.Checkout(repo, contents, commit, w.extras); err != nil {
+	w.slot, err = clean.Checkout(repo, contents, commit, w.extras)
+	if err != nil {
 		return err
 	}
 	w.dir = w.slot.Files()

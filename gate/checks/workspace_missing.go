@@ -61,7 +61,7 @@ func blame(p *gate.Problem, suspect clean.Suspect, isEmptyFolder bool) {
 	}
 	p.Files = append(p.Files, suspect.Path)
 	p.Details = append(p.Details,
-		gate.Detail{Label: label, Text: fmt.Sprintf("%s %s, so a clean clone lacks it, and so did this run", why, text.Shell(suspect.Path))},
+		gate.Detail{Label: label, Text: why + " " + text.Shell(suspect.Path) + ", so a clean clone lacks it, and so did this run"},
 		gate.Detail{Label: "either", Text: fmt.Sprintf("list %q in checks.borrow, or make it in checks.prepare", "/"+suspect.Path)})
 	if suspect.MayBeSecret() {
 		// An agent would paste the command.

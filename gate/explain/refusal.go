@@ -74,7 +74,10 @@ func (r Refusal) Name() string {
 }
 
 func (r Refusal) review(see, approve string) []problem.Fix {
-	return []problem.Fix{{Label: see, Command: "rein review diff " + r.Name()}, {Label: approve, Command: "rein review approve " + r.Name()}}
+	return []problem.Fix{
+		{Label: see, Command: "rein review diff " + r.Name()},
+		{Label: approve, Command: "rein review approve " + r.Name()},
+	}
 }
 
 // needsReview returns a problem that whoever counts mends by reviewing the whole span.

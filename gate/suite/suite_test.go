@@ -9,8 +9,8 @@ func TestRoleOf(t *testing.T) {
 	for want, files := range map[Role]string{
 		Test: "a/cart_test.go tests/helpers.py Tests/Cart.swift conftest.py src/cart.spec.ts src/__snapshots__/a.snap a/testdata/x.go" +
 			" src/test/java/Cart.java CartTest.java Shop.Tests/Cart.cs spec/cart_spec.rb golden/a.txt fixtures/a.json test_cart.py",
-		Support: "Makefile web/package.json jest.config.js pytest.ini pom.xml .mvn/maven.config internal/testutil/a.go spec/spec_helper.rb" +
-			" mocks/store.go scripts/test.sh Cargo.toml",
+		Support: "Makefile web/package.json jest.config.js pytest.ini pom.xml .mvn/maven.config internal/testutil/a.go" +
+			" spec/spec_helper.rb mocks/store.go scripts/test.sh Cargo.toml",
 		Code: "cart.go Latest.java contest.py snapshots/store.go README.md go.mod package-lock.json src/attest.rs testing.py",
 	} {
 		for file := range strings.FieldsSeq(files) {
@@ -35,7 +35,8 @@ func TestChangesHowTestsRun(t *testing.T) {
 }
 
 const rustBefore = "/// ```\n/// assert_eq!(f(), 1);\n/// ```\nfn f() -> u8 {\n    1\n}\n" +
-	"#[cfg(test)]\nmod tests {\n    const A: &str = r#\"\n}\"#;\n    const B: char = '}';\n    fn t<'a>() { assert_eq!(f(), 1); }\n}\nfn g() {}\n"
+	"#[cfg(test)]\nmod tests {\n    const A: &str = r#\"\n}\"#;\n    const B: char = '}';\n" +
+	"    fn t<'a>() { assert_eq!(f(), 1); }\n}\nfn g() {}\n"
 
 func TestSplice(t *testing.T) {
 	for _, c := range []struct{ file, before, testEdit, codeEdit string }{

@@ -9,7 +9,8 @@ func (r *Repo) Mentions(tree ID, texts []string, patterns ...string) (map[string
 	if len(texts) == 0 {
 		return nil, nil
 	}
-	args := []string{"grep", "-I", "-z", "-o", "-F", "--full-name", "--no-color", "--no-line-number", "--no-column", "-f", "-", string(tree), "--"}
+	args := []string{"grep", "-I", "-z", "-o", "-F", "--full-name", "--no-color", "--no-line-number", "--no-column"}
+	args = append(args, "-f", "-", string(tree), "--")
 	if len(patterns) == 0 {
 		args = append(args, ":(top)")
 	}

@@ -68,7 +68,8 @@ func (c Checker) describeChange(req *checks.Request) (err error) {
 		return err
 	}
 	if req.Base == "" {
-		if req.Base, err = c.start(commit); err != nil {
+		req.Base, err = c.start(commit)
+		if err != nil {
 			return err
 		}
 	}

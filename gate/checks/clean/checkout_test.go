@@ -24,7 +24,8 @@ func TestAReusedCheckoutIsLikeANewOne(t *testing.T) {
 			"rm -rf N; ln -s nowhere N", "test -f N && chmod +x N",
 		}
 		for range 5 {
-			script += "(" + strings.ReplaceAll(steps[random.IntN(len(steps))], "N", names[random.IntN(len(names))]) + ") 2>/dev/null || true; "
+			step := strings.ReplaceAll(steps[random.IntN(len(steps))], "N", names[random.IntN(len(names))])
+			script += "(" + step + ") 2>/dev/null || true; "
 		}
 		return script
 	}

@@ -119,7 +119,8 @@ func claimIn(root string, repo *git.Repo, purpose string) (s *Slot, err error) {
 	s = &Slot{name: filepath.Base(cmp.Or(repo.WorkTree, "repo"))}
 	for n := 1; s.unlock == nil; n++ {
 		s.dir = filepath.Join(root, slotName(repo, purpose+strconv.Itoa(n)))
-		if s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600); err != nil && !errors.Is(err, state.ErrLocked) {
+		s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600)
+		if err != nil && !errors.Is(err, state.ErrLocked) {
 			return nil, err
 		}
 	}

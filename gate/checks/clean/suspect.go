@@ -110,7 +110,8 @@ func (e Extras) mentioned(output string, candidates []string) []string {
 // A plain word, such as "build", counts only in quotes or before a colon.
 func namesIn(output string) (names []string) {
 	seen := map[string]bool{"": true}
-	for _, word := range strings.FieldsFunc(output, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]{}<>,;=", r) }) {
+	endsWord := func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("()[]{}<>,;=", r) }
+	for _, word := range strings.FieldsFunc(output, endsWord) {
 		if !strings.ContainsAny(strings.TrimRight(word, "."), "./:'\"`‘") {
 			continue
 		}

@@ -46,7 +46,8 @@ func words(findings []Finding) string {
 func TestWeakened(t *testing.T) {
 	texts := Texts{
 		Old: []string{"def test_sum():\n    assert total(2, 3) == 5\n\ndef test_name():\n    assert label('pen') == 'a pen'\n"},
-		New: []string{"def test_adds():\n  assert total(\n    2, 3\n  ) == 5\n\n# def test_name(): label pen a\ndef test_idle():\n  assert True\n"},
+		New: []string{"def test_adds():\n  assert total(\n    2, 3\n  ) == 5\n\n" +
+			"# def test_name(): label pen a\ndef test_idle():\n  assert True\n"},
 	}
 	for _, c := range []struct{ name, old, now, want string }{
 		{"fails", "a:x! a:y", "a:x a:y", "a: x fails"},

@@ -61,10 +61,13 @@ var cases = []struct {
 	{"missing", "npm test", files{
 		"package-lock.json": npm(a1), npmRecord: npm(), "package.json": `{"dependencies":{"a":"1"}}`,
 	}, "a is not installed"},
-	{"optional", "npm test", files{"package-lock.json": npm(a1), npmRecord: npm(), "package.json": `{"optionalDependencies":{"a":"1"}}`}, ""},
+	{"optional", "npm test", files{
+		"package-lock.json": npm(a1), npmRecord: npm(), "package.json": `{"optionalDependencies":{"a":"1"}}`,
+	}, ""},
 	{"without dev", "npm test", files{"package-lock.json": npm(a1), npmRecord: npm(), "package.json": `{"devDependencies":{"a":"1"}}`}, ""},
 	{"part of dev", "npm test", files{
-		"package-lock.json": npm(a1, b1), npmRecord: npm(a1), "node_modules/a/x": "", "package.json": `{"devDependencies":{"a":"1","@s/b":"1"}}`,
+		"package-lock.json": npm(a1, b1), npmRecord: npm(a1), "node_modules/a/x": "",
+		"package.json": `{"devDependencies":{"a":"1","@s/b":"1"}}`,
 	}, "@s/b is not installed"},
 	{"pnpm", "pnpm test", files{
 		"pnpm-lock.yaml": "packages:\n\n  '@s/b@1.0.0':\n    engines: {}\n\n  a@2.0.0:\n\nsnapshots:\n\n  a@1.0.0: {}\n",
