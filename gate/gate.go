@@ -27,6 +27,7 @@ type Gate struct {
 	repo     *git.Repo
 	reviews  *notes.Store
 	evidence *notes.Store
+	comments *notes.Store
 	owned    bool
 	walking  *listing
 }
@@ -45,6 +46,7 @@ func Open(dir string) (*Gate, error) {
 // New makes a gate for a repository that the caller keeps open.
 func New(repo *git.Repo) *Gate {
 	g := &Gate{repo: repo, reviews: notes.New(repo, notes.Reviews), evidence: notes.New(repo, notes.Evidence)}
+	g.comments = notes.New(repo, notes.Comments)
 	g.history = history.New(repo, g.reviews)
 	g.history.Owns = g.isLocal
 	g.Desk = review.NewDesk(g.history)
@@ -63,6 +65,9 @@ func (g *Gate) Reviews() *notes.Store { return g.reviews }
 
 // Runs is the store that the gate reads evidence from.
 func (g *Gate) Runs() *notes.Store { return g.evidence }
+
+// Comments is the store of line comments, which no verdict depends on.
+func (g *Gate) Comments() *notes.Store { return g.comments }
 
 func (g *Gate) isLocal(key notes.Key) bool {
 	return g.IsLocal != nil && g.IsLocal(key)

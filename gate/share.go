@@ -10,7 +10,7 @@ import (
 
 // Exchange prepares to share with a remote the records that the policy shares.
 func (g *Gate) Exchange(p Policy, remote string) *notes.Exchange {
-	stores := []*notes.Store{g.reviews, g.evidence}
+	stores := []*notes.Store{g.reviews, g.evidence, g.comments}
 	if p.Sync.Trail {
 		stores = append(stores, notes.New(g.repo, notes.Trail))
 	}

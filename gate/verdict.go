@@ -71,6 +71,8 @@ type (
 	Listing    = review.Listing
 	Assignment = review.Assignment
 	Step       = review.Step
+	Work       = review.Work
+	Rejection  = review.Rejection
 )
 
 // The sources of a change.

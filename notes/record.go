@@ -44,10 +44,13 @@ const (
 	Check   Kind = "check"   // a command ran on Tree
 	Compare Kind = "compare" // Tree's tests were compared with those of its base
 	Link    Kind = "link"    // Tree was committed under a definition of done
+	Remark  Kind = "comment" // a comment on a line of Tree, or an answer to one
 	Log     Kind = "log"     // an entry of the trail, made while HEAD had Tree
 )
 
-func (k Kind) known() bool { return k.IsEdge() || k == Check || k == Compare || k == Link || k == Log }
+func (k Kind) known() bool {
+	return k.IsEdge() || k == Check || k == Compare || k == Link || k == Log || k == Remark
+}
 
 // IsEdge reports whether a record of the kind is about a change, and so has a Base.
 func (k Kind) IsEdge() bool { return k == Approve || k == Reject || k == Commit }
@@ -89,11 +92,15 @@ type Record struct {
 	// can be recognised where neither tree is at hand.
 	Files []File `json:"files,omitempty"`
 
-	Model *Model      `json:"model,omitempty"` // in a model's approval or rejection
-	Run   *Run        `json:"run,omitempty"`   // in a Check
-	Tests *Comparison `json:"tests,omitempty"` // in a Compare
-	Task  *Task       `json:"dod,omitempty"`   // in a Link
-	Text  *Text       `json:"text,omitempty"`  // in a Log
+	// Work is the piece of work that a rejection or a thread's first comment is about.
+	Work *Origin `json:"work,omitempty"`
+
+	Comment *Comment    `json:"comment,omitempty"` // in a Remark, whose text is the Reason
+	Model   *Model      `json:"model,omitempty"`   // in a model's approval or rejection
+	Run     *Run        `json:"run,omitempty"`     // in a Check
+	Tests   *Comparison `json:"tests,omitempty"`   // in a Compare
+	Task    *Task       `json:"dod,omitempty"`     // in a Link
+	Text    *Text       `json:"text,omitempty"`    // in a Log
 }
 
 // A State says how far a line of a note can be trusted.
@@ -228,6 +235,9 @@ func (e *Entry) decode() State {
 		return Damaged
 	}
 	if (e.Kind == Compare) != (e.Tests != nil) || (e.Tests != nil && !wellFormed(e.Tests.Base)) {
+		return Damaged
+	}
+	if (e.Kind == Remark) != (e.Comment != nil) || (e.Comment != nil && !e.Comment.wellFormed()) {
 		return Damaged
 	}
 	if e.Tip != "" && !wellFormed(e.Tip) {

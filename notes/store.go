@@ -20,6 +20,7 @@ const Prefix = "refs/notes/rein/"
 const (
 	Reviews  Ref = Prefix + "reviews"
 	Evidence Ref = Prefix + "evidence"
+	Comments Ref = Prefix + "comments"
 	Trail    Ref = Prefix + "trail"
 )
 

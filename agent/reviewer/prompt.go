@@ -11,6 +11,7 @@ import (
 	"rein/gate/explain"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/findings"
 	"rein/trail/dod"
 )
 
@@ -24,7 +25,7 @@ type brief struct {
 	since     string // what the diff starts from, if it leaves out what was reviewed
 	tasks     []*dod.Task
 	checks    []checks.Result
-	earlier   []Finding
+	earlier   []findings.Finding
 }
 
 type depth struct{ name, method string }
@@ -91,7 +92,7 @@ func (b brief) prompt(part string, number, of int) string {
 	}
 	if len(b.earlier) > 0 {
 		block("Earlier findings", "An earlier draft was rejected for these. Look at each in the files, and report it again as blocking unless it is resolved.",
-			lines(b.earlier, func(f Finding) string { data, _ := json.Marshal(f); return string(data) }))
+			lines(b.earlier, func(f findings.Finding) string { data, _ := json.Marshal(f); return string(data) }))
 	}
 	if len(b.sensitive) > 0 {
 		block("Security pass", "These paths are sensitive. Go through them a second time as an attacker would: authentication, authorisation,\n"+

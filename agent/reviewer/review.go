@@ -22,6 +22,7 @@ import (
 	"rein/internal/text"
 	"rein/notes"
 	"rein/project"
+	"rein/project/findings"
 	"rein/project/identity"
 	"rein/trail"
 	"rein/trail/dod"
@@ -53,7 +54,7 @@ type Outcome struct {
 	Parts     int         `json:"parts"`
 	Narrowed  bool        `json:"narrowed"` // only what was new was read
 	Sensitive bool        `json:"security_pass"`
-	Report
+	findings.Report
 }
 
 // Prepare finds the least that a reviewer must read to vouch for the step.
@@ -75,7 +76,7 @@ func (r *Runner) Prepare(step gate.Step, rules gate.Rules, tasks []*dod.Task) (J
 	}
 	if step.Rejected != nil {
 		// Without its findings, or with a part unread, a rejection vouches for nothing.
-		report := ReportOf(repo.StateDir(), step.Rejected)
+		report := findings.ReportOf(repo.StateDir(), step.Rejected)
 		if b.earlier = blocking(report.Findings); report.Whole && len(b.earlier) > 0 {
 			starts = append(starts, start{step.Rejected.Tree, "the rejected draft"})
 		}
@@ -128,7 +129,7 @@ func (r *Runner) Plan(ctx context.Context, tree git.ID, name, plan string) (Outc
 func (r *Runner) judge(ctx context.Context, tree git.ID, label string, b brief) (Outcome, error) {
 	parts := split(b.diff, partSize)
 	o := Outcome{Verdict: notes.Approve, Parts: len(parts), Narrowed: b.since != "", Sensitive: len(b.sensitive) > 0,
-		Report: Report{Findings: []Finding{}, Whole: true}}
+		Report: findings.Report{Findings: []findings.Finding{}, Whole: true}}
 	for i, part := range parts {
 		what := label
 		if len(parts) > 1 {
@@ -166,7 +167,7 @@ func (r *Runner) record(record notes.Record, o Outcome) error {
 	if err != nil {
 		return err
 	}
-	if err := o.save(repo.StateDir(), signed); err != nil {
+	if err := o.Save(repo.StateDir(), signed); err != nil {
 		return err
 	}
 	if err := store.Append(signed); err != nil {

@@ -7,6 +7,7 @@ import (
 	"rein/gate/checks"
 	"rein/notes"
 	"rein/project/checker"
+	"rein/project/findings"
 	"rein/trail/dod"
 )
 
@@ -121,7 +122,7 @@ func standingRejection(stateDir string, c gate.Change, e *notes.Entry) Run {
 		p.Code, p.Summary = gate.RecordDamaged, "a damaged record may be a rejection of this change, so it needs a person's approval"
 	case e.Model != nil:
 		p.Summary = "a model rejected this same change; fix it and stage the fix, or ask a person to overrule that"
-		run.Reviews = []Outcome{{Verdict: notes.Reject, Model: *e.Model, Report: ReportOf(stateDir, e)}}
+		run.Reviews = []Outcome{{Verdict: notes.Reject, Model: *e.Model, Report: findings.ReportOf(stateDir, e)}}
 	case e.Reason != "":
 		p.Details = []gate.Detail{{Label: "reason", Text: e.Reason}}
 	}

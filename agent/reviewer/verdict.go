@@ -12,32 +12,18 @@ import (
 
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/findings"
 )
 
 // A Verdict is a reviewer's answer.
 type Verdict struct {
-	Verdict  notes.Kind `json:"verdict"`
-	Summary  string     `json:"summary"`
-	Findings []Finding  `json:"findings"`
+	Verdict  notes.Kind         `json:"verdict"`
+	Summary  string             `json:"summary"`
+	Findings []findings.Finding `json:"findings"`
 }
 
-// A Finding is one fault that a reviewer saw. Its text is a model's, and may quote code.
-type Finding struct {
-	Blocking *bool  `json:"blocking"` // never nil in a valid verdict
-	Category string `json:"category"`
-	Title    string `json:"title"`
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Expected string `json:"expected"`
-	Observed string `json:"observed"`
-	Evidence string `json:"evidence"`
-}
-
-// Blocks reports whether the finding must be fixed before the change lands.
-func (f Finding) Blocks() bool { return f.Blocking != nil && *f.Blocking }
-
-func blocking(findings []Finding) []Finding {
-	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Blocks() })
+func blocking(all []findings.Finding) []findings.Finding {
+	return slices.DeleteFunc(slices.Clone(all), func(f findings.Finding) bool { return !f.Blocks() })
 }
 
 const (
@@ -74,11 +60,11 @@ func parseVerdict(answer []byte, lines map[string]int) (Verdict, error) {
 		return Verdict{}, fmt.Errorf("the answer is not one JSON verdict: %w", err)
 	}
 	for i := range v.Findings {
-		if err := v.Findings[i].check(lines); err != nil {
+		if err := checkFinding(&v.Findings[i], lines); err != nil {
 			return Verdict{}, fmt.Errorf("finding %d %w", i+1, err)
 		}
 	}
-	switch blocked := slices.ContainsFunc(v.Findings, Finding.Blocks); {
+	switch blocked := slices.ContainsFunc(v.Findings, findings.Finding.Blocks); {
 	case v.Verdict != notes.Approve && v.Verdict != notes.Reject:
 		return Verdict{}, errors.New(`the verdict is neither "approve" nor "reject"`)
 	case v.Verdict == notes.Approve && blocked:
@@ -89,7 +75,7 @@ func parseVerdict(answer []byte, lines map[string]int) (Verdict, error) {
 	return v, nil
 }
 
-func (f *Finding) check(lines map[string]int) error {
+func checkFinding(f *findings.Finding, lines map[string]int) error {
 	if f.Category = strings.ToLower(f.Category); !slices.Contains(strings.Fields(categories), f.Category) {
 		f.Category = "other"
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"rein/notes"
+	"rein/project/findings"
 )
 
 const rejection = `{"verdict":"reject","findings":[{"blocking":true,"file":"a.go","line":3,"expected":"x","observed":"y","evidence":"z"}]}`
@@ -53,7 +54,7 @@ func FuzzVerdict(f *testing.F) {
 		want := notes.Approve
 		if err != nil {
 			want = ""
-		} else if slices.ContainsFunc(v.Findings, Finding.Blocks) {
+		} else if slices.ContainsFunc(v.Findings, findings.Finding.Blocks) {
 			want = notes.Reject
 		}
 		if v.Verdict != want {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/findings"
 )
 
 func (s *session) listCommand() *cli.Command {
@@ -42,7 +42,7 @@ func (s *session) reviewList(ctx *cli.Context) error {
 	}
 	t.print(s.stdout, "")
 	for _, l := range listings {
-		if report := reviewer.ReportOf(s.repo.StateDir(), l.Entry); len(report.Findings) > 0 {
+		if report := findings.ReportOf(s.repo.StateDir(), l.Entry); len(report.Findings) > 0 {
 			s.say("")
 			s.say("Findings of " + modelName(*l.Model) + " on " + l.Base.Short() + " -> " + l.Tree.Short() + ":")
 			s.printFindings(report)
@@ -114,12 +114,12 @@ func (s *session) printListingsJSON(listings []gate.Listing) error {
 		Late   bool   `json:"late,omitempty"`
 
 		Model    *notes.Model       `json:"model,omitempty"`
-		Findings []reviewer.Finding `json:"findings,omitempty"`
+		Findings []findings.Finding `json:"findings,omitempty"`
 	}
 	all := make([]listingJSON, len(listings))
 	for i, l := range listings {
 		all[i] = listingJSON{l.ID(), l.State, l.On, l.Kind, l.Base, l.Signer, l.Key.Fingerprint(), l.Time, l.Reason, l.ByHand(), l.Listed, l.Superseded,
-			l.Branch, l.Late, l.Model, reviewer.ReportOf(s.repo.StateDir(), l.Entry).Findings}
+			l.Branch, l.Late, l.Model, findings.ReportOf(s.repo.StateDir(), l.Entry).Findings}
 	}
 	return s.printJSON(all)
 }

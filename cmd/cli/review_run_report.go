@@ -12,6 +12,7 @@ import (
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project/findings"
 )
 
 func (s *session) printModelRun(r reviewer.Run) error {
@@ -79,7 +80,7 @@ func (s *session) printOutcome(what string, o reviewer.Outcome) {
 
 func modelName(m notes.Model) string { return strings.TrimSpace(m.Reviewer + " " + m.Name) }
 
-func (s *session) printFindings(r reviewer.Report) {
+func (s *session) printFindings(r findings.Report) {
 	if r.Summary != "" {
 		s.say("  summary: " + r.Summary)
 	}

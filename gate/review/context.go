@@ -1,9 +1,13 @@
 package review
 
 import (
+	"slices"
+	"time"
+
 	"rein/gate/explain"
 	"rein/gate/policy"
 	"rein/gate/verify"
+	"rein/internal/git"
 	"rein/notes"
 )
 
@@ -68,8 +72,13 @@ func (d *Desk) WasUndone(c Change) (bool, error) {
 
 // A Rejection is who rejected a change, and why.
 type Rejection struct {
-	By     explain.Reviewer
-	Reason string
+	By     explain.Reviewer `json:"by"`
+	Reason string           `json:"reason,omitempty"`
+	Time   time.Time        `json:"time"`
+	// Earlier is set where it was of an earlier version, and so no longer stops the change.
+	Earlier bool `json:"earlier"`
+	// Key is the one that signed it.
+	Key notes.Key `json:"-"`
 }
 
 // RejectedByOthers returns the rejections of a change that an approval with the key would leave standing.
@@ -82,8 +91,69 @@ func (d *Desk) RejectedByOthers(c Change, key notes.Key) ([]Rejection, error) {
 	var rejections []Rejection
 	for _, e := range objections {
 		if !v.MayLift(key, e) {
-			rejections = append(rejections, Rejection{explain.ReviewerOf(verify.Review{Entry: e, Reviewer: v.Rules.Reviewer(e)}), e.Reason})
+			rejections = append(rejections, rejectionOf(v, e))
 		}
 	}
 	return rejections, err
+}
+
+func rejectionOf(v *verify.Verifier, e *notes.Entry) Rejection {
+	by := explain.ReviewerOf(verify.Review{Entry: e, Reviewer: v.Rules.Reviewer(e)})
+	return Rejection{By: by, Reason: e.Reason, Time: e.Time, Key: e.Key}
+}
+
+// Rejections returns, oldest first, those that stand against a change, and people's rejections of
+// its earlier versions. It leaves out one whose signer has since approved the work.
+func (d *Desk) Rejections(c Change) ([]Rejection, error) {
+	candidates, err := d.history.Rejections(func() ([]git.Change, error) { return d.history.Diff(c.Base, c.Tree) })
+	if err != nil || len(candidates) == 0 {
+		return nil, err
+	}
+	v, s, err := d.verifier(policy.AtMerge, c)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := v.Objections(s)
+	if err != nil {
+		return nil, err
+	}
+	work, err := d.WorkOf(c)
+	if err != nil {
+		return nil, err
+	}
+	approvals, err := d.approvalsOn(c)
+	if err != nil {
+		return nil, err
+	}
+	notes.CheckSignatures(candidates...)
+	var all []Rejection
+	for _, e := range candidates {
+		if e.State != notes.Valid || !v.HasSay(e) {
+			continue
+		}
+		isAnswered := slices.ContainsFunc(approvals, func(a *notes.Entry) bool { return v.SamePerson(a.Key, e.Key) && a.Time.After(e.Time) })
+		r := rejectionOf(v, e)
+		r.Earlier = !slices.ContainsFunc(standing, func(other *notes.Entry) bool { return other.ID() == e.ID() })
+		if !r.Earlier || (e.ByHand() && !isAnswered && work.Continues(e)) {
+			all = append(all, r)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Rejection) int { return a.Time.Compare(b.Time) })
+	return all, nil
+}
+
+// approvalsOn returns the hand approvals on the trees of a change's commits.
+func (d *Desk) approvalsOn(c Change) (approvals []*notes.Entry, err error) {
+	for _, commit := range c.commits {
+		entries, err := d.history.Reviews().Read(commit.Tree)
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			if e.State == notes.Valid && e.Kind == notes.Approve && e.ByHand() {
+				approvals = append(approvals, e)
+			}
+		}
+	}
+	return approvals, nil
 }

@@ -163,7 +163,13 @@ func (d *Desk) Rejection(c Change) (notes.Record, error) {
 	if err != nil {
 		return notes.Record{}, err
 	}
-	return w.draft(notes.Reject, w.span)
+	work, err := d.WorkOf(c)
+	if err != nil {
+		return notes.Record{}, err
+	}
+	r, err := w.draft(notes.Reject, w.span)
+	r.Work = work.Origin()
+	return r, err
 }
 
 // CommitRecord drafts the record with which the holder of key says that they

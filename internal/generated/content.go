@@ -41,6 +41,11 @@ func IsBuilt(file string) bool {
 	}
 	start := disk.Start(file, 256)
 	isProgram := slices.ContainsFunc(strings.Split(compiled, " "), func(magic string) bool { return strings.HasPrefix(start, magic) })
-	declared := strings.Contains(start, "Code generated ") && strings.Contains(start, "DO NOT EDIT")
-	return isProgram || declared || strings.Contains(start, " @generated")
+	return isProgram || SaysSo(start)
+}
+
+// SaysSo reports whether a text begins by declaring itself generated.
+func SaysSo(content string) bool {
+	start := content[:min(len(content), 1024)]
+	return (strings.Contains(start, "Code generated ") && strings.Contains(start, "DO NOT EDIT")) || strings.Contains(start, " @generated")
 }

@@ -1,0 +1,215 @@
+// Package comments holds what reviewers and agents say about a change's lines.
+//
+// A thread is signed records that are only ever added to. It belongs to a piece of work, and
+// not to one tree, so it is placed afresh on whichever version is being read.
+package comments
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/gate"
+	"rein/notes"
+	"rein/project"
+	"rein/project/findings"
+)
+
+// A Spot is some lines of a file, or with Line 0 all of it.
+type Spot struct {
+	Path    string `json:"path"`
+	Line    int    `json:"line"`
+	EndLine int    `json:"end_line"`
+	// Removed is set where the lines are those before the change.
+	Removed bool `json:"removed,omitempty"`
+	// Blob is the version that the numbers refer to. Left empty, it is the change's.
+	Blob gate.ID `json:"blob,omitempty"`
+}
+
+// A Thread is a comment and its replies, or a model's finding.
+type Thread struct {
+	ID string `json:"id"`
+	Spot
+	// Outdated is set where its lines are gone. Spot is then where they were.
+	Outdated bool `json:"outdated"`
+	// Quote is its first line as it was commented on, if this clone has that version.
+	Quote      string    `json:"quote,omitempty"`
+	Messages   []Message `json:"messages"`
+	Resolved   bool      `json:"resolved"`
+	ResolvedBy string    `json:"resolved_by,omitempty"`
+	// Finding is set for a model's, which cannot be answered or resolved.
+	Finding *findings.Finding `json:"finding,omitempty"`
+
+	anchor notes.Anchor
+	first  *notes.Entry
+}
+
+// A Message is one comment of a thread.
+type Message struct {
+	ID   string    `json:"id"`
+	By   string    `json:"by"`
+	Time time.Time `json:"time"`
+	Text string    `json:"text"`
+	// Agent is the coding agent that wrote it or, if it is Relayed, that opened the page on which it was typed.
+	Agent   string `json:"agent,omitempty"`
+	Relayed bool   `json:"relayed,omitempty"`
+	// ByPerson is set for what only a person may resolve.
+	ByPerson bool `json:"by_person"`
+	Listed   bool `json:"listed"` // the policy lists its key
+	Own      bool `json:"own"`    // its key is the user's
+}
+
+// Author says who wrote the message, as far as its signature shows.
+func (m Message) Author() string {
+	name := m.By
+	switch {
+	case m.Relayed:
+		name += " (on a page that " + m.Agent + " opened)"
+	case !m.ByPerson:
+		name = cmp.Or(m.Agent, "a program") + " for " + name
+	}
+	if !m.Listed && !m.Own {
+		name += " (key not listed)"
+	}
+	return name
+}
+
+// Last is the newest message.
+func (t Thread) Last() Message { return t.Messages[len(t.Messages)-1] }
+
+// An Index is the comments of a repository, with no signature checked until it is asked for.
+type Index struct {
+	project *project.Project
+	team    gate.Team
+	first   []*notes.Entry
+	later   map[string][]*notes.Entry
+}
+
+// idLength is enough to type, and for a million threads to differ.
+const idLength = 10
+
+// Load reads every comment.
+func Load(p *project.Project) (*Index, error) {
+	x := &Index{project: p, later: map[string][]*notes.Entry{}}
+	if tip, err := p.Repo.Resolve(string(notes.Comments)); tip == "" || err != nil {
+		return x, err
+	}
+	store := p.Gate.Comments()
+	trees, err := store.Trees()
+	if err != nil {
+		return nil, err
+	}
+	all, err := store.Peek(trees...)
+	for _, e := range slices.Concat(all...) {
+		switch {
+		case e.Kind != notes.Remark || (e.State != notes.Unchecked && e.State != notes.Valid):
+		case e.Comment.Anchor != nil:
+			x.first = append(x.first, e)
+		default:
+			x.later[e.Comment.Thread] = append(x.later[e.Comment.Thread], e)
+		}
+	}
+	slices.SortStableFunc(x.first, byTime)
+	if rules, _ := p.Gate.Current(); rules != nil {
+		x.team = rules.Team
+	}
+	return x, err
+}
+
+func byTime(a, b *notes.Entry) int { return a.Time.Compare(b.Time) }
+
+// Empty reports whether the repository has no comment at all.
+func (x *Index) Empty() bool { return len(x.first) == 0 }
+
+// On returns the threads about a piece of work, oldest first, each still where it was made.
+// An open thread stays with its branch until it is resolved. It runs no git.
+func (x *Index) On(w *gate.Work) (threads []Thread) {
+	for _, e := range x.first {
+		continues := w.Continues(e)
+		if !continues && !w.SharesBranch(e) {
+			continue
+		}
+		if t, ok := x.thread(e); ok && (continues || !t.Resolved) {
+			threads = append(threads, t)
+		}
+	}
+	return threads
+}
+
+// find returns the thread whose id starts as given.
+func (x *Index) find(id string) (Thread, error) {
+	const shortest = 4
+	var found []Thread
+	for _, e := range x.first {
+		if len(id) < shortest || !strings.HasPrefix(e.ID(), strings.ToLower(id)) {
+			continue
+		}
+		if t, ok := x.thread(e); ok {
+			found = append(found, t)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return Thread{}, gate.Usagef("no comment has the id %q; rein review comments lists them", id)
+	case 1:
+		return found[0], nil
+	}
+	return Thread{}, gate.Usagef("several comments' ids start with %s; type more of it", id)
+}
+
+// thread reports false if the first comment's signature fails.
+func (x *Index) thread(first *notes.Entry) (Thread, bool) {
+	later := x.later[first.ID()]
+	slices.SortStableFunc(later, byTime)
+	entries := append([]*notes.Entry{first}, later...)
+	notes.CheckSignatures(entries...)
+	if first.State != notes.Valid {
+		return Thread{}, false
+	}
+	a := *first.Comment.Anchor
+	t := Thread{ID: first.ID()[:idLength], Spot: Spot{a.Path, a.Line, a.EndLine, a.Removed, a.Blob}, anchor: a, first: first}
+	entries = slices.DeleteFunc(entries, func(e *notes.Entry) bool { return e.State != notes.Valid })
+	for _, e := range entries {
+		if e == first || e.Reason != "" {
+			t.Messages = append(t.Messages, x.message(e))
+		}
+	}
+	for _, e := range entries {
+		if m := x.message(e); resolves(e, m, t.Messages) {
+			t.Resolved, t.ResolvedBy = true, m.Author()
+		}
+	}
+	return t, true
+}
+
+func (x *Index) message(e *notes.Entry) Message {
+	m := Message{
+		ID: e.ID(), By: e.By, Time: e.Time, Text: e.Reason, Agent: e.Comment.Agent, Relayed: e.Comment.Relayed,
+		ByPerson: e.ByHand() || e.Comment.Relayed, Own: x.project.User.Owns(e.Key),
+	}
+	if member := x.team.Reviewer(e); member != nil {
+		m.By, m.Listed = member.Name(), true
+	}
+	return m
+}
+
+// resolves reports whether a record closes a thread. Only a person's own signature answers what a person wrote, and
+// only what they had read: a person's later reply opens the thread again.
+func resolves(e *notes.Entry, by Message, messages []Message) bool {
+	if !slices.Contains(e.Comment.Resolves, messages[0].ID) || (!by.Listed && !by.Own) {
+		return false
+	}
+	for _, m := range messages {
+		isAnswered := m.ID == by.ID || slices.Contains(e.Comment.Resolves, m.ID)
+		if m.ByPerson && (!e.ByHand() || !isAnswered) {
+			return false
+		}
+	}
+	return true
+}
+
+// Open returns the threads that are not resolved.
+func Open(threads []Thread) []Thread {
+	return slices.DeleteFunc(slices.Clone(threads), func(t Thread) bool { return t.Resolved })
+}
