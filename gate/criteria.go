@@ -23,7 +23,7 @@ type OpenCriterion struct {
 // openCriteria goes back through the commits. For each definition it takes the criteria of the last commit
 // that an agent made under it, and for each criterion the latest run.
 func (g *Gate) openCriteria(team Team, commits []git.Commit) (open []OpenCriterion, err error) {
-	trees, err := g.treesAsMade(commits)
+	trees, err := g.TreesAsMade(commits)
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +61,8 @@ func (g *Gate) openCriteria(team Team, commits []git.Commit) (open []OpenCriteri
 	return slices.DeleteFunc(open, func(c OpenCriterion) bool { return c.Failure != nil && c.Failure.Result == notes.Passed }), err
 }
 
-// treesAsMade returns the commits' trees, newest first, each followed by those that it had before a rebase or a squash.
-func (g *Gate) treesAsMade(commits []git.Commit) (trees []ID, err error) {
+// TreesAsMade returns the commits' trees, newest first, each followed by those that it had before a rebase or a squash.
+func (g *Gate) TreesAsMade(commits []git.Commit) (trees []ID, err error) {
 	if has, err := g.repo.Resolve(string(notes.Evidence)); has == "" || err != nil {
 		return nil, err
 	}

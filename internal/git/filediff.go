@@ -4,6 +4,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // A FileDiff is what happened to one file, line by line.
@@ -31,17 +32,24 @@ func (f FileDiff) Counts() (added, removed int) {
 }
 
 // FileDiffs compares two trees, and recognises moved files. No attribute or setting hides a line from it.
-func (r *Repo) FileDiffs(from, to ID) ([]FileDiff, error) {
+func (r *Repo) FileDiffs(from, to ID) ([]FileDiff, error) { return r.StartFileDiffs(from, to)() }
+
+// StartFileDiffs has git work on FileDiffs while the caller does something else. The result must be asked for.
+func (r *Repo) StartFileDiffs(from, to ID) func() ([]FileDiff, error) {
 	options := []string{"-z", "--raw", "--no-abbrev", "--patch", "--unified=0", "--inter-hunk-context=0", "--find-renames", "--no-color"}
 	diff, err := r.fullDiff(from, to, nil, options, nil)
 	if err != nil {
-		return nil, err
+		return func() ([]FileDiff, error) { return nil, err }
 	}
-	out, err := diff.Output()
-	if err != nil {
-		return nil, err
-	}
-	return parseFileDiffs(string(out))
+	result := sync.OnceValues(func() ([]FileDiff, error) {
+		out, err := diff.Output()
+		if err != nil {
+			return nil, err
+		}
+		return parseFileDiffs(string(out))
+	})
+	go func() { _, _ = result() }()
+	return result
 }
 
 var errUnreadableDiff = errors.New("git printed a diff that rein cannot read")

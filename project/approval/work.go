@@ -9,17 +9,17 @@ import (
 
 // Work is what the checks have shown about a change, that its diff does not.
 type Work struct {
-	Tests []Tests
+	Tests []Tests `json:"tests,omitempty"`
 	// IsUncompared is set if the change touches tests, and nothing has compared them with its base's.
-	IsUncompared bool
-	Base, Tip    gate.ID
-	Failing      []gate.OpenCriterion
+	IsUncompared bool                 `json:"uncompared"`
+	Base, Tip    gate.ID              `json:"-"`
+	Failing      []gate.OpenCriterion `json:"-"`
 }
 
 // Tests is a comparison, and what each weakened test printed, if it ran on this machine.
 type Tests struct {
 	*notes.Comparison
-	OldFailures map[string]string
+	OldFailures map[string]string `json:"old_failures,omitempty"`
 }
 
 // WorkOf reads the records, and runs nothing.
