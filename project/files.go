@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/state"
 )
@@ -33,4 +34,22 @@ func (p *Project) PathFromHere(name string) string {
 		return name
 	}
 	return path
+}
+
+// PathFromTop is the opposite of PathFromHere, for a path that a user has typed.
+func (p *Project) PathFromTop(name string) (string, error) {
+	if p.Repo.WorkTree == "" {
+		return name, nil
+	}
+	full := name
+	if !filepath.IsAbs(name) {
+		here, _ := os.Getwd()
+		here, _ = filepath.EvalSymlinks(here)
+		full = filepath.Join(here, name)
+	}
+	path, err := filepath.Rel(p.Repo.WorkTree, full)
+	if err != nil || !filepath.IsLocal(path) {
+		return "", gate.Usagef("%s is outside the repository", name)
+	}
+	return filepath.ToSlash(path), nil
 }

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,7 +18,12 @@ func (s *session) reviewCommand() *cli.Command {
 		Name: "review", Usage: "read, approve or reject a change",
 		Description: "With no argument, these commands take the staged change; if nothing is staged,\n" +
 			"what git commit -a would take; with nothing changed, this branch since the protected one.",
-		Subcommands: []*cli.Command{s.diffCommand(), s.approveCommand(), s.rejectCommand(), s.reviewRunCommand(), s.checkCommand(), s.listCommand()},
+		Subcommands: []*cli.Command{
+			s.briefCommand(),
+			s.diffCommand(), s.approveCommand(), s.rejectCommand(),
+			s.commentCommand(), s.commentsCommand(), s.resolveCommand(),
+			s.reviewRunCommand(), s.checkCommand(), s.listCommand(),
+		},
 	}
 }
 
@@ -26,13 +33,19 @@ func changeFlags(more ...cli.Flag) []cli.Flag {
 
 // change returns the change that a review command is about.
 func (s *session) change(ctx *cli.Context) (gate.Change, error) {
-	if ctx.Args().Present() {
+	return s.namedChange(ctx, ctx.Args().First())
+}
+
+func (s *session) namedChange(ctx *cli.Context, name string) (gate.Change, error) {
+	if name != "" {
 		if ctx.Bool("all") {
 			return gate.Change{}, usageError("--all takes the work tree, so it goes with no argument")
 		}
-		c, err := s.gate.Select(ctx.Args().First())
+		c, err := s.gate.Select(name)
 		if err == nil && c.Whole != "" && !s.json {
-			s.warn("this is only the last commit of " + ctx.Args().First() + ", which has more; for all of it, run: rein review " + ctx.Command.Name + " " + c.Whole)
+			before := ctx.Args().Slice()[:ctx.NArg()-1]
+			command := slices.Concat([]string{"rein review", ctx.Command.Name}, quoted(before), []string{c.Whole})
+			s.warn("this is only the last commit of " + name + ", which has more; for all of it, run: " + strings.Join(command, " "))
 		}
 		return c, err
 	}

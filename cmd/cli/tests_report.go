@@ -94,8 +94,7 @@ func (r terminalReviewer) Tell(w approval.Work) {
 		}
 	}
 	if w.IsUncompared {
-		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: rein gate --rev " +
-			w.Tip.Short() + " --since " + w.Base.Short())
+		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: " + w.CompareCommand())
 	}
 	for _, criterion := range w.Failing {
 		r.s.warn("a criterion of the definition of done fails, and your approval lets the work merge all the same: " +

@@ -8,6 +8,7 @@ import (
 	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/internal/git"
+	"rein/internal/text"
 	"rein/notes"
 )
 
@@ -105,12 +106,15 @@ func rejectionOf(v *verify.Verifier, e *notes.Entry) Rejection {
 // Rejections returns, oldest first, those that stand against a change, and people's rejections of
 // its earlier versions. It leaves out one whose signer has since approved the work.
 func (d *Desk) Rejections(c Change) ([]Rejection, error) {
-	candidates, err := d.history.Rejections(func() ([]git.Change, error) { return d.history.Diff(c.Base, c.Tree) })
-	if err != nil || len(candidates) == 0 {
+	if some, err := d.history.Reviews().HasObjections(); err != nil || !some {
 		return nil, err
 	}
 	v, s, err := d.verifier(policy.AtMerge, c)
 	if err != nil {
+		return nil, err
+	}
+	candidates, err := d.history.Rejections(func() ([]git.Change, error) { return d.history.Diff(c.Base, c.Tree) })
+	if err != nil || len(candidates) == 0 {
 		return nil, err
 	}
 	standing, err := v.Objections(s)
@@ -156,4 +160,15 @@ func (d *Desk) approvalsOn(c Change) (approvals []*notes.Entry, err error) {
 		}
 	}
 	return approvals, nil
+}
+
+func (r Rejection) String() string {
+	line := r.By.String() + " rejected this change"
+	if r.Earlier {
+		line = r.By.String() + " rejected an earlier version"
+	}
+	if r.Reason != "" {
+		line += ": " + text.OneLine(r.Reason, 200)
+	}
+	return line
 }

@@ -115,7 +115,12 @@ func (w *Work) Continues(e *notes.Entry) bool {
 	if w.digests[string(e.Tree)] {
 		return true
 	}
-	return e.Work != nil && (w.digests[e.Work.Commit] || (e.Work.Start == w.Start && w.SharesBranch(e)))
+	if e.Work != nil && w.digests[e.Work.Commit] {
+		return true
+	}
+	// A name may be used again. An amend and a rebase keep the date at which this use of it began.
+	hadBegun := func(c git.Commit) bool { return c.ID != "" && c.Time <= e.Time.Unix() }
+	return w.SharesBranch(e) && (e.Work.Start == w.Start || slices.ContainsFunc(w.Commits, hadBegun))
 }
 
 // SharesBranch reports whether a record is about this work's branch. That may be work which has

@@ -59,6 +59,9 @@ func Cut(s string, n int) string {
 	return s[:n] + "…"
 }
 
+// OneLine is Cut for a text that may have several lines.
+func OneLine(s string, n int) string { return Cut(strings.Join(strings.Fields(s), " "), n) }
+
 // WithoutBOM drops a byte order mark.
 func WithoutBOM(data []byte) []byte { return bytes.TrimPrefix(data, []byte("\ufeff")) }
 

@@ -62,17 +62,18 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 		return Result{}, err
 	}
 	key := signer.Key()
+	// The person is told what the remotes know, such as a colleague's comment.
+	exchanges, unsent := p.FetchWhereShared(c.Tip, rules.Policy)
 	var told Work
 	if req.Kind == notes.Approve {
 		if told, err = WorkOf(p, c, rules); err != nil {
 			return Result{}, err
 		}
 		person.Tell(told)
-		if err := confirm(p.Gate, c, key, person); err != nil {
+		if err := confirm(p, c, key, person); err != nil {
 			return Result{}, err
 		}
 	}
-	exchanges, unsent := p.FetchWhereShared(c.Tip, rules.Policy)
 	records, err := draft(p.Gate, req.Kind, c, key)
 	if err != nil {
 		return Result{}, err
@@ -84,9 +85,6 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 		return Result{}, err
 	}
 	unsent = errors.Join(unsent, project.Send(exchanges))
-	if req.Kind == notes.Approve {
-		warnOfRejections(p.Gate, c, key, person.Warn)
-	}
 	listed := rules.Member(key, notes.Hand) != nil
 	return Result{Record: records[0], Listed: listed, Sent: len(exchanges) > 0 && unsent == nil, Unsent: unsent}, nil
 }
@@ -115,8 +113,8 @@ func SignUnasked(p *project.Project, c gate.Change, reason string) error {
 	return store(p, records, signer, reason)
 }
 
-func confirm(g *gate.Gate, c gate.Change, key notes.Key, person Person) error {
-	warnings, err := Warnings(g, c, key)
+func confirm(p *project.Project, c gate.Change, key notes.Key, person Person) error {
+	warnings, err := Warnings(p, c, key)
 	if err != nil {
 		return err
 	}

@@ -7,15 +7,18 @@ import (
 	"rein/gate"
 	"rein/internal/text"
 	"rein/notes"
+	"rein/project"
+	"rein/project/comments"
 )
 
 const undoneWarning = "this brings back a change that has landed before and was undone"
 
 // Warnings returns what a reviewer is told before they approve: what the diff would not show them.
-func Warnings(g *gate.Gate, c gate.Change, key notes.Key) (warnings []string, err error) {
-	if len(c.Committed()) == 0 {
-		return nil, nil
+func Warnings(p *project.Project, c gate.Change, key notes.Key) (warnings []string, err error) {
+	if warnings, err = unresolved(p, c, key); err != nil || len(c.Committed()) == 0 {
+		return warnings, err
 	}
+	g := p.Gate
 	undone, err := g.WasUndone(c)
 	if err != nil {
 		return nil, err
@@ -45,6 +48,30 @@ func Warnings(g *gate.Gate, c gate.Change, key notes.Key) (warnings []string, er
 			text.Some(files, 5)+" (rein review diff shows it)")
 	}
 	return warnings, err
+}
+
+// unresolved names the open comments, and others' rejections of the change or of an earlier version.
+func unresolved(p *project.Project, c gate.Change, key notes.Key) (lines []string, err error) {
+	const mostThreads = 10
+	rejections, err := p.Gate.Rejections(c)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rejections {
+		if r.Earlier && r.Key != key {
+			lines = append(lines, r.String())
+		}
+	}
+	warnOfRejections(p.Gate, c, key, func(line string) { lines = append(lines, line) })
+	threads, err := comments.On(p, c)
+	open := comments.Open(threads)
+	for _, t := range open[:min(len(open), mostThreads)] {
+		lines = append(lines, "unresolved: "+t.Summary())
+	}
+	if len(open) > mostThreads {
+		lines = append(lines, "unresolved: "+text.Count(len(open)-mostThreads, "more comment")+"; see: rein review comments "+c.Name)
+	}
+	return lines, err
 }
 
 func filesOnlyInHistory(g *gate.Gate, c gate.Change) (files []string, err error) {

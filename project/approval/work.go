@@ -35,3 +35,8 @@ func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err er
 	w.Failing, err = p.Gate.FailingCriteria(c, rules.Team)
 	return w, err
 }
+
+// CompareCommand is the command that compares the tests, where nothing has.
+func (w Work) CompareCommand() string {
+	return "rein gate --rev " + w.Tip.Short() + " --since " + w.Base.Short()
+}

@@ -154,3 +154,19 @@ func standingOf(run *notes.Run) Standing {
 	}
 	return Passes
 }
+
+// Words says the standing to a reader.
+func (s Standing) Words() string {
+	switch s {
+	case Unproven:
+		return "passes, and did before the change"
+	case NotRun:
+		return "not run"
+	case Ticked:
+		return "ticked by its author"
+	case Unticked:
+		return "not ticked"
+	default:
+		return string(s)
+	}
+}

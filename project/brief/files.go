@@ -37,6 +37,11 @@ const (
 	Moved     Fold = "moved" // and otherwise the same
 )
 
+// Words names some files with the fold.
+func (f Fold) Words(files int) string {
+	return text.Count(files, map[Fold]string{Generated: "generated file", LockFile: "lock file", Moved: "pure move"}[f])
+}
+
 func (f *File) note(kind Kind, why string) {
 	f.Reasons = append(f.Reasons, Reason{Kind: kind, Text: why, Path: f.Path})
 }

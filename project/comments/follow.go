@@ -13,7 +13,7 @@ import (
 type version []string
 
 func versionOf(data []byte) (v version) {
-	for line := range strings.Lines(text.Decode(data)) {
+	for line := range strings.Lines(string(text.WithoutBOM(data))) {
 		v = append(v, strings.TrimSpace(line))
 	}
 	return v
@@ -42,6 +42,23 @@ func (v version) linesWith(digest uint16) (lines []int) {
 		}
 	}
 	return lines
+}
+
+// hasMostOf counts the lines that are long enough to tell files apart.
+func (v version) hasMostOf(old version) bool {
+	has := map[string]bool{}
+	for _, line := range v {
+		has[line] = true
+	}
+	lead := 0
+	for _, line := range old {
+		if len(line) > 3 && has[line] {
+			lead++
+		} else if len(line) > 3 {
+			lead--
+		}
+	}
+	return lead > 0
 }
 
 // A fate is what became of a line: where it is now or, if it is gone, where it would be.

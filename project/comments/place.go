@@ -85,13 +85,14 @@ func (pl placer) followMove(t *Thread, a notes.Anchor) error {
 		t.Path, t.Blob, t.Outdated = added[i].Path, a.Blob, false
 		return nil
 	}
-	a.Unique = false // in another file, the line alone proves nothing
+	inAnother := a
+	inAnother.Unique = false // in another file, the line alone proves nothing
 	for _, c := range added[:min(len(added), mostFiles)] {
 		v, err := pl.read(c.New.ID())
 		if err != nil {
 			return err
 		}
-		if _, found := byDigests(a, v); found && a.Line > 0 {
+		if _, found := byDigests(inAnother, v); found || v.hasMostOf(pl.versions[a.Blob]) {
 			t.Spot, t.Outdated, err = pl.follow(a, c.Path, c.New.ID())
 			return err
 		}

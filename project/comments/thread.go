@@ -16,17 +16,6 @@ import (
 	"rein/project/findings"
 )
 
-// A Spot is some lines of a file, or with Line 0 all of it.
-type Spot struct {
-	Path    string `json:"path"`
-	Line    int    `json:"line"`
-	EndLine int    `json:"end_line"`
-	// Removed is set where the lines are those before the change.
-	Removed bool `json:"removed,omitempty"`
-	// Blob is the version that the numbers refer to. Left empty, it is the change's.
-	Blob gate.ID `json:"blob,omitempty"`
-}
-
 // A Thread is a comment and its replies, or a model's finding.
 type Thread struct {
 	ID string `json:"id"`
@@ -86,8 +75,8 @@ type Index struct {
 	later   map[string][]*notes.Entry
 }
 
-// idLength is enough to type, and for a million threads to differ.
-const idLength = 10
+// An id is short enough to type, and long enough that threads differ. Its start will do.
+const idLength, shortestID = 10, 4
 
 // Load reads every comment.
 func Load(p *project.Project) (*Index, error) {
@@ -139,10 +128,9 @@ func (x *Index) On(w *gate.Work) (threads []Thread) {
 
 // find returns the thread whose id starts as given.
 func (x *Index) find(id string) (Thread, error) {
-	const shortest = 4
 	var found []Thread
 	for _, e := range x.first {
-		if len(id) < shortest || !strings.HasPrefix(e.ID(), strings.ToLower(id)) {
+		if len(id) < shortestID || !strings.HasPrefix(e.ID(), strings.ToLower(id)) {
 			continue
 		}
 		if t, ok := x.thread(e); ok {

@@ -25,10 +25,10 @@ type Writer struct {
 
 // A Result is a comment that is signed and stored.
 type Result struct {
-	Thread Thread
-	Sent   bool // it is on each remote that holds the work
+	Thread Thread `json:"thread"`
+	Sent   bool   `json:"sent"` // it is on each remote that holds the work
 	// Unsent says why a remote that holds the work does not have it.
-	Unsent error
+	Unsent error `json:"-"`
 }
 
 // Add starts a thread on a change. A spot in a file that the change deletes is on its old lines.
