@@ -19,6 +19,7 @@ func (s *session) reviewCommand() *cli.Command {
 		Description: "With no argument, these commands take the staged change; if nothing is staged,\n" +
 			"what git commit -a would take; with nothing changed, this branch since the protected one.",
 		Subcommands: []*cli.Command{
+			s.queueCommand(),
 			s.briefCommand(),
 			s.diffCommand(), s.approveCommand(), s.rejectCommand(),
 			s.commentCommand(), s.commentsCommand(), s.resolveCommand(),

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"rein/gate"
+	"rein/internal/text"
+	"rein/project/queue"
+)
+
+func (s *session) queueCommand() *cli.Command {
+	return &cli.Command{
+		Name: "queue", Usage: "list the branches that wait for you, and your own that others have answered",
+		Description: "It reads what this clone has, and fetches only with --fetch. It exits 0 whatever it lists.",
+		Flags: []cli.Flag{
+			switchFlag("fetch", "first fetch every remote's branches, and the records"),
+			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` of each kind, or all with 0", DefaultText: "20, or all with --json"},
+			jsonFlag(),
+		},
+		Action: s.inRepo(s.reviewQueue),
+	}
+}
+
+func (s *session) reviewQueue(ctx *cli.Context) error {
+	n := ctx.Int("n")
+	if n < 0 {
+		return usageError("-n cannot be negative")
+	}
+	rules, err := s.project.Rules()
+	if err == nil && ctx.Bool("fetch") {
+		err = queue.Fetch(s.project)
+	}
+	if err != nil {
+		return err
+	}
+	rows, err := queue.Of(s.project)
+	if err != nil {
+		return err
+	}
+	waiting, answered := queue.OfKind(rows, queue.Waiting), queue.OfKind(rows, queue.Answered)
+	if s.json && ctx.IsSet("n") {
+		rows = append(newest(waiting, n), newest(answered, n)...)
+	}
+	if s.json {
+		return s.printJSON(rows)
+	}
+	if len(waiting) == 0 {
+		s.say("Nothing waits for your review.")
+	}
+	s.printQueue("Waiting for your review", waiting, n)
+	if len(answered) > 0 {
+		s.say("")
+	}
+	s.printQueue("Your work that others have answered", answered, n)
+	s.warnOfQueue(rules, ctx.Bool("fetch"))
+	return nil
+}
+
+func newest(rows []queue.Row, n int) []queue.Row {
+	if n == 0 {
+		return rows
+	}
+	return rows[:min(n, len(rows))]
+}
+
+func (s *session) printQueue(heading string, rows []queue.Row, n int) {
+	if len(rows) == 0 {
+		return
+	}
+	s.say(fmt.Sprintf("%s (%d)", heading, len(rows)))
+	for _, r := range newest(rows, n) {
+		s.say("")
+		s.say("  " + r.Branch + ": " + text.Cut(r.Subject, 100))
+		s.say("    " + r.Author() + "  " + r.Size() + "  " + r.Age(time.Now()))
+		s.say("    " + r.State())
+		s.say("    " + r.Command)
+	}
+	if more := len(rows) - len(newest(rows, n)); more > 0 {
+		s.say("")
+		s.say(fmt.Sprintf("  and %d more: rein review queue -n 0", more))
+	}
+}
+
+// warnOfQueue says what the queue could not see.
+func (s *session) warnOfQueue(rules gate.Rules, fetched bool) {
+	if s.project.User.Member(rules.Team) == nil {
+		s.warn("you are not listed, so no branch waits for your approval; to join, send a member: rein trust key")
+	}
+	if s.repo.Shallow {
+		s.warn("this clone is shallow, and leaves out branches that start before its history; to see them: git fetch --unshallow")
+	}
+	if remotes, _ := s.repo.Remotes(); len(remotes) > 0 && !fetched {
+		s.warn("nothing was fetched; for the latest branches and answers, run: rein review queue --fetch")
+	}
+}

@@ -1,0 +1,137 @@
+// Package queue lists the branches that wait for the user, and the user's own that others have answered.
+//
+// It asks git about all branches at once, and so does not put each to the verifier. No verdict depends
+// on it: where it cannot tell whether a branch needs the user, the branch waits.
+package queue
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"rein/gate"
+	"rein/gate/history"
+	"rein/internal/git"
+	"rein/internal/text"
+	"rein/project"
+	"rein/project/comments"
+)
+
+// A Kind says why a branch is in the queue.
+type Kind string
+
+// The kinds of row.
+const (
+	Waiting  Kind = "waiting"  // it waits for the user's review
+	Answered Kind = "answered" // it is the user's own, and others have answered
+)
+
+// A Row is one branch, with its twins.
+type Row struct {
+	Kind   Kind   `json:"kind"`
+	Branch string `json:"branch"` // without a remote's name
+	// Change is the name that Gate.Select takes, and Command is what to run next.
+	Change  string  `json:"change"`
+	Command string  `json:"command"`
+	Tip     gate.ID `json:"commit"`
+	Subject string  `json:"subject"` // of its last commit
+	// Authors holds their addresses, that of the last commit first.
+	Authors []string `json:"authors"`
+	Agents  []string `json:"agents,omitempty"` // the coding agents that its commits name
+	Commits int      `json:"commits"`
+	git.LineTotal
+	Updated time.Time `json:"updated"` // when its last commit was made
+	// Looked is the user's last approval, rejection or comment, if there is one.
+	Looked *Response `json:"looked,omitempty"`
+	// Answers are each other reviewer's verdict, and their comments that wait for a reply. The newest is first.
+	Answers []Response `json:"answers,omitempty"`
+}
+
+// A Verb is what a reviewer did.
+type Verb string
+
+// The verbs.
+const (
+	Approved  Verb = "approved"
+	Rejected  Verb = "rejected"
+	Commented Verb = "commented"
+)
+
+// A Response is an approval, a rejection or a comment.
+type Response struct {
+	Verb  Verb      `json:"verb"`
+	By    string    `json:"by"`
+	Model bool      `json:"model,omitempty"` // a model's verdict, which By's key signed
+	Time  time.Time `json:"time"`
+	// Changed is set where the branch has changed since. After an approval or a rejection, a clean rebase is no change.
+	Changed bool `json:"changed"`
+}
+
+// A survey is one look at all branches.
+type survey struct {
+	*project.Project
+	history  *history.Repo
+	home     history.Home
+	email    string
+	comments *comments.Index
+}
+
+// Of returns the queue from what the clone has, without fetching. The rows that wait come first, and among
+// each kind the newest. Where rein is not set up, there are none.
+func Of(p *project.Project) ([]Row, error) {
+	s := survey{Project: p, history: history.New(p.Repo, p.Gate.Reviews())}
+	branches, err := s.openBranches()
+	if err != nil || len(branches) == 0 {
+		return []Row{}, err
+	}
+	memory := recall(p.Repo)
+	defer memory.save(branches)
+	if branches, err = s.dropLanded(branches, memory); err != nil {
+		return nil, err
+	}
+	if err := s.readResponses(branches); err != nil {
+		return nil, err
+	}
+	listed := slices.DeleteFunc(branches, func(b *branch) bool { return s.kindOf(b) == "" })
+	if err := memory.measure(listed); err != nil {
+		return nil, err
+	}
+	rows := make([]Row, len(listed))
+	for i, b := range listed {
+		rows[i] = s.rowOf(b)
+	}
+	slices.SortFunc(rows, func(a, b Row) int {
+		return cmp.Or(cmp.Compare(b.Kind, a.Kind), b.Updated.Compare(a.Updated), cmp.Compare(a.Change, b.Change))
+	})
+	return rows, nil
+}
+
+func (s *survey) rowOf(b *branch) Row {
+	r := Row{
+		Kind: s.kindOf(b), Branch: b.names[0], Change: b.target.name + ".." + b.revision, Tip: b.tip().ID, Subject: b.tip().Subject,
+		Agents: b.agents, Commits: len(b.commits), LineTotal: b.size, Updated: time.Unix(b.tip().Committed, 0).UTC(),
+		Looked: b.looked, Answers: b.answers,
+	}
+	for _, c := range slices.Backward(b.commits) {
+		if !slices.Contains(r.Authors, c.Author) {
+			r.Authors = append(r.Authors, c.Author)
+		}
+	}
+	r.Command = "rein review " + r.subcommand() + " " + text.Shell(r.Change)
+	return r
+}
+
+// subcommand shows a reviewer the change, and an author what was said of it.
+func (r Row) subcommand() string {
+	has := func(v Verb) bool {
+		return slices.ContainsFunc(r.Answers, func(a Response) bool { return a.Verb == v && (v == Commented || !a.Changed) })
+	}
+	switch {
+	case r.Kind == Waiting:
+		return "diff"
+	case has(Commented) && !has(Rejected):
+		return "comments"
+	default:
+		return "check"
+	}
+}

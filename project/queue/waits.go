@@ -1,0 +1,115 @@
+package queue
+
+import (
+	"slices"
+	"strings"
+
+	"rein/gate"
+	"rein/gate/policy"
+	"rein/gate/review"
+	"rein/internal/git"
+	"rein/notes"
+)
+
+// kindOf says why a branch is in the queue, or returns "" if it needs nothing from the user.
+func (s *survey) kindOf(b *branch) Kind {
+	rules := b.target.rules
+	me := s.User.Member(rules.Team)
+	isOthers := func(c git.Commit) bool { return len(c.Parents) < 2 && !s.isUsers(rules, me, c.Author) }
+	isOwn := !slices.ContainsFunc(b.commits, isOthers)
+	switch {
+	case me != nil && rules.People() == 1 && s.waitsAlone(b, isOwn):
+		return Waiting
+	case me != nil && rules.People() > 1 && !isOwn && waitsInTeam(b, me):
+		return Waiting
+	case s.isUsers(rules, me, b.tip().Author) || s.isUsers(rules, me, b.commits[0].Author):
+		if slices.ContainsFunc(b.answers, isNews) {
+			return Answered
+		}
+	}
+	return ""
+}
+
+func (s *survey) isUsers(rules *gate.Rules, me *gate.Member, author string) bool {
+	return strings.EqualFold(author, s.email) || (me != nil && rules.Uses(me, "", author))
+}
+
+// isNews reports whether an author has yet to act on an answer. Changing the branch acts on a verdict, and replying on a comment.
+func isNews(r Response) bool { return !r.Model && (r.Verb == Commented || !r.Changed) }
+
+func isStandingRejection(r Response) bool { return r.Verb == Rejected && !r.Model && !r.Changed }
+
+// waitsAlone is for someone who works alone. All that they have not read waits, whatever a model said, unless they
+// wrote it themselves and the policy asks for no review of it.
+func (s *survey) waitsAlone(b *branch, isOwn bool) bool {
+	if b.verdict != nil && isStandingRejection(*b.verdict) {
+		return false
+	}
+	if b.covers(everyFile, func(e *notes.Entry) bool { return isHandApproval(e) && s.isMine(b, e.Key) && b.isForTarget(e) }) {
+		return false
+	}
+	return !isOwn || len(b.agents) > 0 || slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), b.isWatchedBy)
+}
+
+// waitsInTeam reports whether the user's review is what a colleague's branch lacks.
+func waitsInTeam(b *branch, me *gate.Member) bool {
+	if b.verdict != nil && b.verdict.Verb == Rejected {
+		return b.verdict.Changed // nobody else can lift their rejection
+	}
+	if slices.ContainsFunc(b.answers, isStandingRejection) {
+		return false // it waits for its author
+	}
+	return slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), func(r policy.Requirement) bool {
+		return b.isWatchedBy(r) && r.Admits(me) && !b.isMetBy(r, me) && !b.meets(r)
+	})
+}
+
+func (b *branch) isWatchedBy(r policy.Requirement) bool {
+	return slices.ContainsFunc(b.files, func(f git.Change) bool { return r.Watches(f.Path) })
+}
+
+// meets reports whether enough people have vouched for the branch. Where one will do, several may each have done a part.
+func (b *branch) meets(r policy.Requirement) bool {
+	if r.Count == 1 {
+		return b.covers(r.Watches, func(e *notes.Entry) bool { return b.counts(e, r) })
+	}
+	var people []*gate.Member
+	for _, e := range b.records {
+		if m := b.target.rules.Reviewer(e); m != nil && !slices.Contains(people, m) && b.isMetBy(r, m) {
+			people = append(people, m)
+		}
+	}
+	return len(people) >= r.Count
+}
+
+// isMetBy reports whether a member has done their part of a requirement.
+func (b *branch) isMetBy(r policy.Requirement, m *gate.Member) bool {
+	return b.covers(r.Watches, func(e *notes.Entry) bool { return b.target.rules.Reviewer(e) == m && b.counts(e, r) })
+}
+
+// counts reports whether a record is of the kind, and by someone, that a requirement takes.
+func (b *branch) counts(e *notes.Entry, r policy.Requirement) bool {
+	rules := b.target.rules
+	m := rules.Reviewer(e)
+	switch {
+	case m == nil || !r.Admits(m) || e.Kind == notes.Reject || !b.isForTarget(e):
+		return false
+	case r.Grade == policy.AnySignature:
+		return m.IsPerson
+	case e.Kind != notes.Approve:
+		return false
+	case !e.ByHand():
+		return r.Grade == policy.AnyApproval
+	}
+	return !r.Independent || isOfOthersWork(rules, e)
+}
+
+// isOfOthersWork reports whether a record is about some commit that its reviewer did not write.
+func isOfOthersWork(rules *gate.Rules, e *notes.Entry) bool {
+	m := rules.Reviewer(e)
+	return m != nil && slices.ContainsFunc(e.Makers, func(makers [2]string) bool { return !rules.Uses(m, "", makers[0]) })
+}
+
+func (b *branch) isForTarget(e *notes.Entry) bool {
+	return e.Branch == "" || e.Branch == review.BranchName(b.target.ref.Name) || !b.target.rules.Protects(e.Branch)
+}
