@@ -83,7 +83,7 @@ func (s *session) sayWeakened(results []checks.Result) {
 		return slices.ContainsFunc(c.Weakened, func(w notes.Weakened) bool { return w.Reason == "" })
 	}
 	if slices.ContainsFunc(comparisons, lacksReason) {
-		s.say(`If that is not meant, mend the code. If it is, tell the reviewer why: rein gate -m "REASON"`)
+		s.say(`If that is not meant, put the tests back and mend the code. If it is, tell the reviewer why: rein gate -m "REASON"`)
 	}
 }
 

@@ -131,6 +131,13 @@ func (c *comparer) byOldTests(ctx context.Context) (findings []compare.Finding, 
 	if hasRenames {
 		oldTests, isWhole, err = c.tryOldTests(ctx, true)
 	}
+	hasMoves := false
+	if err == nil && c.old.IsBroken() {
+		hasMoves, err = c.change.followMoves()
+	}
+	if hasMoves {
+		oldTests, isWhole, err = c.tryOldTests(ctx, true)
+	}
 	if err != nil {
 		return nil, false, err
 	}

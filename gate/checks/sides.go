@@ -25,6 +25,8 @@ type sides struct {
 	code          []git.Change
 	// renames are made in the base's tests before they run against the new code.
 	renames compare.Renames
+	// takesImports gives the base's tests the imports of their new versions.
+	takesImports bool
 }
 
 // An inlineChange is one to a source file whose own tests have changed.
@@ -176,18 +178,6 @@ func (s *sides) findRenames(didNotBuild bool) (bool, error) {
 	}
 	s.renames = compare.FindRenames(code, s.texts, didNotBuild)
 	return len(s.renames) > 0, nil
-}
-
-// renamed returns the base's version of a test, with the renames made in it.
-func (s *sides) renamed(c git.Change) (git.Version, error) {
-	if len(s.renames) == 0 || !c.Old.IsBlob() || !suite.IsSource(c.Path) {
-		return c.Old, nil
-	}
-	old, _, err := s.read(c)
-	if err != nil || s.renames.Apply(old) == old {
-		return c.Old, err
-	}
-	return s.store(c.Old, s.renames.Apply(old))
 }
 
 // store returns a version with the mode of another.

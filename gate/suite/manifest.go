@@ -37,6 +37,9 @@ func CheckSettings(file string, data []byte) string {
 
 // ChangesHowTestsRun reports whether an edit of a file that supports tests can be one to them.
 func ChangesHowTestsRun(file, before, after string) bool {
+	if path.Base(file) == "go.mod" {
+		return before == "" // a new module takes its folder out of ./...
+	}
 	keys := testKeys[path.Base(file)]
 	return keys == nil || settingsIn(file, []byte(before), keys) != settingsIn(file, []byte(after), keys)
 }

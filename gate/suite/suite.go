@@ -36,6 +36,7 @@ var kinds = []kind{
 	{role: Support, names: "package.json jest.* vitest.* vite.config.* .mocharc* ava.config.* karma.conf.* playwright.config.* .taprc"},
 	{role: Support, names: "setuptests.* setup-tests.* *.setup.* test-setup.* bunfig.toml deno.json* .npmrc .env.test*"},
 	{role: Support, names: "pytest.ini .pytest.ini pytest.toml .pytest.toml pyproject.toml setup.cfg tox.ini noxfile.py sitecustomize.py"},
+	{role: Support, names: "go.mod go.work"},
 	{role: Support, names: "cargo.toml nextest.toml", folders: ".cargo"},
 	{role: Support, names: "pom.xml *.gradle *.gradle.kts gradle.properties testng.xml", folders: ".mvn"},
 	{role: Support, names: ".rspec phpunit.xml* composer.json mix.exs package.swift cmakelists.txt *.runsettings build.bazel .bazelrc"},

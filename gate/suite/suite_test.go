@@ -10,8 +10,8 @@ func TestRoleOf(t *testing.T) {
 		Test: "a/cart_test.go tests/helpers.py Tests/Cart.swift conftest.py src/cart.spec.ts src/__snapshots__/a.snap a/testdata/x.go" +
 			" src/test/java/Cart.java CartTest.java Shop.Tests/Cart.cs spec/cart_spec.rb golden/a.txt fixtures/a.json test_cart.py",
 		Support: "Makefile web/package.json jest.config.js pytest.ini pom.xml .mvn/maven.config internal/testutil/a.go" +
-			" spec/spec_helper.rb mocks/store.go scripts/test.sh Cargo.toml",
-		Code: "cart.go Latest.java contest.py snapshots/store.go README.md go.mod package-lock.json src/attest.rs testing.py",
+			" spec/spec_helper.rb mocks/store.go go.mod scripts/test.sh Cargo.toml",
+		Code: "cart.go Latest.java contest.py snapshots/store.go README.md go.sum package-lock.json src/attest.rs testing.py",
 	} {
 		for file := range strings.FieldsSeq(files) {
 			if got := RoleOf(file); got != want {

@@ -30,7 +30,7 @@ func (u Unchecked) Warning() string {
 	if len(u.Names()) == 0 {
 		return ""
 	}
-	return "not checked: " + text.Some(u.Names(), 5) + "; to see how to add them, run: rein detect"
+	return "not checked: " + text.Some(u.Names(), 5) + "; to see what to add, run: rein detect"
 }
 
 // findUnchecked passes over a manifest that cannot be read. Where one decides a command, planning reports it.

@@ -86,7 +86,7 @@ func failing(old, now Run) (findings []Finding) {
 		if t.Name == "" {
 			how = notes.Broken
 		}
-		if stillFailing[Label(t)] == 0 {
+		if !now.Failed || stillFailing[Label(t)] == 0 {
 			findings = append(findings, Finding{notes.Weakened{Test: Label(t), How: how}, cmp.Or(t.Failure, old.Output)})
 		}
 	}

@@ -171,3 +171,15 @@ func FuzzSource(f *testing.F) {
 		FindRenames(Texts{Old: []string{source}, New: []string{name}}, Texts{Old: []string{name}, New: []string{source}}, true)
 	})
 }
+
+func TestWithImportsOf(t *testing.T) {
+	old := "from shop import cart\nimport json\n\nassert total() == 5\n"
+	for now, want := range map[string]string{
+		"from shop.sales import cart\nimport json\n\nassert total() == 6\n": "from shop.sales import cart\nimport json\n\nassert total() == 5\n",
+		"from shop import cart\n\n":                                         old,
+	} {
+		if got := WithImportsOf(old, now); got != want {
+			t.Errorf("with %q, got %q", now, got)
+		}
+	}
+}

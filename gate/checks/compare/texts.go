@@ -73,7 +73,22 @@ func (x index) block(start int, name string) string {
 		}
 	}
 	first = strings.NewReplacer(name, "", strings.ReplaceAll(name, "_", " "), "").Replace(first)
-	return first + "\n" + strings.Join(x.lines[start+1:end], "\n")
+	return x.decorators(start) + first + "\n" + strings.Join(x.lines[start+1:end], "\n")
+}
+
+// decorators returns those above a line, since they may hold a test's cases.
+func (x index) decorators(line int) string {
+	top := line
+	for i := line - 1; i >= 0 && strings.TrimSpace(x.lines[i]) != ""; i-- {
+		trimmed := strings.TrimSpace(x.lines[i])
+		isOuter := indent(x.lines[i]) <= indent(x.lines[line])
+		if isOuter && strings.HasPrefix(trimmed, "@") {
+			top = i
+		} else if isOuter && !strings.ContainsAny(trimmed[:1], ")]") {
+			break
+		}
+	}
+	return strings.Join(append(slices.Clone(x.lines[top:line]), ""), "\n")
 }
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

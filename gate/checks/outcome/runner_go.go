@@ -53,8 +53,6 @@ func goPackage(name string, tests roll, result Result, why quote) run {
 	c := goCounts(tests.tests)
 	if result == Failed {
 		c.Failed = max(c.Failed, 1)
-	} else {
-		c.Failed = 0
 	}
 	return run{runner: "go", Counts: c, roll: tests, isNamed: true}
 }
