@@ -23,7 +23,7 @@ type manifest struct {
 var manifests = []manifest{
 	{names: "package.json composer.json", read: inJSON},
 	{names: "cargo.toml pyproject.toml", read: inTOML},
-	{names: "go.mod", pattern: `(?m)^\s*(?:require\s+|.*=>\s*)?([\w.~-]+\.[\w./~-]+)\s+v\S+\s*$`},
+	{names: "go.mod", pattern: `(?m)^\s*(?:require\s+|.*=>\s*)?([\w.~-]+\.[\w./~-]+)\s+v\S+[ \t]*(?:$|// ?(?:[^i ]|i[^n]))`},
 	{names: "requirements*.txt requirements*.in", pattern: `(?m)^\s*([A-Za-z0-9][\w.-]*)`},
 	{names: "gemfile *.gemspec", pattern: `(?m)^\s*(?:gem|\w+\.add_\w*dependency)[\s(]+["']([^"']+)`},
 	{names: "pom.xml", pattern: `(?s)<(?:dependency|plugin)>.*?<artifactId>\s*([^<\s]+)`},

@@ -4,3 +4,5 @@ var (
 	NotedTree   = notedTree
 	ParseCredit = parseCredit
 )
+
+var ParseFileDiffs = parseFileDiffs

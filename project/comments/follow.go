@@ -1,6 +1,7 @@
 package comments
 
 import (
+	"hash/crc32"
 	"strings"
 
 	"rein/internal/patch"
@@ -24,7 +25,7 @@ func (v version) digest(line int) uint16 {
 	if line < 1 || line > len(v) {
 		return 0
 	}
-	return uint16(notes.DigestOf(v[line-1])>>24) | 1
+	return uint16(crc32.ChecksumIEEE([]byte(v[line-1]))) | 1
 }
 
 // describe fills in how an anchor's first line is found without its blob.
@@ -109,7 +110,7 @@ func byDigests(a notes.Anchor, in version) (best int, found bool) {
 	if a.Unique && len(candidates) == 1 {
 		return candidates[0], true
 	}
-	most := 3 // the line and two neighbours are the least that will do
+	most := 4 // the line and three neighbours are the least that will do
 	for _, line := range candidates {
 		same := 0
 		for i, digest := range a.Around {
