@@ -170,7 +170,7 @@ func findingLine(t comments.Thread) string {
 	if t.Finding.Blocks() {
 		weight = "blocking"
 	}
-	return weight + ": " + strings.TrimPrefix(t.Spot.String()+": ", ": ") + text.OneLine(t.Last().Text, 100)
+	return weight + ": " + strings.TrimPrefix(t.Place()+": ", ": ") + text.OneLine(t.Last().Text, 100)
 }
 
 func (p briefPrinter) approval() (lines []string) {

@@ -107,7 +107,7 @@ func (s *session) printWritten(verb string, r comments.Result, err error) error 
 
 func (s *session) sayWritten(verb string, r comments.Result) {
 	s.warnOf(r.Unsent)
-	line := verb + " comment " + r.Thread.ID + " on " + r.Thread.Spot.String() + "."
+	line := verb + " comment " + r.Thread.ID + " on " + r.Thread.Place() + "."
 	if r.Sent {
 		line += " It is on the remote."
 	}

@@ -50,7 +50,8 @@ func cutNumbers(s string) (before, numbers string) {
 	return s[:i], s[i+1:]
 }
 
-func (s Spot) String() string {
+// Place names the spot as a compiler would.
+func (s Spot) Place() string {
 	place := s.Path
 	if s.Line > 0 {
 		place += ":" + strconv.Itoa(s.Line)

@@ -8,10 +8,10 @@ import (
 
 // Heading says in one line which thread it is, where, and in what state.
 func (t Thread) Heading() string {
-	parts := []string{t.ID, t.Spot.String()}
+	parts := []string{t.ID, t.Place()}
 	switch {
 	case t.Finding != nil && t.Finding.Blocks():
-		parts = []string{"finding", t.Spot.String(), "(blocking)"}
+		parts = []string{"finding", t.Place(), "(blocking)"}
 	case t.Finding != nil:
 		parts[0] = "finding"
 	case t.Resolved:
