@@ -26,7 +26,7 @@ func WithImportsOf(old, now string) string {
 	flush := func() {
 		imports := slices.DeleteFunc(added, func(line string) bool { return !isImport(line) })
 		if len(imports) > 0 {
-			removed = append(imports, slices.DeleteFunc(removed, isImport)...)
+			removed = slices.Concat(imports, slices.DeleteFunc(removed, isImport))
 		}
 		out.WriteString(strings.Join(removed, ""))
 		removed, added = nil, nil
