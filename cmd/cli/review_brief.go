@@ -98,7 +98,7 @@ func (p briefPrinter) heading() string {
 		line = p.Branch + ": " + line
 	}
 	if len(p.Authors) > 0 {
-		line += " by " + text.Some(p.Authors, 3)
+		line += " by " + text.Some(p.Authors, 2)
 	}
 	landing := slices.DeleteFunc(slices.Clone(p.Files), func(f brief.File) bool { return f.Gone })
 	return fmt.Sprintf("%s, %s, +%d -%d", line, text.Count(len(landing), "file"), p.Added, p.Removed)

@@ -106,16 +106,16 @@ func (r Reason) culprits(repo *git.Repo, touches []touch) ([]touch, error) {
 	case r.adds+r.removes == "":
 		return touches, nil
 	}
-	var versions []git.Version
-	for _, t := range touches {
-		versions = append(versions, t.Old, t.New)
-	}
-	counts := make([]int, len(versions))
-	err := readBlobs(repo, versions, func(i int, content string) { counts[i] = strings.Count(content, r.adds+r.removes) })
-	for i := range slices.Backward(touches) {
-		if gain := counts[2*i+1] - counts[2*i]; (gain > 0 && r.adds != "") || (gain < 0 && r.removes != "") {
-			return touches[i : i+1], err
+	for i := len(touches) - 1; i > 0; i-- {
+		t := touches[i]
+		var counts [2]int
+		count := func(side int, content string) { counts[side] = strings.Count(content, r.adds+r.removes) }
+		if err := readBlobs(repo, []git.Version{t.Old, t.New}, count); err != nil {
+			return nil, err
+		}
+		if gain := counts[1] - counts[0]; (gain > 0 && r.adds != "") || (gain < 0 && r.removes != "") {
+			return touches[i : i+1], nil
 		}
 	}
-	return touches, err
+	return touches[:1], nil
 }
