@@ -49,7 +49,7 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)
-			answers("rein log", `approved .*Add the login\n.*approved .*\(model\) +Add the cart\n.*approved .*Add rein$`)
+			answers("rein log", `approved .*Add the login\n.*model-only .*\(model\) +Add the cart\n.*approved .*Add rein$`)
 			answers("rein dod list", `\* +\S+ +open +Add the till\n.*finished +Add the cart`)
 			answers("rein dod show", `^Add the till \(open.*\[ \] It opens \(run: .test -f till.txt`)
 			answers("rein watch two", `T1 verified.*1 of 2 done.*T2 +waiting +Fail +2 attempts.*same-failure`)

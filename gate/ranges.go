@@ -157,7 +157,11 @@ func (g *Gate) Log(target, tip ID, n int) ([]Finding, error) {
 			teams[i] = f.Rules.Team
 		}
 	}
-	return findings, g.NoteWeakened(findings, func(i int) Team { return teams[i] })
+	teamOf := func(i int) Team { return teams[i] }
+	if err := g.NoteReaders(findings, teamOf); err != nil {
+		return nil, err
+	}
+	return findings, g.NoteWeakened(findings, teamOf)
 }
 
 func (g *Gate) findingsOf(commits []git.Commit, below, tip ID) (map[ID]verify.Finding, error) {

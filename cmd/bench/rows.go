@@ -84,6 +84,7 @@ func rows() []row {
 	all = append(all, agentRows()...)
 	all = append(all, tokenReportRow())
 	all = append(all, reportRow())
+	all = append(all, queueRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)
 	for _, files := range []int{1000, 5} {

@@ -33,6 +33,7 @@ func exampleTable() map[string][]string {
 		"rein review diff":     {"rein review diff", "rein review diff origin/main..origin/topic --stat"},
 		"rein review approve":  {"rein review approve", `rein review approve origin/main..origin/topic -m "Read it, and ran it"`},
 		"rein review reject":   {`rein review reject origin/main..origin/topic -m "The total leaves out tax"`},
+		"rein review queue":    {"rein review queue", "rein review queue --fetch"},
 		"rein review brief":    {"rein review brief", "rein review brief origin/main..origin/topic --full"},
 		"rein review comment":  {`rein review comment cart.go:12 -m "This leaves out tax"`, `rein review comment 3fa9c1d2e0 -m "It is added now"`},
 		"rein review comments": {"rein review comments", "rein review comments origin/main..origin/topic --resolved"},

@@ -57,7 +57,11 @@ func (s *session) log(ctx *cli.Context) (err error) {
 		if len(f.Weakened) > 0 {
 			subject = "[weakens " + text.Count(len(f.Weakened), "test") + "] " + subject
 		}
-		t = append(t, []string{f.ID.Short(), string(f.State), strings.Join(names(f.Reviewers), ", "), subject})
+		state := string(f.State)
+		if f.IsModelOnly() {
+			state = "model-only"
+		}
+		t = append(t, []string{f.ID.Short(), state, strings.Join(names(f.Reviewers), ", "), subject})
 	}
 	t.print(s.stdout, "")
 	return nil

@@ -7,6 +7,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/gate/review"
+	"rein/gate/verify"
 	"rein/internal/text"
 	"rein/notes"
 	"rein/project/findings"
@@ -22,48 +24,75 @@ func (s *session) listCommand() *cli.Command {
 }
 
 func (s *session) reviewList(ctx *cli.Context) error {
-	listings, err := s.listings(ctx)
+	c, listings, err := s.listings(ctx)
+	if err != nil {
+		return err
+	}
+	labels, err := s.gate.Labels(listings, c)
 	if err != nil {
 		return err
 	}
 	if s.json {
-		return s.printListingsJSON(listings)
+		return s.printListingsJSON(listings, labels)
 	}
 	if len(listings) == 0 {
 		s.warn("there are no records")
 	}
 	var t table
-	for _, l := range listings {
+	for i, l := range listings {
 		if l.State != notes.Valid {
-			t = append(t, []string{"", string(l.State), "on " + l.On.Short(), "", remarks(l)})
+			t = append(t, []string{"", string(l.State), recordSubject(l, labels[i], c), "", remarks(l)})
 			continue
 		}
-		t = append(t, []string{l.Time.Local().Format("2006-01-02 15:04"), string(l.Kind), l.Base.Short() + " -> " + l.Tree.Short(), l.Signer, remarks(l)})
+		when := l.Time.Local().Format("2006-01-02 15:04")
+		t = append(t, []string{when, string(l.Kind), recordSubject(l, labels[i], c), l.Signer, remarks(l)})
 	}
 	t.print(s.stdout, "")
-	for _, l := range listings {
+	for i, l := range listings {
 		if report := findings.ReportOf(s.repo.StateDir(), l.Entry); len(report.Findings) > 0 {
 			s.say("")
-			s.say("Findings of " + modelName(*l.Model) + " on " + l.Base.Short() + " -> " + l.Tree.Short() + ":")
+			s.say("Findings of " + modelName(*l.Model) + " on " + recordSubject(l, labels[i], c) + ":")
 			s.printFindings(report)
 		}
 	}
 	return nil
 }
 
-func (s *session) listings(ctx *cli.Context) ([]gate.Listing, error) {
-	if ctx.Bool("everything") {
-		return s.gate.AllRecords()
+// listings returns the zero change with every record in the repository.
+func (s *session) listings(ctx *cli.Context) (c gate.Change, listings []gate.Listing, err error) {
+	if !ctx.Bool("everything") {
+		if c, err = s.change(ctx); err != nil {
+			return c, nil, err
+		}
 	}
-	c, err := s.change(ctx)
+	if ctx.Bool("everything") || (c.Empty() && !ctx.Args().Present()) {
+		listings, err = s.gate.AllRecords()
+		return gate.Change{}, listings, err
+	}
+	listings, err = s.gate.Records(c)
+	return c, listings, err
+}
+
+// recordSubject names what a record is about: a branch and a commit or, where no commit has its tree, some of its files.
+func recordSubject(l gate.Listing, label review.Label, c gate.Change) string {
+	what := label.Commit.Short() + " " + text.Cut(label.Subject, 60)
 	switch {
-	case err != nil:
-		return nil, err
-	case c.Empty() && !ctx.Args().Present():
-		return s.gate.AllRecords()
-	default:
-		return s.gate.Records(c)
+	case label.Commit == "" && l.On == c.Tree:
+		what = describe(c)
+	case label.Commit == "" && l.State == notes.Valid && len(l.Files) > 0:
+		what = "a version of " + text.Some(verify.Paths(l.Files), 1) + " (tree " + l.On.Short() + ")"
+	case label.Commit == "":
+		what = "tree " + l.On.Short()
+	case l.State == notes.Valid && l.Commits > 1:
+		what = text.Count(l.Commits, "commit") + " up to " + what
 	}
+	if label.Rebased {
+		what += " (since rebased)"
+	}
+	if label.Branch == "" {
+		return what
+	}
+	return label.Branch + ": " + what
 }
 
 func remarks(l gate.Listing) string {
@@ -95,7 +124,7 @@ func remarks(l gate.Listing) string {
 	return strings.Join(all, ", ")
 }
 
-func (s *session) printListingsJSON(listings []gate.Listing) error {
+func (s *session) printListingsJSON(listings []gate.Listing, labels []review.Label) error {
 	type listingJSON struct {
 		ID         string      `json:"id"`
 		State      notes.State `json:"state"`
@@ -115,11 +144,13 @@ func (s *session) printListingsJSON(listings []gate.Listing) error {
 
 		Model    *notes.Model       `json:"model,omitempty"`
 		Findings []findings.Finding `json:"findings,omitempty"`
+
+		review.Label
 	}
 	all := make([]listingJSON, len(listings))
 	for i, l := range listings {
 		all[i] = listingJSON{l.ID(), l.State, l.On, l.Kind, l.Base, l.Signer, l.Key.Fingerprint(), l.Time, l.Reason, l.ByHand(), l.Listed, l.Superseded,
-			l.Branch, l.Late, l.Model, findings.ReportOf(s.repo.StateDir(), l.Entry).Findings}
+			l.Branch, l.Late, l.Model, findings.ReportOf(s.repo.StateDir(), l.Entry).Findings, labels[i]}
 	}
 	return s.printJSON(all)
 }

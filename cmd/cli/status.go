@@ -76,6 +76,9 @@ func (s *session) printStatus(r status.Report) {
 		t.add("untracked", text.Some(r.Untracked, 5))
 	}
 	addJudged(&t, "merge", r.Branch)
+	if r.Queue != nil {
+		t.add("review", r.Queue.String()+"; see: rein review queue")
+	}
 	if r.Next == "" {
 		t.add("next", "nothing to do")
 	} else {

@@ -21,6 +21,7 @@ type target struct {
 // A branch is work that no protected branch holds.
 type branch struct {
 	names    []string // its own first, then those of other branches at the same commit
+	refs     []string // those that have its own name
 	revision string   // as a command takes it
 	target   *target
 	base     git.Commit   // where it leaves the target
@@ -30,11 +31,12 @@ type branch struct {
 	size   git.LineTotal
 	agents []string
 	opinions
+	kind Kind
 }
 
 func (b *branch) tip() git.Commit { return b.commits[len(b.commits)-1] }
 
-// openBranches finds the branches that have commits of their own, with one row's worth for each set of twins.
+// openBranches finds the branches that have commits of their own, the newest first. Twins count as one.
 func (s *survey) openBranches() ([]*branch, error) {
 	refs, err := s.Repo.Refs(history.Heads, history.Remotes, history.Tags)
 	if err != nil {
@@ -56,7 +58,7 @@ func (s *survey) openBranches() ([]*branch, error) {
 	var branches []*branch
 	for _, ref := range g.withoutTwins(s.candidates(refs, targets)) {
 		b := g.branchAt(ref.Ref)
-		b.names, b.revision = ref.names, names[ref.Name]
+		b.names, b.refs, b.revision = ref.names, ref.twins, names[ref.Name]
 		branches = append(branches, b)
 	}
 	return s.placeOnTargets(branches, g)

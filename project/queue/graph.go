@@ -88,10 +88,12 @@ func (g *graph) targetOf(b *branch) *target {
 type namedRef struct {
 	git.Ref
 	names []string
+	twins []string // the refs of all that have its name, itself too
 }
 
-// withoutTwins keeps one ref for each piece of work that has not landed: of those with one name the newest,
-// and of those at one commit the first. Two people's branches that only share a name are both kept.
+// withoutTwins keeps, the newest first, one ref for each piece of work that has not landed: of those with one name
+// the newest, and of those at one commit the first.
+// Two people's branches that only share a name are both kept.
 func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
 	refs = slices.DeleteFunc(refs, func(r git.Ref) bool { return len(g.own(r)) == 0 })
 	slices.SortStableFunc(refs, func(a, b git.Ref) int {
@@ -103,12 +105,15 @@ func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
 	for _, ref := range refs {
 		name := review.BranchName(ref.Name)
 		i := slices.IndexFunc(byName[name], func(twin *namedRef) bool { return g.sharesAuthor(twin.Ref, ref) })
-		switch {
-		case i < 0:
-			all = append(all, &namedRef{ref, []string{name}})
+		if i < 0 {
+			all = append(all, &namedRef{ref, []string{name}, []string{ref.Name}})
 			byName[name] = append(byName[name], all[len(all)-1])
-		case ref.ID != byName[name][i].ID && slices.Contains(g.own(ref), g.index[byName[name][i].ID]):
-			byName[name][i].Ref = ref // it is ahead, whatever its date says
+			continue
+		}
+		twin := byName[name][i]
+		twin.twins = append(twin.twins, ref.Name)
+		if ref.ID != twin.ID && slices.Contains(g.own(ref), g.index[twin.ID]) {
+			twin.Ref = ref // it is ahead, whatever its date says
 		}
 	}
 	byTip := map[gate.ID]*namedRef{}

@@ -79,26 +79,22 @@ type survey struct {
 // Of returns the queue from what the clone has, without fetching. The rows that wait come first, and among
 // each kind the newest. Where rein is not set up, there are none.
 func Of(p *project.Project) ([]Row, error) {
-	s := survey{Project: p, history: history.New(p.Repo, p.Gate.Reviews())}
-	branches, err := s.openBranches()
+	s, branches, err := begin(p)
 	if err != nil || len(branches) == 0 {
 		return []Row{}, err
 	}
 	memory := recall(p.Repo)
 	defer memory.save(branches)
-	if branches, err = s.dropLanded(branches, memory); err != nil {
+	listed, err := s.inQueue(branches, memory)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.readResponses(branches); err != nil {
-		return nil, err
-	}
-	listed := slices.DeleteFunc(branches, func(b *branch) bool { return s.kindOf(b) == "" })
 	if err := memory.measure(listed); err != nil {
 		return nil, err
 	}
 	rows := make([]Row, len(listed))
 	for i, b := range listed {
-		rows[i] = s.rowOf(b)
+		rows[i] = b.row()
 	}
 	slices.SortFunc(rows, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(b.Kind, a.Kind), b.Updated.Compare(a.Updated), cmp.Compare(a.Change, b.Change))
@@ -106,9 +102,35 @@ func Of(p *project.Project) ([]Row, error) {
 	return rows, nil
 }
 
-func (s *survey) rowOf(b *branch) Row {
+func begin(p *project.Project) (*survey, []*branch, error) {
+	s := &survey{Project: p, history: history.New(p.Repo, p.Gate.Reviews())}
+	branches, err := s.openBranches()
+	if err != nil || len(branches) == 0 {
+		return s, nil, err
+	}
+	s.email, _ = s.User.Email() // someone with no address has no commits of their own
+	s.comments, err = comments.Load(p)
+	return s, branches, err
+}
+
+// inQueue returns those of the branches that are in the queue, each with its kind.
+func (s *survey) inQueue(branches []*branch, m *memory) ([]*branch, error) {
+	branches, err := s.dropLanded(branches, m)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.readResponses(branches); err != nil {
+		return nil, err
+	}
+	for _, b := range branches {
+		b.kind = s.kindOf(b)
+	}
+	return slices.DeleteFunc(branches, func(b *branch) bool { return b.kind == "" }), nil
+}
+
+func (b *branch) row() Row {
 	r := Row{
-		Kind: s.kindOf(b), Branch: b.names[0], Change: b.target.name + ".." + b.revision, Tip: b.tip().ID, Subject: b.tip().Subject,
+		Kind: b.kind, Branch: b.names[0], Change: b.target.name + ".." + b.revision, Tip: b.tip().ID, Subject: b.tip().Subject,
 		Agents: b.agents, Commits: len(b.commits), LineTotal: b.size, Updated: time.Unix(b.tip().Committed, 0).UTC(),
 		Looked: b.looked, Answers: b.answers,
 	}

@@ -2,8 +2,10 @@ package queue
 
 import (
 	"bytes"
+	"errors"
 	"slices"
-	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"rein/gate"
 	"rein/gate/verify"
@@ -19,19 +21,20 @@ const agentTrailer = "Rein-Agent"
 
 // readRecords gives each branch the review records that are about it, as it is or as it was.
 func (s *survey) readRecords(branches []*branch) error {
+	var earlier [][]gate.ID
+	var reflogs errgroup.Group
+	reflogs.Go(func() (err error) { earlier, err = s.earlierTrees(branches); return err })
 	own, err := s.readCommits(branches)
-	if err != nil {
+	if err := errors.Join(err, reflogs.Wait()); err != nil {
 		return err
-	}
-	inBranches := map[gate.ID]bool{}
-	for _, tree := range slices.Concat(own...) {
-		inBranches[tree] = true
 	}
 	near := make([][]gate.ID, len(branches))
 	for i, b := range branches {
-		if near[i], err = s.treesNear(b, inBranches); err != nil {
+		if near[i], err = s.treesLeadingTo(b); err != nil {
 			return err
 		}
+		near[i] = append(near[i], earlier[i]...)
+		near[i] = slices.DeleteFunc(sortedSet(near[i]), func(tree gate.ID) bool { return slices.Contains(own[i], tree) })
 	}
 	store := s.Gate.Reviews()
 	if _, err := store.Peek(slices.Concat(slices.Concat(own...), slices.Concat(near...))...); err != nil {
@@ -54,6 +57,45 @@ func (s *survey) readRecords(branches []*branch) error {
 		slices.SortStableFunc(b.records, func(x, y *notes.Entry) int { return x.Time.Compare(y.Time) })
 	}
 	return nil
+}
+
+// earlierTrees returns the trees of each branch's earlier versions, from the reflogs. The commit that a branch
+// was started from is there too, and is left out with all else that has landed.
+func (s *survey) earlierTrees(branches []*branch) ([][]gate.ID, error) {
+	var refs []string
+	var tips, targets []gate.ID
+	for _, b := range branches {
+		refs, targets = append(refs, b.refs...), append(targets, b.target.ref.ID)
+	}
+	reflogs, err := s.Repo.Reflogs(refs)
+	if err != nil {
+		return nil, err
+	}
+	earlier := make([][]gate.ID, len(branches))
+	for i, b := range branches {
+		for _, ref := range b.refs {
+			earlier[i] = append(earlier[i], reflogs[ref]...)
+		}
+		earlier[i] = slices.DeleteFunc(earlier[i], func(id gate.ID) bool {
+			return id == b.base.ID || slices.ContainsFunc(b.commits, func(c git.Commit) bool { return c.ID == id })
+		})
+		tips = append(tips, earlier[i]...)
+	}
+	if len(tips) == 0 {
+		return earlier, nil
+	}
+	unlanded, err := s.Repo.Commits(tips, sortedSet(targets))
+	trees := map[gate.ID]gate.ID{}
+	for _, c := range unlanded {
+		trees[c.ID] = c.Tree
+	}
+	for i, commits := range earlier {
+		for n, id := range commits {
+			commits[n] = trees[id]
+		}
+		earlier[i] = slices.DeleteFunc(commits, func(tree gate.ID) bool { return tree == "" })
+	}
+	return earlier, err
 }
 
 // readCommits notes each branch's agents. It returns the trees that each branch's commits have, or had when they were made.
@@ -98,42 +140,40 @@ func sortedSet[S ~string](items []S) []S {
 	return slices.Compact(items)
 }
 
-// treesNear returns the trees that may hold records about an earlier version of a branch: those, of no open
-// branch, with a record that is newer than its first commit and touches one of its files.
-func (s *survey) treesNear(b *branch, inBranches map[gate.ID]bool) (trees []gate.ID, err error) {
-	const newest = 16
+// treesLeadingTo returns the trees that hold a rejection of one of the branch's files, or an approval that leaves one as it does.
+func (s *survey) treesLeadingTo(b *branch) (trees []gate.ID, err error) {
 	for _, f := range b.files[:min(len(b.files), leadFiles)] {
 		approvals, err := s.Gate.Reviews().Leads(f.Path)
 		if err != nil {
 			return nil, err
 		}
+		version := notes.DigestOf(f.New)
+		for _, l := range approvals {
+			if l.New == version {
+				trees = append(trees, l.Tree)
+			}
+		}
 		rejections, err := s.Gate.Reviews().Objections(f.Path)
 		if err != nil {
 			return nil, err
 		}
-		for _, leads := range [][]notes.Lead{approvals, rejections} {
-			for _, l := range leads[:min(len(leads), newest)] {
-				if int64(l.Time) >= b.commits[0].Time && !inBranches[l.Tree] {
-					trees = append(trees, l.Tree)
-				}
-			}
+		for _, l := range rejections {
+			trees = append(trees, l.Tree)
 		}
 	}
-	return sortedSet(trees), nil
+	return trees, nil
 }
 
-// resembles reports whether a record on another tree is about an earlier version of the branch. A rejection
-// says so itself. An approval must be of the same author's commits, and mostly of files that the branch changes too.
+// resembles reports whether a record on another tree is about the branch's change, or an earlier version of it.
+// A rejection says so itself. An approval must be no older than the branch, and mostly of files that it changes too.
 func (b *branch) resembles(e *notes.Entry) bool {
-	if e.Work != nil {
+	switch {
+	case slices.Equal(e.Files, b.files):
+		return true
+	case e.Work != nil:
 		return b.work.Continues(e)
-	}
-	isAuthor := func(makers [2]string) bool {
-		rules := b.target.rules
-		m := rules.Named(makers[0])
-		return slices.ContainsFunc(b.commits, func(c git.Commit) bool {
-			return strings.EqualFold(c.Author, makers[0]) || (m != nil && rules.Uses(m, "", c.Author))
-		})
+	case e.Time.Unix() < b.commits[0].Time:
+		return false
 	}
 	shared := 0
 	for _, f := range e.Files {
@@ -145,7 +185,7 @@ func (b *branch) resembles(e *notes.Entry) bool {
 			shared++
 		}
 	}
-	return 2*shared >= len(e.Files) && slices.ContainsFunc(e.Makers, isAuthor)
+	return 2*shared >= len(e.Files)
 }
 
 // isUsedUp reports whether an approved change has been reverted since, other than by the branch itself.
@@ -155,7 +195,7 @@ func (s *survey) isUsedUp(e *notes.Entry, own []gate.ID) bool {
 	}
 	f := e.Files[0]
 	before, after := notes.DigestOf(f.Old), notes.DigestOf(f.New)
-	leads, _ := s.Gate.Reviews().Leads(f.Path) // treesNear has reported any fault
+	leads, _ := s.Gate.Reviews().Leads(f.Path) // treesLeadingTo has reported any fault
 	for _, l := range leads {
 		if int64(l.Time) < e.Time.Unix() {
 			break

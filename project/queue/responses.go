@@ -6,7 +6,6 @@ import (
 	"rein/gate"
 	"rein/gate/verify"
 	"rein/notes"
-	"rein/project/comments"
 )
 
 // opinions are what has been said of a branch.
@@ -21,11 +20,7 @@ type opinions struct {
 }
 
 // readResponses fills in the branches' opinions.
-func (s *survey) readResponses(branches []*branch) (err error) {
-	s.email, _ = s.User.Email() // someone with no address has no commits of their own
-	if s.comments, err = comments.Load(s.Project); err != nil {
-		return err
-	}
+func (s *survey) readResponses(branches []*branch) error {
 	if err := s.readRecords(branches); err != nil {
 		return err
 	}

@@ -35,6 +35,8 @@ func NextCommand(p *project.Project, r Report) string {
 		return bestFix(r, r.Branch)
 	case r.Branch != nil:
 		return "git push"
+	case r.Queue != nil:
+		return "rein review queue"
 	default:
 		return ""
 	}

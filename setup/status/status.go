@@ -7,6 +7,7 @@ import (
 	"rein/gate"
 	"rein/githooks"
 	"rein/project"
+	"rein/project/queue"
 )
 
 // A Report is how the work stands.
@@ -23,13 +24,19 @@ type Report struct {
 	Task string `json:"dod,omitempty"` // the title of the active definition of done
 	// Undo is the uncommitted work that has been lost, or is not kept.
 	Undo undo.Standing `json:"undo,omitzero"`
-	Next string        `json:"next,omitempty"`
+	// Queue is nil where nothing waits for the user, and nobody has answered them.
+	Queue *queue.Summary `json:"queue,omitempty"`
+	Next  string         `json:"next,omitempty"`
 }
 
 // Read returns all of the report but Undo and Next. What undo keeps needs no project, so
 // the caller can read that at the same time, and then ask NextCommand.
 func Read(p *project.Project) (r Report, err error) {
 	asked := p.Repo.StartStatus()
+	// The queue has a gate of its own, since one cannot be shared, and is waited for however Read ends.
+	waiting := make(chan *queue.Summary, 1)
+	go func() { waiting <- queue.Summarise(project.Of(p.Repo)) }()
+	defer func() { r.Queue = <-waiting }()
 	p.Gate.Warm()
 	rules, err := p.Rules()
 	if err == nil {

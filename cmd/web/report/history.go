@@ -70,7 +70,7 @@ func history(p *project.Project, q Query) ([]Commit, error) {
 			return nil, err
 		}
 	}
-	if err := noteWeakened(p.Gate, commits); err != nil {
+	if err := errors.Join(noteWeakened(p.Gate, commits), noteReaders(p.Gate, commits)); err != nil {
 		return nil, err
 	}
 	return commits, p.Repo.ReadAll(ids, func(i int, o git.Object) error {
@@ -90,6 +90,18 @@ func noteWeakened(g *gate.Gate, newestFirst []Commit) error {
 	err := g.NoteWeakened(findings, func(i int) gate.Team { return at(i).team })
 	for i, f := range findings {
 		at(i).Weakened = f.Weakened
+	}
+	return err
+}
+
+func noteReaders(g *gate.Gate, commits []Commit) error {
+	findings := make([]gate.Finding, len(commits))
+	for i, c := range commits {
+		findings[i] = c.Finding
+	}
+	err := g.NoteReaders(findings, func(i int) gate.Team { return commits[i].team })
+	for i, f := range findings {
+		commits[i].Reviewers = f.Reviewers
 	}
 	return err
 }

@@ -1,0 +1,76 @@
+package queue
+
+import (
+	"strings"
+
+	"rein/internal/text"
+	"rein/project"
+)
+
+// A Summary names branches that are in the queue, the newest first.
+type Summary struct {
+	Waiting  []string `json:"waiting,omitempty"`
+	Answered []string `json:"answered,omitempty"`
+	// Partial is set where older branches were not looked at.
+	Partial bool `json:"partial,omitempty"`
+	// Fault says why the queue could not be read.
+	Fault string `json:"fault,omitempty"`
+}
+
+// firstBranches is the number of branches that a summary starts with. It looks at the rest only if none of these is in the queue.
+const firstBranches = 32
+
+// Summarise is for a command that has to be quick. It returns nil exactly when the queue is empty.
+func Summarise(p *project.Project) *Summary {
+	s, branches, err := begin(p)
+	if err != nil {
+		return &Summary{Fault: err.Error()}
+	}
+	if len(branches) == 0 {
+		return nil
+	}
+	memory := recall(p.Repo)
+	defer memory.save(branches)
+	first := min(len(branches), firstBranches)
+	summary := Summary{Partial: first < len(branches)}
+	listed, err := s.inQueue(branches[:first], memory)
+	if err == nil && len(listed) == 0 {
+		listed, err = s.inQueue(branches[first:], memory)
+		summary.Partial = false
+	}
+	if err != nil {
+		return &Summary{Fault: err.Error()}
+	}
+	if len(listed) == 0 {
+		return nil
+	}
+	for _, b := range listed {
+		if b.kind == Waiting {
+			summary.Waiting = append(summary.Waiting, b.names[0])
+		} else {
+			summary.Answered = append(summary.Answered, b.names[0])
+		}
+	}
+	return &summary
+}
+
+func (s Summary) String() string {
+	const most = 3
+	if s.Fault != "" {
+		return "cannot tell what waits for you"
+	}
+	list := func(names []string) string {
+		if s.Partial && len(names) > most {
+			return text.Join(names[:most]) + " and more"
+		}
+		return text.Some(names, most)
+	}
+	var parts []string
+	if len(s.Waiting) > 0 {
+		parts = append(parts, "waiting for you: "+list(s.Waiting))
+	}
+	if len(s.Answered) > 0 {
+		parts = append(parts, "answered: "+list(s.Answered))
+	}
+	return strings.Join(parts, "; ")
+}
