@@ -11,6 +11,7 @@ import (
 	"rein/internal/text"
 	"rein/notes"
 	"rein/project"
+	"rein/project/asked"
 	"rein/trail"
 	"rein/trail/dod"
 )
@@ -67,6 +68,7 @@ func (h Hook) CommitMsg(messageFile string) (a CommitAnswer, err error) {
 	}
 	written := make(chan error, 1)
 	go func() { written <- h.Repo.SetTrailers(messageFile, trailers...) }()
+	_ = asked.Committing(h.Project, c) // a commit does not fail for want of its prompts
 	if task != nil {
 		err = h.link(rules, c, task)
 	}

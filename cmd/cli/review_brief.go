@@ -53,6 +53,7 @@ type briefPrinter struct {
 func (p briefPrinter) print() {
 	p.s.say(p.heading())
 	var t table
+	p.add(&t, "asked", 4, p.asked())
 	p.add(&t, "done means", 5, p.definitions())
 	p.add(&t, "checks", 3, p.checks())
 	p.add(&t, "tests", 6, p.tests())
@@ -102,6 +103,18 @@ func (p briefPrinter) heading() string {
 	}
 	landing := slices.DeleteFunc(slices.Clone(p.Files), func(f brief.File) bool { return f.Gone })
 	return fmt.Sprintf("%s, %s, +%d -%d", line, text.Count(len(landing), "file"), p.Added, p.Removed)
+}
+
+// asked gives each prompt one line, unless the brief is full.
+func (p briefPrinter) asked() (lines []string) {
+	for _, prompt := range p.Asked {
+		if p.full {
+			lines = append(lines, strings.Split(strings.ReplaceAll(prompt.Text, "\n", "\n  "), "\n")...)
+		} else {
+			lines = append(lines, text.OneLine(prompt.Text, 110))
+		}
+	}
+	return lines
 }
 
 // definitions spells out one definition's criteria. Of several, it spells out only those that are in doubt.

@@ -12,6 +12,8 @@ type Client struct {
 
 	// Markers are the variables that it sets in the shells that it starts.
 	Markers []string
+	// IDVariable is the one among them that holds the id which its hooks give the session.
+	IDVariable string
 	// Precedence decides whose session it is where the markers of two are set, and who is first asked for a review.
 	Precedence int
 	// SessionVariables are the starts of the other variables, as NAME=VALUE, that tie a program to its session.

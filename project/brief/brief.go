@@ -11,6 +11,7 @@ import (
 	"rein/internal/text"
 	"rein/project"
 	"rein/project/approval"
+	"rein/project/asked"
 	"rein/project/comments"
 )
 
@@ -22,8 +23,10 @@ type Brief struct {
 	Added   int         `json:"added"`
 	Removed int         `json:"removed"`
 
-	Definitions []Definition `json:"definitions"`
-	Checks      []Check      `json:"checks"`
+	// Asked is the prompts that led to the change, where they were given in this clone.
+	Asked       []asked.Prompt `json:"asked"`
+	Definitions []Definition   `json:"definitions"`
+	Checks      []Check        `json:"checks"`
 	// Work holds the weakened tests, and the criteria that an approval would pass over.
 	Work       approval.Work     `json:"work"`
 	Findings   []comments.Thread `json:"findings"`
@@ -81,6 +84,9 @@ func (b *Brief) readRecords(p *project.Project, rules gate.Rules) error {
 		if !slices.Contains(b.Authors, commit.Author) {
 			b.Authors = append(b.Authors, commit.Author)
 		}
+	}
+	if b.Asked, err = asked.For(p, c); err != nil {
+		return err
 	}
 	if err := b.readVerdict(p, rules); err != nil {
 		return err
@@ -146,6 +152,7 @@ func (b *Brief) candidates(rules gate.Rules) (names []string) {
 // fillLists has JSON say [] for what there is none of.
 func (b *Brief) fillLists() {
 	fill(&b.Authors)
+	fill(&b.Asked)
 	fill(&b.Definitions)
 	fill(&b.Checks)
 	fill(&b.Findings)

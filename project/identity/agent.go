@@ -10,6 +10,7 @@ import (
 type Agent struct {
 	id, name string
 	markers  []string // the variables that it sets in the shells that it starts
+	session  string   // the one among them that holds its session's id
 }
 
 // SessionVariable holds the session's id in the shell of rein's own agent.
@@ -19,11 +20,11 @@ const SessionVariable = "REIN_SESSION_ID"
 func agents() (all []Agent) {
 	byPrecedence := slices.SortedStableFunc(slices.Values(known.Clients), func(a, b known.Client) int { return b.Precedence - a.Precedence })
 	for _, c := range byPrecedence {
-		all = append(all, Agent{c.ID, c.Title, c.Markers})
+		all = append(all, Agent{c.ID, c.Title, c.Markers, c.IDVariable})
 	}
 	return append(all,
-		Agent{string(Rein), "rein's agent", []string{SessionVariable}},
-		Agent{"other", "a coding agent", []string{"AI_AGENT", agentVariable}})
+		Agent{string(Rein), "rein's agent", []string{SessionVariable}, SessionVariable},
+		Agent{"other", "a coding agent", []string{"AI_AGENT", agentVariable}, ""})
 }
 
 const agentVariable = "REIN_AGENT"
@@ -59,6 +60,14 @@ func (u *User) Agent() *Agent {
 		}
 	}
 	return nil
+}
+
+// Session returns the id of the agent's session that this is, or "" where that is not known.
+func (u *User) Session() string {
+	if a := u.Agent(); a != nil && a.session != "" {
+		return u.repo.Getenv(a.session)
+	}
+	return ""
 }
 
 // ActAs says whose session this is, for a hook that its client gives no variable.

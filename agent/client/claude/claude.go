@@ -20,7 +20,7 @@ const (
 var Description = client.Description{
 	Client: known.Client{
 		ID: "claude", Title: "Claude Code",
-		Markers: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, Precedence: 1,
+		Markers: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, IDVariable: "CLAUDE_CODE_SESSION_ID", Precedence: 1,
 		SessionVariables: []string{
 			"CLAUDE_CODE_SESSION_", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_PID=",
 			"CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=", "CLAUDE_PLUGIN_",
