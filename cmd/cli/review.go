@@ -21,6 +21,7 @@ func (s *session) reviewCommand() *cli.Command {
 		Subcommands: []*cli.Command{
 			s.queueCommand(),
 			s.briefCommand(),
+			s.openCommand(),
 			s.diffCommand(), s.approveCommand(), s.rejectCommand(),
 			s.commentCommand(), s.commentsCommand(), s.resolveCommand(),
 			s.reviewRunCommand(), s.checkCommand(), s.listCommand(),
