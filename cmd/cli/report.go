@@ -70,7 +70,11 @@ func (s *session) writeReport(ctx *cli.Context) error {
 		return s.printJSON(r)
 	}
 	t := r.Totals
-	figures := fmt.Sprintf("%d reviewed, %d in a range only, %d unreviewed, %d rejected", t.Reviewed(), t.InRange, t.Unreviewed, t.Rejected)
+	reviewed := fmt.Sprintf("%d reviewed", t.Reviewed())
+	if t.ByModel > 0 {
+		reviewed += fmt.Sprintf(" (%d by a model alone)", t.ByModel)
+	}
+	figures := fmt.Sprintf("%s, %d in a range only, %d unreviewed, %d rejected", reviewed, t.InRange, t.Unreviewed, t.Rejected)
 	if t.Late > 0 {
 		figures += fmt.Sprintf(", %d approved late", t.Late)
 	}

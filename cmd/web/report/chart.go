@@ -75,9 +75,10 @@ type chart struct {
 	Title, Counts string
 	Unit          unit
 	Series        []series
-	Bars          []bar
-	XTicks        []tick
-	YTicks        []tick
+	// Bars is empty where all would stand in one place, and the totals say as much.
+	Bars   []bar
+	XTicks []tick
+	YTicks []tick
 }
 
 type bar struct {
@@ -101,6 +102,9 @@ func newChart(title, counts string, since, until time.Time, all []series, points
 		amounts[i*len(all)+p.series] += p.amount
 		sums[i] += p.amount
 		c.Series[p.series].Total += p.amount
+	}
+	if len(slices.DeleteFunc(slices.Clone(sums), func(n int64) bool { return n == 0 })) < 2 {
+		return c
 	}
 	step := roundStep(slices.Max(sums))
 	top := max(1, (slices.Max(sums)+step-1)/step) * step

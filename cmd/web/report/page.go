@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"rein/cmd/web/look"
 	"rein/gate"
 	"rein/internal/text"
 	"rein/notes"
@@ -85,7 +86,7 @@ type row struct {
 	Folded                                                  bool
 }
 
-// A ranking is the first of some counts, as bars.
+// A ranking is the first of some counts, each with a bar for its share of the whole.
 type ranking struct {
 	Class string
 	Lines []rank
@@ -101,7 +102,8 @@ type page struct {
 	Script                                        template.JS
 	Period                                        string
 	Review, Authors, Results, Stops, Spending     chart
-	Rows, Slipped                                 []row
+	Rows                                          []row
+	Concerns                                      []concern
 	Recent                                        []Definition
 	MaxRows                                       int
 	ByPerson, ByModel, ByAgent, ByRule, ByModelID ranking
@@ -110,10 +112,10 @@ type page struct {
 // shown makes anyone's words one inert line of a bounded length.
 func shown(s string) string { return text.Safe(text.Cut(s, 300)) }
 
-func rankingOf(class string, counts []Count, format func(int64) string) ranking {
+func rankingOf(class string, counts []Count, whole int64, format func(int64) string) ranking {
 	r := ranking{Class: class, More: max(0, len(counts)-maxListed)}
 	for _, c := range counts[:len(counts)-r.More] {
-		r.Lines = append(r.Lines, rank{shown(c.Name), format(c.Count), position(float64(c.Count) / float64(max(1, counts[0].Count)))})
+		r.Lines = append(r.Lines, rank{shown(c.Name), format(c.Count), position(float64(c.Count) / float64(max(1, whole)))})
 	}
 	return r
 }
@@ -139,20 +141,40 @@ func (c Commit) row(as series) row {
 	return r
 }
 
+func (r Report) period() string {
+	const day = "2 Jan 2006"
+	first, last := r.Since.Local().Format(day), r.Until.Add(-time.Second).Local().Format(day)
+	if first == last {
+		return first
+	}
+	return first + " to " + last
+}
+
+// firstDay is where the charts start, so that a young project's are not mostly blank.
+func firstDay(since time.Time, points []point) time.Time {
+	if len(points) == 0 {
+		return since
+	}
+	return days.start(slices.MinFunc(points, func(a, b point) int { return a.time.Compare(b.time) }).time)
+}
+
 func newPage(r Report) page {
 	hash := func(s string) string {
 		sum := sha256.Sum256([]byte(s))
 		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 	}
-	const day = "2 Jan 2006"
+	css := look.CSS + style
 	p := page{
-		Report: r, Style: template.CSS(style), Script: template.JS(script), MaxRows: maxRows,
-		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
-		Period: r.Since.Local().Format(day) + " to " + r.Until.Add(-time.Second).Local().Format(day),
+		Report: r, Style: template.CSS(css), Script: template.JS(script), MaxRows: maxRows,
+		Policy: "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(css) + "; script-src " + hash(script),
+		Period: r.period(),
 		Recent: r.Definitions[:min(len(r.Definitions), maxDefinitions)],
 
-		ByPerson: rankingOf("person", r.People, number), ByModel: rankingOf("model", r.Models, number), ByAgent: rankingOf("agent", r.Agents, number),
-		ByRule: rankingOf("range", r.Guard.Rules, number), ByModelID: rankingOf("agent", r.Tokens.Models, short),
+		ByPerson:  rankingOf("person", r.People, int64(r.Totals.NeedReview), number),
+		ByModel:   rankingOf("model", r.Models, int64(r.Totals.NeedReview), number),
+		ByAgent:   rankingOf("agent", r.Agents, int64(r.Totals.Changes), number),
+		ByRule:    rankingOf("late", r.Guard.Rules, int64(r.Guard.Stops), number),
+		ByModelID: rankingOf("agent", r.Tokens.Models, r.Tokens.Total, short),
 	}
 	var reviews, authors, results []point
 	as := standings()
@@ -160,23 +182,22 @@ func newPage(r Report) page {
 		s := c.standing()
 		p.Rows = append(p.Rows, c.row(as[s]))
 		p.Rows[i].Folded = i >= maxRows
-		if (s == late || s == unreviewed || s == rejected) && len(p.Slipped) < maxListed {
-			p.Slipped = append(p.Slipped, p.Rows[i])
-		}
 		reviews = append(reviews, point{c.Landed, int(s), 1})
 		results = append(results, point{c.Landed, slices.Index([]notes.Result{notes.Passed, notes.Failed, ""}, c.checks()), 1})
 		if c.isChange {
 			authors = append(authors, point{c.Landed, one(c.Agent == "") + one(c.Agent == "" && c.AgentHint == ""), 1})
 		}
 	}
-	p.Review = newChart("Commits by review", "Commits", r.Since, r.Until, as, reviews)
-	p.Authors = newChart("Commits by agents", "Commits", r.Since, r.Until,
+	p.Concerns = concernsOf(r.Commits, p.Rows)
+	since := firstDay(r.Since, slices.Concat(reviews, r.Guard.points, r.Tokens.points))
+	p.Review = newChart("Commits by review", "Commits", since, r.Until, as, reviews)
+	p.Authors = newChart("Commits by agents", "Commits", since, r.Until,
 		[]series{{Label: "Agent, signed", Class: "agent"}, {Label: "Agent, trailer only", Class: "hint"}, {Label: "No sign of an agent", Class: "none"}}, authors)
-	p.Results = newChart("Commits by their checks", "Commits", r.Since, r.Until,
+	p.Results = newChart("Commits by their checks", "Commits", since, r.Until,
 		[]series{{Label: "Passed", Class: "person"}, {Label: "Failed", Class: "unreviewed"}, {Label: "No record", Class: "none"}}, results)
-	p.Stops = newChart("Calls that the guard stopped", "Calls", r.Since, r.Until,
-		[]series{{Label: "Put to a person", Class: "range"}, {Label: "Blocked", Class: "unreviewed"}}, r.Guard.points)
-	p.Spending = newChart("Tokens spent", "Tokens", r.Since, r.Until,
+	p.Stops = newChart("Calls that the guard stopped", "Calls", since, r.Until,
+		[]series{{Label: "Put to a person", Class: "late"}, {Label: "Blocked", Class: "unreviewed"}}, r.Guard.points)
+	p.Spending = newChart("Tokens spent", "Tokens", since, r.Until,
 		[]series{{Label: "New input and output", Class: "agent"}, {Label: "Read from cache", Class: "hint"}}, r.Tokens.points)
 	return p
 }

@@ -34,9 +34,11 @@ func TestAChartHoldsEveryPoint(t *testing.T) {
 		since := time.Unix(rapid.Int64Range(0, 2e9).Draw(t, "since"), 0)
 		length := rapid.Int64Range(1, 2e9).Draw(t, "seconds")
 		amount := rapid.Int64Range(1, 1e12).Draw(t, "amount")
+		second := since.Add(time.Duration(rapid.Int64Range(0, length-1).Draw(t, "at")) * time.Second)
 		c := newChart("", "", since, since.Add(time.Duration(length)*time.Second), []series{{}},
-			[]point{{since.Add(time.Duration(rapid.Int64Range(0, length-1).Draw(t, "at")) * time.Second), 0, amount}})
-		if len(c.Bars) != 1 || c.Series[0].Total != amount || len(c.XTicks) > 5 || len(c.YTicks) > 6 {
+			[]point{{since, 0, amount}, {second, 0, amount}})
+		bars := 2 * one(!c.Unit.start(since).Equal(c.Unit.start(second))) // one bar is no chart
+		if len(c.Bars) != bars || c.Series[0].Total != 2*amount || len(c.XTicks) > 5 || len(c.YTicks) > 6 {
 			t.Fatalf("%+v", c)
 		}
 	})
