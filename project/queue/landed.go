@@ -64,6 +64,7 @@ type lookalike struct {
 	*branch
 	landing   git.Commit
 	isRebased bool // it has the author, date and subject of the branch's last commit
+	isSame    bool // it changes the same files from and to the same versions, which needs no merge to prove
 }
 
 // searchTarget has git merge each branch into its lookalikes. One that this does not change holds the branch's work.
@@ -88,6 +89,11 @@ func (s *survey) searchTarget(t *target, branches []*branch, m *memory) error {
 	if err != nil {
 		return err
 	}
+	landed := map[*branch]bool{}
+	for _, l := range found {
+		landed[l.branch] = landed[l.branch] || l.isSame
+	}
+	found = slices.DeleteFunc(found, func(l lookalike) bool { return landed[l.branch] })
 	merges := make([]git.ThreeWay, len(found))
 	for i, l := range found {
 		merges[i] = git.ThreeWay{Base: l.base.Tree, Ours: l.landing.Tree, Theirs: l.tip().Tree}
@@ -96,7 +102,6 @@ func (s *survey) searchTarget(t *target, branches []*branch, m *memory) error {
 	if err != nil {
 		return err
 	}
-	landed := map[*branch]bool{}
 	for i, l := range found {
 		// A later version of the last commit has landed, with its conflicts resolved.
 		isSuperseded := l.isRebased && !merged[i].Clean && l.landing.Committed > l.tip().Committed
@@ -133,10 +138,14 @@ func (s *survey) lookalikes(t *target, since map[*branch]int64) (found []lookali
 	growths := map[*branch]int64{}
 	for i, c := range line {
 		for _, b := range byLastCommit[authorshipOf(c)] {
-			found = append(found, lookalike{b, c, true})
+			found = append(found, lookalike{branch: b, landing: c, isRebased: true})
 		}
 		for _, b := range byPaths[pathsOf(diffs[i])] {
 			if c.Committed < since[b] {
+				continue
+			}
+			if slices.Equal(diffs[i], b.files) {
+				found = append(found, lookalike{branch: b, landing: c, isSame: true})
 				continue
 			}
 			if _, known := growths[b]; !known {
@@ -147,7 +156,7 @@ func (s *survey) lookalikes(t *target, since map[*branch]int64) (found []lookali
 			if growth, err := s.Repo.Growth(diffs[i]); err != nil {
 				return nil, 0, err
 			} else if growth == growths[b] {
-				found = append(found, lookalike{b, c, false})
+				found = append(found, lookalike{branch: b, landing: c})
 			}
 		}
 	}

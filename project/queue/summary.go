@@ -63,6 +63,9 @@ func (s Summary) String() string {
 		if s.Partial && len(names) > most {
 			return text.Join(names[:most]) + " and more"
 		}
+		if s.Partial {
+			return text.Join(names) + ", and perhaps more"
+		}
 		return text.Some(names, most)
 	}
 	var parts []string
