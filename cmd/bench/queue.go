@@ -98,7 +98,8 @@ func approveBranches(repo *git.Repo, main git.ID, starts []git.Commit) error {
 		trees[c.ID] = c.Tree
 		r := notes.Record{Kind: notes.Approve, Base: trees[c.Parents[0]], Tree: c.Tree, By: c.Author, Branch: "main", Tip: main}
 		r.Time = time.Unix(c.Committed, 0)
-		if r.Files, err = repo.Diff(r.Base, r.Tree); err != nil {
+		r.Files, err = repo.Diff(r.Base, r.Tree)
+		if err != nil {
 			return err
 		}
 		if records[i], err = notes.Sign(r, team[1].signer, notes.Hand); err != nil {

@@ -17,7 +17,7 @@ func (s *session) queueCommand() *cli.Command {
 		Description: "It reads what this clone has, and fetches only with --fetch. It exits 0 whatever it lists.",
 		Flags: []cli.Flag{
 			switchFlag("fetch", "first fetch every remote's branches, and the records"),
-			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` of each kind, or all with 0", DefaultText: "20, or all with --json"},
+			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` of each kind, or all with 0", DefaultText: "20; all in JSON"},
 			jsonFlag(),
 		},
 		Action: s.inRepo(s.reviewQueue),

@@ -42,7 +42,8 @@ func (s *survey) openBranches() ([]*branch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.home, err = s.history.LocalHome(); err != nil || s.home.Tip == "" {
+	s.home, err = s.history.LocalHome()
+	if err != nil || s.home.Tip == "" {
 		return nil, err
 	}
 	names := shortNames(refs)

@@ -83,9 +83,9 @@ func (b *branch) possibleReplays() (all []replay) {
 				r = slices.Insert(r, 0, e)
 			}
 		}
-		isContinued := slices.ContainsFunc(b.records, func(e *notes.Entry) bool { return e.Base == last.Tree && e.Key == last.Key && e.ByHand() })
+		continues := func(e *notes.Entry) bool { return e.Base == last.Tree && e.Key == last.Key && e.ByHand() }
 		isCovered := func() bool { return !slices.ContainsFunc(b.files, func(f git.Change) bool { return !leadsTo(r, f) }) }
-		if r[0].Base != b.base.Tree && !isContinued && !isCovered() {
+		if r[0].Base != b.base.Tree && !slices.ContainsFunc(b.records, continues) && !isCovered() {
 			all = append(all, r)
 		}
 	}

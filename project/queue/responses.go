@@ -68,7 +68,8 @@ func (s *survey) addVerdicts(b *branch) {
 		}
 		seen[signer{r.By, r.Model}] = true
 		if r.Changed && r.Verb == Approved {
-			r.Changed = !b.covers(everyFile, func(other *notes.Entry) bool { return isHandApproval(other) && rules.Reviewer(other) == reviewer })
+			isTheirs := func(other *notes.Entry) bool { return isHandApproval(other) && rules.Reviewer(other) == reviewer }
+			r.Changed = !b.covers(everyFile, isTheirs)
 		}
 		if isMine && !r.Model {
 			b.verdict, b.looked = &r, &r
