@@ -238,6 +238,7 @@ func (s *scope) builtin(c command) (value, bool) {
 			return s.printEnvironment(nil), true
 		}
 	case "unset":
+		s.unsets(c.args)
 		for _, name := range c.args {
 			if joined(s.variable(name.text)).exposes == secret {
 				s.vars[name.text] = []value{unknownValue}

@@ -106,6 +106,9 @@ func (s *scope) declare(c *syntax.DeclClause) value {
 			names = append(names, word)
 		}
 	}
+	if flags.has("-n") || slices.ContainsFunc(names, func(word value) bool { return word.text == "+x" }) {
+		s.unsets(names)
+	}
 	prints := len(names) == 0 || flags.has("-p")
 	if !prints || flags.has("-f -F") || !oneOf("export declare typeset", c.Variant.Value) {
 		return value{}

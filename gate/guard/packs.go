@@ -185,6 +185,7 @@ func (s *scope) applyPacks(c command) (printsSecret bool) {
 		return false
 	}
 	s.deleteThroughForge(c)
+	s.passesForPerson(c)
 	for r := range allRows() {
 		if !matchesOne(r.programs, c.name) || !r.matches(c) {
 			continue

@@ -24,6 +24,7 @@ type scope struct {
 	place       place
 	tracing     bool // set -x is on
 	emptied     bool // it started with no variables of the agent's, as after env -i
+	unmarked    bool // it may lack the variables that mark an agent's session
 	mounted     bool // it is a container that can change files of this machine
 }
 

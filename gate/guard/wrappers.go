@@ -61,6 +61,10 @@ func (s *scope) carried(c command) {
 
 // wrapper follows a command that runs another.
 func (s *scope) wrapper(c command) (value, bool) {
+	if startsAfresh(c) && !s.unmarked {
+		s.unmarked = true
+		defer func() { s.unmarked = false }()
+	}
 	s.carried(c)
 	for _, l := range launchers {
 		if !oneOf(l.programs, c.name) {
@@ -180,11 +184,16 @@ func (s *scope) tmux(c command) {
 func (s *scope) env(c command) value {
 	const valued = "-u --unset -C --chdir -S --split-string"
 	rest := c.afterFlags(valued)
+	if len(rest) > 0 && rest[0].text == "-" { // the old spelling of -i
+		c.args = slices.Concat(c.args[:len(c.args)-len(rest)], []value{{text: "-i"}}, rest[1:])
+		rest = c.afterFlags(valued)
+	}
 	own := command{args: c.args[:len(c.args)-len(rest)]}
 	sub := s.subshell()
 	for _, dir := range own.values("-C --chdir") {
 		sub.dir = sub.absolute(dir.text)
 	}
+	sub.unsets(own.values("-u --unset"))
 	for _, name := range own.values("-u --unset") {
 		sub.vars[name.text] = []value{unknownValue}
 	}

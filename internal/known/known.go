@@ -57,3 +57,19 @@ func Collect[T any](list func(Client) []T) (all []T) {
 	}
 	return all
 }
+
+// The variables that mark a session of an agent which is no client: rein's own, any that follows the convention, and a worker's command.
+const (
+	OwnMarker    = "REIN_SESSION_ID"
+	CommonMarker = "AI_AGENT"
+	WorkerMarker = "REIN_AGENT"
+)
+
+// Markers returns every variable that marks an agent's session.
+func Markers() []string {
+	all := []string{OwnMarker, CommonMarker, WorkerMarker}
+	for _, c := range Clients {
+		all = append(all, c.Markers...)
+	}
+	return all
+}

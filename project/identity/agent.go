@@ -14,7 +14,7 @@ type Agent struct {
 }
 
 // SessionVariable holds the session's id in the shell of rein's own agent.
-const SessionVariable = "REIN_SESSION_ID"
+const SessionVariable = known.OwnMarker
 
 // agents returns them in the order in which their markers count. The last stands for any other.
 func agents() (all []Agent) {
@@ -24,10 +24,10 @@ func agents() (all []Agent) {
 	}
 	return append(all,
 		Agent{string(Rein), "rein's agent", []string{SessionVariable}, SessionVariable},
-		Agent{"other", "a coding agent", []string{"AI_AGENT", agentVariable}, ""})
+		Agent{"other", "a coding agent", []string{known.CommonMarker, agentVariable}, ""})
 }
 
-const agentVariable = "REIN_AGENT"
+const agentVariable = known.WorkerMarker
 
 // Marker returns a variable that makes a process count as part of a program's session.
 func Marker(p Program) string {
