@@ -32,6 +32,7 @@ func TestIntegrationClients(t *testing.T) {
 			run("missing", c, missingBinaryBlocks)
 			run("silent", c, silentReviewerApprovesNothing)
 			run("rejection", c, rejectionStands)
+			run("comment", c, commentReachesAgent)
 			run("plugin", c, pluginGuardsEdits)
 			run("worker", c, shipsAsWorker)
 		}
@@ -89,7 +90,7 @@ func wholeStory(t *testing.T, d *desk, c client) {
 	if len(asked) == 0 {
 		t.Fatalf("%s was not the reviewer", reviewer.name)
 	}
-	has(t, asked[0].Text, "+"+greeting, "The greeting is kind")
+	has(t, asked[0].Text, "+"+greeting, "The greeting is kind", "What was asked", "Do the task.")
 	lacks(t, asked[0].Text, "rein gates this project")
 	if d.exists(fired) {
 		t.Fatalf("hooks ran in the reviewer: %s", d.Sh("cat ~/fired"))

@@ -88,6 +88,12 @@ func clawStory(t *testing.T) {
 	has(t, results[2], "call blocked", "browser.challenge")
 	g.Sh("test -f src/drafts/a.md")
 
+	// The owner's message is what was asked, and their comment comes with the next one.
+	g.Sh("git add lib.go; rein review comment lib.go:1 -m 'Name it better'")
+	has(t, g.Sh("rein review brief --json"), `"agent":"openclaw","text":"`)
+	g.turn()
+	has(t, g.model.Requests()[0].Text, "lib.go:1", "Name it better")
+
 	// Whatever goes wrong with rein blocks the call.
 	g.Sh("rm ../bin/rein ~/.local/share/rein/bin/rein")
 	faults := []string{"", "kill -KILL $$", "exit 0", `echo '{"decision":"allow"}'`, `echo '{"decision":"pass"}'; exit 1`}

@@ -62,9 +62,10 @@ func follow(file, prefix, otherwise string) string {
 }
 
 // StateDir is git.Repo.StateDir.
-func (p Place) StateDir() string {
-	return filepath.Join(follow(filepath.Join(p.GitDir, "commondir"), "", p.GitDir), "rein")
-}
+func (p Place) StateDir() string { return filepath.Join(p.CommonDir(), "rein") }
+
+// CommonDir is the part of git's folder that all worktrees share.
+func (p Place) CommonDir() string { return follow(filepath.Join(p.GitDir, "commondir"), "", p.GitDir) }
 
 // ReadFile reads one of rein's files in the work tree, and returns nil if there
 // is none. A link that leads out of the work tree is an error.

@@ -11,6 +11,7 @@ import (
 	"rein/agent/builtin/sessions"
 	"rein/gate"
 	"rein/internal/tokens"
+	"rein/project/identity"
 )
 
 // A Status says how a turn ended.
@@ -53,6 +54,7 @@ type Stop struct {
 // Turn gives the model a prompt, and runs its calls until it answers. Cancelling
 // ctx stops the request or the command at hand, and leaves the session usable.
 func (a *Agent) Turn(ctx context.Context, prompt string) (Outcome, error) {
+	defer a.gates.Idle()
 	before := a.State().Usage
 	o := Outcome{Session: a.gates.ID, Model: a.state.Model, Stopped: []Stop{}}
 	err := a.open(prompt)
@@ -96,12 +98,27 @@ func (a *Agent) open(prompt string) error {
 		}
 		a.briefed = true
 	}
+	a.passOnFeedback(prompt)
 	for ; len(a.news) > 0; a.news = a.news[1:] {
 		if err := a.say(sessions.Informed, a.news[0]); err != nil {
 			return err
 		}
 	}
 	return a.say(sessions.Prompted, prompt)
+}
+
+// passOnFeedback has the gates keep the prompt, and tells the model what reviewers have said since the last.
+func (a *Agent) passOnFeedback(prompt string) {
+	if identity.Current().Agent() != nil {
+		prompt = "" // another agent wrote it
+	}
+	feedback, err := a.gates.Prompted(a.clean(prompt))
+	if err != nil {
+		a.View.Notice("rein: " + err.Error())
+	}
+	if feedback != "" {
+		a.Tell(feedback)
+	}
 }
 
 // Tell lets the model know something with the next prompt or result.

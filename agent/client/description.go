@@ -38,6 +38,8 @@ type Description struct {
 	IsUnattended func() bool
 	// OnlyHearsAfter is set if it passes nothing on to the agent before a call that goes ahead.
 	OnlyHearsAfter bool
+	// RepeatsBriefing is set if the words of a session's start stand before every turn, so that they must not go stale.
+	RepeatsBriefing bool
 	// TypesUnseen is set if no hook sees what the agent types into a running program.
 	TypesUnseen bool
 	// ProjectVariable names, for its hooks, the folder that it was started in.

@@ -50,6 +50,9 @@ type Event struct {
 	Tool          string
 	Input, Result []byte
 
+	// Asked is the text of a Prompt, unless the client itself or another agent wrote it.
+	Asked string
+
 	LastWords string
 	// MayRemind is set at a Stop after which the agent can be asked to go on.
 	MayRemind bool

@@ -104,6 +104,8 @@ func (c *Description) script(kind Kind) string {
 		return start + widen + ifFound + `echo "rein is not on PATH. Run it as: $(command -v rein)"; ` + start + `echo "rein: ` + missing + `"`
 	case BeforeCall:
 		return widen + start + `echo "rein: tool call blocked: ` + missing + `" >&2; exit 2`
+	case Prompt:
+		return widen + ifFound + run + " || true" // the exit code of a crash would swallow the prompt
 	case Stop:
 		return widen + ifFound + run + "; exit 0" // the exit code of a crash would mean "keep going"
 	default:

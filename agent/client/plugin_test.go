@@ -50,6 +50,8 @@ func TestPluginStartsReinOnce(t *testing.T) {
 			{"the settings are untrusted", "PreToolUse", []string{policy, binary}, c.ID == "codex", 2, "ran"},
 			{"no binary", "PreToolUse", []string{policy}, false, 2, "binary-missing"},
 			{"no binary and no policy", "PreToolUse", nil, false, 0, ""},
+			{"a crash at a prompt", "UserPromptSubmit", []string{policy, binary}, false, 0, "ran hook " + c.ID},
+			{"the settings take the prompt", "UserPromptSubmit", []string{policy, binary, trust}, true, 0, ""},
 			{"no binary at Stop", "Stop", []string{policy}, false, 0, ""},
 			{"a crash at Stop", "Stop", []string{policy, binary}, false, 0, "ran"},
 		} {
@@ -59,6 +61,7 @@ func TestPluginStartsReinOnce(t *testing.T) {
 				file, content := filepath.Join(home, name), "#!/bin/sh\necho ran \"$@\"; exit 2\n"
 				if name == trust {
 					content = `[hooks.state."` + top + `/.codex/hooks.json:pre_tool_use:0:0"]`
+					content += "\n" + strings.Replace(content, "pre_tool_use", "user_prompt_submit", 1)
 				}
 				_ = os.MkdirAll(filepath.Dir(file), 0o700)
 				if err := os.WriteFile(file, []byte(content), 0o700); err != nil {

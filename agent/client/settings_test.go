@@ -16,7 +16,7 @@ import (
 // A change to these bytes voids every Codex user's trust, and with it the hooks.
 func TestEntriesAreFixed(t *testing.T) {
 	settings, err := all.Find("codex").Add("")
-	if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(settings))); err != nil || got != "0f73c4bc00339fc4" {
+	if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(settings))); err != nil || got != "b5eb337743e4cb06" {
 		t.Errorf("the entries hash to %s (%v)", got, err)
 	}
 }

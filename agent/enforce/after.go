@@ -69,7 +69,7 @@ func (s Session) undefinedWork(mayHaveChanged bool) (notice string, err error) {
 	if err != nil {
 		return "", err
 	}
-	m, _ := s.recall(place)
+	m := s.recall(place)
 	files := slices.DeleteFunc(policy.Source(news(changed, m.Noticed)), func(file string) bool {
 		return task != nil && changed[file] < task.Ended.UnixNano() && !task.Ended.IsZero()
 	})

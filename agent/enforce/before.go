@@ -32,6 +32,9 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 	v = s.weigh(g, v, step)
 	v, r := s.ruleOnPage(g, call, v)
 	s.remember(call, step, v, r)
+	if r.Action != gate.Deny {
+		s.noteEdits(call.Writes)
+	}
 	return s.keepWork(call, v, facts, r), nil
 }
 
@@ -39,8 +42,18 @@ func (s Session) Before(call guard.Call) (Ruling, error) {
 // the work tree that holds it, which need not be the session's. Unless it is about
 // to refuse, it starts no process.
 func (s Session) beforeEdit(paths []string) (refusal string, err error) {
-	byPlace := map[project.Place][]string{}
-	var places []project.Place
+	places, byPlace := s.sortByPlace(paths)
+	for _, place := range places {
+		if refusal, err = s.beforeEditIn(place, byPlace[place]); refusal != "" || err != nil {
+			break
+		}
+	}
+	return refusal, err
+}
+
+// sortByPlace returns the work trees that hold the files, and the files' paths in each.
+func (s Session) sortByPlace(paths []string) (places []project.Place, byPlace map[project.Place][]string) {
+	byPlace = map[project.Place][]string{}
 	for _, path := range paths {
 		if !filepath.IsAbs(path) {
 			path = s.Dir + "/" + path
@@ -56,12 +69,7 @@ func (s Session) beforeEdit(paths []string) (refusal string, err error) {
 		file, _ := filepath.Rel(place.Top, path)
 		byPlace[place] = append(byPlace[place], file)
 	}
-	for _, place := range places {
-		if refusal, err = s.beforeEditIn(place, byPlace[place]); refusal != "" || err != nil {
-			break
-		}
-	}
-	return refusal, err
+	return places, byPlace
 }
 
 func (s Session) beforeEditIn(place project.Place, files []string) (string, error) {

@@ -58,7 +58,7 @@ func sessionOf(c *client.Description, e client.Event) Session {
 	return Session{
 		Agent: c.ID, ID: e.Session, Subagent: e.Subagent, Turn: e.Turn, Dir: e.Dir, StartDir: os.Getenv(c.ProjectVariable),
 		CanAsk: c.CanAsk, Unattended: c.IsUnattended != nil && c.IsUnattended(), Patience: hookPatience,
-		OnlyHearsAfter: c.OnlyHearsAfter, TypesUnseen: c.TypesUnseen,
+		OnlyHearsAfter: c.OnlyHearsAfter, TypesUnseen: c.TypesUnseen, RepeatsBriefing: c.RepeatsBriefing,
 	}
 }
 
@@ -68,7 +68,7 @@ func (s Session) answer(e client.Event) (a client.Answer, err error) {
 		a.Words, err = s.Start()
 		return a, err
 	case client.Prompt:
-		a.Words = s.Prompted()
+		a.Words, err = s.Prompted(e.Asked)
 	case client.BeforeCall:
 		r, err := s.Before(e.Call)
 		return client.Answer{Action: r.Action, Words: r.Words, Notice: r.Notice, Request: r.Request, Input: r.Input}, err

@@ -30,7 +30,7 @@ func (s Session) newFiles() func(path string) bool {
 	var m memory
 	place, _, _ := s.here()
 	if place.Top != "" {
-		m, _ = s.recall(place)
+		m = s.recall(place)
 	}
 	return func(path string) bool {
 		file, inside := strings.CutPrefix(path, place.Top+"/")

@@ -33,6 +33,8 @@ type Session struct {
 	CanAsk bool
 	// OnlyHearsAfter is set where the agent can be told nothing before a call that goes on.
 	OnlyHearsAfter bool
+	// RepeatsBriefing is set where Start's words stand before every turn. Comments then come with the prompt.
+	RepeatsBriefing bool
 	// TypesUnseen is set where no hook sees what the agent types into a running program.
 	TypesUnseen bool
 	// Unattended is set where it would find nobody there.
@@ -122,6 +124,9 @@ type memory struct {
 	// Noticed is the uncommitted work that the agent need not be told of again.
 	Noticed  project.Changes
 	Reminded string // the task that the agent has been reminded of; "-" for none
+	// Told holds the comments and rejections that the agent has been given, and Looked the records' stamp at that time.
+	Told   []string
+	Looked string
 
 	file string
 }
@@ -129,10 +134,12 @@ type memory struct {
 const memoryDir = "agent-sessions"
 
 // recall returns an empty memory for a session that has none.
-func (s Session) recall(place project.Place) (m memory, known bool) {
+func (s Session) recall(place project.Place) (m memory) {
 	m.file = filepath.Join(place.StateDir(), memoryDir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(s.ID+"\x00"+place.Top))))
-	data, err := os.ReadFile(m.file)
-	return m, err == nil && json.Unmarshal(data, &m) == nil
+	if data, err := os.ReadFile(m.file); err == nil {
+		_ = json.Unmarshal(data, &m)
+	}
+	return m
 }
 
 func (m memory) save() error {

@@ -15,7 +15,7 @@ import (
 // A client may cut a hook's context off at 10,000 characters. Each part has a
 // share of less, so that a long one cannot push another out.
 const (
-	indexShare = 4000
+	indexShare = 4000 // less what the reviewers' words take
 	taskShare  = 3000
 	gateShare  = 2000
 	undoShare  = 800
@@ -71,15 +71,20 @@ func (s Session) briefing() (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// A resumed or compacted session goes on from where it was, but may have forgotten what it was told.
+	m := s.recall(place)
+	if status, _ := asked(); m.Started.IsZero() {
+		m.Started, m.Head, m.Found, m.Recorded, m.Noticed = time.Now(), status.Head, changed, changed, changed
+	}
+	m.Told, m.Looked = nil, ""
+	var feedback string
+	if !s.RepeatsBriefing {
+		feedback = m.feedback(p, indexShare*3/4)
+	}
 	saved := make(chan error, 1)
 	go func() {
-		// A resumed or compacted session goes on from where it was.
-		m, known := s.recall(place)
-		if status, _ := asked(); !known {
-			m.Started, m.Head, m.Found, m.Recorded, m.Noticed = time.Now(), status.Head, changed, changed, changed
-			saved <- m.save()
-		}
-		close(saved)
+		_ = s.asking(place).Started(changed)
+		saved <- m.save()
 	}()
 	facts, err := p.Facts(changed, task)
 	if err != nil {
@@ -97,9 +102,9 @@ func (s Session) briefing() (string, error) {
 		gates = "rein gates this project, and will commit and review this work after you stop. `rein dod check` runs its verification."
 	}
 	return strings.Join([]string{
-		fit(gates, gateShare, "rein status"),
+		paragraphs(fit(gates, gateShare, "rein status"), feedback),
 		fit(describeTask(task), taskShare, "rein dod show"),
-		fit(index, indexShare, t.Files.Path("index.md")),
+		fit(index, indexShare-len(feedback), t.Files.Path("index.md")),
 	}, "\n\n"), <-saved
 }
 

@@ -17,7 +17,7 @@ import (
 
 // Stop records the work since the last stop, with the agent's own last words. If
 // mayRemind, it returns what is left undone: once for each definition of done, so
-// that it can never hold an agent in a loop. Work that has vanished is told of once, too.
+// that it can never hold an agent in a loop. Work that has vanished, and each new comment, is told of once too.
 func (s Session) Stop(lastWords string, mayRemind bool) (reminder string, err error) {
 	lost := make(chan string, 1)
 	go func() {
@@ -50,23 +50,35 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	if err := errors.Join(err, t.Flush(), t.RecordTask(task, place.Branch(), s.Agent)); err != nil {
 		return "", err
 	}
-	m, _ := s.recall(place)
+	m := s.recall(place)
 	w, err := workSince(p, m, asked)
-	if err != nil || len(w.files)+len(w.commits) == 0 {
+	if err != nil {
 		return "", err
 	}
-	entry := w.entry(task, lastWords)
-	entry.Branch, entry.Agent, entry.Session = place.Branch(), s.Agent, s.ID
-	if err := t.Add(entry, time.Now()); err != nil {
-		return "", err
+	_ = s.asking(place).Stopped(w.changed)
+	p.User.ActAs(s.Agent)
+	var feedback string
+	looked := m.Looked
+	if mayRemind {
+		feedback = m.feedback(p, feedbackLimit)
 	}
-	m.Head, m.Recorded = w.head, w.changed
+	hasWorked := len(w.files)+len(w.commits) > 0
+	if !hasWorked && feedback == "" && m.Looked == looked {
+		return "", nil
+	}
+	if hasWorked {
+		entry := w.entry(task, lastWords)
+		entry.Branch, entry.Agent, entry.Session = place.Branch(), s.Agent, s.ID
+		if err := t.Add(entry, time.Now()); err != nil {
+			return "", err
+		}
+		m.Head, m.Recorded = w.head, w.changed
+	}
 	about := "-"
 	if task != nil {
 		about = task.Name
 	}
 	if mayRemind && !place.Is(project.Workshop) && m.Reminded != about && len(policy.Source(w.files))+len(w.commits) > 0 {
-		p.User.ActAs(s.Agent)
 		if reminder, err = leftUndone(p, asked, task); reminder != "" {
 			m.Reminded = about
 		}
@@ -75,7 +87,7 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	if err := errors.Join(err, m.save()); err != nil {
 		return "", err
 	}
-	return reminder, nil
+	return paragraphs(feedback, reminder), nil
 }
 
 // work is what a session has done since it last stopped.

@@ -70,11 +70,3 @@ func (s Session) keepWork(call guard.Call, v guard.Verdict, facts guard.Facts, r
 	}
 	return r
 }
-
-// Prompted notes that a turn starts. It returns a notice for the agent, or "".
-func (s Session) Prompted() string {
-	if snapshots, on := s.snapshots(); on {
-		return snapshots.Prompted()
-	}
-	return ""
-}

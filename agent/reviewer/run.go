@@ -81,6 +81,10 @@ func (r *Runner) prepareSteps(rules gate.Rules, c gate.Change, steps []gate.Step
 		if err != nil {
 			return nil, nil, err
 		}
+		job.brief.asked, err = promptsOf(r.Project, c, step)
+		if err != nil {
+			return nil, nil, err
+		}
 		jobs = append(jobs, job)
 	}
 	return jobs, pending, nil

@@ -120,11 +120,6 @@ func (s Session) Start() string {
 	return strings.TrimSpace(notice)
 }
 
-// Prompted starts a turn, where a client reports that. Otherwise its first call does.
-func (s Session) Prompted() string {
-	return s.keep(s.enter(), true, func(k *keeper) error { return k.startTurn(s) })
-}
-
 // startTurn keeps what a person has done since the last one.
 func (k *keeper) startTurn(s Session) error {
 	k.session = nil

@@ -56,5 +56,15 @@ func toolCallRows() []row {
 			rein:  hookCall, peer: emptyProgram,
 		})
 	}
-	return all
+	return append(all, row{
+		name: "tool call, a prompt", shape: toolCallShape, rounds: 200, target: 3, fill: longMemory,
+		setUp: defineTask + promptEvent, rein: hookCall, peer: emptyProgram,
+	})
 }
+
+// promptEvent saves a prompt, and sends it once: a session's first look at the records starts git.
+const promptEvent = `cat >../event <<END
+{"session_id":"one","cwd":"$PWD","hook_event_name":"UserPromptSubmit","prompt":"Add tax to the cart's total, and round it to whole cents."}
+END
+rein hook claude <../event
+`

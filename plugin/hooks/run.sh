@@ -16,6 +16,10 @@ holds() {
 cd -P . && top=$PWD
 while [ -n "$top" ] && ! [ -f "$top/.rein/config.toml" ] && ! [ -e "$top/.git" ]; do top=${top%/*}; done
 
+# Settings that an older rein wrote have every hook but the prompt's.
+trusted=pre_tool_use before='&& exec' after=';'
+[ "$1" != UserPromptSubmit ] || trusted=user_prompt_submit before='&&' after=' || true'
+
 if [ "${PLUGIN_ROOT-}" = "$CLAUDE_PLUGIN_ROOT" ]; then
 	client=codex
 	# Codex skips a project's hooks until they are trusted, under the main work tree's path.
@@ -23,11 +27,11 @@ if [ "${PLUGIN_ROOT-}" = "$CLAUDE_PLUGIN_ROOT" ]; then
 	if [ -f "$top/.git" ] && IFS=' ' read -r _ gitdir <"$top/.git"; then
 		case $gitdir in /*/.git/worktrees/*) main=${gitdir%/.git/worktrees/*} ;; esac
 	fi
-	holds "$top/.codex/hooks.json" '&& exec rein hook codex;' &&
-		holds "${CODEX_HOME:-$HOME/.codex}/config.toml" "\"$main/.codex/hooks.json:pre_tool_use:" && pass
+	holds "$top/.codex/hooks.json" "$before rein hook codex$after" &&
+		holds "${CODEX_HOME:-$HOME/.codex}/config.toml" "\"$main/.codex/hooks.json:$trusted:" && pass
 else
 	client=claude
-	holds "${CLAUDE_PROJECT_DIR:-$top}/.claude/settings.json" '&& exec rein hook claude;' && pass
+	holds "${CLAUDE_PROJECT_DIR:-$top}/.claude/settings.json" "$before rein hook claude$after" && pass
 fi
 
 command -v rein >/dev/null && exec rein hook $client

@@ -6,6 +6,7 @@
 package asked
 
 import (
+	"slices"
 	"time"
 
 	"rein/gate"
@@ -67,6 +68,30 @@ func filesOf(p *project.Project, c gate.Change) (files []string, err error) {
 func draft(p *project.Project, c gate.Change, files []string) *event {
 	return &event{
 		Kind: committed, Time: time.Now(), Session: digest(p.User.Session()), WorkTree: digest(p.Top), Files: files,
-		Commit: &commit{Branch: p.Branch(), Parent: c.Target(), Tree: c.Tree},
+		Commit: &commit{Branch: p.Branch(), Parent: c.Target(), Tree: c.Tree, Replaces: resetAway(p.Repo, c.Target())},
 	}
+}
+
+const maxReset = 200
+
+// resetAway returns the authorships of the commits that git reset has just taken off a branch.
+func resetAway(repo *git.Repo, head git.ID) (authorships []string) {
+	before, errBefore := repo.Read("ORIG_HEAD")
+	now, errNow := repo.Read(string(head))
+	if errBefore != nil || errNow != nil || before.ID == "" || before.ID == now.ID {
+		return nil
+	}
+	// After any later commit, merge or rebase the dates settle it, with no walk.
+	was, _ := before.Summary()
+	if is, _ := now.Summary(); was.Before(is) {
+		return nil
+	}
+	commits, _ := repo.FirstParents(before.ID, head, maxReset)
+	if !slices.ContainsFunc(commits, func(c git.Commit) bool { return slices.Contains(c.Parents, head) }) {
+		return nil
+	}
+	for _, c := range commits {
+		authorships = append(authorships, authorship(c.Author, c.Time))
+	}
+	return authorships
 }

@@ -167,23 +167,28 @@ func (h history) commit(e *event) set {
 	} else if s := w.prompted; len(prompts) == 0 && s != nil && s.isRunning && e.Time.Sub(s.turn.Time) < longestTurn {
 		take(s.latest)
 	}
-	prompts.add(w.undone(e))
+	prompts.add(h.redone(e))
 	m := &made{e, prompts}
 	w.commits = append(w.commits, m)
 	h.byAuthorship[e.Commit.Authorship] = append(h.byAuthorship[e.Commit.Authorship], m)
 	return prompts
 }
 
-// undone returns the prompts of the commits that a new one makes over again, after a reset or a failed attempt.
-func (w *workTree) undone(e *event) set {
-	hasSameStart := func(m *made) bool { return m.Commit.Branch == e.Commit.Branch && m.Commit.Parent == e.Commit.Parent }
-	prompts := set{}
-	if first := slices.IndexFunc(w.commits, hasSameStart); first >= 0 {
-		files := lookup(e.Files)
-		for _, m := range w.commits[first:] {
-			if m.Commit.Branch == e.Commit.Branch && m.touches(files) {
-				prompts.add(m.prompts)
-			}
+// redone returns the prompts of the commits that a new one makes over again, after a reset or a failed attempt.
+func (h history) redone(e *event) set {
+	var earlier []*made
+	for _, replaced := range e.Commit.Replaces {
+		earlier = append(earlier, h.byAuthorship[replaced]...)
+	}
+	for _, m := range h.workTree(e).commits {
+		if m.Commit.Parent == e.Commit.Parent && m.Commit.Branch == e.Commit.Branch {
+			earlier = append(earlier, m)
+		}
+	}
+	prompts, files := set{}, lookup(e.Files)
+	for _, m := range earlier {
+		if m.touches(files) {
+			prompts.add(m.prompts)
 		}
 	}
 	return prompts

@@ -47,7 +47,7 @@ type event struct {
 	Text    string          `json:"text,omitempty"`
 	Files   []string        `json:"files,omitempty"`
 	Changed project.Changes `json:"changed,omitempty"`
-	// IsPartial is set where there were too many files to list.
+	// IsPartial is set where the files are not all listed.
 	IsPartial bool    `json:"partial,omitzero"`
 	Commit    *commit `json:"commit,omitempty"`
 }
@@ -57,6 +57,8 @@ type commit struct {
 	Branch     string `json:"branch"`
 	Parent     git.ID `json:"parent"`
 	Tree       git.ID `json:"tree"`
+	// Replaces holds the authorships of the commits that a reset took away before it.
+	Replaces []string `json:"replaces,omitempty"`
 }
 
 // digest is a short stand-in for a name that is only ever compared.

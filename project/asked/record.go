@@ -63,6 +63,13 @@ func (s Session) Started(changed project.Changes) error { return s.found(started
 // Stopped ends the session's turn. The times of the files show what its commands have written.
 func (s Session) Stopped(changed project.Changes) error { return s.found(stopped, changed) }
 
+// Idle is Stopped where the files have not been looked at.
+func (s Session) Idle() error {
+	e := s.event(stopped)
+	e.IsPartial = true
+	return logOf(s.Place.StateDir()).continueWith(e)
+}
+
 func (s Session) found(k kind, changed project.Changes) error {
 	e := s.event(k)
 	e.Changed = changed

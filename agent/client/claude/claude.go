@@ -16,6 +16,11 @@ const (
 	localSettingsFile = ".claude/settings.local.json"
 )
 
+var ownPrompts = []string{
+	"<task-notification", "<system-reminder", "<teammate-message", "<cross-session-message", "<local-command-", "<bash-", "<tick",
+	"Stop hook feedback:",
+}
+
 // Description is all that rein knows of Claude Code.
 var Description = client.Description{
 	Client: known.Client{
@@ -39,10 +44,13 @@ var Description = client.Description{
 		}, {
 			Program: "claude", Words: "plugin uninstall|disable|remove rein*",
 			Example: "claude plugin disable rein@rein", Harmless: "claude plugin list",
+		}, {
+			AsPerson: true, Program: "rein", Words: "hook claude",
+			Example: "rein hook claude < prompt.json", Harmless: "rein hook pre-commit",
 		}},
 		IsHeadless: true,
 	},
-	Events: hookjson.Dialect{ReplacesInput: true, Tools: []hookjson.Tool{
+	Events: hookjson.Dialect{ReplacesInput: true, OwnPrompts: ownPrompts, Tools: []hookjson.Tool{
 		{Name: "Bash", Does: hookjson.Runs},
 		{Name: "Read", Does: hookjson.Reads},
 		{Name: "Grep", Does: hookjson.Searches},
@@ -60,6 +68,7 @@ var Description = client.Description{
 			{Event: "PostToolUse", Kind: client.AfterCall, Matcher: "Bash|mcp__.*"},
 			{Event: "PostToolUseFailure", Kind: client.AfterCall, Matcher: "Bash|mcp__.*"},
 			{Event: "Stop", Kind: client.Stop},
+			{Event: "UserPromptSubmit", Kind: client.Prompt},
 			// Without this one, an edit's step ends only at the next event.
 			{Event: "PostToolUse", Kind: client.AfterCall, Matcher: "Edit|Write|MultiEdit|NotebookEdit", Optional: true},
 		},

@@ -9,6 +9,8 @@ import (
 
 const hooksFile = ".codex/hooks.json"
 
+var ownPrompts = []string{"<subagent_notification", "<codex_internal_context", "<turn_aborted"}
+
 // Description is all that rein knows of Codex.
 var Description = client.Description{
 	Client: known.Client{
@@ -25,11 +27,14 @@ var Description = client.Description{
 		Commands: []known.Command{{
 			Program: "codex", Words: "plugin uninstall|disable|remove rein*",
 			Example: "codex plugin remove rein@rein", Harmless: "codex plugin list",
+		}, {
+			AsPerson: true, Program: "rein", Words: "hook codex",
+			Example: "rein hook codex < prompt.json", Harmless: "rein hook pre-commit",
 		}},
 		IsHeadless: true,
 	},
 	// It replaces a call's input only together with "allow".
-	Events: hookjson.Dialect{Tools: []hookjson.Tool{
+	Events: hookjson.Dialect{OwnPrompts: ownPrompts, Tools: []hookjson.Tool{
 		{Name: "Bash", Does: hookjson.Runs},
 		{Name: "apply_patch", Does: hookjson.Patches},
 		// It sends none of these today, but borrows its names from Claude Code.
@@ -48,6 +53,7 @@ var Description = client.Description{
 			{Event: "PreToolUse", Kind: client.BeforeCall},
 			{Event: "PostToolUse", Kind: client.AfterCall, Matcher: "Bash|mcp__.*"},
 			{Event: "Stop", Kind: client.Stop},
+			{Event: "UserPromptSubmit", Kind: client.Prompt},
 		},
 		UsesOwnShell: true,
 		Trust:        trust,

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/BurntSushi/toml"
 
@@ -78,5 +79,12 @@ func (c config) trusts(top string, h client.Installed) bool {
 func isOff(setting *bool) bool { return setting != nil && !*setting }
 
 func snakeCase(event string) string {
-	return strings.ToLower(strings.NewReplacer("Start", "_Start", "Tool", "_Tool", "Use", "_Use").Replace(event))
+	var name strings.Builder
+	for i, letter := range event {
+		if i > 0 && unicode.IsUpper(letter) {
+			name.WriteByte('_')
+		}
+		name.WriteRune(unicode.ToLower(letter))
+	}
+	return name.String()
 }

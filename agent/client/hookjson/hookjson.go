@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,6 +27,8 @@ type Dialect struct {
 	Tools []Tool
 	// ReplacesInput is set if the client takes a new input for a call without an "allow".
 	ReplacesInput bool
+	// OwnPrompts are the starts of what the client itself sends as a prompt.
+	OwnPrompts []string
 }
 
 type event struct {
@@ -34,6 +38,7 @@ type event struct {
 	Prompt     string           `json:"prompt_id"`
 	Turn       string           `json:"turn_id"`
 	Dir        string           `json:"cwd"`
+	Asked      string           `json:"prompt"`
 	Tool       string           `json:"tool_name"`
 	Input      jsontext.Value   `json:"tool_input"`
 	Result     jsontext.Value   `json:"tool_response"`
@@ -81,6 +86,11 @@ func (d Dialect) Read(data []byte) (client.Event, error) {
 		return e, err
 	}
 	switch e.Kind {
+	case client.Prompt:
+		isStart := func(start string) bool { return strings.HasPrefix(strings.TrimSpace(sent.Asked), start) }
+		if sent.Subagent == "" && !slices.ContainsFunc(d.OwnPrompts, isStart) {
+			e.Asked = sent.Asked
+		}
 	case client.BeforeCall:
 		e.Call, err = d.call(e.Dir, sent.Tool, sent.Input)
 	case client.AfterCall:

@@ -27,7 +27,7 @@ type event struct {
 	Tool    string         `json:"tool"`
 	Kind    string         `json:"kind"` // tells tools of one name apart
 	Input   jsontext.Value `json:"input"`
-	// Text is a tool's result, the agent's last words, or what follows a chat command.
+	// Text is a person's prompt, a tool's result, the agent's last words, or what follows a chat command.
 	Text   string `json:"text"`
 	Failed bool   `json:"failed"`
 	// Authorised is OpenClaw's word on a command's sender. Only a client of its gateway has Scopes.
@@ -56,6 +56,8 @@ func (dialect) Read(data []byte) (e client.Event, err error) {
 	switch sent.Name {
 	case "start":
 		e.Kind = client.Start
+	case "prompt":
+		e.Kind, e.Asked = client.Prompt, sent.Text
 	case "before":
 		e.Kind = client.BeforeCall
 		e.Call, err = sent.call()

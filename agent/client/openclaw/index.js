@@ -68,9 +68,15 @@ export default {
     // will not prolong a turn that has changed anything, so a reminder waits for the next.
     const briefings = new Map();
     const reminders = new Map();
-    api.on("before_prompt_build", async (_, ctx) => {
+    api.on("before_prompt_build", async ({ prompt, currentUserMessage }, ctx) => {
       if (!briefings.has(ctx.sessionId)) briefings.set(ctx.sessionId, (await about(ctx, { event: "start" })).text);
-      const prependContext = reminders.get(ctx.sessionId);
+      // A heartbeat, a timer and another agent start turns too.
+      const byPerson = ctx.trigger === "user" && (ctx.inputProvenance?.kind ?? "external_user") === "external_user";
+      const feedback = await about(ctx, { event: "prompt", text: byPerson ? (currentUserMessage ?? prompt) : "" }).then(
+        ({ text }) => text,
+        (error) => void api.logger.warn(`rein: ${error.message}`), // the turn keeps its briefing
+      );
+      const prependContext = [reminders.get(ctx.sessionId), feedback].filter(Boolean).join("\n\n") || undefined;
       reminders.delete(ctx.sessionId);
       return { appendSystemContext: briefings.get(ctx.sessionId), prependContext };
     });

@@ -2,6 +2,7 @@ package ship
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,7 @@ import (
 	"rein/internal/process"
 	"rein/internal/text"
 	"rein/project"
+	"rein/project/asked"
 	"rein/project/identity"
 	"rein/trail/plan"
 )
@@ -91,6 +93,11 @@ func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID
 	task, err := y.define(p, t)
 	if err := errors.Join(err, y.tick(t), p.Set(project.Assembly, true)); err != nil {
 		return "", err
+	}
+	asking := asked.Session{Place: p.Place, Agent: string(s.Worker.Use), ID: s.trailer(t.ID) + string(tree)}
+	defer func() { _ = asking.Idle() }()
+	for _, words := range slices.Concat([]string{cmp.Or(t.Text, t.Title)}, t.Answers) {
+		_ = asking.Prompted(words) // the task does not fail for want of them
 	}
 	var said bytes.Buffer
 	cmd := git.CommitCommand(ctx, p.Top, append(s.environment(y, p.Top), identity.Marker(s.Worker.Use)), s.message(y, t))
