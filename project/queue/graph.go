@@ -55,17 +55,19 @@ func (g *graph) walk(tip gate.ID, holder *target) (found []int) {
 	return found
 }
 
-// own returns the positions of the commits that a ref has yet to land.
-func (g *graph) own(ref git.Ref) []int {
-	if i, ok := g.index[ref.ID]; ok && g.holders[i] != nil && g.holders[i].ref.Name == ref.Name {
-		return g.walk(ref.ID, g.holders[i])
-	}
-	return g.walk(ref.ID, nil)
+// isOpen reports whether a ref has commits that have yet to land.
+func (g *graph) isOpen(ref git.Ref) bool {
+	i, ok := g.index[ref.ID]
+	return ok && (g.holders[i] == nil || g.holders[i].ref.Name == ref.Name)
 }
 
+// own returns the positions of those commits of an open ref.
+func (g *graph) own(ref git.Ref) []int { return g.walk(ref.ID, g.holders[g.index[ref.ID]]) }
+
 func (g *graph) branchAt(ref git.Ref) *branch {
-	b := &branch{}
-	for _, i := range g.own(ref) {
+	own := g.own(ref)
+	b := &branch{commits: make([]git.Commit, 0, len(own))}
+	for _, i := range own {
 		b.commits = append(b.commits, g.commits[i])
 	}
 	return b
@@ -95,7 +97,7 @@ type namedRef struct {
 // the newest, and of those at one commit the first.
 // Two people's branches that only share a name are both kept.
 func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
-	refs = slices.DeleteFunc(refs, func(r git.Ref) bool { return len(g.own(r)) == 0 })
+	refs = slices.DeleteFunc(refs, func(r git.Ref) bool { return !g.isOpen(r) })
 	slices.SortStableFunc(refs, func(a, b git.Ref) int {
 		i, j := g.index[a.ID], g.index[b.ID]
 		return cmp.Compare(g.commits[j].Committed, g.commits[i].Committed)
@@ -128,6 +130,9 @@ func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
 }
 
 func (g *graph) sharesAuthor(a, b git.Ref) bool {
+	if strings.EqualFold(g.commits[g.index[a.ID]].Author, g.commits[g.index[b.ID]].Author) {
+		return true
+	}
 	authors := map[string]bool{}
 	for _, i := range g.own(a) {
 		authors[strings.ToLower(g.commits[i].Author)] = true
