@@ -20,7 +20,7 @@ type lab struct {
 }
 
 // peers are the programs that rows may need, besides git.
-var peers = []string{"lefthook", "cc-safety-net", "pi"}
+var peers = []string{"lefthook", "cc-safety-net", "pi", "difit", "chromium"}
 
 func newLab(root string) (*lab, error) {
 	root, err := filepath.Abs(root)
@@ -36,7 +36,7 @@ func newLab(root string) (*lab, error) {
 	if out, err := build.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("cannot build the programs: %w\n%s", err, out)
 	}
-	for _, name := range append([]string{"git", "node"}, peers...) { // two peers run on node
+	for _, name := range append([]string{"git", "node"}, peers...) { // three peers run on node
 		if path, err := exec.LookPath(name); err == nil {
 			if err := os.Symlink(path, filepath.Join(l.bin, name)); err != nil {
 				return nil, err
@@ -58,7 +58,7 @@ func (l *lab) describe() (string, error) {
 	script := "git version"
 	for _, name := range peers {
 		if l.has(name) {
-			script += fmt.Sprintf("; echo %s $(%[1]s --version 2>&1 | grep -o '[0-9][0-9.]*' | head -n 1)", name)
+			script += fmt.Sprintf("; echo %s $(%[1]s --version 2>&1 | grep -o '[0-9][0-9]*[.][0-9.]*' | head -n 1)", name)
 		}
 	}
 	versions, err := l.sh(l.root, script)

@@ -1,4 +1,4 @@
-// Bench times rein against git, lefthook, cc-safety-net and pi, and prints a Markdown table.
+// Bench times rein against git, lefthook, cc-safety-net, pi and difit, and prints a Markdown table.
 //
 //	go run ./cmd/bench [-only REGEXP] [-keep DIR]
 //

@@ -107,6 +107,10 @@ func (l *lab) time(p *project, c contender) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
+	if c.page != nil {
+		took, _, err := l.timePage(cmd, *c.page)
+		return took, err
+	}
 	log, err := os.Create(filepath.Join(l.root, "output"))
 	if err != nil {
 		return cost{}, err
@@ -142,6 +146,10 @@ func (l *lab) peak(p *project, c contender) (int64, error) {
 	cmd, err := l.prepare(p, c)
 	if err != nil {
 		return 0, err
+	}
+	if c.page != nil {
+		_, peak, err := l.timePage(cmd, *c.page)
+		return peak, err
 	}
 	if cmd.Path, err = os.Executable(); err != nil {
 		return 0, err

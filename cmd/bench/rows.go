@@ -32,6 +32,7 @@ type contender struct {
 	stdin   string // a file, relative to the clone
 	exit    int
 	says    string
+	page    *page // set for a command that serves one
 }
 
 // Pieces of scripts. Every contender of a row gets the same clone, with its own hooks.
@@ -85,6 +86,7 @@ func rows() []row {
 	all = append(all, tokenReportRow())
 	all = append(all, reportRow())
 	all = append(all, queueRows()...)
+	all = append(all, pageRows()...)
 	all = append(all, quickRows("1000 files", shape{1000, 1000, 1})...)
 	all = append(all, quickRows("50000 files", sizes[1].of(1))...)
 	for _, files := range []int{1000, 5} {

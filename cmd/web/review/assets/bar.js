@@ -45,7 +45,8 @@ function scope() {
   const select = h("select", { ariaLabel: "What to show" },
     h("option", { value: "unread" }, "Left to read"),
     h("option", { value: "all" }, "Everything"),
-    order.length > 1 && h("optgroup", { label: "One commit" }, order.map(id => h("option", { value: id }, `${short(id)} ${subjects.get(id)}`))));
+    order.length > 1 && h("optgroup", { label: "One commit" },
+      order.map(id => h("option", { value: id }, `${short(id)} ${subjects.get(id)}`))));
   select.value = commit || (state.showsAll ? "all" : "unread");
   select.addEventListener("change", () => attempt(() => {
     if (subjects.has(select.value)) go({ change: state.name, commit: select.value });
@@ -66,7 +67,10 @@ export function showWhole(showsAll) {
   drawBar();
 }
 
-/** Goes through the commits in order. The whole change stands before the first and after the last. @param {1 | -1} direction */
+/**
+ * Goes through the commits in order. The whole change stands before the first and after the last.
+ * @param {1 | -1} direction
+ */
 export function stepCommit(direction) {
   const stops = ["", ...(view().order ?? [])];
   if (stops.length > 2) go({ change: state.name, commit: stops.at((stops.indexOf(view().commit) + direction) % stops.length) });
@@ -89,7 +93,10 @@ export function toggleTheme() {
   applyTheme();
 }
 
-/** Shows a line under the bar or, with no children, takes it away. @param {string} tone @param {Child[]} children */
+/**
+ * Shows a line under the bar or, with no children, takes it away.
+ * @param {string} tone @param {Child[]} children
+ */
 export function banner(tone, ...children) {
   const element = byId("banner");
   element.className = tone;

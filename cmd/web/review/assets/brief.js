@@ -1,7 +1,7 @@
 // The brief, above the files.
 
 import { goToLine, goToRow, list } from "./diff.js";
-import { button, byId, capital, command, count, fill, h, lineCounts, oneLine, pill, short } from "./dom.js";
+import { bullet, button, byId, capital, command, count, fill, h, lineCounts, oneLine, pill, short } from "./dom.js";
 import { toneOf } from "./head.js";
 import { go } from "./route.js";
 import { state, view } from "./state.js";
@@ -32,20 +32,22 @@ export function drawBrief() {
   const { brief, commit, message = "", notices = [], order = [] } = view();
   const leftOut = brief.change.left_out ?? [];
   const body = message.split("\n").slice(1).join("\n").trim();
+  const makers = [order.length > 0 && count(order.length, "commit"), brief.authors.join(", ")].filter(Boolean).join(" by ");
   const sections = commit ? [] : [
     h("div", {}, section("Look here first", risks(), 5), section("Open comments", comments(), 3), section("Commits", commits(), 3)),
-    h("div", {}, section("Done means", definitions(brief), 5), section("Checks", checks(), 4), section("Approval", approval(brief), 4)),
+    h("div", {}, section("What was asked", brief.asked.map(prompt), 2), section("Done means", definitions(brief), 5),
+      section("Checks", checks(), 4), section("Approval", approval(brief), 4)),
   ];
   fill(byId("top"), h("section.brief", {},
     h("h1", {}, titleOf()),
     h("p.facts", {}, commit ? commitFacts() : [
-      h("span", {}, [order.length > 0 && count(order.length, "commit"), brief.authors.join(", ")].filter(Boolean).join(" by ") || brief.branch),
+      h("span", {}, makers || brief.branch),
       h("span", {}, count(state.entries.filter(({ file }) => !file.history && !file.dropped).length, "file")),
       lineCounts(brief.added, brief.removed),
       h("code", { title: "The tree that an approval signs" }, `tree ${short(brief.change.tree)}`),
     ]),
     body && prose(body),
-    notices.map(notice => h("p.notice.warn", {}, `${capital(notice)}`)),
+    notices.map(notice => h("p.notice.warn", {}, capital(notice))),
     leftOut.length > 0 && h("p.notice.warn", {}, `Untracked, and left out: ${some(leftOut)}. To take them in, run: rein review open --all`),
     sections.length > 0 && h("div.sections.card", {}, sections.filter(column => column.childElementCount > 0))));
 }
@@ -77,6 +79,13 @@ function section(title, all, most) {
     shown.length < items.length && button(`Show ${items.length - shown.length} more`, unfold, "link"));
 }
 
+/** A long prompt shows its start until it is opened. @param {{text: string}} asked */
+function prompt({ text }) {
+  const start = text.trim().split("\n")[0].slice(0, 200).toWellFormed();
+  if (start === text.trim()) return h("blockquote", {}, prose(start));
+  return h("blockquote", {}, h("details", {}, h("summary", {}, `${start}…`), prose(text)));
+}
+
 function risks() {
   return state.entries.flatMap(({ file }) => {
     const reasons = (file.reasons ?? []).filter(reason => toneOf(reason) !== "mild");
@@ -97,7 +106,8 @@ function comments() {
       if (row) goToRow(row);
     };
     const last = thread.messages.length - 1;
-    const label = h("span.clipped", {}, h("code", {}, whereIs(thread)), " ", last > 0 && `${thread.authors[last]}: `, thread.messages[last].text);
+    const words = [last > 0 && `${thread.authors[last]}: `, thread.messages[last].text];
+    const label = h("span.clipped", {}, h("code", {}, whereIs(thread)), " ", words);
     return button([h(`span.dot.${thread.finding?.blocking ? "bad" : "accent"}`), label], show, "plain.item");
   });
 }
@@ -123,38 +133,37 @@ function definitions(brief) {
 function checks() {
   const { brief, work } = view();
   const results = brief.checks.map(({ slot, project, result, tests, command: run }) => {
-    const name = [slot, project !== "." && `in ${project}`, tests && `(${count(tests.passed + tests.failed, "test")})`].filter(Boolean).join(" ");
-    return result === "pass" ? pill("good", `✓ ${name}`, run) : pill("bad", `✗ ${name} ${result === "empty" ? "ran no test" : "fails"}`, run);
+    const name = [slot, project !== "." && ` in ${project}`, tests && ` (${count(tests.passed + tests.failed, "test")})`];
+    if (result === "pass") return pill("good", ["✓ ", name], run);
+    return pill("bad", ["✗ ", name, result === "empty" ? " ran no test" : " fails"], run);
   });
   return [results.length > 0 ? h("div.pills", {}, results) : h("span.soft", {}, "None has run on this tree."), ...workItems(work)];
 }
 
 /** Says what the checks have shown that the diff does not. @param {Work} work @returns {Child[]} */
 export function workItems({ weakened = [], more = 0, unproven = [], compare, failing = [] }) {
-  /** @param {string} tone @param {Child[]} children */
-  const item = (tone, ...children) => h("div.item", {}, h(`span.dot.${tone}`), h("div", {}, children));
   return [
-    ...weakened.map(({ text, failure, reason }) => item("bad", `Weakened: ${text}`,
+    ...weakened.map(({ text, failure, reason }) => bullet("bad", `Weakened: ${text}`,
       reason && h("div.soft", {}, `The author says: ${reason}`),
       failure && h("details", {}, h("summary.soft", {}, "How the old test fails"), h("pre.quote", {}, failure)))),
-    more > 0 && item("bad", `Weakened: ${count(more, "more test")}`),
-    ...failing.map(run => item("bad", "A criterion fails, and an approval lets the work merge all the same: ", h("code", {}, run))),
-    ...unproven.map(line => item("warn", capital(line))),
-    compare && item("warn", "Tests changed, and nothing has compared them with the base's.", command(compare)),
+    more > 0 && bullet("bad", `Weakened: ${count(more, "more test")}`),
+    ...failing.map(run => bullet("bad", "A criterion fails, and an approval lets the work merge all the same: ", h("code", {}, run))),
+    ...unproven.map(line => bullet("warn", capital(line))),
+    compare && bullet("warn", "Tests changed, and nothing has compared them with the base's.", command(compare)),
   ];
 }
 
+/** @param {Reviewer} reviewer */
+const nameOf = reviewer => reviewer.email + (reviewer.by_hand ? "" : " (automatic)");
+
 /** @param {Brief} brief */
 function approval({ approval: { by, problems, candidates, stage }, rejections }) {
-  /** @param {string} tone @param {string} text */
-  const item = (tone, text) => h("div.item", {}, h(`span.dot.${tone}`), h("span", {}, text));
-  const nameOf = (/** @type {Reviewer} */ reviewer) => reviewer.email + (reviewer.by_hand ? "" : " (automatic)");
   return [
-    ...rejections.map(({ by: reviewer, reason, earlier }) => item(earlier ? "warn" : "bad",
+    ...rejections.map(({ by: reviewer, reason, earlier }) => bullet(earlier ? "warn" : "bad",
       `${nameOf(reviewer)} requested changes${earlier ? " to an earlier version" : ""}${reason ? `: ${reason}` : ""}`)),
-    by.length > 0 && item("good", `Approved by ${by.map(nameOf).join(", ")}`),
-    ...problems.map(({ summary }) => item("unread", capital(summary))),
-    candidates && item("unread", `Who can give it: ${some(candidates)}`),
-    problems.length === 0 && item("good", `Nothing blocks the ${stage}.`),
+    by.length > 0 && bullet("good", `Approved by ${by.map(nameOf).join(", ")}`),
+    ...problems.map(({ summary }) => bullet("unread", capital(summary))),
+    candidates && bullet("unread", `Who can give it: ${some(candidates)}`),
+    problems.length === 0 && bullet("good", `Nothing blocks the ${stage}.`),
   ];
 }

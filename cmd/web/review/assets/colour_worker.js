@@ -6,13 +6,14 @@ import hljs from "./vendor/highlight.min.js";
 const languages = new Map(Object.entries({
   htm: "xml", vue: "xml", svelte: "xml", csproj: "xml", pyi: "python", bzl: "python", cfg: "ini", gemfile: "ruby", rakefile: "ruby",
   dockerfile: "bash", bats: "bash", gradle: "java", groovy: "java", dart: "java", scala: "kotlin", proto: "cpp", mdx: "markdown",
+  node: "js",
 }));
 
 /** @param {string} path @param {string} text @returns {Colour[][]} */
 function coloursOf(path, text) {
   const ending = /[^./]*$/.exec(path.toLowerCase())?.[0] ?? "";
   const interpreter = /^#!\S*\/(?:env +)?([a-z]+)/.exec(text)?.[1];
-  const language = [languages.get(ending), ending, interpreter === "node" ? "js" : interpreter].find(name => name && hljs.getLanguage(name));
+  const language = [ending, interpreter ?? ""].map(name => languages.get(name) ?? name).find(name => hljs.getLanguage(name));
   return language ? runsOf(hljs.highlight(text, { language, ignoreIllegals: true }).value) : [];
 }
 

@@ -8,7 +8,10 @@ import { edit, reply } from "./threads.js";
 
 /** @type {{key: string, side: Side, entry?: Entry}} */
 let cursor = { key: "", side: "new" };
-/** The selection runs from the line where it began to the one that it has reached. @type {{entry: Entry, side: Side, from: number, to: number} | undefined} */
+/**
+ * The selection runs from the line where it began to the one that it has reached.
+ * @type {{entry: Entry, side: Side, from: number, to: number} | undefined}
+ */
 let selection;
 
 export function resetCursor() {
@@ -22,7 +25,10 @@ export function moveTo(row, side = cursor.side) {
   selection = undefined;
 }
 
-/** Returns the side that the cursor is on in a row, which may have only one. @param {LineRow} row @returns {Side} */
+/**
+ * Returns the side that the cursor is on in a row, which may have only one.
+ * @param {LineRow} row @returns {Side}
+ */
 function sideIn(row) {
   if (row.isSplit && row[cursor.side]) return cursor.side;
   return row.new ? "new" : "old";
@@ -55,7 +61,10 @@ function position() {
 /** @returns {Row | undefined} */
 export const currentRow = () => list.rows[Math.max(0, position())];
 
-/** Returns the nearest row in one direction that passes a test. @param {1 | -1} direction @param {(row: Row) => boolean} test */
+/**
+ * Returns the nearest row in one direction that passes a test.
+ * @param {1 | -1} direction @param {(row: Row) => boolean} test
+ */
 function seek(direction, test) {
   for (let i = position() + direction; i >= 0 && i < list.rows.length; i += direction) {
     if (test(list.rows[i])) return list.rows[i];
@@ -125,7 +134,10 @@ export function unselect() {
   list.paint();
 }
 
-/** Starts a comment on some lines of a file or, with none, on all of it. @param {Entry} entry @param {{side: Side, from: number, to: number}} [lines] */
+/**
+ * Starts a comment on some lines of a file or, with none, on all of it.
+ * @param {Entry} entry @param {{side: Side, from: number, to: number}} [lines]
+ */
 export function comment(entry, lines) {
   if (!lands(entry)) {
     toast("These lines are not in the result. To comment on them, open their commit.");
@@ -158,7 +170,10 @@ export function activate() {
   } else commentHere();
 }
 
-/** Shows the lines before the next hunk or, at the end of a file, those after the last. @param {GapRow} gap */
+/**
+ * Shows the lines before the next hunk or, at the end of a file, those after the last.
+ * @param {GapRow} gap
+ */
 function expand({ entry, first, last }) {
   const isEnd = last === entry.texts?.new.lines.length;
   const [from, to] = isEnd ? [first, first + step - 1] : [Math.max(first, last - step + 1), last];

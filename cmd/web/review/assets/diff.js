@@ -18,7 +18,7 @@ import { markCurrent, redrawInTree } from "./tree.js";
 export const groups = {
   first: { title: "Look here first" },
   rest: { title: "Files" },
-  dropped: { title: "Not in the result", text: "The change leaves these files alone. An earlier version, or a side of the merge, did not." },
+  dropped: { title: "Not in the result", text: "The change leaves these files alone. An earlier version, or a merge's side, did not." },
   history: { title: "Only in history", text: "One commit adds this and a later one removes it. It lands in the repository all the same." },
 };
 
@@ -36,7 +36,10 @@ function groupOf(file) {
 /** Sorts as a tree does, with a folder's files before its folders. @param {string} path */
 const treeOrder = path => path.replace(/[^/]*$/, "\0$&").replaceAll("/", "\u0001");
 
-/** Makes the entries of a view: the risky ones in the brief's order, and then the others by path. @param {ChangedFile[]} files */
+/**
+ * Makes the entries of a view: the risky ones in the brief's order, and then the others by path.
+ * @param {ChangedFile[]} files
+ */
 export function setFiles(files) {
   /** @type {Entry[]} */
   const entries = files.map(file => ({
@@ -91,9 +94,9 @@ let lastMark = Promise.resolve({});
 export async function setMark(entry, reviewed) {
   const { file } = entry;
   const { proof, rest, relayed, stale } = file;
-  /** @param {Partial<ChangedFile>} progress */
-  const show = progress => {
-    Object.assign(file, progress);
+  /** @param {Partial<ChangedFile>} facts */
+  const show = facts => {
+    Object.assign(file, facts);
     setDiff(entry, file.rest ?? file);
     setOpen(entry, !isRead(file));
     redrawInTree(entry);
@@ -120,7 +123,9 @@ export function relayout(entries = state.entries) {
   let group = "";
   for (const entry of state.entries) {
     const { title, text } = groups[entry.group];
-    if (entry.group !== group && text) parts.push(list.withKnownHeights([{ kind: "heading", key: title, title, text, height: 70, top: 0 }]));
+    if (entry.group !== group && text) {
+      parts.push(list.withKnownHeights([{ kind: "heading", key: title, title, text, height: 70, top: 0 }]));
+    }
     group = entry.group;
     parts.push(entry.rows);
   }
@@ -130,13 +135,15 @@ export function relayout(entries = state.entries) {
   list.setRows(rows);
 }
 
+/** @param {Spot} spot */
+const isStray = spot => !state.entries.some(entry => isAbout(spot, entry));
+
 /** Returns the rows of the drafts and open threads that are on none of the view's files. */
 function strays() {
-  const isStray = (/** @type {Spot} */ spot) => !state.entries.some(entry => isAbout(spot, entry));
-  const isWanted = (/** @type {Thread} */ thread) => drafts.has(thread.id) || (!thread.resolved && !view().commit);
-  const threads = state.threads.filter(thread => isWanted(thread) && isStray(thread));
+  const threads = state.threads.filter(thread => drafts.has(thread.id) || (!thread.resolved && !view().commit)).filter(isStray);
   const unsent = [...drafts.values()].filter(draft => draft.spot && isStray(draft.spot));
-  return [...threads.map(thread => ({ thread })), ...unsent.map(draft => ({ draft }))].flatMap(remark => remarkRows(remark, undefined, true));
+  const remarks = [...threads.map(thread => ({ thread })), ...unsent.map(draft => ({ draft }))];
+  return remarks.flatMap(remark => remarkRows(remark, undefined, true));
 }
 
 /** @param {Entry} entry */
@@ -145,7 +152,10 @@ export function goToFile(entry) {
   list.show(entry.rows[0], 0);
 }
 
-/** Shows a line, whatever hides it. With line 0 it shows the file. @param {string} path @param {Side} side @param {number} line */
+/**
+ * Shows a line, whatever hides it. With line 0 it shows the file.
+ * @param {string} path @param {Side} side @param {number} line
+ */
 export function goToLine(path, side, line) {
   const entry = entryOf(path);
   if (!entry) return;
@@ -179,7 +189,10 @@ function draw(row) {
   }
 }
 
-/** A thread and an editor outlast their file's other rows, so that they keep the keyboard and the selection. @param {Row} row */
+/**
+ * A thread and an editor outlast their file's other rows, so that they keep the keyboard and the selection.
+ * @param {Row} row
+ */
 function stampOf(row) {
   if (row.kind === "editor") return `${row.entry?.key} ${row.isAdrift}`;
   if (row.kind === "thread") return `${row.entry?.key} ${row.isAdrift} ${drafts.has(row.thread.id)} ${JSON.stringify(row.thread)}`;

@@ -16,7 +16,10 @@ function nameOf(character) {
   return names.get(point) ?? `U+${point.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-/** Returns text with a badge in place of each invisible or direction-changing character. @param {string} text */
+/**
+ * Returns text with a badge in place of each invisible or direction-changing character.
+ * @param {string} text
+ */
 function spelledOut(text) {
   /** @type {(Node | string)[]} */
   const parts = [];
@@ -113,6 +116,9 @@ export const oneLine = path => path.replaceAll("\n", "âŠ").replaceAll("\t", "â
 
 /** @param {string} tone @param {Child} text @param {string} [title] */
 export const pill = (tone, text, title = "") => h(`span.pill.${tone}`, { title }, text);
+
+/** @param {string} tone @param {Child[]} children */
+export const bullet = (tone, ...children) => h("div.item", {}, h(`span.dot.${tone}`), h("div", {}, children));
 
 /** @param {number} added @param {number} removed */
 export function lineCounts(added, removed) {

@@ -31,7 +31,10 @@ function fold(entry) {
   setOpen(entry, !entry.isOpen);
 }
 
-/** Each line is some words, and the keys that they describe. @type {Record<string, [string, Record<string, () => unknown>][]>} */
+/**
+ * Each line is some words, and the keys that they describe.
+ * @type {Record<string, [string, Record<string, () => unknown>][]>}
+ */
 const table = {
   Move: [
     ["Next or previous line", { j: () => stepLine(1), k: () => stepLine(-1) }],

@@ -58,7 +58,10 @@ function code(row, side) {
     lacksNewline && row.isChanged && !isLink && h("span.unseen.quiet", {}, "no newline at the end"));
 }
 
-/** Cuts a line wherever its colour changes, or a changed word starts or ends. @param {string} text @param {Colour[]} colours @param {[number, number][]} words */
+/**
+ * Cuts a line wherever its colour changes, or a changed word starts or ends.
+ * @param {string} text @param {Colour[]} colours @param {[number, number][]} words
+ */
 function runs(text, colours, words) {
   /** @type {Child[]} */
   const parts = [];
@@ -86,7 +89,10 @@ export function drawGap({ entry, first, last }) {
     !isEnd && h("code", {}, enclosing(entry, first, last)));
 }
 
-/** Returns the hidden line that seems to open the block which follows, as git's hunk headings do. @param {Entry} entry @param {number} first @param {number} last */
+/**
+ * Returns the hidden line that seems to open the block which follows, as git's hunk headings do.
+ * @param {Entry} entry @param {number} first @param {number} last
+ */
 function enclosing(entry, first, last) {
   const lines = entry.texts?.new.lines.slice(Math.max(first - 1, last - 500), last) ?? [];
   const line = lines.findLast(text => /^[\p{L}_$}]/u.test(text)) ?? "";

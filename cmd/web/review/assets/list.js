@@ -35,7 +35,10 @@ export class List {
     return this.scroller.scrollTop - this.holder.offsetTop;
   }
 
-  /** Replaces the rows, and keeps the one at the top of the screen, or else its file, where it is. @param {Row[]} rows */
+  /**
+   * Replaces the rows, and keeps the one at the top of the screen, or else its file, where it is.
+   * @param {Row[]} rows
+   */
   setRows(rows) {
     const top = this.top;
     const anchor = top > 0 ? this.rows[this.indexAt(top)] : undefined;
@@ -90,7 +93,10 @@ export class List {
     }
   }
 
-  /** Scrolls no further than it takes to have a row on the screen, with some room around it. @param {Row} row */
+  /**
+   * Scrolls no further than it takes to have a row on the screen, with some room around it.
+   * @param {Row} row
+   */
   keepInSight(row) {
     const room = 80;
     const lowest = Math.max(room, this.scroller.clientHeight - row.height - room);

@@ -29,7 +29,7 @@ async function check() {
   if (news.moved_on !== state.hasMovedOn) {
     state.hasMovedOn = news.moved_on;
     if (!news.moved_on) banner("");
-    else banner("accent", h("b", {}, "The change has moved on."), "You are reading an earlier version.", button("Load the new one (u)", show, "small"));
+    else banner("accent", h("b", {}, "The change has moved on."), "This is an earlier version.", button("Update (u)", show, "small"));
   }
   if (news.records !== shown.records) await refreshRecords();
 }
@@ -43,7 +43,11 @@ export async function watch() {
 }
 
 /** @type {Record<Verdict, string>} */
-const endings = { approved: "Approved, and signed.", "changes-requested": "Your request for changes is sent.", none: "This review has ended." };
+const endings = {
+  approved: "Approved, and signed.",
+  "changes-requested": "Your request for changes is sent.",
+  none: "rein has stopped serving this page.",
+};
 
 /** Keeps the server running while the tab is open, and says when it has ended. */
 export async function stay() {
@@ -52,5 +56,5 @@ export async function stay() {
   if (state.view) drawBar();
   if (state.hasSigned && state.view?.waits) return;
   if (verdict && verdict !== "none") /** @type {HTMLDialogElement} */ (byId("dialog")).close();
-  banner(verdict === "approved" ? "good" : "warn", h("b", {}, endings[verdict ?? "none"]), "You can close this tab. To go on, run: rein review open");
+  banner(verdict === "approved" ? "good" : "warn", h("b", {}, endings[verdict ?? "none"]), "You can close this tab.");
 }

@@ -3,7 +3,9 @@
 import { capital, short } from "./dom.js";
 import { blobOf, view } from "./state.js";
 
-const kinds = new Map([["100644", "an ordinary file"], ["100755", "an executable"], ["120000", "a symbolic link"], ["160000", "a submodule"]]);
+const kinds = new Map([
+  ["100644", "an ordinary file"], ["100755", "an executable"], ["120000", "a symbolic link"], ["160000", "a submodule"],
+]);
 
 /** @param {string} version */
 const modeOf = version => version.slice(0, 6);

@@ -13,7 +13,7 @@ export function showQueue({ repository, rows, unfetched }) {
     showQueue(await ask("queue", { fetch: true }));
   };
   showPlain(repository, h("section.queue", {},
-    h("header", {}, h("h1", {}, "Waiting for your review"), button("Fetch", fetchNow, "small", "Fetch every remote's branches, and the records")),
+    h("header", {}, h("h1", {}, "Waiting for your review"), button("Fetch", fetchNow, "small", "Fetch the branches and the records")),
     unfetched && h("p.notice.warn", {}, capital(inWords(unfetched))),
     waiting.length > 0 ? h("div.card", {}, waiting.map(item)) : h("p.card.empty.soft", {}, "Nothing waits for you in what this clone has."),
     answered.length > 0 && [h("h2", {}, "Your work that others have answered"), h("div.card", {}, answered.map(item))]));

@@ -83,6 +83,7 @@ export function showPlain(repository, ...children) {
 
 /** What is on the screen stays there, with any text that is being typed. @param {string} message */
 function showFailure(message) {
-  if (state.view) banner("bad", capital(message));
-  else showPlain("", h("section.empty", {}, h("h1", {}, "The review cannot be shown"), h("p", {}, capital(message)), button("Try again", show, "small")));
+  const again = button("Try again", show, "small");
+  if (state.view) banner("bad", capital(message), again);
+  else showPlain("", h("section.empty", {}, h("h1", {}, "The review cannot be shown"), h("p", {}, capital(message)), again));
 }

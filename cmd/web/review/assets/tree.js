@@ -20,7 +20,10 @@ export function drawTree() {
   }));
 }
 
-/** Draws entries whose paths agree up to an offset. They are sorted, with files before folders. @param {Entry[]} entries @param {number} offset @returns {Child[]} */
+/**
+ * Draws entries whose paths agree up to an offset. They are sorted, with files before folders.
+ * @param {Entry[]} entries @param {number} offset @returns {Child[]}
+ */
 function folder(entries, offset) {
   const children = [];
   for (let first = 0; first < entries.length;) {

@@ -26,14 +26,23 @@ interface Brief {
   authors: string[];
   added: number;
   removed: number;
+  asked: { text: string }[];
   definitions: { title: string; criteria: { text?: string; command?: string; standing: Standing }[] }[];
-  checks: { slot: string; project: string; command: string; result: "pass" | "fail" | "empty"; tests?: { passed: number; failed: number } }[];
+  checks: Check[];
   rejections: { by: Reviewer; reason?: string; earlier: boolean }[];
   approval: { stage: string; by: Reviewer[]; problems: Problem[]; candidates?: string[] };
   commits: Commit[];
 }
 
 type Standing = "passes" | "unproven" | "fails" | "not-run" | "ticked" | "unticked" | "dropped";
+interface Check {
+  slot: string;
+  project: string;
+  command: string;
+  result: "pass" | "fail" | "empty";
+  tests?: { passed: number; failed: number };
+}
+
 interface Reviewer { email: string; by_hand: boolean }
 interface Commit { commit: string; subject: string; author: string; state: string; files: number; reasons?: Reason[] }
 interface Reason { kind: string; text: string; path: string; line?: number }

@@ -4,7 +4,7 @@ import { ask, inWords } from "./api.js";
 import { banner } from "./bar.js";
 import { workItems } from "./brief.js";
 import { progress } from "./diff.js";
-import { button, capital, command, count, fill, h, messageOf, short, showDialog } from "./dom.js";
+import { bullet, button, capital, command, count, fill, h, messageOf, short, showDialog } from "./dom.js";
 import { drafts, dropDraft, saveDraft, unsentComments } from "./drafts.js";
 import { refreshRecords } from "./news.js";
 import { go } from "./route.js";
@@ -25,14 +25,14 @@ function cautions(kind) {
 }
 
 /** @param {Child[]} lines */
-const warnings = lines => lines.map(line => typeof line === "string" && line && h("div.item", {}, h("span.dot.warn"), h("span", {}, line)));
+const warnings = lines => lines.map(line => typeof line === "string" && line && bullet("warn", line));
 
 /** @param {Kind} kind */
 export async function showVerdict(kind) {
   if (state.hasEnded) return;
   const { brief, agent, order = [] } = view();
   const draft = drafts.get("verdict") ?? { key: "verdict", text: "" };
-  const placeholder = kind === "approve" ? "A note, if you wish. It is shared with the record." : "What must change? It is shared with the record.";
+  const placeholder = `${kind === "approve" ? "A note, if you wish." : "What must change?"} It is shared with the record.`;
   const reason = h("textarea", { value: draft.text, rows: 3, placeholder, ariaLabel: "Your reason" });
   const [told, actions, failure] = [h("div.told"), h("div.actions"), h("p.notice.bad", { hidden: true, role: "alert" })];
   const what = [brief.branch, order.length > 0 && count(order.length, "commit"), `tree ${short(brief.change.tree)}`];
@@ -85,7 +85,10 @@ export async function showVerdict(kind) {
  * @property {() => void} close
  */
 
-/** An approval is signed only with the digest of what the person was told, which the first request brings. @param {Form} form @param {string} [told] */
+/**
+ * An approval is signed only with the digest of what the person was told, which the first request brings.
+ * @param {Form} form @param {string} [told]
+ */
 async function sign(form, told) {
   const { kind, at, reason } = form;
   const answer = await ask("sign", { ...at, kind, reason: reason.value, told });
@@ -117,12 +120,16 @@ async function announce(kind, { listed, sent, unsent }) {
 /** @param {string} text */
 const quoted = text => `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
-/** A page that cannot sign shows the command that does, and can still end the agent's wait. @param {Form} form @param {string} agent */
+/**
+ * A page that cannot sign shows the command that does, and can still end the agent's wait.
+ * @param {Form} form @param {string} agent
+ */
 function offerUnsigned(form, agent) {
   const { kind, at, reason } = form;
   const { command: name, waits } = view();
   const showCommand = () => fill(form.told,
-    h("p", {}, `${capital(agent)} opened this page, so it cannot sign. To sign, run this in a terminal of your own${waits ? ", and the agent goes on" : ""}:`),
+    h("p", {}, `${capital(agent)} opened this page, so it cannot sign. `,
+      `To sign, run this in a terminal of your own${waits ? ", and the agent goes on" : ""}:`),
     command(`rein review ${kind} ${name}${reason.value.trim() && ` -m ${quoted(reason.value.trim())}`}`));
   showCommand();
   reason.addEventListener("input", showCommand);
