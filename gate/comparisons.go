@@ -31,14 +31,6 @@ func (g *Gate) Comparisons(stage Stage, team Team, trees ...ID) (all []*notes.Co
 	return all, nil
 }
 
-// A humanReview says whether a person has approved a landing, and how one would.
-type humanReview struct {
-	isGiven func() (bool, error)
-	change  func() string // the argument of rein review approve
-	// isPast is set for what has landed. Its evidence may be older than comparisons are.
-	isPast bool
-}
-
 // demandTests adds what the comparisons with the base say. A change that weakens
 // tests needs a person's approval, and so does one that may have and was not compared.
 func (g *Gate) demandTests(v *Verdict, d *demand, human humanReview) error {
@@ -48,9 +40,14 @@ func (g *Gate) demandTests(v *Verdict, d *demand, human humanReview) error {
 	}
 	d.unmet.Base = v.Base
 	d.unmet.Judge = func(v Verdict, fresh []*notes.Comparison) (Verdict, error) {
+		human := human
+		// A comparison that is made afterwards may span many landings, of which only one needed a person.
+		if human.isPast() && len(known) == 0 {
+			human.isGiven = human.isGivenInPart
+		}
 		return judgeTests(v, slices.Concat(fresh, known), human)
 	}
-	if *v, err = d.unmet.Judge(*v, nil); err != nil || v.Stage != AtMerge || human.isPast || d.unmet.Tip == "" {
+	if *v, err = d.unmet.Judge(*v, nil); err != nil || v.Stage != AtMerge || human.isPast() || d.unmet.Tip == "" {
 		return err
 	}
 	uncompared := slices.DeleteFunc(d.met, func(n Need) bool {
@@ -120,11 +117,14 @@ func (g *Gate) ComparisonsOf(c Change, rules Rules) (known []*notes.Comparison, 
 	if err == nil {
 		known, err = g.Comparisons(AtCommit, rules.Team, trees...)
 	}
-	if err != nil || len(known) > 0 || !slices.ContainsFunc(rules.Checks.Required(), IsCompared) || c.Tip == "" {
+	if err != nil || len(known) > 0 || !slices.ContainsFunc(rules.Checks.Required(), IsCompared) {
 		return known, false, err
 	}
-	isOpen, err = g.mayTouchTests(c.Base, c.Tree)
-	return nil, isOpen, err
+	changes, err := g.history.Diff(c.Base, c.Tree)
+	// Work that only adds tests is approved for a commit all day, and is compared before it merges.
+	return nil, slices.ContainsFunc(changes, func(f verify.File) bool {
+		return suite.MayHoldTests(f.Path) && (c.Tip != "" || (f.Old != "" && suite.RoleOf(f.Path) == suite.Test))
+	}), err
 }
 
 // NoteWeakened gives each finding, oldest first, the weakened tests that its commit is the first to have.

@@ -5,6 +5,7 @@ import (
 
 	"rein/detect"
 	"rein/gate/explain"
+	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
@@ -22,8 +23,8 @@ type OpenCriterion struct {
 
 // openCriteria goes back through the commits. For each definition it takes the criteria of the last commit
 // that an agent made under it, and for each criterion the latest run.
-func (g *Gate) openCriteria(team Team, commits []git.Commit) (open []OpenCriterion, err error) {
-	trees, err := g.treesAsMade(commits)
+func (g *Gate) openCriteria(team Team, commits []git.Commit, findings []verify.Finding) (open []OpenCriterion, err error) {
+	trees, err := g.treesAsMade(commits, findings)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,8 @@ func (g *Gate) openCriteria(team Team, commits []git.Commit) (open []OpenCriteri
 }
 
 // treesAsMade returns the commits' trees, newest first, each followed by those that it had before a rebase or a squash.
-func (g *Gate) treesAsMade(commits []git.Commit) (trees []ID, err error) {
+// Its message may name those, and so do the approvals that carry over to it.
+func (g *Gate) treesAsMade(commits []git.Commit, findings []verify.Finding) (trees []ID, err error) {
 	if has, err := g.repo.Resolve(string(notes.Evidence)); has == "" || err != nil {
 		return nil, err
 	}
@@ -70,11 +72,26 @@ func (g *Gate) treesAsMade(commits []git.Commit) (trees []ID, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, c := range slices.Backward(commits) {
-		slices.Reverse(earlier[i])
-		trees = append(append(trees, c.Tree), earlier[i]...)
+	reviews := make(map[ID][]verify.Review, len(findings))
+	for _, f := range findings {
+		reviews[f.ID] = f.Reviews
 	}
-	trees = slices.Compact(trees)
+	isListed := map[ID]bool{}
+	list := func(tree ID) {
+		if !isListed[tree] {
+			trees, isListed[tree] = append(trees, tree), true
+		}
+	}
+	for i, c := range slices.Backward(commits) {
+		list(c.Tree)
+		for _, tree := range slices.Backward(earlier[i]) {
+			list(tree)
+		}
+		newestFirst := func(a, b verify.Review) int { return b.Time.Compare(a.Time) }
+		for _, review := range slices.SortedFunc(slices.Values(reviews[c.ID]), newestFirst) {
+			list(review.Tree)
+		}
+	}
 	return trees, g.evidence.Load(trees...)
 }
 
@@ -98,7 +115,11 @@ func (g *Gate) readTold(team Team, trees []ID, told map[string]bool) error {
 
 // FailingCriteria returns the criteria that a person who approves the change must be told of.
 func (g *Gate) FailingCriteria(c Change, team Team) (failing []OpenCriterion, err error) {
-	if failing, err = g.openCriteria(team, c.Committed()); err != nil {
+	findings, err := g.findingsIn(c)
+	if err != nil {
+		return nil, err
+	}
+	if failing, err = g.openCriteria(team, c.Committed(), findings); err != nil {
 		return nil, err
 	}
 	failing = slices.DeleteFunc(failing, func(c OpenCriterion) bool { return c.Failure == nil })
@@ -114,10 +135,23 @@ func (g *Gate) FailingCriteria(c Change, team Team) (failing []OpenCriterion, er
 	return failing, err
 }
 
+// findingsIn returns how a merge would find a committed change.
+func (g *Gate) findingsIn(c Change) ([]verify.Finding, error) {
+	if hasPolicy, err := g.history.HasPolicy(c.Target()); err != nil || !hasPolicy || c.Tip == "" || len(c.Commits()) == 0 {
+		return nil, err
+	}
+	l, err := g.Landing(AtMerge, c)
+	if err != nil {
+		return nil, err
+	}
+	_, result, err := g.ask(l)
+	return result.Findings, err
+}
+
 // demandCriteria stops an agent's work while a criterion fails, unless a person has approved it knowing
 // that. A criterion that has never been run stops only what no person has approved.
-func (g *Gate) demandCriteria(v *Verdict, team Team, commits []git.Commit, human humanReview) error {
-	open, err := g.openCriteria(team, commits)
+func (g *Gate) demandCriteria(v *Verdict, team Team, commits []git.Commit, findings []verify.Finding, human humanReview) error {
+	open, err := g.openCriteria(team, commits, findings)
 	if err != nil || len(open) == 0 {
 		return err
 	}
@@ -139,7 +173,7 @@ func (g *Gate) demandCriteria(v *Verdict, team Team, commits []git.Commit, human
 	if unrun > 0 {
 		p.Add("never run", text.Count(unrun, "command"))
 	}
-	p.Offer("finish the work, then", "rein dod check")
+	p.Offer("finish the work, then", "rein dod use "+text.Shell(open[0].Task.Name)+" && rein dod check")
 	p.Offer("or a person approves it as it is", "rein review approve "+human.change())
 	v.Problems = append(v.Problems, p)
 	return nil

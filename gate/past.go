@@ -141,13 +141,13 @@ func (g *Gate) verdictOn(p past, stage Stage, s selection) (Verdict, error) {
 	if _, v.Base, err = g.history.Start(verify.Bases(commits)...); err != nil || !s.isAll {
 		return v, err
 	}
-	err = g.demandPastChecks(&v, findings, p.source, s.isUnshared)
+	err = g.demandPastChecks(&v, p, findings, s.isUnshared)
 	return v, err
 }
 
 // demandPastChecks asks for the checks on the final tree, by the rules that it landed under.
-func (g *Gate) demandPastChecks(v *Verdict, findings []verify.Finding, source ID, isUnshared bool) error {
-	last := findings[len(findings)-1]
+func (g *Gate) demandPastChecks(v *Verdict, p past, findings []verify.Finding, isUnshared bool) error {
+	last, source := findings[len(findings)-1], p.source
 	if last.Rules == nil {
 		return nil
 	}
@@ -163,17 +163,10 @@ func (g *Gate) demandPastChecks(v *Verdict, findings []verify.Finding, source ID
 			v.Base = f.Tree
 		}
 	}
-	// The range may be many landings, so a person's approval of any part may be the one that was needed.
-	human := humanReview{isPast: true, change: func() string { return rangeOf(findings) }}
-	human.isGiven = func() (bool, error) { return slices.ContainsFunc(findings, isByHand), nil }
 	rules := g.withoutDropped(*last.Rules, last.Tree, func() bool { return !isUnshared })
-	err := g.demandChecks(v, rules, source, last.ID, human)
+	err := g.demandChecks(v, rules, source, last.ID, g.pastReview(p, findings))
 	v.Base = base
 	return err
-}
-
-func isByHand(f verify.Finding) bool {
-	return !fails(f) && slices.ContainsFunc(f.Reviews, func(r verify.Review) bool { return r.ByHand() })
 }
 
 // rangeOf names some commits for a review command.

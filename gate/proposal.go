@@ -4,11 +4,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"rein/gate/explain"
 	"rein/gate/history"
-	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/notes"
@@ -119,20 +117,14 @@ func (g *Gate) decide(l history.Landing) (Verdict, error) {
 			return Verdict{}, err
 		}
 	}
-	err = g.demandWork(&v, l, verifier)
+	err = g.demandWork(&v, l, verifier, result.Findings)
 	return v, err
 }
 
 // demandWork adds what a landing needs beside its review: the checks, and the criteria of an agent's work.
-func (g *Gate) demandWork(v *Verdict, l history.Landing, verifier *verify.Verifier) error {
+func (g *Gate) demandWork(v *Verdict, l history.Landing, verifier *verify.Verifier, findings []verify.Finding) error {
 	whole, rules := verifier.Whole(), *verifier.Rules
-	human := humanReview{change: func() string {
-		onto, _ := g.nameFor(l) // without a name, the command is for the default branch
-		return explain.Refusal{Verifier: verifier, History: g.history, Span: whole, Onto: onto}.Name()
-	}}
-	human.isGiven = sync.OnceValues(func() (bool, error) {
-		return verifier.ForAnyBranch().Meets(whole, policy.Requirement{Count: 1, Grade: policy.HandApproval})
-	})
+	human := g.proposedReview(l, verifier)
 	if l.Stage == AtCommit && rules.Checks.BeforeCommit {
 		rules = g.withoutDropped(rules, v.Tree, func() bool { return g.isOnRemote(rules.Checks) })
 	}
@@ -140,7 +132,7 @@ func (g *Gate) demandWork(v *Verdict, l history.Landing, verifier *verify.Verifi
 	if err := g.demandChecks(v, rules, l.Source, tip, human); err != nil || l.Stage != AtMerge || tip == "" {
 		return err
 	}
-	return g.demandCriteria(v, rules.Team, l.Commits, human)
+	return g.demandCriteria(v, rules.Team, l.Commits, findings, human)
 }
 
 func (g *Gate) ask(l history.Landing) (*verify.Verifier, verify.Result, error) {

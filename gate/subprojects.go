@@ -9,6 +9,7 @@ import (
 
 	"rein/detect"
 	"rein/gate/policy"
+	"rein/gate/suite"
 	"rein/gate/verify"
 )
 
@@ -94,10 +95,12 @@ func (g *Gate) addDependents(c Checks, tree ID, present []Folder, changed map[Fo
 	return nil
 }
 
-// unskipped returns the changed files that call for a run.
+// unskipped returns the changed files that call for a run. A test and what it expects always do.
 func (g *Gate) unskipped(c Checks, from, to ID) ([]string, error) {
 	changes, err := g.history.Diff(from, to)
-	return slices.DeleteFunc(verify.Paths(changes), func(file string) bool { return c.Skip.Match(file) && !policy.InDir(file) }), err
+	return slices.DeleteFunc(verify.Paths(changes), func(file string) bool {
+		return c.Skip.Match(file) && !policy.InDir(file) && suite.RoleOf(file) != suite.Test
+	}), err
 }
 
 // maxAlike bounds the commits through which evidence is looked for.

@@ -112,10 +112,8 @@ func (h Hook) link(rules gate.Rules, c gate.Change, task *dod.Task) error {
 		return err
 	}
 	linked := &notes.Task{Name: task.Name, Title: task.Title, Digest: task.Digest(), Agent: agent}
-	for _, criterion := range task.Criteria {
-		if criterion.Command != "" {
-			linked.Criteria = append(linked.Criteria, notes.CriterionDigest(criterion.Command))
-		}
+	for _, command := range task.Commands() {
+		linked.Criteria = append(linked.Criteria, notes.CriterionDigest(command))
 	}
 	signed, err := notes.Sign(notes.Record{Kind: notes.Link, Tree: c.Tree, By: email, Task: linked}, signer, notes.Auto)
 	if err != nil {

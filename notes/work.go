@@ -12,7 +12,7 @@ type Task struct {
 	Title  string `json:"title"`
 	Digest string `json:"digest"`
 	Agent  string `json:"agent,omitempty"` // the coding agent that made the commit
-	// Criteria holds the digest of each of its commands.
+	// Criteria holds the digest of each of its commands, and of those that it dropped after the work began.
 	Criteria []string `json:"criteria,omitempty"`
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -92,10 +93,14 @@ func (r terminalReviewer) Tell(w approval.Work) {
 		for _, line := range comparisonLines(tests.Comparison, tests.OldFailures) {
 			r.s.warn(line)
 		}
+		hasFailed := func(w notes.Weakened) bool { return w.How == notes.Fails || w.How == notes.Broken }
+		if len(tests.OldFailures) == 0 && slices.ContainsFunc(tests.Weakened, hasFailed) {
+			r.s.warn("to see how they fail, run: rein gate --force --rev " + cmp.Or(w.Tip, w.Tree).Short() + " --since " + tests.Base.Short())
+		}
 	}
 	if w.IsUncompared {
 		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: rein gate --rev " +
-			w.Tip.Short() + " --since " + w.Base.Short())
+			cmp.Or(w.Tip, w.Tree).Short() + " --since " + w.Base.Short())
 	}
 	for _, criterion := range w.Failing {
 		r.s.warn("a criterion of the definition of done fails, and your approval lets the work merge all the same: " +

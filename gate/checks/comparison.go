@@ -48,7 +48,8 @@ func (s *session) compareTests(ctx context.Context, results []Result) error {
 func (s *session) comparisonOf(ctx context.Context, results []Result) (found *notes.Comparison, isNew bool, err error) {
 	need := results[0].need
 	found = &notes.Comparison{Base: s.Base, Slot: string(need.Slot), Project: string(need.Project)}
-	if known, err := s.knownComparison(found); known != nil || err != nil {
+	known, err := s.knownComparison(found)
+	if err != nil || (known != nil && !s.Force) {
 		return known, false, err
 	}
 	c := comparer{session: s, need: need, now: runOf(s.withNames(results))}
@@ -68,13 +69,25 @@ func (s *session) comparisonOf(ctx context.Context, results []Result) (found *no
 		return nil, false, err
 	}
 	keepMemo(failuresMemo(s.Repo, s.Tree, found), fill(found, findings, unproven))
+	if known != nil {
+		keepReasons(found, known)
+	}
 	return found, true, nil
+}
+
+// keepReasons copies the author's reasons into a comparison that replaces theirs.
+func keepReasons(into, from *notes.Comparison) {
+	for i, w := range into.Weakened {
+		if at := slices.IndexFunc(from.Weakened, func(old notes.Weakened) bool { return old.Test == w.Test }); at >= 0 {
+			into.Weakened[i].Reason = from.Weakened[at].Reason
+		}
+	}
 }
 
 // knownComparison returns a copy of the one that is on record, or nil.
 func (s *session) knownComparison(wanted *notes.Comparison) (*notes.Comparison, error) {
 	trees, err := s.alike()
-	if err != nil || s.Force {
+	if err != nil {
 		return nil, err
 	}
 	all, err := s.Gate.Comparisons(s.Stage, s.Team, trees...)
@@ -187,29 +200,36 @@ func (c *comparer) baseHadTests(ctx context.Context) (bool, error) {
 // confirmed compares a trial with the change's own run. Whatever it would blame, it runs once more.
 func (c *comparer) confirmed(ctx context.Context, t trial, isWhole bool, old compare.Run) ([]compare.Finding, error) {
 	own := trial{what: "the change's tests", tree: c.Tree, jobs: c.jobs, touched: t.touched}
-	now, isTried := c.now, false
+	now := c.now
 	var err error
 	// Counts can be compared only between runs of the same width, and names only where both have them.
-	if (old.IsComplete && !now.IsComplete) || (!old.IsComplete && !isWhole) {
+	isTried := (old.IsComplete && !now.IsComplete) || (!old.IsComplete && !isWhole)
+	if isTried {
 		if now, _, err = c.try(ctx, own); err != nil {
 			return nil, err
 		}
-		isTried = true
 	}
 	findings := compare.Weakened(old, now, c.change.texts)
-	if len(findings) == 0 {
-		return nil, nil
-	}
-	if old, _, err = c.try(ctx, t); err != nil {
-		return nil, err
-	}
-	// A test that fails for being run apart from the rest, or in a checkout, does so in the change's own version too.
-	if old.Failed && !isTried {
-		if now, _, err = c.try(ctx, own); err != nil {
+	if len(findings) > 0 {
+		if old, _, err = c.try(ctx, t); err != nil {
 			return nil, err
 		}
+		// A test that fails for being run in a checkout does so in the change's own version too.
+		if old.Failed && !isTried {
+			if now, _, err = c.try(ctx, own); err != nil {
+				return nil, err
+			}
+		}
 	}
-	return compare.Confirmed(findings, compare.Weakened(old, now, c.change.texts)), nil
+	if isWhole || !old.Failed || !now.Failed || c.now.Failed {
+		return compare.Confirmed(findings, compare.Weakened(old, now, c.change.texts)), nil
+	}
+	// These tests cannot be run apart from the rest, so only a whole run can judge them.
+	t.touched = nil
+	if c.old, _, err = c.try(ctx, t); err != nil {
+		return nil, err
+	}
+	return c.confirmed(ctx, t, true, c.old)
 }
 
 // hasShrunk reports whether the evidence on the base has more passing tests than the change has, or fewer skipped ones.
@@ -330,7 +350,7 @@ func (s *session) giveReasons(c *notes.Comparison) (hasChanged bool) {
 	if given == nil {
 		given = map[string]string{}
 	}
-	key := func(w notes.Weakened) string { return c.Slot + " " + c.Project + " " + w.Test }
+	key := func(w notes.Weakened) string { return c.Slot + " " + c.Project + " " + string(w.How) + " " + w.Test }
 	lacksReason := func(w notes.Weakened) bool { return cmp.Or(given[key(w)], w.Reason) == "" }
 	isForAll := !slices.ContainsFunc(c.Weakened, lacksReason)
 	for i, w := range c.Weakened {

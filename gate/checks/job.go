@@ -22,7 +22,7 @@ func (s *session) runInWorkspace(ctx context.Context, job Job) (result Result, e
 	if err := s.ready(ctx, &result); err != nil || result.problem != nil {
 		return result, err
 	}
-	if err := s.execute(ctx, &result); err != nil {
+	if err := s.executeBuilt(ctx, &result); err != nil {
 		return result, err
 	}
 	s.nameMissing(&result)
@@ -97,6 +97,7 @@ func (s *session) execute(ctx context.Context, result *Result) error {
 		}
 	}
 	s.started(result.Name() + ": " + command)
+	s.space.ran = append(s.space.ran, result.Job)
 	if result.Slot == detect.Render {
 		return s.render(ctx, dir, env, result)
 	}

@@ -45,6 +45,40 @@ func (s *sides) followMoves() (bool, error) {
 	return true, nil
 }
 
+// textsWithMoves returns the tests' texts, with each file that has moved paired with its old self too.
+func (s *sides) textsWithMoves() (compare.Texts, error) {
+	texts := compare.Texts{Old: slices.Clone(s.texts.Old), New: slices.Clone(s.texts.New)}
+	var added, removed []git.Change
+	for _, c := range s.tests {
+		if c.Old == "" && suite.HoldsCases(c.Path) {
+			added = append(added, c)
+		} else if c.New == "" && suite.HoldsCases(c.Path) {
+			removed = append(removed, c)
+		}
+	}
+	if len(added) == 0 || len(removed) == 0 {
+		return texts, nil
+	}
+	files, err := s.repo.FileDiffs(s.base, s.tree)
+	if err != nil {
+		return texts, err
+	}
+	moves := []git.Change{{Old: removed[0].Old, New: added[0].New}} // git sees no move where most lines have the new name
+	for _, f := range withNamesakes(files) {
+		if f.From != "" && suite.HoldsCases(f.From) {
+			moves = append(moves, f.Change)
+		}
+	}
+	for _, move := range moves {
+		old, now, err := s.read(move)
+		if err != nil {
+			return texts, err
+		}
+		texts.Old, texts.New = append(texts.Old, old), append(texts.New, now)
+	}
+	return texts, nil
+}
+
 // withNamesakes takes an added file for a deleted one of its name. Git sees no move where a short file has changed too.
 func withNamesakes(files []git.FileDiff) []git.FileDiff {
 	deleted := map[string]git.Change{}

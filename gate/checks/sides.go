@@ -176,8 +176,9 @@ func (s *sides) findRenames(didNotBuild bool) (bool, error) {
 		}
 		code.Old, code.New = append(code.Old, old), append(code.New, now)
 	}
-	s.renames = compare.FindRenames(code, s.texts, didNotBuild)
-	return len(s.renames) > 0, nil
+	tests, err := s.textsWithMoves()
+	s.renames = compare.FindRenames(code, tests, didNotBuild)
+	return len(s.renames) > 0, err
 }
 
 // store returns a version with the mode of another.

@@ -91,7 +91,7 @@ func (s *session) tryJob(ctx context.Context, job Job, change *sides) (result Re
 		result.Outcome = Unaffected
 		return result, false, nil
 	}
-	err = s.execute(ctx, &result)
+	err = s.executeBuilt(ctx, &result)
 	return result, result.Run == job.Run, err
 }
 

@@ -23,6 +23,7 @@ type workspace struct {
 	watch    *git.Watch
 	files    []string
 	stamps   []unix.Timespec // when each file was last changed
+	ran      []Job
 }
 
 // openWorkspace reuses the checkout of the last workspace that was removed. One that is opened

@@ -174,13 +174,32 @@ func (v *Verifier) Decide() (Result, error) {
 	return final, err
 }
 
-func (v *Verifier) decide() (Result, error) {
-	var by bench = proposal{v}
-	if v.Kind == Past {
-		var err error
-		if by, err = v.newPast(); err != nil {
-			return Result{}, err
+// Meeting returns the proofs of the commits that meet a requirement, alone or in a range, with approvals for any branch.
+func (v *Verifier) Meeting(r policy.Requirement) (map[ID]*Proof, error) {
+	by, err := v.bench()
+	if err != nil {
+		return nil, err
+	}
+	c, err := v.cross(v.whole, func(s Span) (*Proof, error) {
+		if judge := by.verifierOf(s.first()); judge.Rules != nil {
+			return judge.ForAnyBranch().meet(s, r, nil)
 		}
+		return nil, nil
+	}, wholeWay)
+	return c.Proofs, err
+}
+
+func (v *Verifier) bench() (bench, error) {
+	if v.Kind == Past {
+		return v.newPast()
+	}
+	return proposal{v}, nil
+}
+
+func (v *Verifier) decide() (Result, error) {
+	by, err := v.bench()
+	if err != nil {
+		return Result{}, err
 	}
 	c, err := v.cross(v.whole, by.judge, wholeWay)
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 type Work struct {
 	Tests []Tests
 	// IsUncompared is set if the change touches tests, and nothing has compared them with its base's.
-	IsUncompared bool
-	Base, Tip    gate.ID
-	Failing      []gate.OpenCriterion
+	IsUncompared    bool
+	Base, Tip, Tree gate.ID
+	Failing         []gate.OpenCriterion
 }
 
 // Tests is a comparison, and what each weakened test printed, if it ran on this machine.
@@ -28,7 +28,7 @@ func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err er
 	if err != nil {
 		return w, err
 	}
-	w.IsUncompared, w.Base, w.Tip = isOpen, c.Base, c.Tip
+	w.IsUncompared, w.Base, w.Tip, w.Tree = isOpen, c.Base, c.Tip, c.Tree
 	for _, comparison := range comparisons {
 		w.Tests = append(w.Tests, Tests{comparison, checks.OldFailures(p.Repo, c.Tree, comparison)})
 	}

@@ -14,14 +14,8 @@ func (c Checker) Criteria(subject Subject, task *dod.Task, force bool) ([]checks
 	if err != nil {
 		return nil, err
 	}
-	var commands []string
-	for _, criterion := range task.Criteria {
-		if criterion.Command != "" && !slices.Contains(commands, criterion.Command) {
-			commands = append(commands, criterion.Command)
-		}
-	}
 	return c.record(team, checks.Request{Tree: subject.Tree, Commit: subject.Commit, InPlace: true,
-		Checks: policy.Checks, Jobs: checks.CriteriaJobs(policy.Checks, task.File, commands), Stage: gate.AtCommit, Force: force})
+		Checks: policy.Checks, Jobs: checks.CriteriaJobs(policy.Checks, task.File, task.Commands()), Stage: gate.AtCommit, Force: force})
 }
 
 // NonFailures returns a report's problems other than failed commands, for a caller that words those itself.

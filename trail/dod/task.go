@@ -55,6 +55,16 @@ func (t *Task) Weakened() []Criterion {
 	})
 }
 
+// Commands returns what has to pass, each once: the criteria's commands, and then those that were promised and dropped.
+func (t *Task) Commands() (commands []string) {
+	for _, c := range slices.Concat(t.Criteria, t.Weakened()) {
+		if c.Command != "" && !slices.Contains(commands, c.Command) {
+			commands = append(commands, c.Command)
+		}
+	}
+	return commands
+}
+
 // Inherit takes over the promises of the task that this one replaces in mid-work.
 func (t *Task) Inherit(earlier *Task) {
 	t.Begun, t.Promised = true, slices.Concat(t.Promised, earlier.Promised)

@@ -175,8 +175,9 @@ func FuzzSource(f *testing.F) {
 func TestWithImportsOf(t *testing.T) {
 	old := "from shop import cart\nimport json\n\nassert total() == 5\n"
 	for now, want := range map[string]string{
-		"from shop.sales import cart\nimport json\n\nassert total() == 6\n": "from shop.sales import cart\nimport json\n\nassert total() == 5\n",
-		"from shop import cart\n\n":                                         old,
+		"from shop.sales import cart\nimport json\n\nassert total() == 6\n": "from shop.sales import cart\n" +
+			"import json\n\nassert total() == 5\n",
+		"from shop import cart\n\n": old,
 	} {
 		if got := WithImportsOf(old, now); got != want {
 			t.Errorf("with %q, got %q", now, got)
