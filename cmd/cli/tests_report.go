@@ -89,18 +89,18 @@ func (s *session) sayWeakened(results []checks.Result) {
 }
 
 func (r terminalReviewer) Tell(w approval.Work) {
+	since := func(base gate.ID) string { return "--rev " + cmp.Or(w.Tip, w.Tree).Short() + " --since " + base.Short() }
 	for _, tests := range w.Tests {
 		for _, line := range comparisonLines(tests.Comparison, tests.OldFailures) {
 			r.s.warn(line)
 		}
 		hasFailed := func(w notes.Weakened) bool { return w.How == notes.Fails || w.How == notes.Broken }
 		if len(tests.OldFailures) == 0 && slices.ContainsFunc(tests.Weakened, hasFailed) {
-			r.s.warn("to see how they fail, run: rein gate --force --rev " + cmp.Or(w.Tip, w.Tree).Short() + " --since " + tests.Base.Short())
+			r.s.warn("to see how they fail, run: rein gate --force " + since(tests.Base))
 		}
 	}
 	if w.IsUncompared {
-		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: rein gate --rev " +
-			cmp.Or(w.Tip, w.Tree).Short() + " --since " + w.Base.Short())
+		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: rein gate " + since(w.Base))
 	}
 	for _, criterion := range w.Failing {
 		r.s.warn("a criterion of the definition of done fails, and your approval lets the work merge all the same: " +
