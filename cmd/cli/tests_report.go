@@ -92,6 +92,10 @@ func (r terminalReviewer) Tell(w approval.Work) {
 		for _, line := range comparisonLines(tests.Comparison, tests.OldFailures) {
 			r.s.warn(line)
 		}
+		hasFailed := func(w notes.Weakened) bool { return w.How == notes.Fails || w.How == notes.Broken }
+		if len(tests.OldFailures) == 0 && slices.ContainsFunc(tests.Weakened, hasFailed) {
+			r.s.warn("to see how they fail, run: " + w.CompareCommand() + " --force")
+		}
 	}
 	if w.IsUncompared {
 		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: " + w.CompareCommand())

@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"cmp"
+
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/notes"
@@ -11,9 +13,9 @@ import (
 type Work struct {
 	Tests []Tests `json:"tests,omitempty"`
 	// IsUncompared is set if the change touches tests, and nothing has compared them with its base's.
-	IsUncompared bool                 `json:"uncompared"`
-	Base, Tip    gate.ID              `json:"-"`
-	Failing      []gate.OpenCriterion `json:"-"`
+	IsUncompared    bool                 `json:"uncompared"`
+	Base, Tip, Tree gate.ID              `json:"-"`
+	Failing         []gate.OpenCriterion `json:"-"`
 }
 
 // Tests is a comparison, and what each weakened test printed, if it ran on this machine.
@@ -28,7 +30,7 @@ func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err er
 	if err != nil {
 		return w, err
 	}
-	w.IsUncompared, w.Base, w.Tip = isOpen, c.Base, c.Tip
+	w.IsUncompared, w.Base, w.Tip, w.Tree = isOpen, c.Base, c.Tip, c.Tree
 	for _, comparison := range comparisons {
 		w.Tests = append(w.Tests, Tests{comparison, checks.OldFailures(p.Repo, c.Tree, comparison)})
 	}
@@ -38,5 +40,5 @@ func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err er
 
 // CompareCommand is the command that compares the tests, where nothing has.
 func (w Work) CompareCommand() string {
-	return "rein gate --rev " + w.Tip.Short() + " --since " + w.Base.Short()
+	return "rein gate --rev " + cmp.Or(w.Tip, w.Tree).Short() + " --since " + w.Base.Short()
 }

@@ -67,7 +67,7 @@ func (b *Brief) readEvidence(p *project.Project, rules gate.Rules) error {
 
 // readDefinitions takes each definition as the last commit under it had it, and each criterion's latest run.
 func (b *Brief) readDefinitions(p *project.Project, rules gate.Rules) error {
-	trees, err := p.Gate.TreesAsMade(b.Change.Committed())
+	trees, err := p.Gate.TreesOf(b.Change)
 	if err != nil {
 		return err
 	}
