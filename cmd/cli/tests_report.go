@@ -89,7 +89,9 @@ func (s *session) sayWeakened(results []checks.Result) {
 }
 
 func (r terminalReviewer) Tell(w approval.Work) {
-	since := func(base gate.ID) string { return "--rev " + cmp.Or(w.Tip, w.Tree).Short() + " --since " + base.Short() }
+	since := func(base gate.ID) string {
+		return "--rev " + cmp.Or(w.Tip, w.Tree).Short() + " --since " + base.Short()
+	}
 	for _, tests := range w.Tests {
 		for _, line := range comparisonLines(tests.Comparison, tests.OldFailures) {
 			r.s.warn(line)
