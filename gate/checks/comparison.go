@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"rein/detect"
 	"rein/gate"
@@ -22,6 +23,20 @@ type comparer struct {
 	jobs   []Job
 	now    compare.Run // the change's own run
 	old    compare.Run // the base's tests, on the new code
+	limit  time.Duration
+}
+
+// try does not wait long for a trial in which a test has failed, since that often leaves a server open and the runner with it.
+func (c *comparer) try(ctx context.Context, t trial) (run compare.Run, isWhole bool, err error) {
+	t.limit = c.limit
+	start := time.Now()
+	run, isWhole, err = c.session.try(ctx, t)
+	hasNewFailure := len(run.Failures()) > 0 && !c.now.Failed
+	if err != nil || !run.Failed || time.Since(start) < t.limit || hasNewFailure {
+		return run, isWhole, err
+	}
+	t.limit = 0
+	return c.session.try(ctx, t)
 }
 
 // compareTests gives the last result of a need its comparison with the base, and records that.
@@ -52,7 +67,7 @@ func (s *session) comparisonOf(ctx context.Context, results []Result) (found *no
 	if err != nil || (known != nil && !s.Force) {
 		return known, false, err
 	}
-	c := comparer{session: s, need: need, now: runOf(s.withNames(results))}
+	c := comparer{session: s, need: need, now: runOf(s.withNames(results)), limit: patience(results...)}
 	for _, r := range results {
 		c.jobs = append(c.jobs, r.Job)
 	}
@@ -226,7 +241,8 @@ func (c *comparer) confirmed(ctx context.Context, t trial, isWhole bool, old com
 	}
 	// These tests cannot be run apart from the rest, so only a whole run can judge them.
 	t.touched = nil
-	if c.old, _, err = c.try(ctx, t); err != nil {
+	c.old, _, err = c.try(ctx, t)
+	if err != nil {
 		return nil, err
 	}
 	return c.confirmed(ctx, t, true, c.old)
@@ -297,7 +313,8 @@ func (c *comparer) unproven(ctx context.Context) ([]string, error) {
 	}
 	run := c.now
 	if tree != c.Tree {
-		run, _, err = c.try(ctx, trial{what: "the new tests on the old code", tree: tree, jobs: c.jobs, touched: c.change})
+		t := trial{what: "the new tests on the old code", tree: tree, jobs: c.jobs, touched: c.change, limit: c.limit}
+		run, _, err = c.session.try(ctx, t)
 	}
 	return compare.Unproven(c.old, run, c.change.texts), err
 }
@@ -323,7 +340,7 @@ func (s *session) passesOnOldCode(ctx context.Context, r Result) (bool, error) {
 	if r.Cached && !change.touchesTests() {
 		return false, nil
 	}
-	run, err := s.tryOnce(ctx, trial{what: "the old code", tree: tree, jobs: []Job{r.Job}, asUsual: true})
+	run, err := s.tryOnce(ctx, trial{what: "the old code", tree: tree, jobs: []Job{r.Job}, asUsual: true, limit: patience(r)})
 	return !run.Failed && (run.Counts == nil || run.Executed() > 0), err
 }
 

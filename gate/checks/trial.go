@@ -8,12 +8,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/klauspost/compress/zstd"
 
 	"rein/gate"
 	"rein/gate/checks/affected"
 	"rein/gate/checks/compare"
+	"rein/gate/policy"
 	"rein/internal/git"
 	"rein/internal/state"
 	"rein/notes"
@@ -28,6 +30,17 @@ type trial struct {
 	touched *sides
 	// asUsual leaves the runner as it is for evidence, even if it then names only the failures.
 	asUsual bool
+	// limit, if set, stops a command before checks.timeout would.
+	limit time.Duration
+}
+
+// patience is how long to wait for a trial of commands that have had these results. A new test may well hang on the old code.
+func patience(results ...Result) time.Duration {
+	var longest int64
+	for _, r := range results {
+		longest = max(longest, r.Millis)
+	}
+	return 15*time.Second + 5*time.Duration(longest)*time.Millisecond
 }
 
 // try runs a trial in a checkout. It reports whether every test ran, and not only those that were touched.
@@ -40,6 +53,9 @@ func (s *session) try(ctx context.Context, t trial) (run compare.Run, isWhole bo
 	quiet.Started = func(command string) { s.started(t.what + ", " + command) }
 	other := session{Runner: &quiet, Request: Request{Tree: t.tree, Commit: s.Commit, Checks: s.Checks}}
 	defer other.closeWorkspace()
+	if t.limit > 0 {
+		other.Checks.Timeout = min(other.Checks.Timeout, policy.Duration(t.limit))
+	}
 	var results []Result
 	isWhole = true
 	for _, job := range t.jobs {
