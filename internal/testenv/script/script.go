@@ -57,7 +57,7 @@ func Params(dir string) testscript.Params {
 		}
 	}
 	return testscript.Params{
-		Dir: dir, Setup: setUp, Cmds: commands, Condition: gitAtLeast, RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: dir, Setup: setUp, Cmds: commands, Condition: holds, RequireExplicitExec: true, RequireUniqueNames: true,
 	}
 }
 
@@ -115,8 +115,12 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
-// gitAtLeast answers conditions such as [git:2.45].
-func gitAtLeast(condition string) (bool, error) {
+// holds answers conditions such as [exists:/usr/share/maven-repo] and [git:2.45], which is that version or a later one.
+func holds(condition string) (bool, error) {
+	if file, ok := strings.CutPrefix(condition, "exists:"); ok {
+		_, err := os.Stat(file)
+		return err == nil, nil
+	}
 	var want, have int
 	if _, err := fmt.Sscanf(condition, "git:2.%d", &want); err != nil {
 		return false, fmt.Errorf("unknown condition %q", condition)
