@@ -37,7 +37,8 @@ const history = `git init -q --template=; rein init --agents none
 	git switch -qc range main; echo draft >range.txt; git add range.txt; git commit -qnm Draft; echo final >range.txt; git commit -qnam Final
 	rein review approve main..range; rein gate
 	git switch -qc weak main; mkdir tests; echo '# SKIP' >tests/b; git add tests; rein review run -m 'Too slow'; git commit -qm Skip
-	git switch -qc rejected main; echo bad >bad.txt; git add bad.txt; rein review reject -m 'Not wanted'; git commit -qnm Bad; git switch -q main
+	git switch -qc rejected main; echo bad >bad.txt; git add bad.txt; rein review reject -m 'Not wanted'; git commit -qnm Bad
+	rein review comment bad.txt:1 -m 'Why this word' main..rejected; git switch -q main
 
 	printf '# Change: two\n- [ ] T1 Write it\n  - Verification: ` + "`test -e T1.txt`" + `\n- [ ] T2 Fail\n  - Verification: ` + "`false`" + `\n' >../tasks.md
 	rein ship ../tasks.md --no-wait || true

@@ -47,6 +47,9 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			if _, hasComparison := w.Try("rev-parse", "--verify", "weak"); hasComparison {
 				answers("rein verify main..weak", `tests-weakened.*b is newly skipped.*Too slow.*exit 1$`)
 			}
+			if _, hasComments := w.Try("rev-parse", "--verify", "refs/notes/rein/comments"); hasComments {
+				answers("rein review comments main..rejected", `bad.txt:1.*ann@example.com: Why this word$`)
+			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)
 			answers("rein log", `approved .*Add the login\n.*model-only .*\(model\) +Add the cart\n.*approved .*Add rein$`)

@@ -18,6 +18,7 @@ const (
 	unship   = "rm -rf ~/.local/state/rein .git/rein/ship; git worktree prune; git branch -qD ship/bench || true; "
 	shipped  = scripted + oneTask + "mv tasks.md ..; " + unship + "rein ship ../tasks.md; "
 	cysKey   = "HOME=$PWD/../cy XDG_CONFIG_HOME=$PWD/../cy rein trust key >../key"
+	remark   = "rein review comment " + editedFile + ":1 -m Why"
 	reviewed = edit + approve + commit
 	// Hooks read these lines from git.
 	pushLine    = `echo "refs/heads/topic $(git rev-parse HEAD) refs/heads/main $(git rev-parse origin/main)" >../event; `
@@ -58,6 +59,9 @@ var otherUses = []use{
 	{"review diff", edit, contender{command: "rein review diff", says: editedFile}},
 	{"review reject", "", contender{before: commit + edit, command: "rein review reject -m no", says: "Rejected"}},
 	{"review list", edit + approve, contender{command: "rein review list", says: "ann@"}},
+	{"review comment", edit, contender{command: remark, says: "Added"}},
+	{"review comments", edit + remark, contender{command: "rein review comments", says: "Why"}},
+	{"review resolve", edit, contender{before: remark + " | cut -d' ' -f3", command: "rein review resolve $ARGUMENT"}},
 	{"review run", scripted, contender{before: edit, command: "rein review run"}},
 	{"dod new", "", contender{before: "rm -rf .rein/trail .git/rein-trail", command: "rein dod new Measure --criterion fast"}},
 	{"dod list", define, contender{command: "rein dod list", says: "Measure"}},

@@ -18,6 +18,8 @@ const standings = {
   dropped: ["bad", "dropped"],
 };
 
+const ownTrailer = /^Rein-(Tree: [0-9a-f]+|(DoD|Agent|Task): \S+)$/;
+
 /** The sections that the person has asked to see in full. @type {Set<string>} */
 const unfolded = new Set();
 
@@ -31,12 +33,12 @@ export function titleOf() {
 export function drawBrief() {
   const { brief, commit, message = "", notices = [], order = [] } = view();
   const leftOut = brief.change.left_out ?? [];
-  const body = message.split("\n").slice(1).join("\n").trim();
+  const body = message.split("\n").slice(1).filter(line => !ownTrailer.test(line)).join("\n").trim();
   const makers = [order.length > 0 && count(order.length, "commit"), brief.authors.join(", ")].filter(Boolean).join(" by ");
   const sections = commit ? [] : [
-    h("div", {}, section("Look here first", risks(), 5), section("Open comments", comments(), 3), section("Commits", commits(), 3)),
-    h("div", {}, section("What was asked", brief.asked.map(prompt), 2), section("Done means", definitions(brief), 5),
-      section("Checks", checks(), 4), section("Approval", approval(brief), 4)),
+    h("div", {}, section("What was asked", brief.asked.map(prompt), 2), section("Look here first", risks(), 5),
+      section("Open comments", comments(), 3), section("Commits", commits(), 3)),
+    h("div", {}, section("Done means", definitions(brief), 5), section("Checks", checks(), 4), section("Approval", approval(brief), 4)),
   ];
   fill(byId("top"), h("section.brief", {},
     h("h1", {}, titleOf()),
