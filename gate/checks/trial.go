@@ -15,7 +15,6 @@ import (
 	"rein/gate"
 	"rein/gate/checks/affected"
 	"rein/gate/checks/compare"
-	"rein/gate/policy"
 	"rein/internal/git"
 	"rein/internal/state"
 	"rein/notes"
@@ -54,7 +53,7 @@ func (s *session) try(ctx context.Context, t trial) (run compare.Run, isWhole bo
 	other := session{Runner: &quiet, Request: Request{Tree: t.tree, Commit: s.Commit, Checks: s.Checks}}
 	defer other.closeWorkspace()
 	if t.limit > 0 {
-		other.Checks.Timeout = min(other.Checks.Timeout, policy.Duration(t.limit))
+		other.Checks.Timeout = min(other.Checks.Timeout, gate.Duration(t.limit))
 	}
 	var results []Result
 	isWhole = true
