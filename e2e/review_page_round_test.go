@@ -36,7 +36,7 @@ func wholeRound(t *testing.T) {
 		git add greet.sh notes.md; rein review approve; git commit -qm Greet; git push -qu origin greet`)
 	bob.Sh("git clone -q ../server.git .; rein init --agents none")
 
-	// Bob finds the branch in his queue, marks one file, comments on the other, and requests changes.
+	// Bob finds the branch in his queue, marks both files, comments on one, and requests changes.
 	page, server := newReviewTab(t, bob.Env), serveReview(t, bob)
 	page.open(server.url)
 	page.sees(".branch", "greet", "ann@example.com", "new to you")
@@ -49,6 +49,8 @@ func wholeRound(t *testing.T) {
 	page.write("Ask them to stay.")
 	page.press("Ctrl+Enter")
 	page.sees(".thread", "On line 3", "bob@example.com", "Ask them to stay.")
+	page.press("v")
+	page.sees("#bar", "2 of 2 reviewed")
 	page.press("r")
 	page.write("It is rude.")
 	page.press("Ctrl+Enter")

@@ -179,10 +179,10 @@ func TestReviewPageOfAnAgentCannotSign(t *testing.T) {
 	s.ask("finish", `{"version":%q,"requests_changes":true,"reason":"Too short"}`, version)
 	s.ends(1, "Nothing was signed", "Too short", "file:1", "on a page that claude opened", "Say more.")
 
-	// The next round shows only the fix, and ends when the person signs in their own terminal.
+	// The next round shows all of a file that was not marked, and ends when the person signs in their own terminal.
 	w.Sh("echo more >>file; git add file")
 	s = serveReview(t, asAgent(w.Folder), "--wait")
-	if f := s.ask("view", "{}").Files[0]; f.Rest == nil || fmt.Sprint(f.Rest.Hunks) != "[{2 1}]" {
+	if f := s.ask("view", "{}").Files[0]; f.Proof != "" {
 		t.Errorf("%+v", f)
 	}
 	w.Sh("rein review approve -m Better")
@@ -221,4 +221,18 @@ func TestReviewPageListsWhatAVerdictCovered(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
+}
+
+func TestReviewPageLeavesUnmarkedFilesUnread(t *testing.T) {
+	w := newWorkplace(t)
+	w.Sh("git switch -qc topic; echo b >b; git add .; git commit -qn -m Work")
+	s := serveReview(t, w.Folder)
+	s.ask("sign", `{"version":%q,"kind":"reject","reason":"I stopped at the first fault"}`, s.ask("view", "{}").Version)
+	w.Sh("echo mended >>file; git commit -qnam Mend")
+	for _, f := range s.ask("view", "{}").Files {
+		if f.Proof != "" {
+			t.Errorf("%s counts as read", f.Path)
+		}
+	}
+	has(t, w.Sh("rein review diff"), "+b\n")
 }

@@ -77,6 +77,8 @@ func TestIntegrationReviewPageKeepsMarksAndText(t *testing.T) {
 	stranger := newReviewTab(t, w.Env)
 	stranger.open(server.url)
 	stranger.sees("#top", "This address has been used")
+	stranger.open(serveReview(t, w.Folder).url)
+	stranger.sees("textarea", "Half a thought")
 
 	// The branch is rebased, and goes on.
 	page.call("Page.bringToFront", "{}")

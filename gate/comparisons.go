@@ -127,7 +127,7 @@ func (g *Gate) ComparisonsOf(c Change, rules Rules) (known []*notes.Comparison, 
 	}), err
 }
 
-// NoteWeakened gives each finding, oldest first, the weakened tests that its commit is the first to have.
+// NoteWeakened gives each finding, oldest first, the weakened tests that its commit is the likeliest to have brought.
 func (g *Gate) NoteWeakened(findings []Finding, teamOf func(i int) Team) error {
 	trees := make([]ID, len(findings))
 	for i, f := range findings {
@@ -140,21 +140,49 @@ func (g *Gate) NoteWeakened(findings []Finding, teamOf func(i int) Team) error {
 		base ID
 		test string
 	}
-	seen := map[weakening]bool{}
+	seen, uncompared := map[weakening]bool{}, 0
 	for i, tree := range trees {
 		comparisons, err := g.Comparisons(AtMerge, teamOf(i), tree)
 		if err != nil {
 			return err
 		}
+		if len(comparisons) == 0 {
+			continue
+		}
 		for _, c := range comparisons {
-			for _, w := range c.Weakened {
-				isListed := func(other notes.Weakened) bool { return other.Test == w.Test }
-				if !seen[weakening{c.Base, w.Test}] && !slices.ContainsFunc(findings[i].Weakened, isListed) {
-					findings[i].Weakened = append(findings[i].Weakened, w)
-				}
+			news := slices.DeleteFunc(slices.Clone(c.Weakened), func(w notes.Weakened) bool { return seen[weakening{c.Base, w.Test}] })
+			if len(news) == 0 {
+				continue
+			}
+			at, err := g.lastToEditTests(trees, uncompared, i, c.Base)
+			if err != nil {
+				return err
+			}
+			for _, w := range news {
 				seen[weakening{c.Base, w.Test}] = true
+				if !slices.ContainsFunc(findings[at].Weakened, func(other notes.Weakened) bool { return other.Test == w.Test }) {
+					findings[at].Weakened = append(findings[at].Weakened, w)
+				}
 			}
 		}
+		uncompared = i + 1
 	}
 	return nil
+}
+
+// lastToEditTests returns the last of the trees, from first to last, whose step changes a test that was there. Failing that, it is last.
+func (g *Gate) lastToEditTests(trees []ID, first, last int, base ID) (int, error) {
+	for i := last; i >= first && trees[i] != base; i-- {
+		before := base
+		if i > 0 {
+			before = trees[i-1]
+		} else if has, err := g.repo.Has(base); !has || err != nil {
+			return last, err
+		}
+		changes, err := g.history.Diff(before, trees[i])
+		if err != nil || slices.ContainsFunc(changes, func(f verify.File) bool { return f.Old != "" && suite.RoleOf(f.Path) != suite.Code }) {
+			return i, err
+		}
+	}
+	return last, nil
 }

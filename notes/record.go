@@ -92,8 +92,10 @@ type Record struct {
 	// can be recognised where neither tree is at hand.
 	Files []File `json:"files,omitempty"`
 
-	// Work is the piece of work that a rejection or a thread's first comment is about.
+	// Work is the piece of work that a person's verdict or a thread's first comment is about.
 	Work *Origin `json:"work,omitempty"`
+	// PartlyRead is set where a rejection's signer had not read all of the change.
+	PartlyRead bool `json:"partly_read,omitempty"`
 
 	Comment *Comment    `json:"comment,omitempty"` // in a Remark, whose text is the Reason
 	Model   *Model      `json:"model,omitempty"`   // in a model's approval or rejection

@@ -189,7 +189,7 @@ func findingLine(t comments.Thread) string {
 func (p briefPrinter) approval() (lines []string) {
 	a := p.Approval
 	if len(a.By) > 0 {
-		lines = append(lines, "has: "+text.Some(names(a.By), 4))
+		lines = append(lines, strings.TrimSuffix("has: "+text.Some(names(a.By), 4)+", on "+a.Part, ", on "))
 	}
 	for _, problem := range a.Problems {
 		lines = append(lines, "lacks: "+headline(problem))

@@ -60,7 +60,7 @@ func (w drafter) unseenTransients(s verify.Span, covered verify.Coverage, q veri
 		return nil, err
 	}
 	transients = slices.DeleteFunc(transients, func(t verify.Transient) bool { return covered.Proofs[t.Commit.ID] != nil })
-	old, err := w.history.Nearest(s, q.Considers)
+	old, err := w.earlierVersion(s, q)
 	if old != nil {
 		transients = slices.DeleteFunc(transients, func(t verify.Transient) bool {
 			f, _ := verify.Find(old.Files, t.File.Path)

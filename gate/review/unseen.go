@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 
+	"rein/gate/history"
 	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/notes"
@@ -29,10 +30,10 @@ func (w drafter) approvedByUser() verify.Question {
 	}
 }
 
-// readByUser asks for their rejections too: they read what they rejected.
+// readByUser asks for their rejections too, unless one says that they had not read it all.
 func (w drafter) readByUser() verify.Question {
 	q := w.approvedByUser()
-	q.Considers = func(e *notes.Entry) bool { return e.Kind != notes.Commit && w.isUsers(e) }
+	q.Considers = func(e *notes.Entry) bool { return e.Kind != notes.Commit && !e.PartlyRead && w.isUsers(e) }
 	return q
 }
 
@@ -110,7 +111,7 @@ func (w drafter) patch(s verify.Span, q verify.Question) (Patch, error) {
 	if s.From == s.To && s.Conflicts != nil {
 		return w.passedOver(s)
 	}
-	old, err := w.history.Nearest(s, q.Considers)
+	old, err := w.earlierVersion(s, q)
 	if err != nil || old == nil {
 		return p, err
 	}
@@ -125,6 +126,15 @@ func (w drafter) patch(s verify.Span, q verify.Question) (Patch, error) {
 		p.Paths, p.Narrowed = old.Differs, true
 	}
 	return p, err
+}
+
+// earlierVersion leaves out the verdicts on other work, which may well touch the same files.
+func (w drafter) earlierVersion(s verify.Span, q verify.Question) (*history.NearMatch, error) {
+	work, err := w.WorkOf(w.change)
+	if err != nil {
+		return nil, err
+	}
+	return w.history.Nearest(s, func(e *notes.Entry) bool { return q.Considers(e) && (e.Work == nil || work.Continues(e)) })
 }
 
 // passedOver shows the other side of each conflict, for a merge that kept one side.

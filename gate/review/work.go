@@ -95,7 +95,12 @@ func (w *Work) Origin() *notes.Origin {
 		o.Branch = w.Branches[0]
 	}
 	if n := len(w.Commits); n > 0 && w.Commits[n-1].ID != "" {
-		o.Author, o.Commit = w.Commits[n-1].Author, commitDigest(w.Commits[n-1])
+		o.Author = w.Commits[n-1].Author
+	}
+	for _, c := range w.Commits {
+		if c.ID != "" {
+			o.Commit = commitDigest(c)
+		}
 	}
 	return o
 }

@@ -21,6 +21,8 @@ type Request struct {
 	Kind   notes.Kind // notes.Approve or notes.Reject
 	Change gate.Change
 	Reason string // it is shared with the record, and may be empty
+	// PartlyRead keeps a rejection from hiding, in the next round, what the person has yet to read.
+	PartlyRead bool
 }
 
 // A Person is the reviewer, as a door reaches them.
@@ -77,6 +79,14 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 	records, err := draft(p.Gate, req.Kind, c, key)
 	if err != nil {
 		return Result{}, err
+	}
+	records[0].PartlyRead = req.PartlyRead && req.Kind == notes.Reject
+	if req.Kind == notes.Approve && c.Tip != "" {
+		work, err := p.Gate.WorkOf(c)
+		if err != nil {
+			return Result{}, err
+		}
+		records[0].Work = work.Origin()
 	}
 	for _, criterion := range told.Failing {
 		records[0].Unmet = append(records[0].Unmet, criterion.Digest)

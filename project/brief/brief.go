@@ -4,6 +4,7 @@ package brief
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"rein/gate"
@@ -44,9 +45,11 @@ type Brief struct {
 // An Approval says who has approved a change, and what it still lacks.
 type Approval struct {
 	// Stage is a merge for what is committed, and a commit for what is not.
-	Stage    gate.Stage      `json:"stage"`
-	By       []gate.Reviewer `json:"by"`
-	Problems []gate.Problem  `json:"problems"`
+	Stage gate.Stage      `json:"stage"`
+	By    []gate.Reviewer `json:"by"`
+	// Part says how many of the commits they have approved, if that is not all.
+	Part     string         `json:"part,omitempty"`
+	Problems []gate.Problem `json:"problems"`
 	// Candidates are the listed people whose approval would help, where that must be a colleague's.
 	Candidates []string `json:"candidates,omitempty"`
 }
@@ -121,6 +124,12 @@ func (b *Brief) readVerdict(p *project.Project, rules gate.Rules) error {
 		v.Problems, err = []gate.Problem{*problem}, nil
 	}
 	a.Problems = v.Problems
+	lacksApproval := func(c gate.Finding) bool { return len(c.Reviewers) == 0 || c.State == gate.Rejected }
+	approved := slices.DeleteFunc(slices.Clone(v.Commits), lacksApproval)
+	isOpen := func(c gate.Finding) bool { return c.State == gate.Unreviewed && len(c.Reviewers) == 0 }
+	if len(approved) > 0 && slices.ContainsFunc(v.Commits, isOpen) {
+		a.Part = fmt.Sprintf("%d of %d commits", len(approved), len(v.Commits))
+	}
 	for _, commit := range v.Commits {
 		b.Commits = append(b.Commits, Commit{Finding: commit})
 		for _, r := range commit.Reviewers {

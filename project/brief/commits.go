@@ -103,6 +103,10 @@ func (r Reason) culprits(repo *git.Repo, touches []touch) ([]touch, error) {
 		return touches, nil
 	case r.Kind == DeletedTest || r.Kind == Finding || r.Kind == OpenComment:
 		return touches[len(touches)-1:], nil
+	case r.Kind == Unreadable:
+		hasOtherForm := func(t touch) bool { return t.Old.Mode() != t.New.Mode() }
+		at := max(0, slices.IndexFunc(touches, hasOtherForm))
+		return touches[at : at+1], nil
 	case r.adds+r.removes == "":
 		return touches, nil
 	}

@@ -90,7 +90,7 @@ const lockFiles = "go.sum go.work.sum package-lock.json npm-shrinkwrap.json yarn
 	" Cargo.lock poetry.lock uv.lock pdm.lock Pipfile.lock pixi.lock Gemfile.lock composer.lock mix.lock flake.lock pubspec.lock" +
 	" Podfile.lock Package.resolved packages.lock.json gradle.lockfile MODULE.bazel.lock .terraform.lock.hcl"
 
-// fold takes a file for generated only if it was so before the change too, since anyone can add the heading.
+// fold takes a file for generated only if it was so before the change too, since anyone can add the heading or choose the name.
 func (b *Brief) fold(repo *git.Repo) error {
 	locks := strings.Fields(lockFiles)
 	earliest := make([]git.Version, len(b.Files))
@@ -100,12 +100,9 @@ func (b *Brief) fold(repo *git.Repo) error {
 			f.Folded = Moved
 		case slices.Contains(locks, path.Base(f.Path)):
 			f.Folded = LockFile
+		case f.Old == "":
 		case generated.Always(f.Path) || strings.HasSuffix(f.Path, ".min.js") || strings.HasSuffix(f.Path, ".min.css"):
 			f.Folded = Generated
-		case f.Old == "" && len(f.Edits) > 0:
-			if lines := f.Edits[0].Added; generated.SaysSo(strings.Join(lines[:min(len(lines), 30)], "\n")) {
-				f.Folded = Generated
-			}
 		case !f.Binary:
 			earliest[i] = f.Old
 		}

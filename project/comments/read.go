@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"rein/gate"
+	"rein/internal/git"
 	"rein/notes"
 	"rein/project"
 	"rein/project/findings"
@@ -27,7 +28,36 @@ func On(p *project.Project, c gate.Change) ([]Thread, error) {
 			return nil, err
 		}
 	}
-	return PlaceIn(p, x.On(work), cmp.Or(c.Base, tree), tree)
+	taken, err := takenAlong(p, x.adrift(work), work, tree)
+	if err != nil {
+		return nil, err
+	}
+	return PlaceIn(p, append(taken, x.On(work)...), cmp.Or(c.Base, tree), tree)
+}
+
+// adrift returns the user's open threads on work that was begun on a protected branch, and had no commit or branch of its own yet.
+func (x *Index) adrift(w *gate.Work) (threads []Thread) {
+	for _, e := range x.first {
+		isUnborn := e.Work != nil && e.Work.Commit == "" && x.protects(e.Work.Branch) && w.IsOwn(e.Key)
+		if !isUnborn || w.Continues(e) || w.SharesBranch(e) {
+			continue
+		}
+		if t, ok := x.thread(e); ok && !t.Resolved {
+			threads = append(threads, t)
+		}
+	}
+	return threads
+}
+
+// takenAlong keeps the threads whose files the work changes.
+func takenAlong(p *project.Project, threads []Thread, w *gate.Work, tree gate.ID) ([]Thread, error) {
+	if len(threads) == 0 {
+		return nil, nil
+	}
+	changes, err := p.Repo.Diff(cmp.Or(w.Start, tree), tree)
+	return slices.DeleteFunc(threads, func(t Thread) bool {
+		return !slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == t.Path })
+	}), err
 }
 
 // ForAgent returns the open threads on the current branch's work, placed on the work tree's lines.
@@ -51,11 +81,9 @@ func ForAgent(p *project.Project) ([]Thread, error) {
 	}
 	isStranger := func(m Message) bool { return !m.Listed && !m.Own }
 	threads := slices.DeleteFunc(x.On(work), func(t Thread) bool { return t.Resolved || isStranger(t.Messages[0]) })
-	if len(threads) == 0 {
+	adrift := x.adrift(work)
+	if len(threads)+len(adrift) == 0 {
 		return nil, nil
-	}
-	for i := range threads {
-		threads[i].Messages = slices.DeleteFunc(threads[i].Messages, isStranger)
 	}
 	status, err := p.Repo.StartStatus()()
 	if err != nil {
@@ -65,6 +93,14 @@ func ForAgent(p *project.Project) ([]Thread, error) {
 		if c, err = p.Gate.Uncommitted(status, true); err != nil {
 			return nil, err
 		}
+	}
+	taken, err := takenAlong(p, adrift, work, c.Tree)
+	if err != nil {
+		return nil, err
+	}
+	threads = append(taken, threads...)
+	for i := range threads {
+		threads[i].Messages = slices.DeleteFunc(threads[i].Messages, isStranger)
 	}
 	return PlaceIn(p, threads, work.Start, c.Tree)
 }

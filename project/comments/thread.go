@@ -69,10 +69,11 @@ func (t Thread) Last() Message { return t.Messages[len(t.Messages)-1] }
 
 // An Index is the comments of a repository, with no signature checked until it is asked for.
 type Index struct {
-	project *project.Project
-	team    gate.Team
-	first   []*notes.Entry
-	later   map[string][]*notes.Entry
+	project  *project.Project
+	team     gate.Team
+	protects func(branch string) bool
+	first    []*notes.Entry
+	later    map[string][]*notes.Entry
 }
 
 // An id is short enough to type, and long enough that threads differ. Its start will do.
@@ -80,7 +81,7 @@ const idLength, shortestID = 10, 4
 
 // Load reads every comment.
 func Load(p *project.Project) (*Index, error) {
-	x := &Index{project: p, later: map[string][]*notes.Entry{}}
+	x := &Index{project: p, later: map[string][]*notes.Entry{}, protects: func(string) bool { return true }}
 	if tip, err := p.Repo.Resolve(string(notes.Comments)); tip == "" || err != nil {
 		return x, err
 	}
@@ -101,7 +102,7 @@ func Load(p *project.Project) (*Index, error) {
 	}
 	slices.SortStableFunc(x.first, byTime)
 	if rules, _ := p.Gate.Current(); rules != nil {
-		x.team = rules.Team
+		x.team, x.protects = rules.Team, rules.Protects
 	}
 	return x, err
 }

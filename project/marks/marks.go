@@ -37,10 +37,9 @@ const (
 
 // A mark says that the user has read the step from one version of a file to another.
 type mark struct {
-	From  string      `json:"from,omitempty"` // the old path, if the step moves the file
-	Old   git.Version `json:"old,omitempty"`
-	New   git.Version `json:"new,omitempty"`
-	Proof Proof       `json:"proof"`
+	From string      `json:"from,omitempty"` // the old path, if the step moves the file
+	Old  git.Version `json:"old,omitempty"`
+	New  git.Version `json:"new,omitempty"`
 	// Relayed is set where it was made in a coding agent's session.
 	Relayed bool `json:"relayed,omitempty"`
 }
@@ -49,7 +48,8 @@ type stored struct {
 	V      int    `json:"v"`
 	Branch string `json:"branch"`
 	// Files holds each path's marks, oldest first. Paths are escaped, since JSON cannot hold every one.
-	Files map[string][]mark `json:"files"`
+	Files  map[string][]mark `json:"files"`
+	Drafts Drafts            `json:"drafts,omitempty"`
 }
 
 // A Book holds the marks of one work branch. All of a repository's work trees share it.
@@ -70,18 +70,13 @@ func Of(p *project.Project, c gate.Change) (Book, error) {
 }
 
 // Add notes that the user has read these differences.
-func (b Book) Add(proof Proof, diffs ...git.FileDiff) error {
+func (b Book) Add(diffs ...git.FileDiff) error {
 	isRelayed := b.project.User.Agent() != nil
-	return b.edit(func(files map[string][]mark) {
+	return b.edit(func(s stored) {
+		files := s.Files
 		for _, d := range diffs {
-			m, path := mark{text.Safe(d.From), d.Old, d.New, proof, isRelayed}, text.Safe(d.Path)
-			others := slices.DeleteFunc(files[path], func(old mark) bool {
-				isSame := old.From == m.From && old.Old == m.Old && old.New == m.New
-				if isSame && old.Proof == Marked {
-					m.Proof = Marked
-				}
-				return isSame
-			})
+			m, path := mark{text.Safe(d.From), d.Old, d.New, isRelayed}, text.Safe(d.Path)
+			others := slices.DeleteFunc(files[path], func(old mark) bool { return old.From == m.From && old.Old == m.Old && old.New == m.New })
 			files[path] = append(others[max(0, len(others)+1-mostPerFile):], m)
 		}
 	})
@@ -89,10 +84,10 @@ func (b Book) Add(proof Proof, diffs ...git.FileDiff) error {
 
 // Clear forgets every mark of a file.
 func (b Book) Clear(path string) error {
-	return b.edit(func(files map[string][]mark) { delete(files, text.Safe(path)) })
+	return b.edit(func(s stored) { delete(s.Files, text.Safe(path)) })
 }
 
-func (b Book) edit(change func(files map[string][]mark)) error {
+func (b Book) edit(change func(stored)) error {
 	unlock, err := state.Lock(filepath.Join(filepath.Dir(b.file), "lock"), 0o600)
 	if err != nil {
 		return err
@@ -102,13 +97,13 @@ func (b Book) edit(change func(files map[string][]mark)) error {
 	if err != nil {
 		return err
 	}
-	change(s.Files)
+	change(s)
 	return state.WriteJSON(b.file, s, 0o600)
 }
 
 // read returns no marks with its error, so that a reader can warn and go on.
 func (b Book) read() (stored, error) {
-	none := stored{format, b.branch, map[string][]mark{}}
+	none := stored{format, b.branch, map[string][]mark{}, Drafts{}}
 	data, err := os.ReadFile(b.file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return none, nil
@@ -116,7 +111,7 @@ func (b Book) read() (stored, error) {
 	if err != nil {
 		return none, err
 	}
-	var s stored
+	s := stored{Drafts: Drafts{}}
 	err = json.Unmarshal(data, &s)
 	if s.V > format {
 		return none, fmt.Errorf("a newer rein wrote this branch's marks, in %s", b.file)

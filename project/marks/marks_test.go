@@ -51,7 +51,7 @@ func (d desk) markAll(name string) Book {
 	p, c, diffs := d.open(name)
 	book, err := Of(p, c)
 	d.must(err)
-	d.must(book.Add(Marked, diffs...))
+	d.must(book.Add(diffs...))
 	return book
 }
 

@@ -28,6 +28,7 @@ func (p Progress) Done() bool { return p.Proof != "" && p.Rest == nil }
 // A Memory is what the user's marks and verdicts say about one change.
 type Memory struct {
 	Verdicts
+	Drafts Drafts
 
 	repo  *git.Repo
 	marks map[string][]mark
@@ -44,7 +45,7 @@ func Recall(p *project.Project, c gate.Change, warn func(line string)) (*Memory,
 		warn(err.Error())
 	}
 	verdicts, err := readVerdicts(p, c, warn)
-	return &Memory{verdicts, p.Repo, s.Files}, err
+	return &Memory{verdicts, s.Drafts, p.Repo, s.Files}, err
 }
 
 // A sighting is what a file would be now, if its change were only what the user has read.
@@ -96,7 +97,7 @@ func (m *Memory) ProgressInCommit(diffs []git.FileDiff) []Progress {
 	all := make([]Progress, len(diffs))
 	for i, d := range diffs {
 		if way, ok := wayTo(m.marksOf(d), d.New, d.Old); ok && way.Old == d.Old {
-			all[i] = Progress{Proof: way.Proof, Relayed: way.Relayed}
+			all[i] = Progress{Proof: Marked, Relayed: way.Relayed}
 		}
 	}
 	return all
@@ -147,7 +148,7 @@ func (m *Memory) replay(diffs []git.FileDiff) (sightings []sighting, err error) 
 		if !ok || way.Old != d.Old {
 			way, _ = wayTo(marks, marks[len(marks)-1].New, d.Old)
 		}
-		s := sighting{i, way.New, way.Proof, way.Relayed}
+		s := sighting{i, way.New, Marked, way.Relayed}
 		switch {
 		case way.Old == d.Old || way.New == d.Old:
 			sightings = append(sightings, s)

@@ -150,7 +150,7 @@ func (r Row) subcommand() string {
 	}
 	switch {
 	case r.Kind == Waiting:
-		return "diff"
+		return "open"
 	case has(Commented) && !has(Rejected):
 		return "comments"
 	default:

@@ -1,8 +1,11 @@
 package review
 
 import (
+	"encoding/json"
+
 	"rein/gate"
 	"rein/project/comments"
+	"rein/project/marks"
 )
 
 // A thread is a comments.Thread with each message's author in words.
@@ -72,4 +75,27 @@ func (s *Server) comment(r commentRequest) (commented, error) {
 		return commented{}, err
 	}
 	return commented{threadsOf(placed)[0], problemOf(result.Unsent)}, nil
+}
+
+type draftRequest struct {
+	place
+	Key   string           `json:"key"`
+	Draft *json.RawMessage `json:"draft"`
+}
+
+func (s *Server) draft(r draftRequest) (nothing, error) {
+	v, err := s.recall(r.Version)
+	if err != nil {
+		return nothing{}, err
+	}
+	book, err := marks.Of(s.project(), v.change)
+	if err != nil {
+		return nothing{}, err
+	}
+	return nothing{}, book.SetDraft(r.Key, r.Draft)
+}
+
+// dropReason forgets the draft of a verdict that has been given. If that fails, the person only sees it once more.
+func (s *Server) dropReason(v version) {
+	_, _ = s.draft(draftRequest{place: place{Version: v.id()}, Key: "verdict"})
 }

@@ -171,5 +171,5 @@ func (s *Server) mark(r markRequest) (nothing, error) {
 		return nothing{}, book.Clear(string(r.Path))
 	}
 	read := git.FileDiff{Change: git.Change{Path: string(r.Path), Old: r.Old, New: r.New}, From: string(r.From)}
-	return nothing{}, book.Add(marks.Marked, read)
+	return nothing{}, book.Add(read)
 }

@@ -121,6 +121,7 @@ func (s *Server) routes() http.Handler {
 	api.Handle("/api/find", answer(s.find))
 	api.Handle("/api/mark", answer(s.mark))
 	api.Handle("/api/comment", answer(s.comment))
+	api.Handle("/api/draft", answer(s.draft))
 	api.Handle("/api/sign", answer(s.sign))
 	api.Handle("/api/finish", answer(s.finish))
 	api.Handle("/api/queue", answer(s.queue))

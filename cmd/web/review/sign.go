@@ -53,6 +53,8 @@ type signRequest struct {
 	place
 	Kind   notes.Kind `json:"kind"`
 	Reason string     `json:"reason"`
+	// AllRead is set where every file is marked.
+	AllRead bool `json:"all_read"`
 	// Told is the digest of what the person was shown before they confirmed an approval.
 	Told string `json:"told"`
 }
@@ -101,7 +103,8 @@ func (s *Server) sign(r signRequest) (*signing, error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	person := &signing{confirmed: r.Told}
-	result, err := approval.Sign(s.project(), approval.Request{Kind: r.Kind, Change: v.change, Reason: r.Reason}, person)
+	request := approval.Request{Kind: r.Kind, Change: v.change, Reason: r.Reason, PartlyRead: !r.AllRead}
+	result, err := approval.Sign(s.project(), request, person)
 	if errors.Is(err, errNotConfirmed) {
 		return person, nil
 	}
@@ -109,6 +112,7 @@ func (s *Server) sign(r signRequest) (*signing, error) {
 		return nil, err
 	}
 	person.Signed, person.Listed, person.Sent, person.Unsent = true, result.Listed, result.Sent, problemOf(result.Unsent)
+	s.dropReason(v)
 	s.end(v, signedOutcome(result.Record))
 	return person, nil
 }

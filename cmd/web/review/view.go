@@ -36,10 +36,11 @@ type view struct {
 	Work    work         `json:"work"`
 	Notices []string     `json:"notices,omitempty"`
 	// Order holds the commits, oldest first, and Message is that of the commit which is shown, or of the only one.
-	Order   []gate.ID `json:"order,omitempty"`
-	Message string    `json:"message,omitempty"`
-	Files   []file    `json:"files,omitempty"`
-	Threads []thread  `json:"threads,omitempty"`
+	Order   []gate.ID    `json:"order,omitempty"`
+	Message string       `json:"message,omitempty"`
+	Files   []file       `json:"files,omitempty"`
+	Threads []thread     `json:"threads,omitempty"`
+	Drafts  marks.Drafts `json:"drafts,omitempty"`
 }
 
 func (s *Server) view(r viewRequest) (view, error) {
@@ -92,6 +93,7 @@ func (s *Server) viewOf(v version, commit gate.ID) (view, error) {
 		return out, errors.Join(err, recallErr)
 	}
 	out.Records, out.Brief, out.Work = records, &b, workOf(b.Work)
+	out.Drafts = memory.Drafts
 	out.addNotices(c, memory)
 	if err := out.addCommits(p, c); err != nil {
 		return out, err

@@ -10,7 +10,6 @@ import (
 	"rein/notes"
 	"rein/project/approval"
 	"rein/project/comments"
-	"rein/project/marks"
 )
 
 // A Verdict is how a review ended.
@@ -92,25 +91,10 @@ func (s *Server) finish(r finishRequest) (nothing, error) {
 	o := Outcome{Verdict: NoVerdict, Reason: r.Reason}
 	if r.RequestsChanges {
 		o.Verdict = ChangesRequested
-		if err := s.markAsJudged(v.change); err != nil {
-			return nothing{}, err
-		}
 	}
+	s.dropReason(v)
 	s.end(v, o)
 	return nothing{}, nil
-}
-
-// markAsJudged has the next round show only what is new, as a signed rejection would.
-func (s *Server) markAsJudged(c gate.Change) error {
-	diffs, err := s.repo.FileDiffs(c.Base, c.Tree)
-	if err != nil {
-		return err
-	}
-	book, err := marks.Of(s.project(), c)
-	if err != nil {
-		return err
-	}
-	return book.Add(marks.Verdict, diffs...)
 }
 
 // watchTerminal ends the wait when the person signs elsewhere. What cannot be read now is read at the next tick.

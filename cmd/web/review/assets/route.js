@@ -5,7 +5,7 @@ import { banner, commonButtons, crumbs, drawBar } from "./bar.js";
 import { drawBrief, titleOf } from "./brief.js";
 import { list, setFiles } from "./diff.js";
 import { button, byId, capital, fill, h, messageOf } from "./dom.js";
-import { loadDrafts } from "./drafts.js";
+import { draftsStored, loadDrafts } from "./drafts.js";
 import { showQueue } from "./queue.js";
 import { state } from "./state.js";
 import { drawTree } from "./tree.js";
@@ -35,6 +35,7 @@ async function load(keepsVersion) {
   const version = keepsVersion && state.name === name ? state.view?.version : undefined;
   document.body.ariaBusy = "true";
   try {
+    await draftsStored();
     const view = parts.has("queue") ? undefined : await ask("view", { name, commit, version });
     const queue = view?.brief ? undefined : await ask("queue", { fetch: false });
     if (turn !== loads) return true;

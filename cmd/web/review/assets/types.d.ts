@@ -3,6 +3,7 @@
 interface Place { version: string; commit: string }
 
 interface View extends Place {
+  drafts?: Record<string, Draft>;
   repository: string;
   records: string;
   waits: boolean;
@@ -30,7 +31,7 @@ interface Brief {
   definitions: { title: string; criteria: { text?: string; command?: string; standing: Standing }[] }[];
   checks: Check[];
   rejections: { by: Reviewer; reason?: string; earlier: boolean }[];
-  approval: { stage: string; by: Reviewer[]; problems: Problem[]; candidates?: string[] };
+  approval: { stage: string; by: Reviewer[]; part?: string; problems: Problem[]; candidates?: string[] };
   commits: Commit[];
 }
 
@@ -135,7 +136,8 @@ interface Api {
   find: [Place & { text: string }, Hit[]];
   mark: [Place & { path: string; from?: string; old: string; new: string; reviewed: boolean }, object];
   comment: [Place & { thread?: string; resolve?: boolean; text: string; spot?: Spot }, { thread: Thread; unsent?: Problem }];
-  sign: [Place & { kind: "approve" | "reject"; reason: string; told?: string }, Signing];
+  sign: [Place & { kind: "approve" | "reject"; reason: string; all_read: boolean; told?: string }, Signing];
+  draft: [Place & { key: string; draft: Draft | null }, object];
   finish: [Place & { requests_changes: boolean; reason: string }, object];
   queue: [{ fetch: boolean }, Queue];
 }

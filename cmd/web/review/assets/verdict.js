@@ -5,7 +5,7 @@ import { banner } from "./bar.js";
 import { workItems } from "./brief.js";
 import { progress } from "./diff.js";
 import { bullet, button, capital, command, count, fill, h, messageOf, short, showDialog } from "./dom.js";
-import { drafts, dropDraft, saveDraft, unsentComments } from "./drafts.js";
+import { drafts, draftsStored, saveDraft, unsentComments } from "./drafts.js";
 import { refreshRecords } from "./news.js";
 import { go } from "./route.js";
 import { place, state, view } from "./state.js";
@@ -21,6 +21,7 @@ function cautions(kind) {
     view().commit && "One commit is on the screen, and this is about the whole change.",
     unsent > 0 && `${count(unsent, "comment")} that you began ${unsent === 1 ? "is" : "are"} not sent.`,
     kind === "approve" && !view().commit && read < all && `You have not marked ${all - read} of the ${count(all, "file")} as reviewed.`,
+    kind === "reject" && !view().commit && read < all && `The next round shows ${count(all - read, "unmarked file")} in full again.`,
   ];
 }
 
@@ -53,6 +54,7 @@ export async function showVerdict(kind) {
       actions.inert = failure.hidden = true;
       for (const each of actions.querySelectorAll("button")) each.disabled = true;
       try {
+        await draftsStored();
         await action();
       } catch (error) {
         fill(failure, capital(messageOf(error)));
@@ -63,7 +65,7 @@ export async function showVerdict(kind) {
     },
     offer: (...buttons) => fill(actions, buttons, button("Cancel", () => dialog.close(), "cancel")),
     close() {
-      dropDraft(draft);
+      drafts.delete(draft.key); // rein drops its copy with the verdict
       dialog.close();
     },
   };
@@ -91,7 +93,8 @@ export async function showVerdict(kind) {
  */
 async function sign(form, told) {
   const { kind, at, reason } = form;
-  const answer = await ask("sign", { ...at, kind, reason: reason.value, told });
+  const { read, all } = progress();
+  const answer = await ask("sign", { ...at, kind, reason: reason.value, all_read: !at.commit && read === all, told });
   if (answer.signed) {
     form.close();
     await announce(kind, answer);
