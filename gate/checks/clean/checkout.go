@@ -18,7 +18,7 @@ import (
 
 // Checkout returns a slot whose files are the contents, and copies of what the extras lend.
 func Checkout(repo *git.Repo, contents *git.Contents, commit git.ID, extras Extras) (*Slot, error) {
-	s, err := claim(repo, "")
+	s, err := claim(repo, rootsFor(repo, contents), "")
 	if err != nil {
 		return nil, err
 	}

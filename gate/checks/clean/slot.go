@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -38,7 +40,7 @@ type Slot struct {
 
 // Scratch returns an empty slot, which lasts until it is released.
 func Scratch(repo *git.Repo) (*Slot, error) {
-	s, err := claim(repo, "scratch")
+	s, err := claim(repo, roots(repo), "scratch")
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +98,9 @@ func (s *Slot) path(name string) string { return filepath.Join(s.dir, dataDir, n
 func (s *Slot) empty() error { return errors.Join(removeAll(s.path("")), os.Mkdir(s.path(""), 0o700)) }
 
 // claim takes the first of the worktree's slots for a purpose that no other run holds.
-func claim(repo *git.Repo, purpose string) (*Slot, error) {
+func claim(repo *git.Repo, roots []string, purpose string) (*Slot, error) {
 	var faults []error
-	for _, root := range roots(repo) {
+	for _, root := range roots {
 		s, err := claimIn(root, repo, purpose)
 		if err == nil {
 			Sweep(repo)
@@ -136,7 +138,8 @@ func claimIn(root string, repo *git.Repo, purpose string) (s *Slot, err error) {
 func roots(repo *git.Repo) (usable []string) {
 	cache := cmp.Or(repo.Getenv("XDG_CACHE_HOME"), filepath.Join(repo.Getenv("HOME"), ".cache"))
 	own := fmt.Sprint("rein-checkouts-", os.Getuid())
-	for _, root := range []string{filepath.Join(cache, "rein/checkouts"), filepath.Join(repo.Getenv("TMPDIR"), own), "/tmp/" + own} {
+	inHome := filepath.Join(repo.Getenv("HOME"), visibleRoot)
+	for _, root := range []string{filepath.Join(cache, "rein/checkouts"), filepath.Join(repo.Getenv("TMPDIR"), own), "/tmp/" + own, inHome} {
 		if !filepath.IsAbs(root) {
 			continue
 		}
@@ -147,6 +150,20 @@ func roots(repo *git.Repo) (usable []string) {
 		}
 	}
 	return usable
+}
+
+// visibleRoot is in the home folder. In the temporary one, Node would load packages that other users have put above it.
+const visibleRoot = "rein-checkouts"
+
+// rootsFor keeps a Node project out of hidden folders, since Express serves no file that has one in its path.
+func rootsFor(repo *git.Repo, contents *git.Contents) []string {
+	all := roots(repo)
+	isNode := slices.ContainsFunc(contents.Files, func(file string) bool { return path.Base(file) == "package.json" })
+	inHome := slices.IndexFunc(all, func(root string) bool { return filepath.Base(root) == visibleRoot })
+	if isNode && inHome >= 0 && strings.Contains(all[0], "/.") {
+		return slices.Concat(all[inHome:], all[:inHome])
+	}
+	return all
 }
 
 func isPrivate(dir string) bool {
@@ -162,7 +179,12 @@ func isPrivate(dir string) bool {
 func Sweep(repo *git.Repo) { sweep(repo, "") }
 
 // Discard is Sweep that also removes the checkouts of all the repository's worktrees.
-func Discard(repo *git.Repo) { sweep(repo, repo.CommonDir) }
+func Discard(repo *git.Repo) {
+	sweep(repo, repo.CommonDir)
+	for _, root := range roots(repo) {
+		_ = syscall.Rmdir(root) // it stays if another repository uses it
+	}
+}
 
 func sweep(repo *git.Repo, unwanted string) {
 	for _, root := range roots(repo) {
