@@ -60,7 +60,7 @@ func (n *Needs) add(name string) error {
 	modules := filepath.Join(tools, "node/node_modules")
 	program, err := firstProgram(filepath.Join(tools, "python/bin", name), filepath.Join(tools, "runners/bin", name),
 		filepath.Join(tools, "shells/bin", name), filepath.Join(tools, "testers/bin", name), filepath.Join(modules, ".bin", name),
-		filepath.Join(tools, "js/node_modules/.bin", name), name)
+		filepath.Join(tools, "js/node_modules/.bin", name), filepath.Join(tools, "cmake/bin", name), name)
 	if err != nil {
 		return err
 	}
