@@ -135,7 +135,8 @@ func TestReviewPageLetsOneBrowserIn(t *testing.T) {
 	expect(403, "the token as the secret", "view", "{}", func(r *http.Request) { r.Header.Set("X-Rein-Secret", s.token) })
 	expect(403, "no origin", "view", "{}", from(""))
 	expect(403, "another port's page", "view", "{}", from("http://127.0.0.1:1"))
-	expect(403, "another name for loopback", "view", "{}", from("http://example.com:80"), func(r *http.Request) { r.Host = "example.com:80" })
+	otherHost := func(r *http.Request) { r.Host = "example.com:80" }
+	expect(403, "another name for loopback", "view", "{}", from("http://example.com:80"), otherHost)
 	expect(400, "no JSON", "view", "{")
 	expect(422, "a version that was never shown", "sign", `{"version":"0","kind":"reject"}`)
 }

@@ -14,7 +14,8 @@ const commitAll = "git add -A; git commit -qn -m "
 // onBranch lands what one script makes, and has another make a branch.
 func onBranch(t *testing.T, base, work string) workplace {
 	w := newWorkplace(t)
-	w.Sh(base + "\ngit add -A; rein review approve; git commit -qm Base; git push -q; git switch -qc topic\n" + work + "\n" + commitAll + "Work")
+	w.Sh(base + "\ngit add -A; rein review approve; git commit -qm Base; git push -q; git switch -qc topic")
+	w.Sh(work + "\n" + commitAll + "Work")
 	return w
 }
 

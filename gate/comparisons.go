@@ -180,7 +180,8 @@ func (g *Gate) lastToEditTests(trees []ID, first, last int, base ID) (int, error
 			return last, err
 		}
 		changes, err := g.history.Diff(before, trees[i])
-		if err != nil || slices.ContainsFunc(changes, func(f verify.File) bool { return f.Old != "" && suite.RoleOf(f.Path) != suite.Code }) {
+		isOldTest := func(f verify.File) bool { return f.Old != "" && suite.RoleOf(f.Path) != suite.Code }
+		if err != nil || slices.ContainsFunc(changes, isOldTest) {
 			return i, err
 		}
 	}

@@ -35,7 +35,8 @@ const slowFrame = `(async () => {
 // pageRows time the review page against difit's.
 func pageRows() (all []row) {
 	const (
-		write = `mkdir night; for n in $(seq %d); do seq %d | sed "s/.*/var value& = compute(\"file $n\", &) \/\/ a line/" >night/$n.go; done; ` +
+		write = `mkdir night; for n in $(seq %d); do seq %d | ` +
+			`sed "s/.*/var value& = compute(\"file $n\", &) \/\/ a line/" >night/$n.go; done; ` +
 			"git add night; git commit -qm Night"
 		open = "rein review open --no-browser main..HEAD"
 	)

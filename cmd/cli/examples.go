@@ -36,7 +36,10 @@ func exampleTable() map[string][]string {
 		"rein review queue":    {"rein review queue", "rein review queue --fetch"},
 		"rein review brief":    {"rein review brief", "rein review brief origin/main..origin/topic --full"},
 		"rein review open":     {"rein review open", "rein review open origin/main..origin/topic", "rein review open --wait --json"},
-		"rein review comment":  {`rein review comment cart.go:12 -m "This leaves out tax"`, `rein review comment 3fa9c1d2e0 -m "It is added now"`},
+		"rein review comment": {
+			`rein review comment cart.go:12 -m "This leaves out tax"`,
+			`rein review comment 3fa9c1d2e0 -m "It is added now"`,
+		},
 		"rein review comments": {"rein review comments", "rein review comments origin/main..origin/topic --resolved"},
 		"rein review resolve":  {"rein review resolve 3fa9c1d2e0"},
 		"rein review run":      {"rein review run", "rein review run main..topic --reviewer codex", "rein review run --plan tasks.md"},

@@ -56,7 +56,8 @@ func (s *session) reviewComment(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if spot.Path, err = s.project.PathFromTop(spot.Path); err != nil {
+	spot.Path, err = s.project.PathFromTop(spot.Path)
+	if err != nil {
 		return err
 	}
 	c, err := s.namedChange(ctx, ctx.Args().Get(1))

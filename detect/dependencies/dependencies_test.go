@@ -12,7 +12,8 @@ var examples = []struct{ file, content, want string }{
 	{"go.mod", "module a.org/m\ngo 1.22\nrequire b.org/x v1.0.0 // why\nrequire (\n\tc.org/y v1.0.0\n\td.org/z v1.0.0 // indirect\n)\n",
 		"b.org/x c.org/y"},
 	{"go.mod", "replace b.org/x => fork.org/x v1.0.0\n", "fork.org/x"},
-	{"Cargo.toml", "[package]\nname='x'\n[dependencies]\na='1'\nb={version='1',features=['c']}\n[target.unix.dev-dependencies.d]\nversion='1'", "a b d"},
+	{"Cargo.toml", "[package]\nname='x'\n[dependencies]\na='1'\nb={version='1',features=['c']}\n" +
+		"[target.unix.dev-dependencies.d]\nversion='1'", "a b d"},
 	{"pyproject.toml", "[project]\ndependencies=['a>=1','b[c]']\n[project.optional-dependencies]\ntest=['d']\n", "a b d"},
 	{"requirements-dev.txt", "# tools\na==1\n-r other.txt\nb\n", "a b"},
 	{"Gemfile", "gem 'a', '~> 1'\n  gem(\"b\")\n", "a b"},

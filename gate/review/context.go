@@ -135,7 +135,9 @@ func (d *Desk) Rejections(c Change) ([]Rejection, error) {
 		if e.State != notes.Valid || !v.HasSay(e) {
 			continue
 		}
-		isAnswered := slices.ContainsFunc(approvals, func(a *notes.Entry) bool { return v.SamePerson(a.Key, e.Key) && a.Time.After(e.Time) })
+		isAnswered := slices.ContainsFunc(approvals, func(a *notes.Entry) bool {
+			return v.SamePerson(a.Key, e.Key) && a.Time.After(e.Time)
+		})
 		r := rejectionOf(v, e)
 		r.Earlier = !slices.ContainsFunc(standing, func(other *notes.Entry) bool { return other.ID() == e.ID() })
 		if !r.Earlier || (e.ByHand() && !isAnswered && work.Continues(e)) {

@@ -88,7 +88,8 @@ func (b *Brief) readRecords(p *project.Project, rules gate.Rules) error {
 			b.Authors = append(b.Authors, commit.Author)
 		}
 	}
-	if b.Asked, err = asked.For(p, c); err != nil {
+	b.Asked, err = asked.For(p, c)
+	if err != nil {
 		return err
 	}
 	if err := b.readVerdict(p, rules); err != nil {
@@ -97,16 +98,20 @@ func (b *Brief) readRecords(p *project.Project, rules gate.Rules) error {
 	if err := b.readEvidence(p, rules); err != nil {
 		return err
 	}
-	if b.Work, err = approval.WorkOf(p, c, rules); err != nil {
+	b.Work, err = approval.WorkOf(p, c, rules)
+	if err != nil {
 		return err
 	}
-	if b.Findings, err = comments.Findings(p, c); err != nil {
+	b.Findings, err = comments.Findings(p, c)
+	if err != nil {
 		return err
 	}
-	if b.Rejections, err = p.Gate.Rejections(c); err != nil {
+	b.Rejections, err = p.Gate.Rejections(c)
+	if err != nil {
 		return err
 	}
-	if b.Threads, err = comments.On(p, c); err != nil {
+	b.Threads, err = comments.On(p, c)
+	if err != nil {
 		return err
 	}
 	b.OnlyInHistory, err = p.Gate.OnlyInHistory(c)

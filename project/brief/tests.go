@@ -113,7 +113,8 @@ func (b *Brief) noteUntested(withTests map[string]bool) {
 			continue
 		}
 		stem, _, _ := strings.Cut(strings.ToLower(path.Base(f.Path)), ".")
-		if lines, hasTest := f.addedCode(); lines >= fewestLines && !hasTest && !folders[path.Dir(f.Path)] && !strings.Contains(names, stem) {
+		lines, hasTest := f.addedCode()
+		if lines >= fewestLines && !hasTest && !folders[path.Dir(f.Path)] && !strings.Contains(names, stem) {
 			f.note(Untested, "code changed with no test")
 		}
 	}

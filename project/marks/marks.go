@@ -76,7 +76,8 @@ func (b Book) Add(diffs ...git.FileDiff) error {
 		files := s.Files
 		for _, d := range diffs {
 			m, path := mark{text.Safe(d.From), d.Old, d.New, isRelayed}, text.Safe(d.Path)
-			others := slices.DeleteFunc(files[path], func(old mark) bool { return old.From == m.From && old.Old == m.Old && old.New == m.New })
+			isSame := func(old mark) bool { return old.From == m.From && old.Old == m.Old && old.New == m.New }
+			others := slices.DeleteFunc(files[path], isSame)
 			files[path] = append(others[max(0, len(others)+1-mostPerFile):], m)
 		}
 	})

@@ -70,7 +70,9 @@ func TestMoves(t *testing.T) {
 		"[[{true 5 3 a 40 false} {false 40 3 a 5 false}]]": {{OldLine: 5, Removed: block}, {NewLine: 40, Added: block}},
 		"[[{true 5 3 a 40 true} {false 40 3 a 5 true}]]":   {{OldLine: 5, Removed: block}, {NewLine: 40, Added: indented}},
 		// A copy is new code.
-		"[[{true 5 3 a 41 false} {false 41 3 a 5 false}]]": {{OldLine: 5, Removed: block}, {NewLine: 41, Added: slices.Concat(block, block)}},
+		"[[{true 5 3 a 41 false} {false 41 3 a 5 false}]]": {
+			{OldLine: 5, Removed: block}, {NewLine: 41, Added: slices.Concat(block, block)},
+		},
 		"[[]]": {{OldLine: 5, Removed: block, NewLine: 5, Added: indented}, {OldLine: 20, Removed: braces}, {NewLine: 40, Added: braces}},
 	} {
 		moves := findMoves([]git.FileDiff{{Change: git.Change{Path: "a"}, Edits: edits}})

@@ -36,7 +36,8 @@ func workOf(w approval.Work) work {
 	}
 	for _, tests := range w.Tests {
 		for _, test := range tests.Weakened {
-			out.Weakened = append(out.Weakened, weakened{explain.Weakening(tests.Comparison, test), tests.OldFailures[test.Test], test.Reason})
+			words := explain.Weakening(tests.Comparison, test)
+			out.Weakened = append(out.Weakened, weakened{words, tests.OldFailures[test.Test], test.Reason})
 		}
 		out.More += tests.MoreWeakened
 		if line := explain.Unproven(tests.Comparison); line != "" {

@@ -139,7 +139,8 @@ func roots(repo *git.Repo) (usable []string) {
 	cache := cmp.Or(repo.Getenv("XDG_CACHE_HOME"), filepath.Join(repo.Getenv("HOME"), ".cache"))
 	own := fmt.Sprint("rein-checkouts-", os.Getuid())
 	inHome := filepath.Join(repo.Getenv("HOME"), visibleRoot)
-	for _, root := range []string{filepath.Join(cache, "rein/checkouts"), filepath.Join(repo.Getenv("TMPDIR"), own), "/tmp/" + own, inHome} {
+	all := []string{filepath.Join(cache, "rein/checkouts"), filepath.Join(repo.Getenv("TMPDIR"), own), "/tmp/" + own, inHome}
+	for _, root := range all {
 		if !filepath.IsAbs(root) {
 			continue
 		}
