@@ -235,5 +235,7 @@ func TestReviewPageLeavesUnmarkedFilesUnread(t *testing.T) {
 			t.Errorf("%s counts as read", f.Path)
 		}
 	}
-	has(t, w.Sh("rein review diff"), "+b\n")
+	if diff := w.Sh("rein review diff"); !strings.Contains(diff, "+b\n") {
+		t.Errorf("the diff leaves out an unread file:\n%s", diff)
+	}
 }
