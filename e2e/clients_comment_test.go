@@ -36,6 +36,9 @@ func commentReachesAgent(t *testing.T, d *desk, c client) {
 	// This one is made between a session's start and its prompt, as the hook that makes it outlasts rein's.
 	const comment = `sleep 3; env -i HOME=$HOME PATH=$PATH rein review comment NOTES.md -m Shorter >/dev/null`
 	d.Write("../home/ann/"+c.settings, `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"`+comment+`"}]}]}}`)
+	if c.name == "codex" {
+		d.trustHooks()
+	}
 	v = d.start(c)
 	has(t, v.heard.Text, "Shorter")
 	lacks(t, v.heard.Text, "Say who wrote it")
