@@ -42,14 +42,17 @@ func pageRows() (all []row) {
 	)
 	rein := page{shows: `document.querySelector(".added .code:not(.loading)")`}
 	difit := page{shows: `document.querySelector("table tr td:last-child")`}
-	for _, size := range [][2]int{{20, 50}, {1000, 100}} {
-		all = append(all, row{
-			name:  fmt.Sprintf("review open, first diff of %d files and %d lines", size[0], size[0]*size[1]),
-			shape: sizes[0].of(1), needs: "difit", setUp: fmt.Sprintf(write, size[0], size[1]), rounds: 5, target: 0.5,
-			rein: contender{command: open, page: &rein},
-			peer: contender{name: "difit", command: "difit HEAD main --no-open --host 127.0.0.1 --mode inline", page: &difit},
-		})
-	}
+	all = []row{{
+		name:  "review open, first diff of 20 files and 1000 lines",
+		shape: sizes[0].of(1), needs: "difit", setUp: fmt.Sprintf(write, 20, 50), rounds: 5, target: 0.5,
+		rein: contender{command: open, page: &rein},
+		peer: contender{name: "difit", command: "difit HEAD main --no-open --host 127.0.0.1 --mode inline", page: &difit},
+	}, { // difit's turns at this size would take many minutes
+		name:  "review open, first diff of 1000 files and 100000 lines",
+		shape: sizes[0].of(1), needs: "chromium", setUp: fmt.Sprintf(write, 1000, 100), rounds: 5,
+		rein: contender{command: open, page: &rein},
+		peer: contender{name: "git diff", command: "git diff main..HEAD"},
+	}}
 	for _, pixels := range []int{100, 3400} { // a fast wheel, and the whole change in ten seconds
 		all = append(all, row{
 			name:  fmt.Sprintf("review open, a slow frame at %d pixels a frame", pixels),
