@@ -39,12 +39,11 @@ func (g *Gate) demandTests(v *Verdict, d *demand, human humanReview) error {
 		return err
 	}
 	d.unmet.Base = v.Base
+	// A comparison that is made afterwards may span many landings, of which only one needed a person.
+	if human.isPast() && len(known) == 0 {
+		human.isGiven = human.isGivenInPart
+	}
 	d.unmet.Judge = func(v Verdict, fresh []*notes.Comparison) (Verdict, error) {
-		human := human
-		// A comparison that is made afterwards may span many landings, of which only one needed a person.
-		if human.isPast() && len(known) == 0 {
-			human.isGiven = human.isGivenInPart
-		}
 		return judgeTests(v, slices.Concat(fresh, known), human)
 	}
 	if *v, err = d.unmet.Judge(*v, nil); err != nil || v.Stage != AtMerge || human.isPast() || d.unmet.Tip == "" {

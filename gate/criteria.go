@@ -28,7 +28,7 @@ func (g *Gate) openCriteria(team Team, commits []git.Commit, findings []verify.F
 	if err != nil {
 		return nil, err
 	}
-	latest, told, isSeen := map[string]*notes.Run{}, map[string]bool{}, map[string]bool{}
+	told, isSeen := map[string]bool{}, map[string]bool{}
 	for i, tree := range trees {
 		links, err := g.counted(AtMerge, team, tree, notes.Link)
 		if err != nil {
@@ -51,11 +51,7 @@ func (g *Gate) openCriteria(team Team, commits []git.Commit, findings []verify.F
 		return nil, nil
 	}
 	evidence, err := g.Evidence(AtMerge, team, trees...)
-	for _, e := range evidence {
-		if digest := notes.CriterionDigest(e.Run.Command); e.Run.Dir == "." && latest[digest] == nil {
-			latest[digest] = evidence.Of(e.Run).Run
-		}
-	}
+	latest := evidence.ByCriterion()
 	for i := range open {
 		open[i].Failure = latest[open[i].Digest]
 	}

@@ -107,6 +107,17 @@ func (ev Evidence) Counts(n Need) (sum *notes.Tests) {
 	return sum
 }
 
+// ByCriterion returns the run that stands for each command at the top, by the digest that a link gives its criterion.
+func (ev Evidence) ByCriterion() map[string]*notes.Run {
+	runs := map[string]*notes.Run{}
+	for _, e := range ev {
+		if digest := notes.CriterionDigest(e.Run.Command); e.Run.Dir == "." && runs[digest] == nil {
+			runs[digest] = ev.Of(e.Run).Run
+		}
+	}
+	return runs
+}
+
 // withExcuses takes a failure that need not stop a commit for a pass.
 func (ev Evidence) withExcuses() Evidence {
 	ev = slices.Clone(ev)

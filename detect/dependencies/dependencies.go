@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/text"
+
 	"github.com/BurntSushi/toml"
 )
 
@@ -37,10 +39,8 @@ var manifests = []manifest{
 func manifestOf(file string) *manifest {
 	name := strings.ToLower(path.Base(file))
 	for i, m := range manifests {
-		for pattern := range strings.FieldsSeq(m.names) {
-			if matched, _ := path.Match(pattern, name); matched {
-				return &manifests[i]
-			}
+		if text.Matches(m.names, name) {
+			return &manifests[i]
 		}
 	}
 	return nil

@@ -235,9 +235,10 @@ func (c *comparer) confirmed(ctx context.Context, t trial, isWhole bool, old com
 				return nil, err
 			}
 		}
+		findings = compare.Confirmed(findings, compare.Weakened(old, now, c.change.texts))
 	}
 	if isWhole || !old.Failed || !now.Failed || c.now.Failed {
-		return compare.Confirmed(findings, compare.Weakened(old, now, c.change.texts)), nil
+		return findings, nil
 	}
 	// These tests cannot be run apart from the rest, so only a whole run can judge them.
 	t.touched = nil

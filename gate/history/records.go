@@ -1,7 +1,6 @@
 package history
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"slices"
@@ -230,9 +229,9 @@ func (r *Repo) hintsOf(commit ID) ([]ID, error) {
 			return nil, err
 		}
 		if commit == "" {
-			hints = append(hints, treesAfter("tree ", o.Data)...)
+			hints = append(hints, git.IDsAfter("tree ", o.Data)...)
 		}
-		hints = append(hints, treesAfter(TreeTrailer+":", o.Data)...)
+		hints = append(hints, git.IDsAfter(TreeTrailer+":", o.Data)...)
 	}
 	r.hints[commit] = hints
 	return hints, nil
@@ -266,21 +265,7 @@ func (r *Repo) TreesAsCommitted(commits []git.Commit) ([][]ID, error) {
 		ids[i] = c.ID
 	}
 	return trees, r.git.ReadAll(ids, func(i int, o git.Object) error {
-		trees[i] = treesAfter(TreeTrailer+":", o.Data)
+		trees[i] = git.IDsAfter(TreeTrailer+":", o.Data)
 		return nil
 	})
-}
-
-// treesAfter returns the ids that follow a prefix on the lines of a commit.
-func treesAfter(prefix string, commit []byte) (trees []ID) {
-	for line := range bytes.Lines(commit) {
-		value, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte(prefix))
-		if !ok {
-			continue
-		}
-		if tree, _ := git.ParseID(string(bytes.TrimSpace(value))); tree != "" {
-			trees = append(trees, tree)
-		}
-	}
-	return trees
 }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"sync"
 
 	"rein/gate/history"
 	"rein/gate/policy"
@@ -19,6 +20,13 @@ type drafter struct {
 	key    notes.Key
 	// blank holds what every record about the change says of its branch.
 	blank notes.Record
+	// work is asked for at each commit, and takes git to find.
+	work func() (*Work, error)
+}
+
+func (d *Desk) newDrafter(v *verify.Verifier, s verify.Span, c Change, key notes.Key) drafter {
+	work := sync.OnceValues(func() (*Work, error) { return d.WorkOf(c) })
+	return drafter{Desk: d, Verifier: v, change: c, span: s, key: key, work: work}
 }
 
 func (d *Desk) drafter(stage policy.Stage, c Change, key notes.Key) (drafter, error) {
@@ -26,7 +34,7 @@ func (d *Desk) drafter(stage policy.Stage, c Change, key notes.Key) (drafter, er
 	if err != nil {
 		return drafter{}, err
 	}
-	w := drafter{Desk: d, Verifier: v, change: c, span: s, key: key}
+	w := d.newDrafter(v, s, c, key)
 	w.blank, err = w.branchFields()
 	return w, err
 }
@@ -163,7 +171,7 @@ func (d *Desk) Rejection(c Change) (notes.Record, error) {
 	if err != nil {
 		return notes.Record{}, err
 	}
-	work, err := d.WorkOf(c)
+	work, err := w.work()
 	if err != nil {
 		return notes.Record{}, err
 	}

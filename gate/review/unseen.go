@@ -49,7 +49,7 @@ func (d *Desk) Unseen(c Change, key notes.Key) ([]Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := drafter{Desk: d, Verifier: v, change: c, span: s, key: key}
+	w := d.newDrafter(v, s, c, key)
 	q := w.readByUser()
 	if c.Resolution {
 		if seen, err := v.Prove(s, q); seen != nil || err != nil {
@@ -130,7 +130,7 @@ func (w drafter) patch(s verify.Span, q verify.Question) (Patch, error) {
 
 // earlierVersion leaves out the verdicts on other work, which may well touch the same files.
 func (w drafter) earlierVersion(s verify.Span, q verify.Question) (*history.NearMatch, error) {
-	work, err := w.WorkOf(w.change)
+	work, err := w.work()
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/text"
 )
 
 // A Role is what a file is to the tests.
@@ -58,8 +60,8 @@ func RoleOf(file string) Role {
 	folders := strings.Split(strings.ToLower(file), "/")
 	name, folders := folders[len(folders)-1], folders[:len(folders)-1]
 	for _, k := range kinds {
-		isInside := slices.ContainsFunc(folders, func(folder string) bool { return matches(k.folders, folder) })
-		if (isInside || matches(k.names, name)) && (!k.dataOnly || !IsSource(file)) {
+		isInside := slices.ContainsFunc(folders, func(folder string) bool { return text.Matches(k.folders, folder) })
+		if (isInside || text.Matches(k.names, name)) && (!k.dataOnly || !IsSource(file)) {
 			return k.role
 		}
 	}
@@ -69,12 +71,12 @@ func RoleOf(file string) Role {
 // hasTestSuffix knows the languages in which CartTest is a test and Latest is not.
 func hasTestSuffix(file string) bool {
 	stem, extension, _ := strings.Cut(path.Base(file), ".")
-	return matches("*Test *Tests *IT *Spec", stem) && matches("java kt scala groovy cs fs php swift", extension)
+	return text.Matches("*Test *Tests *IT *Spec", stem) && text.Matches("java kt scala groovy cs fs php swift", extension)
 }
 
 // HoldsCases reports a source file in which a runner finds tests by its name, and which no other test is likely to need.
 func HoldsCases(file string) bool {
-	return IsSource(file) && (hasTestSuffix(file) || matches(caseFiles, strings.ToLower(path.Base(file))))
+	return IsSource(file) && (hasTestSuffix(file) || text.Matches(caseFiles, strings.ToLower(path.Base(file))))
 }
 
 // MayHoldTests reports whether a change to the file could be one to the tests, as far as its path says.
@@ -84,20 +86,11 @@ func MayHoldTests(file string) bool { return RoleOf(file) != Code || path.Ext(fi
 func IsSource(file string) bool {
 	const extensions = ".go .py .pyi .rs .js .jsx .mjs .cjs .ts .tsx .mts .cts .vue .svelte .java .kt .scala .groovy .cs .fs .rb .php" +
 		" .ex .exs .swift .c .h .cc .cpp .hpp .m .sh .bash .bats .pl .t .lua .dart .zig .hs .clj .erl .ml"
-	return matches(extensions, strings.ToLower(path.Ext(file)))
+	return text.Matches(extensions, strings.ToLower(path.Ext(file)))
 }
 
 // IsData reports a file that is neither source nor prose. Tests may take what they expect from it, whatever its name.
 func IsData(file string) bool {
 	name := strings.ToLower(path.Base(file))
-	return !IsSource(file) && path.Ext(name) != "" && !matches(".* *.md *.rst *.adoc *lock* go.mod go.sum requirements*", name)
-}
-
-func matches(patterns, name string) bool {
-	for pattern := range strings.FieldsSeq(patterns) {
-		if matched, _ := path.Match(pattern, name); matched {
-			return true
-		}
-	}
-	return false
+	return !IsSource(file) && path.Ext(name) != "" && !text.Matches(".* *.md *.rst *.adoc *lock* go.mod go.sum requirements*", name)
 }

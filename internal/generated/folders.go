@@ -3,6 +3,8 @@ package generated
 import (
 	"slices"
 	"strings"
+
+	"rein/internal/text"
 )
 
 // A Kind is what a tool keeps in its folder.
@@ -78,7 +80,7 @@ var layouts = []layout{
 // IsFolder reports whether tools give that name to a folder of one of the kinds.
 // It is for deciding where to look, and never for what may be lost.
 func IsFolder(name string, kinds ...Kind) bool {
-	return slices.ContainsFunc(layouts, func(l layout) bool { return slices.Contains(kinds, l.kind) && matches(l.folders, name) })
+	return slices.ContainsFunc(layouts, func(l layout) bool { return slices.Contains(kinds, l.kind) && text.Matches(l.folders, name) })
 }
 
 // Excludes returns patterns, as in .gitignore, for what counts as ignored wherever it is untracked.

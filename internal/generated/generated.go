@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/text"
 )
 
 // The lists are patterns for one name. They are words in a string, since no package
@@ -54,21 +56,22 @@ func Always(relative string) bool {
 	file := names[len(names)-1]
 	for i, name := range names[:len(names)-1] {
 		holdsNext := func(l layout) bool {
-			return matches(l.folders, strings.TrimSuffix(name, "/")) && (matches(l.holds, names[i+1]) || matches(l.holds, file))
+			return text.Matches(l.folders, strings.TrimSuffix(name, "/")) &&
+				(text.Matches(l.holds, names[i+1]) || text.Matches(l.holds, file))
 		}
 		if slices.ContainsFunc(layouts, holdsNext) {
 			return true
 		}
 	}
-	return matches(toolFiles, file)
+	return text.Matches(toolFiles, file)
 }
 
 // Likely reports whether a path bears a name that tools choose, such as .venv or a.pyc.
 // It is for what cannot be looked at, and for choices that lose nothing if they are wrong.
 // A folder needs no final slash.
 func Likely(relative string) bool {
-	return matches(toolFiles, path.Base(relative)) || slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
-		return slices.ContainsFunc(layouts, func(l layout) bool { return !l.common && matches(l.folders, name) })
+	return text.Matches(toolFiles, path.Base(relative)) || slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
+		return slices.ContainsFunc(layouts, func(l layout) bool { return !l.common && text.Matches(l.folders, name) })
 	})
 }
 
@@ -80,52 +83,33 @@ func WhenIgnored(relative string) bool {
 	dir, file := path.Split(relative)
 	inScratch, parent := false, ""
 	for name := range strings.SplitSeq(dir, "/") {
-		if matches(keptFolders, name) || (parent == "" && matches(keptAtTop, name)) {
+		if text.Matches(keptFolders, name) || (parent == "" && text.Matches(keptAtTop, name)) {
 			return Likely(relative)
 		}
-		if isToolFolder(name) || matches(outputFolders, name) || matches(outputPlaces, parent+"/"+name) {
+		if isToolFolder(name) || text.Matches(outputFolders, name) || text.Matches(outputPlaces, parent+"/"+name) {
 			return true
 		}
-		inScratch, parent = inScratch || matches(scratchFolders, name), name
+		inScratch, parent = inScratch || text.Matches(scratchFolders, name), name
 	}
-	if inScratch && file != "" && !matches(keptFiles, file) && !IsDatabase(file) {
+	if inScratch && file != "" && !text.Matches(keptFiles, file) && !IsDatabase(file) {
 		return true
 	}
-	return matches(toolFiles, file) || matches(outputFiles, file)
+	return text.Matches(toolFiles, file) || text.Matches(outputFiles, file)
 }
 
 // IsOutputFolder reports whether a folder of that name usually holds only what a build made.
 func IsOutputFolder(name string) bool {
-	return matches("dist build target out coverage cache", name) || matches(scratchFolders, name)
+	return text.Matches("dist build target out coverage cache", name) || text.Matches(scratchFolders, name)
 }
 
 // LooksWritten reports a file that a person is likely to miss, even in a folder that a build fills.
 func LooksWritten(file string) bool {
-	return matches(keptFiles+" *.sh *.csv", strings.ToLower(path.Base(file))) || IsDatabase(file)
+	return text.Matches(keptFiles+" *.sh *.csv", strings.ToLower(path.Base(file))) || IsDatabase(file)
 }
 
 // IsDatabase goes by a file's name.
-func IsDatabase(file string) bool { return matches(databases, strings.ToLower(path.Base(file))) }
+func IsDatabase(file string) bool { return text.Matches(databases, strings.ToLower(path.Base(file))) }
 
 func isToolFolder(name string) bool {
-	return slices.ContainsFunc(layouts, func(l layout) bool { return matches(l.folders, name) })
-}
-
-func matches(patterns, name string) bool {
-	if name == "" {
-		return false
-	}
-	for pattern := range strings.SplitSeq(patterns, " ") {
-		// Most patterns are a whole name or an ending, and need no matcher.
-		ending, open := strings.CutPrefix(pattern, "*")
-		switch {
-		case strings.IndexByte(ending, '*') >= 0 || strings.IndexByte(ending, '[') >= 0:
-			if matched, _ := path.Match(pattern, name); matched {
-				return true
-			}
-		case name == ending, open && strings.HasSuffix(name, ending):
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(layouts, func(l layout) bool { return text.Matches(l.folders, name) })
 }

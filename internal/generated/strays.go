@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/internal/disk"
+	"rein/internal/text"
 )
 
 const (
@@ -63,7 +64,7 @@ func Strays(top, relative string) (files []string) {
 func InDoubt(top, relative string) bool {
 	dir, file := path.Split(relative)
 	name := strings.ToLower(file)
-	if Always(relative) || matches(outputFiles, file) {
+	if Always(relative) || text.Matches(outputFiles, file) {
 		return false
 	}
 	folder, below := sharedFolder(dir)
@@ -74,10 +75,10 @@ func InDoubt(top, relative string) bool {
 		return true
 	case isMarkedWithin(top, folder, dir):
 		return false
-	case matches(scratchFolders, path.Base(folder)):
+	case text.Matches(scratchFolders, path.Base(folder)):
 		return !strings.HasPrefix(below, "cache/")
 	default:
-		return LooksWritten(file) || matches(dataFiles, name) || (below == "" && matches(scripts, name))
+		return LooksWritten(file) || text.Matches(dataFiles, name) || (below == "" && text.Matches(scripts, name))
 	}
 }
 
@@ -86,7 +87,7 @@ func sharedFolder(dir string) (folder, below string) {
 	end := 0
 	for name := range strings.SplitSeq(strings.TrimSuffix(dir, "/"), "/") {
 		end += len(name) + 1
-		isShared := matches(sharedFolders, name)
+		isShared := text.Matches(sharedFolders, name)
 		if !isShared && WhenIgnored(name+"/") {
 			return "", ""
 		}
@@ -108,7 +109,7 @@ func mayHoldStrays(top, dir string) bool {
 func isStray(top, relative string) bool {
 	dir, file := path.Split(relative)
 	name := strings.ToLower(file)
-	if (!IsDatabase(name) && !matches(strayFiles, name)) || matches(notStray, name) || !mayHoldStrays(top, dir) {
+	if (!IsDatabase(name) && !text.Matches(strayFiles, name)) || text.Matches(notStray, name) || !mayHoldStrays(top, dir) {
 		return false
 	}
 	folder, below := sharedFolder(dir)

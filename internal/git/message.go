@@ -21,6 +21,27 @@ func (r *Repo) SetTrailers(file string, trailers ...string) error {
 	return r.Command(append(args, "--", file)...).Run()
 }
 
+// ValuesAfter returns what follows a prefix on the lines of a commit. It looks at every line,
+// since a squash indents the trailers that it quotes.
+func ValuesAfter(prefix string, commit []byte) (values []string) {
+	for line := range bytes.Lines(commit) {
+		if value, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte(prefix)); ok {
+			values = append(values, string(bytes.TrimSpace(value)))
+		}
+	}
+	return values
+}
+
+// IDsAfter returns those of the values that are ids.
+func IDsAfter(prefix string, commit []byte) (ids []ID) {
+	for _, value := range ValuesAfter(prefix, commit) {
+		if id, _ := ParseID(value); id != "" {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // StripComments returns a message as git would clean it after an editor.
 func (r *Repo) StripComments(message []byte) ([]byte, error) {
 	if i := bytes.Index(message, []byte(" ------------------------ >8 ------------------------\n")); i >= 0 {

@@ -21,11 +21,13 @@ func OwnVerdicts(p *project.Project, c gate.Change) ([]*notes.Entry, error) {
 		if !isVerdict || !e.ByHand() || !p.User.Owns(e.Key) {
 			continue
 		}
-		unread, err := p.Gate.Unseen(c, e.Key)
-		if err != nil {
-			return nil, err
+		var unread []gate.Patch
+		if e.Kind == notes.Approve {
+			if unread, err = p.Gate.Unseen(c, e.Key); err != nil {
+				return nil, err
+			}
 		}
-		if e.Kind == notes.Reject || len(unread) == 0 {
+		if len(unread) == 0 {
 			own = append(own, e)
 		}
 	}

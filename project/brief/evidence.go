@@ -78,12 +78,7 @@ func (b *Brief) readDefinitions(p *project.Project, rules gate.Rules) error {
 	if err != nil {
 		return err
 	}
-	runs := latestRuns{}
-	for _, e := range evidence {
-		if digest := notes.CriterionDigest(e.Run.Command); e.Run.Dir == "." && runs[digest] == nil {
-			runs[digest] = evidence.Of(e.Run).Run
-		}
-	}
+	runs := latestRuns(evidence.ByCriterion())
 	tasks := p.Trail(rules).Tasks
 	if b.Change.Tip == "" {
 		// A definition that cannot be read is among the verdict's problems.

@@ -54,7 +54,7 @@ func isHidden(r rune) bool {
 
 // noteLines gives one reason for each sign in the added lines. A line that has only moved gives none.
 func (f *File) noteLines() {
-	if f.Folded == LockFile || (f.Folded == Generated && f.Old != "") {
+	if f.Folded == LockFile || f.Folded == Generated {
 		return
 	}
 	f.noteAdded(HiddenText, "characters that hide or reorder text", func(line string) bool { return strings.ContainsFunc(line, isHidden) })

@@ -1,7 +1,6 @@
 package queue
 
 import (
-	"bytes"
 	"errors"
 	"slices"
 
@@ -114,25 +113,12 @@ func (s *survey) readCommits(branches []*branch) ([][]gate.ID, error) {
 	for i, b := range branches {
 		for _, c := range b.commits {
 			trees[i] = append(trees[i], c.Tree)
-			for _, value := range trailers(messages[c.ID], gate.TreeTrailer) {
-				if tree, _ := git.ParseID(value); tree != "" {
-					trees[i] = append(trees[i], tree)
-				}
-			}
-			b.agents = append(b.agents, trailers(messages[c.ID], agentTrailer)...)
+			trees[i] = append(trees[i], git.IDsAfter(gate.TreeTrailer+":", messages[c.ID])...)
+			b.agents = append(b.agents, git.ValuesAfter(agentTrailer+":", messages[c.ID])...)
 		}
 		trees[i], b.agents = sortedSet(trees[i]), sortedSet(b.agents)
 	}
 	return trees, err
-}
-
-func trailers(message []byte, key string) (values []string) {
-	for line := range bytes.Lines(message) {
-		if value, ok := bytes.CutPrefix(bytes.TrimSpace(line), []byte(key+":")); ok {
-			values = append(values, string(bytes.TrimSpace(value)))
-		}
-	}
-	return values
 }
 
 func sortedSet[S ~string](items []S) []S {

@@ -5,7 +5,6 @@ import (
 
 	"rein/gate"
 	"rein/project/comments"
-	"rein/project/marks"
 )
 
 // A thread is a comments.Thread with each message's author in words.
@@ -84,11 +83,7 @@ type draftRequest struct {
 }
 
 func (s *Server) draft(r draftRequest) (nothing, error) {
-	v, err := s.recall(r.Version)
-	if err != nil {
-		return nothing{}, err
-	}
-	book, err := marks.Of(s.project(), v.change)
+	book, err := s.bookOf(r.Version)
 	if err != nil {
 		return nothing{}, err
 	}

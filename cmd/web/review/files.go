@@ -159,11 +159,7 @@ type markRequest struct {
 }
 
 func (s *Server) mark(r markRequest) (nothing, error) {
-	v, err := s.recall(r.Version)
-	if err != nil {
-		return nothing{}, err
-	}
-	book, err := marks.Of(s.project(), v.change)
+	book, err := s.bookOf(r.Version)
 	if err != nil {
 		return nothing{}, err
 	}
@@ -172,4 +168,12 @@ func (s *Server) mark(r markRequest) (nothing, error) {
 	}
 	read := git.FileDiff{Change: git.Change{Path: string(r.Path), Old: r.Old, New: r.New}, From: string(r.From)}
 	return nothing{}, book.Add(read)
+}
+
+func (s *Server) bookOf(id string) (marks.Book, error) {
+	v, err := s.recall(id)
+	if err != nil {
+		return marks.Book{}, err
+	}
+	return marks.Of(s.project(), v.change)
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"rein/internal/generated"
+	"rein/internal/text"
 )
 
 const (
@@ -29,10 +30,7 @@ type Suspect struct {
 
 // MayBeSecret goes by the name.
 func (s Suspect) MayBeSecret() bool {
-	return slices.ContainsFunc(strings.Fields(usualSettings+" "+secrets), func(pattern string) bool {
-		matched, _ := path.Match(pattern, strings.ToLower(path.Base(s.Path)))
-		return matched
-	})
+	return text.Matches(usualSettings+" "+secrets, strings.ToLower(path.Base(s.Path)))
 }
 
 // Suspects lists, the likeliest first, what a check with that output may have missed in the checkout.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"rein/internal/disk"
+	"rein/internal/text"
 )
 
 // A Mismatch says how the packages in one folder differ from its lock file.
@@ -126,7 +127,7 @@ func read(dir, name string) string {
 		return ""
 	}
 	data, _ := os.ReadFile(file)
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r", "")
+	return strings.ReplaceAll(string(text.WithoutBOM(data)), "\r", "")
 }
 
 // versions holds each package's versions, by its name.

@@ -97,8 +97,8 @@ func (b *Browser) read() (m message, err error) {
 
 // A Tab is one page of a browser.
 type Tab struct {
-	browser         *Browser
-	target, session string
+	browser *Browser
+	session string
 }
 
 // NewTab opens a blank tab, and turns on the events of some domains of the protocol, such as "Network".
@@ -109,19 +109,13 @@ func (b *Browser) NewTab(domains ...string) (Tab, error) {
 		return t, err
 	}
 	attached, err := t.Call("Target.attachToTarget", `{"flatten":true,"targetId":"`+made.TargetID+`"}`)
-	t.target, t.session = made.TargetID, attached.SessionID
+	t.session = attached.SessionID
 	for _, domain := range append(domains, "Page") {
 		if err == nil {
 			_, err = t.Call(domain+".enable", "{}")
 		}
 	}
 	return t, err
-}
-
-// Close closes the tab.
-func (t Tab) Close() error {
-	_, err := Tab{browser: t.browser}.Call("Target.closeTarget", `{"targetId":"`+t.target+`"}`)
-	return err
 }
 
 // Call sends a command of the debugging protocol, whose parameters are JSON.
