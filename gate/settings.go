@@ -67,6 +67,7 @@ var (
 	NewTeam       = policy.NewTeam
 	ParseTeam     = policy.ParseTeam
 	ParseEmail    = policy.ParseEmail
+	ParseLogin    = policy.ParseLogin
 	ParseKey      = policy.ParseKey
 )
 

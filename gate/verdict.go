@@ -14,6 +14,7 @@ type (
 	Verdict       = explain.Verdict
 	Finding       = explain.Finding
 	Reviewer      = explain.Reviewer
+	Override      = explain.Override
 	Unmet         = explain.Unmet
 	State         = verify.State
 	Problem       = problem.Problem
@@ -31,6 +32,8 @@ const (
 	Carried    = verify.Carried
 	InRange    = verify.InRange
 	Late       = verify.Late
+	ByBot      = verify.ByBot
+	Overridden = verify.Overridden
 	Merged     = verify.Merged
 	Exempt     = verify.Exempt
 	Rejected   = verify.Rejected

@@ -4,6 +4,7 @@ package explain
 
 import (
 	"slices"
+	"time"
 
 	"rein/gate/policy"
 	"rein/gate/problem"
@@ -92,6 +93,8 @@ type Finding struct {
 	Author    string       `json:"author"`
 	State     verify.State `json:"state"`
 	Reviewers []Reviewer   `json:"reviewers,omitempty"`
+	// Override is the one that let it land, whether or not it has been reviewed since.
+	Override *Override `json:"override,omitempty"`
 	// Unshown is set inside a range whose approvals are of format 1. Their
 	// reviewers were shown its result, and not what its commits hold.
 	Unshown bool `json:"unshown,omitempty"`
@@ -103,29 +106,46 @@ type Finding struct {
 // FindingOf names the people behind one of the verifier's findings.
 func FindingOf(f verify.Finding) Finding {
 	shown := slices.ContainsFunc(f.Reviews, func(r verify.Review) bool { return r.Branch != "" })
-	return Finding{ID: f.ID, Tree: f.Tree, Subject: f.Subject, Author: f.Author, State: f.State, Reviewers: Reviewers(f.Reviews),
+	named := Finding{ID: f.ID, Tree: f.Tree, Subject: f.Subject, Author: f.Author, State: f.State, Reviewers: Reviewers(f.Reviews),
 		Unshown: f.State == verify.InRange && !shown}
+	if o := f.Override; o != nil {
+		named.Override = &Override{By: ReviewerOf(*o).Email, Reason: o.Reason, Time: o.Time}
+	}
+	return named
+}
+
+// An Override is a person's signed decision to land a change without a colleague.
+type Override struct {
+	By     string    `json:"by"`
+	Reason string    `json:"reason"`
+	Time   time.Time `json:"time"`
 }
 
 // A Reviewer is the person behind an approval or a rejection.
 type Reviewer struct {
 	Email  string `json:"email"`
 	ByHand bool   `json:"by_hand"`
+	// Bot is set where a bot signed for its own change, which nobody reviewed.
+	Bot bool `json:"bot,omitempty"`
 }
 
 func (r Reviewer) String() string {
-	if r.ByHand {
+	switch {
+	case r.ByHand:
 		return r.Email
+	case r.Bot:
+		return r.Email + " (bot)"
+	default:
+		return r.Email + " (model)"
 	}
-	return r.Email + " (model)"
 }
 
 // ReviewerOf goes by the signer's own word only where the key is not listed.
 func ReviewerOf(r verify.Review) Reviewer {
 	if r.Reviewer != nil {
-		return Reviewer{r.Reviewer.Name(), r.ByHand()}
+		return Reviewer{Email: r.Reviewer.Name(), ByHand: r.ByHand(), Bot: r.Kind == notes.Commit}
 	}
-	return Reviewer{r.By, r.ByHand()}
+	return Reviewer{Email: r.By, ByHand: r.ByHand()}
 }
 
 // Reviewers names each person once.

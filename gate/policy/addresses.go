@@ -26,6 +26,9 @@ func (r Rules) Uses(m *Member, name, email string) bool {
 	if listed := r.Named(proper); listed != nil {
 		return listed == m
 	}
+	if listed := r.byLogin[Login(proper)]; listed != nil {
+		return listed == m
+	}
 	return slices.ContainsFunc(m.Emails, func(own string) bool {
 		return r.Mailmap.Proper("", own) == proper || SameAccount(own, proper)
 	})

@@ -16,6 +16,7 @@ import (
 // A Signer is one line of .rein/allowed_signers.
 type Signer struct {
 	Emails []string // one person's addresses, in lower case
+	Logins []string // their accounts on the forge, in lower case; the file has them as @LOGIN
 	Key    notes.Key
 	Hand   bool // may approve and reject as a person
 	Auto   bool // may sign automatic records
@@ -36,21 +37,31 @@ func (s Signer) Options() string {
 
 // String writes the signer as a line of the file.
 func (s Signer) String() string {
-	return strings.Join(s.Emails, ",") + " " + s.Options() + " " + s.Key.String()
+	return strings.Join(s.principals(), ",") + " " + s.Options() + " " + s.Key.String()
 }
 
-// A Team is everyone who may sign. Lines that share an email or a key are one
+func (s Signer) principals() []string {
+	names := slices.Clone(s.Emails)
+	for _, login := range s.Logins {
+		names = append(names, "@"+login)
+	}
+	return names
+}
+
+// A Team is everyone who may sign. Lines that share an email, a login or a key are one
 // member, so nobody becomes two people by listing a key twice.
 type Team struct {
 	Signers []Signer
 	byKey   map[notes.Key]*Member
 	byEmail map[string]*Member
+	byLogin map[string]*Member
 	people  int
 }
 
 // A Member is a person, or a machine that has only automatic keys.
 type Member struct {
 	Emails   []string
+	Logins   []string
 	IsPerson bool
 	may      map[use]bool
 }
@@ -65,10 +76,10 @@ func (m *Member) Name() string { return m.Emails[0] }
 
 // NewTeam groups signers into members.
 func NewTeam(signers []Signer) Team {
-	t := Team{Signers: signers, byKey: map[notes.Key]*Member{}, byEmail: map[string]*Member{}}
+	t := Team{Signers: signers, byKey: map[notes.Key]*Member{}, byEmail: map[string]*Member{}, byLogin: map[string]*Member{}}
 	linked := map[string][]int{}
 	for i, s := range signers {
-		for _, name := range append([]string{string(s.Key)}, s.Emails...) {
+		for _, name := range append(s.principals(), string(s.Key)) {
 			linked[name] = append(linked[name], i)
 		}
 	}
@@ -80,7 +91,7 @@ func NewTeam(signers []Signer) Team {
 		for queue := []int{first}; len(queue) > 0; queue = queue[1:] {
 			s := signers[queue[0]]
 			t.add(m, s)
-			for _, name := range append([]string{string(s.Key)}, s.Emails...) {
+			for _, name := range append(s.principals(), string(s.Key)) {
 				queue = append(queue, linked[name]...)
 				delete(linked, name)
 			}
@@ -97,6 +108,11 @@ func (t Team) add(m *Member, s Signer) {
 	for _, email := range s.Emails {
 		if t.byEmail[email] == nil {
 			t.byEmail[email], m.Emails = m, append(m.Emails, email)
+		}
+	}
+	for _, login := range s.Logins {
+		if t.byLogin[login] == nil {
+			t.byLogin[login], m.Logins = m, append(m.Logins, login)
 		}
 	}
 	if s.Hand {
@@ -139,6 +155,21 @@ func (t Team) Without(m *Member) []*Member {
 // Named returns the member with the email, or nil.
 func (t Team) Named(email string) *Member { return t.byEmail[strings.ToLower(email)] }
 
+// WithLogin returns the member whose account on the forge has the name, or nil.
+// A listed address that is a forge's private one names its account too.
+func (t Team) WithLogin(login string) *Member {
+	login = strings.ToLower(login)
+	if m := t.byLogin[login]; m != nil || login == "" {
+		return m
+	}
+	for _, s := range t.Signers {
+		if slices.ContainsFunc(s.Emails, func(email string) bool { return Login(email) == login }) {
+			return t.byKey[s.Key]
+		}
+	}
+	return nil
+}
+
 // ParseTeam reads a signers file in OpenSSH's allowed_signers format. Its error
 // is a *ConfigError.
 func ParseTeam(data []byte) (Team, error) {
@@ -175,9 +206,30 @@ func parseSigner(line string) (Signer, error) {
 		if email, err = ParseEmail(email); err != nil {
 			return s, err
 		}
-		s.Emails = append(s.Emails, email)
+		if login, isLogin := strings.CutPrefix(email, "@"); isLogin {
+			s.Logins = append(s.Logins, login)
+		} else {
+			s.Emails = append(s.Emails, email)
+		}
+	}
+	if len(s.Emails) == 0 {
+		// With no address beside them, these are the names that the person goes by.
+		s.Emails, s.Logins = s.principals(), nil
 	}
 	return s, nil
+}
+
+// ParseLogin returns the name of a forge account as the signers file holds it, without its @.
+func ParseLogin(name string) (string, error) {
+	login := strings.ToLower(strings.TrimPrefix(name, "@"))
+	isForeign := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("._-[]", r) }
+	switch {
+	case strings.Contains(login, "/"):
+		return "", fmt.Errorf("%q is a team; name its people under [review.groups] in %s", name, PolicyFile)
+	case login == "" || strings.ContainsFunc(login, isForeign):
+		return "", fmt.Errorf("%q is not the name of an account on a forge", name)
+	}
+	return login, nil
 }
 
 // ParseEmail returns an address as the signers file holds it.

@@ -66,6 +66,8 @@ const (
 	Carried    State = "carried"    // approved changes, replayed or combined, give exactly it
 	InRange    State = "in-range"   // a range around it was approved
 	Late       State = "late"       // it was approved only after it had landed
+	ByBot      State = "bot"        // a bot signed it, and it stays inside that bot's paths
+	Overridden State = "overridden" // it passes on an override, and its review is still owed
 	Merged     State = "merged"     // a clean merge
 	Exempt     State = "exempt"     // it changes nothing that needs a review
 	Rejected   State = "rejected"   // a rejection of it stands
@@ -99,6 +101,8 @@ type Finding struct {
 	State State
 	// Reviews are the approvals that count for it, or the rejections that stand.
 	Reviews []Review
+	// Override is the one that let it land, whether or not it has been reviewed since.
+	Override *Review
 	// Inside is set where the commit passes only as part of a range, in time or late.
 	Inside bool
 	// Since is set where a range that ends on the commit was approved as a whole.
