@@ -38,7 +38,7 @@ linters:
         policy:
           files: ["**/gate/policy/*.go", "**/gate/problem/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal/config, rein/internal/known, rein/internal/text, rein/internal/git/object, rein/notes, rein/detect]
+          allow: [rein/internal/config, rein/internal/known, rein/internal/text, rein/internal/git/object, rein/notes, rein/detect, rein/gate/policy/codeowners]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
             - {pkg: os, desc: the policy is values}
