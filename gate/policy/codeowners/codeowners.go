@@ -50,6 +50,7 @@ type File struct {
 	Entries  []*Entry // every rule in the file's order, with those that ask for nothing
 
 	index  index
+	lists  ownerLists
 	faults []Fault
 }
 
@@ -80,7 +81,7 @@ type line struct {
 
 // Parse reads the file that is at a location in the repository.
 func Parse(location string, data []byte, d Dialect) *File {
-	f := &File{Location: location, Dialect: cmp.Or(d, dialectAt(location))}
+	f := &File{Location: location, Dialect: cmp.Or(d, dialectAt(location)), lists: ownerLists{}}
 	lines := f.linesOf(data)
 	if f.Dialect == "" {
 		f.Dialect, f.Guessed = dialectOf(lines), true
@@ -103,7 +104,7 @@ func (f *File) linesOf(data []byte) []line {
 		return nil
 	}
 	content := norm.NFC.String(text.Decode(data))
-	var lines []line
+	lines := make([]line, 0, strings.Count(content, "\n")+1)
 	number := 0
 	for written := range strings.Lines(content) {
 		number++
@@ -124,7 +125,6 @@ func (f *File) checkCharacters(number int, written string) {
 		case r == '#' && isBlank(written[i-1]):
 			return
 		case ' ' <= r && r <= '~', r == '\t':
-			continue
 		case r == utf8.RuneError, r == 0:
 			f.report(number, "the line is not UTF-8 text; save the file as UTF-8")
 			return

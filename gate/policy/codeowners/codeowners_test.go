@@ -133,6 +133,7 @@ func TestRules(t *testing.T) {
 
 		{"", "* @a\ndocs/a.md @b", "@b", "2 more files on gitlab"},
 		{"", "/src/ @a\ndocs/.* @b", "", "2 more files on gitea"},
+		{"", "/docs.* @b", "", "1 more files on gitea"},
 		{"", "[Docs]\n/docs @a", "", "2 more files on github"},
 		{"", "src/.* @a\ndocs @b", "", "2 more files on github"},
 		{"", "* @a\n/docs/ @b\nREADME @c", "@b", ""},

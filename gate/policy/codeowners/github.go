@@ -9,7 +9,7 @@ func (f *File) readGitHub(lines []line) {
 			f.report(l.number, "the line is skipped, because %s", cause)
 			continue
 		}
-		list := readOwners(withoutComment(rest))
+		list := f.lists.read(withoutComment(rest))
 		if list.plainWord != "" {
 			f.report(l.number, `the line is skipped, because %#q is no owner; write @login or an email, and put \ before a space in a path`,
 				list.plainWord)

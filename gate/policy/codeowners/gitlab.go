@@ -88,7 +88,7 @@ func (f *File) gitLabEntry(l line, above heading, in *section) *Entry {
 
 // gitLabOwners reads the names in a comment too, as GitLab does.
 func (f *File) gitLabOwners(number int, written string) []string {
-	list := readOwners(written)
+	list := f.lists.read(written)
 	if list.plainWord != "" {
 		if word := readOwners(withoutComment(written)).plainWord; word != "" {
 			f.report(number, `%#q is ignored, because it is no owner; write @login or an email, and put \ before a space in a path`, word)

@@ -76,14 +76,15 @@ func widerOn(guessed Dialect, pattern string) Dialect {
 	name := path.Base(pattern)
 	mayBeFolder := !strings.HasSuffix(pattern, "/") && name != "*" && strings.LastIndex(name, ".") <= 0
 	isRelativePath := strings.Index(strings.TrimSuffix(pattern, "/"), "/") > 0 && !strings.HasPrefix(pattern, "**/")
+	mayBeExpression := looksLikeExpression(pattern) || strings.Contains(pattern, ".*")
 	switch {
-	case guessed != Gitea && looksLikeExpression(pattern):
+	case guessed == GitHub && mayBeExpression:
 		return Gitea
 	case guessed == GitHub && isRelativePath:
 		return GitLab
 	case guessed == GitLab && mayBeFolder:
 		return GitHub
-	case guessed == Gitea && !looksLikeExpression(pattern) && !strings.Contains(pattern, ".*"):
+	case guessed == Gitea && !mayBeExpression:
 		return GitHub
 	}
 	return ""

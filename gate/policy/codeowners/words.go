@@ -1,6 +1,7 @@
 package codeowners
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -9,15 +10,17 @@ func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 
 // indexUnescaped is strings.IndexAny for ASCII characters that no backslash escapes.
 func indexUnescaped(s, characters string) int {
-	for start := 0; start < len(s); {
-		i := strings.IndexAny(s[start:], characters+`\`)
-		if i < 0 {
-			break
+	var isWanted [256]bool
+	for _, c := range []byte(characters) {
+		isWanted[c] = true
+	}
+	for i := 0; i < len(s); i++ {
+		if isWanted[s[i]] {
+			return i
 		}
-		if s[start+i] != '\\' {
-			return start + i
+		if s[i] == '\\' {
+			i++
 		}
-		start += i + 2
 	}
 	return -1
 }
@@ -36,6 +39,18 @@ type ownerList struct {
 	owners    []string
 	plainWord string // the first word that names nobody
 	oddWord   string // the first word that names somebody and has more in it, such as a comma
+}
+
+// ownerLists holds each list that has been read, since a long file repeats a few of them.
+type ownerLists map[string]ownerList
+
+func (known ownerLists) read(written string) ownerList {
+	list, isKnown := known[written]
+	if !isKnown {
+		list = readOwners(written)
+		known[written] = list
+	}
+	return list
 }
 
 // readOwners finds the names and emails in a text. It keeps one that no forge could know,
@@ -57,6 +72,7 @@ func readOwners(written string) ownerList {
 			list.oddWord = word
 		}
 	}
+	list.owners = slices.Clip(list.owners)
 	return list
 }
 
