@@ -5,6 +5,7 @@ import (
 
 	"rein/detect"
 	"rein/gate/explain"
+	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -102,7 +103,7 @@ func (g *Gate) readTold(team Team, trees []ID, told map[string]bool) error {
 			return err
 		}
 		for _, e := range entries {
-			if e.State == notes.Valid && e.Kind == notes.Approve && e.ByHand() && team.Reviewer(e) != nil {
+			if e.State == notes.Valid && policy.PersonsWord.Takes(e.Kind) && e.ByHand() && team.Reviewer(e) != nil {
 				for _, digest := range e.Unmet {
 					told[digest] = true
 				}

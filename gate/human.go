@@ -21,7 +21,7 @@ type humanReview struct {
 func (h humanReview) isPast() bool { return h.isGivenInPart != nil }
 
 func byOnePerson() policy.Requirement {
-	return policy.Requirement{Count: 1, Grade: policy.HandApproval}
+	return policy.Requirement{Count: 1, Grade: policy.PersonsWord}
 }
 
 // proposedReview asks for a person's approval of all that would land.

@@ -64,7 +64,7 @@ func (g *Gate) pastAround(s selection) (past, error) {
 			return p, err
 		}
 		isOpen := func(wanted bool) bool {
-			return slices.ContainsFunc(p.result.Findings, func(f verify.Finding) bool { return fails(f) && s.wanted(f.ID) == wanted })
+			return slices.ContainsFunc(p.result.Findings, func(f verify.Finding) bool { return f.Fails() && s.wanted(f.ID) == wanted })
 		}
 		if !isOpen(true) || !isOpen(false) {
 			return p, nil
@@ -90,8 +90,6 @@ func (g *Gate) contextStart(s selection, depth int) (ID, error) {
 	}
 	return start, nil
 }
-
-func fails(f verify.Finding) bool { return f.State == Unreviewed || f.State == Rejected }
 
 // sinceAdoption judges commits that bring their own policy. Those before the one that
 // adds it are exempt, and each later change to it applies from where it is covered.
@@ -131,7 +129,7 @@ func (g *Gate) verdictOn(p past, stage Stage, s selection) (Verdict, error) {
 		v.Commits = append(v.Commits, explain.FindingOf(f))
 	}
 	// What landed while the policy only reported does not block later.
-	v.Enforced = v.Enforced || slices.ContainsFunc(findings, func(f verify.Finding) bool { return fails(f) && f.Rules.Enforce })
+	v.Enforced = v.Enforced || slices.ContainsFunc(findings, func(f verify.Finding) bool { return f.Fails() && f.Rules.Enforce })
 	var err error
 	v.Problems, err = g.explainPast(p, func(f verify.Finding) bool { return s.wanted(f.ID) && (f.Rules.Enforce || !v.Enforced) })
 	if err != nil {
@@ -188,11 +186,11 @@ func (g *Gate) explainPast(p past, matters func(verify.Finding) bool) ([]Problem
 	problems, explained := []Problem{}, 0
 	var others []*verify.Commit
 	for _, whole := range p.result.Gaps {
-		for _, gap := range partsThat(whole, func(c *verify.Commit) bool { return fails(byID[c.ID]) && matters(byID[c.ID]) }) {
+		for _, gap := range partsThat(whole, func(c *verify.Commit) bool { return byID[c.ID].Fails() && matters(byID[c.ID]) }) {
 			refusal := explain.Refusal{Verifier: gap.Verifier, History: g.history, Span: gap.Span}
 			for _, c := range gap.Span.Commits() {
 				refusal.Findings = append(refusal.Findings, byID[c.ID])
-				if explained == maxExplained && fails(byID[c.ID]) {
+				if explained == maxExplained && byID[c.ID].Fails() {
 					others = append(others, c)
 				}
 			}

@@ -14,7 +14,9 @@ func (g *Gate) Exchange(p Policy, remote string) *notes.Exchange {
 	if p.Sync.Trail {
 		stores = append(stores, notes.New(g.repo, notes.Trail))
 	}
-	return notes.With(remote, stores...)
+	x := notes.With(remote, stores...)
+	x.AfterFetch = func() { g.noteFetched(remote, p) }
+	return x
 }
 
 // SendsTo lists the configured remotes that the policy lets records go to.

@@ -20,6 +20,7 @@ type (
 	Problem       = problem.Problem
 	Code          = problem.Code
 	Detail        = problem.Detail
+	Wanted        = problem.Wanted
 	Fix           = problem.Fix
 	Refusal       = problem.Refusal
 	UsageError    = problem.UsageError
@@ -49,6 +50,7 @@ const (
 	ReviewNeedsPerson    = problem.ReviewNeedsPerson
 	ReviewNeedsColleague = problem.ReviewNeedsColleague
 	ReviewNeedsSecond    = problem.ReviewNeedsSecond
+	ReviewNeedsOwner     = problem.ReviewNeedsOwner
 	ReviewUsedUp         = problem.ReviewUsedUp
 	ReviewOtherBranch    = problem.ReviewOtherBranch
 	RecordDamaged        = problem.RecordDamaged
@@ -92,6 +94,9 @@ const TreeTrailer = history.TreeTrailer
 
 // ErrNoPolicy means that rein is not set up for the change in question.
 var ErrNoPolicy = history.ErrNoPolicy
+
+// HowToResolve says what makes an owner's name stand for a listed person.
+func HowToResolve(name string) string { return explain.HowToResolve(name) }
 
 // Usagef formats a UsageError.
 func Usagef(format string, args ...any) error { return problem.Usagef(format, args...) }

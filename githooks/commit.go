@@ -144,7 +144,7 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 			go notes.ExpectSigning()
 		}
 		// A commit that may get a record of its own needs the user's email and a diff.
-		if rules, _ := h.Gate.Current(); rules != nil && rules.NeedsTwo(gate.AtMerge) || h.User.Agent() != nil {
+		if rules, _ := h.Gate.Current(); rules != nil && rules.TakesCommitRecords() || h.User.Agent() != nil {
 			go h.Repo.ExpectDiff()
 			go func() { _, _ = h.User.Email() }()
 		}
@@ -166,18 +166,18 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 }
 
 // prepareMerge signs for the committer where a merge will ask for that, and
-// returns what else it will ask for.
+// returns what else it will ask for, if the commit's next push is that merge.
 func (h Hook) prepareMerge(c gate.Change) (gate.Verdict, error) {
 	rules, err := h.Gate.RulesFor(c)
 	if err != nil {
 		return gate.Verdict{}, err
 	}
-	if rules.NeedsTwo(gate.AtMerge) {
+	if rules.TakesCommitRecords() {
 		if err := h.signCommit(c, rules); err != nil {
 			return gate.Verdict{}, err
 		}
 	}
-	if h.Is(project.Assembly) {
+	if h.Is(project.Assembly) || !rules.Protects(h.Branch()) {
 		return gate.Verdict{}, nil
 	}
 	// What only a merge will trip over is no reason to stop the commit.
@@ -190,7 +190,7 @@ func (h Hook) prepareMerge(c gate.Change) (gate.Verdict, error) {
 
 func (h Hook) signCommit(c gate.Change, rules gate.Rules) error {
 	records, err := h.Gate.CommitRecord(c, func() notes.Key {
-		if h.User.Member(rules.Team) == nil {
+		if h.User.Member(rules.Team) == nil && h.User.Bot(rules) == nil {
 			return ""
 		}
 		signer, err := h.User.Automatic()

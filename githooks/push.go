@@ -18,6 +18,8 @@ type PushAnswer struct {
 	Outcomes []gate.Outcome
 	// Unshared says why the records did not travel, where that does not block.
 	Unshared error
+	// Later is the verdict that a merge would give a work branch that is pushed alone.
+	Later gate.Verdict
 }
 
 // Blocks reports whether any ref is refused, which refuses them all.
@@ -56,6 +58,9 @@ func (h Hook) PrePush(remote string, input io.Reader) (a PushAnswer, err error) 
 	}
 	if err != nil || a.Blocks() && a.Unshared == nil {
 		return a, err
+	}
+	if len(a.Outcomes) == 1 && a.Outcomes[0].Stage == gate.AtCommit && !a.Blocks() {
+		a.Later, _ = h.Gate.Forecast(a.Outcomes[0].New) // what only a merge will trip over is no reason to stop the push
 	}
 	// A push of the notes themselves would lose the race with this one.
 	pushesNotes := slices.ContainsFunc(updates, func(u gate.Update) bool { return strings.HasPrefix(u.Ref, notes.Prefix) })

@@ -191,7 +191,7 @@ func (s *Store) shard(place shard) (map[Digest][]*row, error) {
 
 func (s *Store) newIndex() *index {
 	return &index{
-		files: indexFiles(filepath.Join(s.repo.StateDir(), "index-2-"+path.Base(string(s.ref)))),
+		files: indexFiles(filepath.Join(s.repo.StateDir(), "index-3-"+path.Base(string(s.ref)))),
 		rows:  map[shard]map[Digest][]*row{},
 		leads: map[shard]map[Digest][]Lead{},
 	}

@@ -25,7 +25,7 @@ import (
 var indexedPaths = []string{"a", "src/a", "src/b", "lib/c", "caf\xe9\n.txt"}
 
 func indexFolder(repo testenv.Folder) string {
-	return filepath.Join(repo.Dir, ".git/rein/index-2-reviews")
+	return filepath.Join(repo.Dir, ".git/rein/index-3-reviews")
 }
 
 // randomRecord draws from few values, so that records share trees, times and rows.

@@ -38,14 +38,15 @@ type Kind string
 
 // The kinds of record.
 const (
-	Approve Kind = "approve" // the change from Base to Tree was reviewed and is good
-	Reject  Kind = "reject"  // it was reviewed and must not land
-	Commit  Kind = "commit"  // the signer committed it
-	Check   Kind = "check"   // a command ran on Tree
-	Compare Kind = "compare" // Tree's tests were compared with those of its base
-	Link    Kind = "link"    // Tree was committed under a definition of done
-	Remark  Kind = "comment" // a comment on a line of Tree, or an answer to one
-	Log     Kind = "log"     // an entry of the trail, made while HEAD had Tree
+	Approve  Kind = "approve"  // the change from Base to Tree was reviewed and is good
+	Reject   Kind = "reject"   // it was reviewed and must not land
+	Commit   Kind = "commit"   // the signer committed it
+	Override Kind = "override" // the signer lands it without a colleague, and its review is owed
+	Check    Kind = "check"    // a command ran on Tree
+	Compare  Kind = "compare"  // Tree's tests were compared with those of its base
+	Link     Kind = "link"     // Tree was committed under a definition of done
+	Remark   Kind = "comment"  // a comment on a line of Tree, or an answer to one
+	Log      Kind = "log"      // an entry of the trail, made while HEAD had Tree
 )
 
 func (k Kind) known() bool {
@@ -53,7 +54,7 @@ func (k Kind) known() bool {
 }
 
 // IsEdge reports whether a record of the kind is about a change, and so has a Base.
-func (k Kind) IsEdge() bool { return k == Approve || k == Reject || k == Commit }
+func (k Kind) IsEdge() bool { return k == Approve || k == Reject || k == Commit || k == Override }
 
 // A Record is one statement about a tree.
 type Record struct {

@@ -13,6 +13,8 @@ import (
 type Exchange struct {
 	// Received and Sent report whether any record moved.
 	Received, Sent bool
+	// AfterFetch is called when the remote's records have all arrived. It may be nil.
+	AfterFetch func()
 
 	repo   *git.Repo
 	remote string
@@ -71,6 +73,9 @@ func (x *Exchange) Fetch() error {
 		if err != nil {
 			return err
 		}
+	}
+	if x.AfterFetch != nil {
+		x.AfterFetch()
 	}
 	return nil
 }

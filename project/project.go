@@ -83,7 +83,16 @@ func (p *Project) DraftRules() (*gate.Rules, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gate.ParseRules(policy, signers)
+	rules, err := gate.ParseRules(policy, signers)
+	if err != nil {
+		return rules, err
+	}
+	for _, location := range rules.OwnersFiles() {
+		if data, err := os.ReadFile(filepath.Join(p.Top, location)); err == nil {
+			return rules.WithOwners(location, data)
+		}
+	}
+	return rules, nil
 }
 
 // Signer returns the key and email for automatic records.

@@ -57,6 +57,7 @@ var otherUses = []use{
 	{"trust add", cysKey, contender{before: "git checkout HEAD .rein", command: "rein trust add cy@example.com ../key"}},
 	{"trust remove", cysKey, contender{before: "git checkout HEAD .rein; rein trust add cy@example.com ../key", command: "rein trust remove cy@example.com"}},
 	{"review diff", edit, contender{command: "rein review diff", says: editedFile}},
+	{"review override", "", contender{before: commit + edit, command: "rein review override -m urgent", says: "Overrode"}},
 	{"review reject", "", contender{before: commit + edit, command: "rein review reject -m no", says: "Rejected"}},
 	{"review list", edit + approve, contender{command: "rein review list", says: "ann@"}},
 	{"review comment", edit, contender{command: remark, says: "Added"}},

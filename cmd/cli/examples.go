@@ -33,6 +33,7 @@ func exampleTable() map[string][]string {
 		"rein review diff":     {"rein review diff", "rein review diff origin/main..origin/topic --stat"},
 		"rein review approve":  {"rein review approve", `rein review approve origin/main..origin/topic -m "Read it, and ran it"`},
 		"rein review reject":   {`rein review reject origin/main..origin/topic -m "The total leaves out tax"`},
+		"rein review override": {`rein review override -m "Checkout is down, and this reverts the cause"`},
 		"rein review queue":    {"rein review queue", "rein review queue --fetch"},
 		"rein review brief":    {"rein review brief", "rein review brief origin/main..origin/topic --full"},
 		"rein review open":     {"rein review open", "rein review open origin/main..origin/topic", "rein review open --wait --json"},

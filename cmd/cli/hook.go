@@ -80,10 +80,20 @@ func (s *session) answerCommit(a githooks.CommitAnswer, err error) error {
 	if err != nil {
 		return err
 	}
-	for _, p := range a.Later.Problems {
-		s.warn("before a merge: " + headline(p))
-	}
+	s.warnOfMerge(a.Later)
 	return s.refuse("commit", a.Now)
+}
+
+// warnOfMerge says in short what a merge will need.
+func (s *session) warnOfMerge(v gate.Verdict) {
+	for _, p := range v.Problems {
+		s.warn("before a merge: " + headline(p))
+		var t table
+		for _, w := range p.Wanted[:min(len(p.Wanted), 5)] {
+			t.add(w.Rule, w.String())
+		}
+		t.print(s.stderr, "  ")
+	}
 }
 
 func (s *session) answerPush(a githooks.PushAnswer, err error) error {
@@ -100,6 +110,7 @@ func (s *session) answerPush(a githooks.PushAnswer, err error) error {
 	if a.Blocks() {
 		return errNo
 	}
+	s.warnOfMerge(a.Later)
 	s.warnOf(a.Unshared)
 	return nil
 }

@@ -57,6 +57,9 @@ func (s *session) log(ctx *cli.Context) (err error) {
 		if len(f.Weakened) > 0 {
 			subject = "[weakens " + text.Count(len(f.Weakened), "test") + "] " + subject
 		}
+		if o := f.Override; o != nil {
+			subject = "[override by " + o.By + ": " + text.OneLine(o.Reason, 80) + "] " + subject
+		}
 		state := string(f.State)
 		if f.IsModelOnly() {
 			state = "model-only"

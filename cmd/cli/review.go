@@ -22,7 +22,7 @@ func (s *session) reviewCommand() *cli.Command {
 			s.queueCommand(),
 			s.briefCommand(),
 			s.openCommand(),
-			s.diffCommand(), s.approveCommand(), s.rejectCommand(),
+			s.diffCommand(), s.approveCommand(), s.rejectCommand(), s.overrideCommand(),
 			s.commentCommand(), s.commentsCommand(), s.resolveCommand(),
 			s.reviewRunCommand(), s.checkCommand(), s.listCommand(),
 		},

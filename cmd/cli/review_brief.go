@@ -194,6 +194,11 @@ func (p briefPrinter) approval() (lines []string) {
 	for _, problem := range a.Problems {
 		lines = append(lines, "lacks: "+headline(problem))
 	}
+	n := p.shown(len(a.Owners), 10)
+	lines = append(lines, a.Owners[:n]...)
+	if n < len(a.Owners) {
+		lines = append(lines, "and "+text.Count(len(a.Owners)-n, "more rule"))
+	}
 	if len(a.Candidates) > 0 {
 		lines = append(lines, "can give it: "+text.Some(a.Candidates, 6))
 	}

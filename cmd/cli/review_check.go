@@ -51,16 +51,36 @@ func (s *session) reviewCheck(ctx *cli.Context) error {
 
 // standing says why a verdict is a yes.
 func standing(v gate.Verdict) string {
-	var all []string
+	var approvers, bots, overriders []string
+	add := func(names *[]string, name string) {
+		if !slices.Contains(*names, name) {
+			*names = append(*names, name)
+		}
+	}
 	for _, f := range v.Commits {
+		if f.State == gate.Overridden {
+			add(&overriders, f.Override.By)
+		}
 		for _, r := range f.Reviewers {
-			if name := r.String(); !slices.Contains(all, name) {
-				all = append(all, name)
+			if r.Bot {
+				add(&bots, r.Email)
+			} else {
+				add(&approvers, r.String())
 			}
 		}
 	}
-	if len(all) == 0 {
-		return "needs no review before a " + string(v.Stage)
+	var parts []string
+	for i, names := range [][]string{approvers, bots, overriders} {
+		if len(names) > 0 {
+			parts = append(parts, []string{"approved by ", "signed by the bot ", "overridden by "}[i]+strings.Join(names, ", "))
+		}
 	}
-	return "is approved by " + strings.Join(all, ", ")
+	switch len(parts) {
+	case 0:
+		return "needs no review before a " + string(v.Stage)
+	case 1:
+		return "is " + parts[0]
+	default:
+		return "is in part " + strings.Join(parts, ", and in part ")
+	}
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -13,7 +14,7 @@ import (
 
 func (s *session) queueCommand() *cli.Command {
 	return &cli.Command{
-		Name: "queue", Usage: "list the branches that wait for you, and your own that others have answered",
+		Name: "queue", Usage: "list the branches that wait for you, the reviews that are owed, and answers to your own work",
 		Description: "It reads what this clone has, and fetches only with --fetch. It exits 0 whatever it lists.",
 		Flags: []cli.Flag{
 			switchFlag("fetch", "first fetch every remote's branches, and the records"),
@@ -41,16 +42,21 @@ func (s *session) reviewQueue(ctx *cli.Context) error {
 		return err
 	}
 	waiting, answered := queue.OfKind(rows, queue.Waiting), queue.OfKind(rows, queue.Answered)
+	owed := queue.OfKind(rows, queue.Owed)
 	if s.json && ctx.IsSet("n") {
-		rows = append(newest(waiting, n), newest(answered, n)...)
+		rows = append(rows[:0], slices.Concat(newest(waiting, n), newest(owed, n), newest(answered, n))...)
 	}
 	if s.json {
 		return s.printJSON(rows)
 	}
-	if len(waiting) == 0 {
+	if len(waiting)+len(owed) == 0 {
 		s.say("Nothing waits for your review.")
 	}
 	s.printQueue("Waiting for your review", waiting, n)
+	if len(waiting) > 0 && len(owed) > 0 {
+		s.say("")
+	}
+	s.printQueue("Landed, with the review still owed", owed, n)
 	if len(answered) > 0 {
 		s.say("")
 	}

@@ -41,6 +41,16 @@ func (s *session) rejectCommand() *cli.Command {
 	}
 }
 
+func (s *session) overrideCommand() *cli.Command {
+	return &cli.Command{
+		Name: "override", ArgsUsage: changeArgument, Usage: "sign that the change may land without a colleague, in an emergency",
+		Description: "For the people whom review.override names. It needs a reason, and never covers .rein/.\n" +
+			"The review stays owed, in everyone's queue, until a colleague has given it.",
+		Flags:  changeFlags(reasonFlag(), switchFlag("yes", "do not ask", "y")),
+		Action: s.inRepo(func(ctx *cli.Context) error { return s.signReview(ctx, notes.Override) }),
+	}
+}
+
 func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 	if err := approval.MaySign(s.user, kind, ctx.Args().First()); err != nil {
 		return err
@@ -49,7 +59,7 @@ func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 	if err != nil {
 		return err
 	}
-	person := terminalReviewer{s, isTerminal(s.stdin) && !ctx.Bool("yes") && !s.json}
+	person := terminalReviewer{s, kind, isTerminal(s.stdin) && !ctx.Bool("yes") && !s.json}
 	result, err := approval.Sign(s.project, approval.Request{Kind: kind, Change: c, Reason: ctx.String("message")}, person)
 	if err != nil {
 		return err
@@ -61,6 +71,7 @@ func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
 // A terminalReviewer is the approval.Person who typed the command.
 type terminalReviewer struct {
 	s    *session
+	kind notes.Kind
 	asks bool
 }
 
@@ -70,12 +81,12 @@ func (r terminalReviewer) Confirm(c gate.Change, key notes.Key) error {
 	if !r.asks {
 		return nil
 	}
-	return r.s.confirm(c, key)
+	return r.s.confirm(r.kind, c, key)
 }
 
 // confirm shows what is about to be signed, and returns errNo unless the user agrees.
-func (s *session) confirm(c gate.Change, key notes.Key) error {
-	s.say("You are about to approve " + describe(c) + ":")
+func (s *session) confirm(kind notes.Kind, c gate.Change, key notes.Key) error {
+	s.say("You are about to " + string(kind) + " " + describe(c) + ":")
 	var t table
 	commits := c.Committed()
 	for _, commit := range commits[max(0, len(commits)-20):] {
@@ -136,13 +147,19 @@ func (s *session) printSigned(c gate.Change, result approval.Result) error {
 			Sent   bool        `json:"sent"`
 		}{true, r.Kind, r.By, c, files, r.Branch, r.Late, result.Sent})
 	}
-	line := map[notes.Kind]string{notes.Approve: "Approved ", notes.Reject: "Rejected "}[r.Kind] + describe(c)
+	line := map[notes.Kind]string{notes.Approve: "Approved ", notes.Reject: "Rejected ", notes.Override: "Overrode "}[r.Kind] + describe(c)
+	if result.ByBot {
+		line = "Signed, as a bot, for " + describe(c)
+	}
 	if len(files) > 0 {
 		line += ": " + text.Some(files, 5)
 	}
 	s.say(line)
 	if result.Sent {
 		s.say("The record is on the remote.")
+	}
+	if r.Kind == notes.Override {
+		s.say("It may land on " + r.Branch + " once. Its review is then owed, until a colleague has given it.")
 	}
 	if r.Late && r.Kind == notes.Approve {
 		s.say("It is on " + r.Branch + " already, so this approval is late.")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -10,6 +11,7 @@ import (
 	"rein/githooks"
 	"rein/internal/text"
 	"rein/project"
+	"rein/project/queue"
 	"rein/setup/status"
 )
 
@@ -77,7 +79,7 @@ func (s *session) printStatus(r status.Report) {
 	}
 	addJudged(&t, "merge", r.Branch)
 	if r.Queue != nil {
-		t.add("review", r.Queue.String()+"; see: rein review queue")
+		addQueue(&t, *r.Queue)
 	}
 	if r.Next == "" {
 		t.add("next", "nothing to do")
@@ -85,6 +87,23 @@ func (s *session) printStatus(r status.Report) {
 		t.add("next", r.Next)
 	}
 	t.print(s.stdout, "")
+}
+
+func addQueue(t *table, q queue.Summary) {
+	const most = 3
+	if branches := q.String(); branches != "" {
+		t.add("review", branches+"; see: rein review queue")
+	}
+	owed := slices.DeleteFunc(slices.Clone(q.Owed), func(r queue.Row) bool { return r.Debt.Unfetched })
+	for _, r := range owed[:min(len(owed), most)] {
+		t.add("owed", "a review of "+r.Change+" on "+r.Branch+" ("+text.Cut(r.Subject, 60)+"): "+r.State())
+	}
+	if len(owed) > most {
+		t.add("owed", fmt.Sprintf("and %d more; see: rein review queue", len(owed)-most))
+	}
+	if len(owed) < len(q.Owed) {
+		t.add("records", "not fetched for the newest commits that have landed")
+	}
 }
 
 func addJudged(t *table, label string, j *project.Judged) {

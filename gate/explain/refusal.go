@@ -34,6 +34,20 @@ func (r Refusal) Problems() ([]problem.Problem, error) {
 	if err != nil || len(objections) > 0 {
 		return r.objected(objections), err
 	}
+	wanted, err := r.Wanted()
+	if err != nil {
+		return nil, err
+	}
+	problems, err := r.lacking(len(wanted) > 0)
+	if err != nil {
+		return nil, err
+	}
+	r.nameWanted(&problems[0], wanted)
+	return problems, r.nameExceptions(&problems[0])
+}
+
+// lacking explains a span against which no objection stands.
+func (r Refusal) lacking(lacksOwners bool) ([]problem.Problem, error) {
 	// Ask ever less of the approvals until they cover the span. What had to be given
 	// up is what is missing.
 	for _, requirement := range r.Rules.Requirements(r.Stage) {
@@ -52,6 +66,9 @@ func (r Refusal) Problems() ([]problem.Problem, error) {
 	}
 	if rejections := r.stepsRejected(); len(rejections) > 0 {
 		return r.reworked(rejections), nil
+	}
+	if lacksOwners {
+		return []problem.Problem{r.needsOwners()}, nil
 	}
 	p, err := r.forOtherBranch()
 	return []problem.Problem{p}, err
@@ -80,11 +97,13 @@ func (r Refusal) review(see, approve string) []problem.Fix {
 	}
 }
 
+const byColleague = "a colleague reads it"
+
 // needsReview returns a problem that whoever counts mends by reviewing the whole span.
 func (r Refusal) needsReview(code problem.Code, summary string) problem.Problem {
 	p := problem.Problem{Code: code, Summary: summary, Fixes: r.review("see the change", "approve it")}
 	if r.Rules.NeedsTwo(r.Stage) {
-		p.Fixes, p.NeedsOthers = r.review("a colleague reads it", "and approves it"), true
+		p.Fixes, p.NeedsOthers = r.review(byColleague, "and approves it"), true
 	}
 	return p
 }

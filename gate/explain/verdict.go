@@ -143,7 +143,7 @@ func (r Reviewer) String() string {
 // ReviewerOf goes by the signer's own word only where the key is not listed.
 func ReviewerOf(r verify.Review) Reviewer {
 	if r.Reviewer != nil {
-		return Reviewer{Email: r.Reviewer.Name(), ByHand: r.ByHand(), Bot: r.Kind == notes.Commit}
+		return Reviewer{Email: r.Reviewer.Name(), ByHand: r.ByHand(), Bot: r.IsBot}
 	}
 	return Reviewer{Email: r.By, ByHand: r.ByHand()}
 }

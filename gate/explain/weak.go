@@ -14,7 +14,7 @@ import (
 func (r Refusal) unmet(requirement policy.Requirement) ([]problem.Problem, error) {
 	q := r.Question(requirement)
 	q.Accepts = nil
-	q.Considers = func(e *notes.Entry) bool { return e.Kind == notes.Approve }
+	q.Considers = func(e *notes.Entry) bool { return e.Kind == notes.Approve && r.Rules.BotWith(e.Key) == nil }
 	byAnyone, err := r.Cover(r.Span, q)
 	if err != nil {
 		return nil, err

@@ -154,7 +154,7 @@ var packs = []row{
 	{&printSecret, kubectls, "config view", "--raw", "", "kubectl config view --raw", "kubectl config view"},
 	{&printSecret, kubectls, "get secret|secrets|secret/*", "-o --output", "name wide", "kubectl get secret db -o yaml", "kubectl get secrets"},
 
-	{&asPerson, "rein", "review approve|reject", "", "", "rein review approve", "rein review run"},
+	{&asPerson, "rein", "review approve|reject|override", "", "", "rein review approve", "rein review run"},
 	{&asPerson, "rein", "guard approve|deny|accept", "", "", "rein guard approve 1", "rein guard pending"},
 	{&asPerson, "rein", "trail incidents accept|decline", "", "", "rein trail incidents accept 1", "rein trail incidents"},
 	{&asPerson, "rein", "guard scan", "--fix --save-baseline", "", "rein guard scan --save-baseline", "rein guard scan --json"},

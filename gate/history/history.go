@@ -23,8 +23,9 @@ type Repo struct {
 	reviews *notes.Store
 
 	rules    map[[3]ID]loaded // by the ids of their files
-	rulesAt  map[ID]loaded    // by the id of a commit or tree that holds them
-	trees    map[ID]ID        // by commit
+	owners   map[ownersKey]loaded
+	rulesAt  map[ID]loaded // by the id of a commit or tree that holds them
+	trees    map[ID]ID     // by commit
 	ancestry map[[2]ID]bool
 	listings map[[2]ID][]git.Commit
 	diffs    map[[2]ID][]git.Change
@@ -41,7 +42,7 @@ type Repo struct {
 func New(repo *git.Repo, reviews *notes.Store) *Repo {
 	return &Repo{
 		git: repo, reviews: reviews,
-		rules: map[[3]ID]loaded{}, rulesAt: map[ID]loaded{}, trees: map[ID]ID{},
+		rules: map[[3]ID]loaded{}, owners: map[ownersKey]loaded{}, rulesAt: map[ID]loaded{}, trees: map[ID]ID{},
 		ancestry: map[[2]ID]bool{}, listings: map[[2]ID][]git.Commit{},
 		diffs: map[[2]ID][]git.Change{}, merges: map[git.ThreeWay]git.Merged{}, joins: map[joinKey]git.Merged{},
 	}

@@ -49,7 +49,7 @@ func (r *Repo) RulesOf(l Landing) (*policy.Rules, error) {
 		return nil, err
 	}
 	files, err := r.Diff(base, tree)
-	if err == nil && (len(files) == 0 || slices.ContainsFunc(files, func(f git.Change) bool { return !policy.InDir(f.Path) })) {
+	if err == nil && (len(files) == 0 || slices.ContainsFunc(files, func(f git.Change) bool { return !rules.IsOwnFile(f.Path) })) {
 		err = fault
 	}
 	return rules, err

@@ -38,10 +38,44 @@ func (r *Repo) Rules(id ID) (*policy.Rules, error) {
 		l.rules, l.err = policy.Parse(data[0], data[1], data[2])
 		r.rules[key] = l
 	}
+	if l.err == nil {
+		var err error
+		if l, err = r.withOwners(l.rules, id); err != nil {
+			return nil, err
+		}
+	}
 	if _, fixed := git.ParseID(string(id)); fixed {
 		r.rulesAt[id] = l
 	}
 	return l.rules, l.err
+}
+
+// An ownersKey is some rules, and the CODEOWNERS file beside them.
+type ownersKey struct {
+	rules    *policy.Rules
+	location string
+	blob     ID
+}
+
+// withOwners adds the first CODEOWNERS file that the commit or tree has, if the policy uses one.
+func (r *Repo) withOwners(rules *policy.Rules, id ID) (loaded, error) {
+	for _, location := range rules.OwnersFiles() {
+		o, err := r.git.Read(string(id) + ":" + location)
+		if err != nil {
+			return loaded{}, err
+		}
+		if o.Type != "blob" {
+			continue
+		}
+		key := ownersKey{rules, location, o.ID}
+		l, known := r.owners[key]
+		if !known {
+			l.rules, l.err = rules.WithOwners(location, o.Data)
+			r.owners[key] = l
+		}
+		return l, nil
+	}
+	return loaded{rules: rules}, nil
 }
 
 // HasPolicy reports whether a commit or tree has a policy, sound or broken.

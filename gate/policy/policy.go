@@ -75,6 +75,13 @@ type Review struct {
 	Sensitive    Paths `toml:"sensitive"`     // gitignore patterns for what needs a hand approval; the list replaces the default
 	ModelMerges  bool  `toml:"model_merges"`  // in a team, an automatic approval merges an ordinary change
 	BeforeTests  bool  `toml:"before_tests"`  // an agent may run tests only on reviewed work; `rein gate` is exempt
+
+	Rules      []OwnerRule `toml:"rules"`              // who must approve which paths; every rule that matches a changed path must be met
+	CodeOwners bool        `toml:"codeowners"`         // the target's CODEOWNERS file gives rules too
+	Dialect    Dialect     `toml:"codeowners_dialect"` // the forge whose way of reading that file holds (default: by its place and content)
+	Groups     Groups      `toml:"groups"`             // the members of each group that a rule or CODEOWNERS names, such as `acme/billing`
+	Bots       []Bot       `toml:"bots"`               // programs that may land some files with no reviewer
+	Override   []Name      `toml:"override"`           // who may land a change without a colleague, in an emergency
 }
 
 // Sync is the policy's [sync] section.
@@ -153,9 +160,15 @@ func IsBranchName(name string) bool {
 }
 
 // IsSensitive reports whether a path needs more than an ordinary review.
-// No setting takes the policy's own folder off the list.
+// No setting takes the policy's own files off the list.
 func (p Policy) IsSensitive(file string) bool {
-	return InDir(file) || p.Review.Sensitive.Match(file)
+	return p.IsOwnFile(file) || p.Review.Sensitive.Match(file)
+}
+
+// IsOwnFile reports whether a change to the file could change who must approve.
+// No bot and no override can make one.
+func (p Policy) IsOwnFile(file string) bool {
+	return InDir(file) || slices.ContainsFunc(p.OwnersFiles(), func(place string) bool { return strings.EqualFold(place, file) })
 }
 
 // InDir reports whether the file is in the policy's own folder.

@@ -1,6 +1,14 @@
 package policy
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"rein/gate/policy/codeowners"
+	"rein/internal/git/object"
+	"rein/notes"
+)
 
 // A Stage is the point at which a change is judged.
 type Stage string
@@ -16,6 +24,8 @@ type Rules struct {
 	Policy
 	Team
 	Mailmap Mailmap
+
+	owners *owners
 }
 
 // Parse reads the policy, the signers and the mailmap. With a *ConfigError it
@@ -23,15 +33,44 @@ type Rules struct {
 func Parse(settings, signers, mailmap []byte) (*Rules, error) {
 	p, err := ParsePolicy(settings)
 	team, teamErr := ParseTeam(signers)
-	if err == nil {
-		err = teamErr
+	r := &Rules{Policy: p, Team: team, Mailmap: ParseMailmap(mailmap)}
+	r.owners = newOwners(r, "", nil)
+	if err = cmp.Or(err, teamErr, r.fault()); err != nil {
+		r.Review.Rules, r.Review.Bots = nil, nil
+		r.owners = newOwners(r, "", nil)
 	}
-	return &Rules{Policy: p, Team: team, Mailmap: ParseMailmap(mailmap)}, err
+	return r, err
 }
 
-// IsRulesFile reports whether the file is one that Parse reads.
-func IsRulesFile(path string) bool {
-	return path == PolicyFile || path == SignersFile || path == MailmapFile
+// fault returns the first setting that does not fit the listed people, or nil.
+func (r *Rules) fault() error {
+	for _, rule := range r.Review.Rules {
+		if message := r.owners.fault(rule); message != "" {
+			return &ConfigError{File: PolicyFile, Message: "review.rules: " + message}
+		}
+	}
+	for _, bot := range r.Review.Bots {
+		if message := bot.fault(r.Team); message != "" {
+			return &ConfigError{File: PolicyFile, Message: "review.bots: " + message}
+		}
+	}
+	return nil
+}
+
+// WithOwners returns the rules with those of a CODEOWNERS file, which is at one of OwnersFiles.
+// With a *ConfigError it returns them as they were.
+func (r *Rules) WithOwners(location string, data []byte) (*Rules, error) {
+	if len(data) > codeowners.MaxSize {
+		return r, &ConfigError{File: location, Message: fmt.Sprintf("it is larger than the limit of %d MB", codeowners.MaxSize>>20)}
+	}
+	with := *r
+	with.owners = newOwners(&with, location, data)
+	return &with, nil
+}
+
+// Files lists the paths that the rules are read from, or would be if they existed.
+func (p Policy) Files() []string {
+	return append([]string{PolicyFile, SignersFile, MailmapFile}, p.OwnersFiles()...)
 }
 
 // A Grade is the kind of record that a requirement takes.
@@ -41,17 +80,42 @@ type Grade int
 const (
 	AnyApproval  Grade = iota // a person's or a model's
 	HandApproval              // a person's
-	AnySignature              // an approval, or the record of having committed the change
+	AnySignature              // any record by which a person stands behind the change, such as that of committing it
+	BotSignature              // the same, by a bot
+	Override                  // a person's decision to land it without a colleague
+	PersonsWord               // a hand approval or an override
 )
+
+// Takes reports whether a kind of record can have the grade.
+func (g Grade) Takes(kind notes.Kind) bool {
+	switch kind {
+	case notes.Approve:
+		return g != Override
+	case notes.Commit:
+		return g == AnySignature || g == BotSignature
+	case notes.Override:
+		return g == Override || g == PersonsWord || g == AnySignature
+	default:
+		return false
+	}
+}
+
+// IsByHand reports whether the grade takes only what a person has signed as their own judgement.
+func (g Grade) IsByHand() bool { return g == HandApproval || g == Override || g == PersonsWord }
+
+// A Matcher picks out some paths.
+type Matcher interface{ Match(file string) bool }
 
 // A Requirement says that Count of People must vouch for each change to Paths.
 type Requirement struct {
-	Paths  Paths     // nil is every path
+	Paths  Matcher   // nil is every path
 	People []*Member // nil is everyone who is listed
 	Count  int
 	Grade  Grade
 	// Independent leaves out the hand approvals of those who made the change.
 	Independent bool
+	// OrAuthor takes anyone's record of a change that one of People wrote alone.
+	OrAuthor bool
 }
 
 // Watches reports whether the requirement is about the file.
@@ -60,7 +124,49 @@ func (r Requirement) Watches(file string) bool { return r.Paths == nil || r.Path
 // Admits reports whether the member is one of the requirement's people.
 func (r Requirement) Admits(m *Member) bool { return r.People == nil || slices.Contains(r.People, m) }
 
-// Requirements returns all that a change must meet at the stage, the widest first.
+// Asks reports whether a listed member is one whose record could count towards the requirement.
+// A bot's key speaks for the bot's own paths, and for nothing else.
+func (r Rules) Asks(q Requirement, m *Member, e *notes.Entry) bool {
+	switch {
+	case q.Grade == AnySignature && !m.IsPerson, q.Grade != BotSignature && r.IsBot(m):
+		return false
+	default:
+		return q.Admits(m) || (q.OrAuthor && slices.Contains(q.People, r.OnlyAuthor(e.Makers)))
+	}
+}
+
+// OnlyAuthor returns the member who wrote all of some commits, given each one's author and
+// committer, or nil. Where another listed person committed one, its author's name proves nothing.
+func (r Rules) OnlyAuthor(makers [][2]string) *Member {
+	var only *Member
+	for _, pair := range makers {
+		author, committer := r.Place("", pair[0]), r.Place("", pair[1])
+		isByAnother := committer != nil && committer != author && committer.IsPerson
+		if author == nil || isByAnother || (only != nil && only != author) {
+			return nil
+		}
+		only = author
+	}
+	return only
+}
+
+// OnlyAuthorOf is OnlyAuthor for commits as they are now. It passes over merges.
+func (r Rules) OnlyAuthorOf(commits []*object.Commit) *Member {
+	var makers [][2]string
+	for _, c := range commits {
+		if pair := [2]string{c.Author, c.Committer}; len(c.Parents) < 2 && !slices.Contains(makers, pair) {
+			makers = append(makers, pair)
+		}
+	}
+	return r.OnlyAuthor(makers)
+}
+
+type sensitivePaths struct{ *Policy }
+
+func (s sensitivePaths) Match(file string) bool { return s.IsSensitive(file) }
+
+// Requirements returns all that every change must meet at the stage, the widest first.
+// A merge must meet the owner rules of its paths too: see OwnershipsOf.
 func (r Rules) Requirements(stage Stage) []Requirement {
 	if r.Needs(stage) == "" {
 		return nil
@@ -69,7 +175,7 @@ func (r Rules) Requirements(stage Stage) []Requirement {
 		return []Requirement{{Count: 1}}
 	}
 	team := r.People() > 1
-	sensitive := append(slices.Clip(r.Review.Sensitive), NewPaths("/"+Dir)...)
+	sensitive := sensitivePaths{&r.Policy}
 	byHand := Requirement{Paths: sensitive, Count: 1, Grade: HandApproval, Independent: team}
 
 	var all []Requirement
@@ -91,6 +197,9 @@ func (r Rules) Requirements(stage Stage) []Requirement {
 
 // NeedsTwo reports whether sensitive paths need the signatures of two people.
 func (r Rules) NeedsTwo(stage Stage) bool { return stage == AtMerge && r.People() > 1 }
+
+// TakesCommitRecords reports whether a merge may ask who signed for a commit.
+func (r Rules) TakesCommitRecords() bool { return r.NeedsTwo(AtMerge) || len(r.Review.Bots) > 0 }
 
 // Needs returns how much of a change must be reviewed at the stage; "" is none.
 func (r Rules) Needs(stage Stage) Scope {

@@ -222,7 +222,9 @@ func parseSigner(line string) (Signer, error) {
 // ParseLogin returns the name of a forge account as the signers file holds it, without its @.
 func ParseLogin(name string) (string, error) {
 	login := strings.ToLower(strings.TrimPrefix(name, "@"))
-	isForeign := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("._-[]", r) }
+	isForeign := func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("._-[]", r)
+	}
 	switch {
 	case strings.Contains(login, "/"):
 		return "", fmt.Errorf("%q is a team; name its people under [review.groups] in %s", name, PolicyFile)

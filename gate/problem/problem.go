@@ -22,8 +22,10 @@ const (
 	ReviewNeedsPerson    Code = "review-needs-person"
 	ReviewNeedsColleague Code = "review-needs-colleague"
 	ReviewNeedsSecond    Code = "review-needs-second"
+	ReviewNeedsOwner     Code = "review-needs-owner"
 	ReviewUsedUp         Code = "review-used-up"
 	ReviewOtherBranch    Code = "review-other-branch"
+	OverrideRefused      Code = "override-refused"
 	RecordDamaged        Code = "record-damaged"
 	RecordsDropped       Code = "records-dropped"
 	BranchRewound        Code = "branch-rewound"
@@ -52,6 +54,8 @@ type Problem struct {
 	Files   []string    `json:"files,omitempty"`
 	Commits []object.ID `json:"commits,omitempty"`
 	Fixes   []Fix       `json:"fixes,omitempty"`
+	// Wanted holds the owner rules that are not met. The Details name the first few.
+	Wanted []Wanted `json:"owner_rules,omitempty"`
 	// NeedsOthers is set where the change's author cannot apply the fixes alone.
 	NeedsOthers bool `json:"needs_others,omitempty"`
 	// NeedsPerson is set where no model's review would do.

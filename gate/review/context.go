@@ -34,6 +34,11 @@ func (d *Desk) ReviewedElsewhere(c Change) (reviewers []explain.Reviewer, branch
 	if err != nil || len(covered.Gaps) > 0 {
 		return nil, "", err
 	}
+	// This branch may have owners who have never seen it.
+	wanted, err := explain.Refusal{Verifier: v, History: d.history, Span: s}.Wanted()
+	if err != nil || len(wanted) > 0 {
+		return nil, "", err
+	}
 	var reviews []verify.Review
 	for _, edge := range covered.Edges {
 		reviews, branch = append(reviews, verify.Review{Entry: edge.Entry, Reviewer: v.Rules.Reviewer(edge.Entry)}), edge.Branch

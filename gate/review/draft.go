@@ -180,12 +180,12 @@ func (d *Desk) Rejection(c Change) (notes.Record, error) {
 	return r, err
 }
 
-// CommitRecord drafts the record with which the holder of key says that they
-// committed the pending change. It returns none unless that is sensitive, where a
-// merge asks for signatures and not names.
+// CommitRecord drafts the record with which the holder of key says that they committed
+// the pending change. It returns none unless a merge will ask for that signature: where
+// the change is sensitive, or they are a bot.
 func (d *Desk) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, error) {
 	w, err := d.drafter(policy.AtCommit, c, "")
-	if err != nil || !w.Rules.NeedsTwo(policy.AtMerge) {
+	if err != nil || !w.Rules.TakesCommitRecords() {
 		return nil, err
 	}
 	s, err := w.Own(w.Whole().Last())
@@ -193,10 +193,14 @@ func (d *Desk) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, err
 		return nil, err
 	}
 	files, err := d.history.Diff(s.From, s.To)
-	if err != nil || !slices.ContainsFunc(verify.Paths(files), w.Rules.IsSensitive) {
+	needsTwo := w.Rules.NeedsTwo(policy.AtMerge) && slices.ContainsFunc(verify.Paths(files), w.Rules.IsSensitive)
+	if err != nil || (!needsTwo && len(w.Rules.Review.Bots) == 0) {
 		return nil, err
 	}
 	me := w.Rules.Member(key(), notes.Auto)
+	if !needsTwo && !w.Rules.IsBot(me) {
+		return nil, nil
+	}
 	entries, err := d.history.Note(s.To)
 	if err != nil || me == nil || slices.ContainsFunc(entries, func(e *notes.Entry) bool {
 		return e.Kind == notes.Commit && e.Base == s.From && e.Tip == w.blank.Tip && w.Rules.Reviewer(e) == me && verify.IsGood(e)

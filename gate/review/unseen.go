@@ -33,7 +33,9 @@ func (w drafter) approvedByUser() verify.Question {
 // readByUser asks for their rejections too, unless one says that they had not read it all.
 func (w drafter) readByUser() verify.Question {
 	q := w.approvedByUser()
-	q.Considers = func(e *notes.Entry) bool { return e.Kind != notes.Commit && !e.PartlyRead && w.isUsers(e) }
+	q.Considers = func(e *notes.Entry) bool {
+		return (e.Kind == notes.Approve || e.Kind == notes.Reject) && !e.PartlyRead && w.isUsers(e)
+	}
 	return q
 }
 

@@ -16,7 +16,8 @@ type Proof struct {
 	inside  bool          // the commit passes only along with later ones
 	parts   map[ID]*Proof // by commit, where the span was proved in parts
 	since   []ID
-	consent []Edge // for this branch, where the Edges are for another
+	others  []*Proof // for a count above one, those that remain without some of its people
+	consent []Edge   // for this branch, where the Edges are for another
 }
 
 // An Edge is a record, and the use that it was put to.

@@ -21,6 +21,9 @@ func (v *Verifier) judge(s Span) (*Proof, error) {
 	if p == nil && err == nil && v.met[OtherBranch] {
 		p, err = v.promoted(s)
 	}
+	if p == nil && err == nil {
+		p, err = v.excepted(s)
+	}
 	if p == nil || p.parts == nil {
 		return p, err
 	}
@@ -63,7 +66,7 @@ func (v *Verifier) ForAnyBranch() *Verifier {
 	return &elsewhere
 }
 
-// meetAll returns the proof of the widest requirement, if the span meets them all.
+// meetAll returns the proof of the widest requirement, if the span meets them all, and its owners' too.
 func (v *Verifier) meetAll(s Span) (*Proof, error) {
 	widest := &Proof{State: Exempt}
 	for i, r := range v.requirements {
@@ -78,7 +81,7 @@ func (v *Verifier) meetAll(s Span) (*Proof, error) {
 			}
 		}
 	}
-	return widest, nil
+	return v.meetOwners(s, widest)
 }
 
 // Meets reports whether the span meets one requirement.
@@ -103,7 +106,7 @@ func (v *Verifier) meet(s Span, r policy.Requirement, leftOut []*policy.Member) 
 	if p == nil || len(leftOut) >= r.Count-1 {
 		return p, err
 	}
-	people, err := v.peopleOn(p.Edges)
+	people, err := v.peopleBehind(p.Edges, r)
 	if err != nil {
 		return nil, err
 	}
@@ -111,9 +114,11 @@ func (v *Verifier) meet(s Span, r policy.Requirement, leftOut []*policy.Member) 
 		if slices.Contains(leftOut, m) {
 			continue
 		}
-		if without, err := v.meet(s, r, append(slices.Clip(leftOut), m)); without == nil {
+		without, err := v.meet(s, r, append(slices.Clip(leftOut), m))
+		if without == nil {
 			return nil, err
 		}
+		p.others = slices.Concat(p.others, []*Proof{without}, without.others)
 	}
 	return p, nil
 }
@@ -143,13 +148,18 @@ func (v *Verifier) question(r policy.Requirement, leftOut []*policy.Member) Ques
 // Question asks for the records that count towards a requirement, whatever its count.
 func (v *Verifier) Question(r policy.Requirement) Question { return v.question(r, nil) }
 
-// peopleOn lists everyone with a record on one of the edges.
-func (v *Verifier) peopleOn(edges []Edge) ([]*policy.Member, error) {
+// peopleBehind lists everyone whom a proof may rest on. Someone who had a hand in the
+// change counts only along with another person on the same edge.
+func (v *Verifier) peopleBehind(edges []Edge, r policy.Requirement) ([]*policy.Member, error) {
 	var people []*policy.Member
 	for _, edge := range edges {
-		entries, err := v.onEdge(edge.Entry)
-		if err != nil {
-			return nil, err
+		entries := []*notes.Entry{edge.Entry}
+		isMaker := func(makers [2]string) bool { return v.isNamed(edge.Entry, makers[:]...) }
+		if r.Independent && slices.ContainsFunc(edge.Makers, isMaker) {
+			var err error
+			if entries, err = v.onEdge(edge.Entry); err != nil {
+				return nil, err
+			}
 		}
 		for _, e := range entries {
 			if m := v.Rules.Reviewer(e); m != nil && !slices.Contains(people, m) {
@@ -195,7 +205,7 @@ func (v *Verifier) addReviews(p *Proof, r policy.Requirement) error {
 				}
 			}
 			if counts {
-				p.Reviews = append(p.Reviews, Review{e, v.Rules.Reviewer(e)})
+				p.Reviews = append(p.Reviews, v.reviewOf(e))
 			}
 		}
 	}

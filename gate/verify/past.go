@@ -45,7 +45,12 @@ func (v *Verifier) newPast() (*past, error) {
 // rulesAfter keeps the earlier rules in force where a step breaks the policy.
 func (v *Verifier) rulesAfter(step Span, earlier *policy.Rules) (*policy.Rules, error) {
 	files, err := v.history.Diff(step.From, step.To)
-	if err != nil || !slices.ContainsFunc(files, func(f File) bool { return policy.IsRulesFile(f.Path) }) {
+	var before policy.Policy
+	if earlier != nil {
+		before = earlier.Policy
+	}
+	sources := before.Files()
+	if err != nil || !slices.ContainsFunc(files, func(f File) bool { return slices.Contains(sources, f.Path) }) {
 		return earlier, err
 	}
 	rules, err := v.history.Rules(step.Last().ID)

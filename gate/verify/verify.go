@@ -8,6 +8,8 @@
 //	span.go       commits as a line of steps (graph.go finds it)
 //	cross.go      getting from the first tree to the last
 //	judge.go      what a span must meet
+//	owners.go     what its paths' owners ask of it
+//	exception.go  how a bot or an override lands it without a reviewer
 //	prove.go      when approvals account for a span (chain.go for a squash)
 //	weigh.go      when one approval counts
 //	spent.go      when it is used up (effect.go compares changes)
@@ -112,10 +114,19 @@ type Finding struct {
 	Rules *policy.Rules
 }
 
+// Fails reports whether the commit may not land, or should not have.
+func (f Finding) Fails() bool { return f.State == Unreviewed || f.State == Rejected }
+
 // A Review is a record, and the member whose judgement it states.
 type Review struct {
 	*notes.Entry
 	Reviewer *policy.Member // nil for the user's own key, where that is not listed
+	IsBot    bool
+}
+
+func (v *Verifier) reviewOf(e *notes.Entry) Review {
+	m := v.Rules.Reviewer(e)
+	return Review{e, m, e.Kind != notes.Reject && v.Rules.IsBot(m)}
 }
 
 // A Verifier answers questions about one landing. Its copies differ in their
@@ -126,8 +137,9 @@ type Verifier struct {
 	*graph
 	whole Span
 
-	requirements []policy.Requirement
-	lateCounts   bool
+	requirements   []policy.Requirement
+	lateCounts     bool
+	overridesCount bool
 	// Approvals for other protected branches count if they were given before this, in microseconds.
 	elsewhereUntil int64
 	stillListed    *policy.Team // if set, a reviewer must be on this later list too
@@ -160,18 +172,27 @@ func (v *Verifier) Decide() (Result, error) {
 		return Result{}, err
 	}
 	result, err := v.decide()
-	if err != nil || len(result.Gaps) == 0 || !v.met[TooLate] {
+	if err != nil || len(result.Gaps) == 0 {
 		return result, err
 	}
-	// What passes only once late approvals count is late.
+	if v.met[TooLate] {
+		if result, err = v.withLateApprovals(result); err != nil {
+			return Result{}, err
+		}
+	}
+	return v.withOverrides(result)
+}
+
+// withLateApprovals marks as late what passes only once those count.
+func (v *Verifier) withLateApprovals(inTime Result) (Result, error) {
 	lenient := *v
 	lenient.lateCounts = true
 	final, err := lenient.decide()
 	for i, f := range final.Findings {
-		switch timely := result.Findings[i]; {
-		case timely.State != Unreviewed && timely.State != Rejected:
+		switch timely := inTime.Findings[i]; {
+		case !timely.Fails():
 			final.Findings[i].State, final.Findings[i].Reviews = timely.State, timely.Reviews
-		case f.State != Unreviewed && f.State != Rejected:
+		case !f.Fails():
 			final.Findings[i].State = Late
 		}
 	}
@@ -288,6 +309,9 @@ func (v *Verifier) findingInRange(f Finding, own Span, around *Proof) (Finding, 
 		p = around
 	}
 	f.State, f.Reviews, f.Inside = p.State, v.withoutAuthor(p.Reviews, own.first()), p == around
+	if f.Inside && slices.ContainsFunc(f.Reviews, func(r Review) bool { return r.IsBot }) {
+		f.State = ByBot
+	}
 	return f, err
 }
 
@@ -300,7 +324,7 @@ func (f *Finding) reject(v *Verifier, objections []*notes.Entry) {
 			f.State, f.Reviews = Rejected, nil
 		}
 		if !slices.ContainsFunc(f.Reviews, func(r Review) bool { return r.Entry == e }) {
-			f.Reviews = append(f.Reviews, Review{e, v.Rules.Reviewer(e)})
+			f.Reviews = append(f.Reviews, v.reviewOf(e))
 		}
 	}
 }

@@ -68,18 +68,19 @@ func (w weighing) flaw(edge Edge) (Flaw, error) {
 }
 
 func (w weighing) flawOfSigner(e *notes.Entry) Flaw {
-	signs := w.requirement.Grade == policy.AnySignature
-	m := w.Rules.Reviewer(e)
+	r, m := w.requirement, w.Rules.Reviewer(e)
 	switch {
-	case e.Kind != notes.Approve && e.Kind != notes.Commit, e.Kind == notes.Commit && !signs:
+	case !r.Grade.Takes(e.Kind):
 		return NotApproval
 	case !w.HasSay(e):
 		return Unlisted
-	case m == nil:
+	case r.People == nil && m == nil:
 		return NoFlaw // the user's own key, at a commit
-	case !w.requirement.Admits(m), slices.Contains(w.leftOut, m), signs && !m.IsPerson:
+	case r.People == nil && w.Stage == policy.AtCommit && w.Rules.IsBot(m):
+		return NoFlaw // a bot may propose any change, for people to review
+	case m == nil, !w.Rules.Asks(r, m, e), slices.Contains(w.leftOut, m):
 		return NotAsked
-	case w.requirement.Grade == policy.HandApproval && !e.ByHand():
+	case r.Grade.IsByHand() && !e.ByHand():
 		return NotByHand
 	default:
 		return NoFlaw

@@ -18,7 +18,7 @@ const maxReason = 4096
 
 // A Request is a verdict to sign.
 type Request struct {
-	Kind   notes.Kind // notes.Approve or notes.Reject
+	Kind   notes.Kind // notes.Approve, notes.Reject or notes.Override
 	Change gate.Change
 	Reason string // it is shared with the record, and may be empty
 	// PartlyRead keeps a rejection from hiding, in the next round, what the person has yet to read.
@@ -31,7 +31,7 @@ type Person interface {
 	Warn(line string)
 	// Tell shows them what is known of the change's tests and criteria. An approval says that they knew it.
 	Tell(Work)
-	// Confirm asks whether to approve the change with this key, after any warnings about it.
+	// Confirm asks whether to approve or override the change with this key, after any warnings about it.
 	// If it returns an error, nothing is signed and Sign returns that error.
 	Confirm(c gate.Change, key notes.Key) error
 }
@@ -40,6 +40,7 @@ type Person interface {
 type Result struct {
 	Record notes.Record
 	Listed bool // the policy lists the key, so the record counts for a merge
+	ByBot  bool // a bot signed for its own change
 	Sent   bool // the record is on each remote that holds the change
 	// Unsent says why a remote that holds the change does not have the record.
 	Unsent error
@@ -55,19 +56,26 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 	if len(reason) > maxReason {
 		return Result{}, gate.Usagef("the reason is longer than the limit of %d bytes", maxReason)
 	}
+	if reason == "" && req.Kind == notes.Override {
+		return Result{}, gate.UsageError("an override needs its reason, which everyone will see: rein review override -m REASON")
+	}
 	rules, err := p.RulesToReview(c, "rein review "+string(req.Kind))
 	if err != nil {
 		return Result{}, err
 	}
-	signer, err := p.User.Hand(rules.Team)
+	signer, namespace, err := signerFor(p, rules, req.Kind)
 	if err != nil {
 		return Result{}, err
 	}
 	key := signer.Key()
 	// The person is told what the remotes know, such as a colleague's comment.
 	exchanges, unsent := p.FetchWhereShared(c.Tip, rules.Policy)
+	records, err := draft(p.Gate, req.Kind, c, key)
+	if err != nil {
+		return Result{}, err
+	}
 	var told Work
-	if req.Kind == notes.Approve {
+	if req.Kind != notes.Reject && namespace == notes.Hand {
 		if told, err = WorkOf(p, c, rules); err != nil {
 			return Result{}, err
 		}
@@ -75,10 +83,6 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 		if err := confirm(p, c, key, person); err != nil {
 			return Result{}, err
 		}
-	}
-	records, err := draft(p.Gate, req.Kind, c, key)
-	if err != nil {
-		return Result{}, err
 	}
 	records[0].PartlyRead = req.PartlyRead && req.Kind == notes.Reject
 	if req.Kind == notes.Approve && c.Tip != "" {
@@ -91,12 +95,24 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 	for _, criterion := range told.Failing {
 		records[0].Unmet = append(records[0].Unmet, criterion.Digest)
 	}
-	if err := store(p, records, signer, reason); err != nil {
+	if err := store(p, records, signer, namespace, reason); err != nil {
 		return Result{}, err
 	}
 	unsent = errors.Join(unsent, project.Send(exchanges))
-	listed := rules.Member(key, notes.Hand) != nil
-	return Result{Record: records[0], Listed: listed, Sent: len(exchanges) > 0 && unsent == nil, Unsent: unsent}, nil
+	return Result{
+		Record: records[0], Listed: rules.Member(key, namespace) != nil, ByBot: namespace == notes.Auto,
+		Sent: len(exchanges) > 0 && unsent == nil, Unsent: unsent,
+	}, nil
+}
+
+// signerFor returns the user's key for hand records or, where a bot signs for a change, its automatic one.
+func signerFor(p *project.Project, rules gate.Rules, kind notes.Kind) (notes.Signer, notes.Namespace, error) {
+	if kind == notes.Approve && p.User.Bot(rules) != nil {
+		signer, err := p.User.Automatic()
+		return signer, notes.Auto, err
+	}
+	signer, err := p.User.Hand(rules.Team)
+	return signer, notes.Hand, err
 }
 
 // SignUnasked approves a change that rein itself made at the user's command, such as the
@@ -120,7 +136,7 @@ func SignUnasked(p *project.Project, c gate.Change, reason string) error {
 	if err != nil {
 		return err
 	}
-	return store(p, records, signer, reason)
+	return store(p, records, signer, notes.Hand, reason)
 }
 
 func confirm(p *project.Project, c gate.Change, key notes.Key, person Person) error {
@@ -135,15 +151,19 @@ func confirm(p *project.Project, c gate.Change, key notes.Key, person Person) er
 }
 
 func draft(g *gate.Gate, kind notes.Kind, c gate.Change, key notes.Key) ([]notes.Record, error) {
-	if kind == notes.Approve {
+	switch kind {
+	case notes.Approve:
 		return g.Approval(c, key)
+	case notes.Override:
+		return g.Override(c, key)
+	default:
+		r, err := g.Rejection(c)
+		return []notes.Record{r}, err
 	}
-	r, err := g.Rejection(c)
-	return []notes.Record{r}, err
 }
 
-// store signs the drafts by hand, and stores them.
-func store(p *project.Project, records []notes.Record, signer notes.Signer, reason string) error {
+// store signs the drafts, and stores them.
+func store(p *project.Project, records []notes.Record, signer notes.Signer, namespace notes.Namespace, reason string) error {
 	email, err := p.User.Email()
 	if err != nil {
 		return err
@@ -151,7 +171,7 @@ func store(p *project.Project, records []notes.Record, signer notes.Signer, reas
 	signed := make([]notes.Signed, len(records))
 	for i := range records {
 		records[i].By, records[i].Reason = email, reason
-		if signed[i], err = notes.Sign(records[i], signer, notes.Hand); err != nil {
+		if signed[i], err = notes.Sign(records[i], signer, namespace); err != nil {
 			return err
 		}
 	}

@@ -16,6 +16,9 @@ func MaySign(user *identity.User, kind notes.Kind, name string) error {
 	if name != "" {
 		argument = " " + text.Shell(name)
 	}
+	if kind == notes.Override {
+		return user.PeopleOnly("an override is a person's", "rein review override -m REASON"+argument)
+	}
 	err := user.PeopleOnly("a hand review is a person's", "rein review "+string(kind)+argument)
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok && kind == notes.Approve {
 		byPerson := refusal.Problem.Fixes[0]

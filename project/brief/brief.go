@@ -50,6 +50,8 @@ type Approval struct {
 	// Part says how many of the commits they have approved, if that is not all.
 	Part     string         `json:"part,omitempty"`
 	Problems []gate.Problem `json:"problems"`
+	// Owners says, for each owner rule that is not met, who is still needed.
+	Owners []string `json:"owners,omitempty"`
 	// Candidates are the listed people whose approval would help, where that must be a colleague's.
 	Candidates []string `json:"candidates,omitempty"`
 }
@@ -145,6 +147,12 @@ func (b *Brief) readVerdict(p *project.Project, rules gate.Rules) error {
 	}
 	if slices.ContainsFunc(v.Problems, func(p gate.Problem) bool { return p.NeedsOthers }) {
 		a.Candidates = b.candidates(rules)
+	}
+	for _, problem := range v.Problems {
+		for _, w := range problem.Wanted {
+			a.Owners = append(a.Owners, w.Rule+": "+w.String())
+			a.Candidates = nil // the rules say it more exactly
+		}
 	}
 	return err
 }

@@ -121,6 +121,14 @@ func (u *User) Member(team gate.Team) *gate.Member {
 	return team.Member(u.configuredKey(), notes.Hand)
 }
 
+// Bot returns the bot whose key is the user's, or nil. Someone who is listed as a person is none.
+func (u *User) Bot(rules gate.Rules) *gate.Member {
+	if len(rules.Review.Bots) == 0 || u.Member(rules.Team) != nil {
+		return nil
+	}
+	return rules.BotWith(u.ownKey())
+}
+
 // Automatic returns rein's own key, which signs without asking. It makes one if
 // there is none.
 func (u *User) Automatic() (notes.Signer, error) {

@@ -46,6 +46,7 @@ func (s *survey) openBranches() ([]*branch, error) {
 	if err != nil || s.home.Tip == "" {
 		return nil, err
 	}
+	s.refs = slices.Clone(refs)
 	names := shortNames(refs)
 	refs = slices.DeleteFunc(refs, func(r git.Ref) bool { return r.Target != "" || strings.HasPrefix(r.Name, history.Tags) })
 	targets, err := s.targetsAmong(refs, names)

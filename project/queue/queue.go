@@ -1,4 +1,5 @@
-// Package queue lists the branches that wait for the user, and the user's own that others have answered.
+// Package queue lists the branches that wait for the user, the user's own that others have answered,
+// and what has landed with its review still owed.
 //
 // It asks git about all branches at once, and so does not put each to the verifier. No verdict depends
 // on it: where it cannot tell whether a branch needs the user, the branch waits.
@@ -22,6 +23,7 @@ type Kind string
 
 // The kinds of row.
 const (
+	Owed     Kind = "owed"     // it has landed by an override, or was forced, and nobody has reviewed it
 	Waiting  Kind = "waiting"  // it waits for the user's review
 	Answered Kind = "answered" // it is the user's own, and others have answered
 )
@@ -45,6 +47,8 @@ type Row struct {
 	Looked *Response `json:"looked,omitempty"`
 	// Answers are each other reviewer's verdict, and their comments that wait for a reply. The newest is first.
 	Answers []Response `json:"answers,omitempty"`
+	// Debt is set in a row that is owed, whose Branch is the protected one.
+	Debt *Debt `json:"debt,omitempty"`
 }
 
 // A Verb is what a reviewer did.
@@ -72,18 +76,35 @@ type survey struct {
 	*project.Project
 	history  *history.Repo
 	home     history.Home
+	refs     []git.Ref
 	email    string
 	comments *comments.Index
 }
 
-// Of returns the queue from what the clone has, without fetching. The rows that wait come first, and among
-// each kind the newest. Where rein is not set up, there are none.
+// Of returns the queue from what the clone has, without fetching. The rows that wait come first, then those
+// that are owed, and among each kind the newest. Where rein is not set up, there are none.
 func Of(p *project.Project) ([]Row, error) {
 	s, branches, err := begin(p)
-	if err != nil || len(branches) == 0 {
-		return []Row{}, err
+	if err != nil {
+		return nil, err
 	}
-	memory := recall(p.Repo)
+	owed, err := s.owed()
+	if err != nil {
+		return nil, err
+	}
+	open, err := s.openRows(branches)
+	rows := append(append([]Row{}, owed...), open...)
+	slices.SortFunc(rows, func(a, b Row) int {
+		return cmp.Or(cmp.Compare(b.Kind, a.Kind), b.Updated.Compare(a.Updated), cmp.Compare(a.Change, b.Change))
+	})
+	return rows, err
+}
+
+func (s *survey) openRows(branches []*branch) ([]Row, error) {
+	if len(branches) == 0 {
+		return nil, nil
+	}
+	memory := recall(s.Repo)
 	defer memory.save(branches)
 	listed, err := s.inQueue(branches, memory)
 	if err != nil {
@@ -96,9 +117,6 @@ func Of(p *project.Project) ([]Row, error) {
 	for i, b := range listed {
 		rows[i] = b.row()
 	}
-	slices.SortFunc(rows, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(b.Kind, a.Kind), b.Updated.Compare(a.Updated), cmp.Compare(a.Change, b.Change))
-	})
 	return rows, nil
 }
 
@@ -129,17 +147,21 @@ func (s *survey) inQueue(branches []*branch, m *memory) ([]*branch, error) {
 }
 
 func (b *branch) row() Row {
-	r := Row{
-		Kind: b.kind, Branch: b.names[0], Change: b.target.name + ".." + b.revision, Tip: b.tip().ID, Subject: b.tip().Subject,
-		Agents: b.agents, Commits: len(b.commits), LineTotal: b.size, Updated: time.Unix(b.tip().Committed, 0).UTC(),
-		Looked: b.looked, Answers: b.answers,
-	}
-	for _, c := range slices.Backward(b.commits) {
+	r := rowOf(b.kind, b.names[0], b.target.name+".."+b.revision, b.commits, b.size)
+	r.Agents, r.Looked, r.Answers = b.agents, b.looked, b.answers
+	r.Command = "rein review " + r.subcommand() + " " + text.Shell(r.Change)
+	return r
+}
+
+func rowOf(kind Kind, branch, change string, commits []git.Commit, size git.LineTotal) Row {
+	tip := commits[len(commits)-1]
+	r := Row{Kind: kind, Branch: branch, Change: change, Tip: tip.ID, Subject: tip.Subject,
+		Commits: len(commits), LineTotal: size, Updated: time.Unix(tip.Committed, 0).UTC()}
+	for _, c := range slices.Backward(commits) {
 		if !slices.Contains(r.Authors, c.Author) {
 			r.Authors = append(r.Authors, c.Author)
 		}
 	}
-	r.Command = "rein review " + r.subcommand() + " " + text.Shell(r.Change)
 	return r
 }
 

@@ -51,7 +51,8 @@ func (s *survey) addVerdicts(b *branch) {
 	rules := b.target.rules
 	for _, e := range slices.Backward(b.records) {
 		reviewer, isMine := rules.Reviewer(e), s.isMine(b, e.Key)
-		if e.Kind == notes.Commit || (reviewer == nil && !isMine) {
+		isVerdict := (e.Kind == notes.Approve && !rules.IsBot(reviewer)) || e.Kind == notes.Reject
+		if !isVerdict || (reviewer == nil && !isMine) {
 			continue
 		}
 		r := Response{Verb: Approved, By: e.By, Model: !e.ByHand(), Time: e.Time, Changed: !b.isCurrent(e)}

@@ -9,6 +9,7 @@ import (
 
 // A Summary names branches that are in the queue, the newest first.
 type Summary struct {
+	Owed     []Row    `json:"owed,omitempty"` // the oldest first
 	Waiting  []string `json:"waiting,omitempty"`
 	Answered []string `json:"answered,omitempty"`
 	// Partial is set where older branches were not looked at.
@@ -26,23 +27,29 @@ func Summarise(p *project.Project) *Summary {
 	if err != nil {
 		return &Summary{Fault: err.Error()}
 	}
-	if len(branches) == 0 {
-		return nil
+	var summary Summary
+	if summary.Owed, err = s.owed(); err == nil && len(branches) > 0 {
+		err = s.summarise(branches, &summary)
 	}
-	memory := recall(p.Repo)
+	switch {
+	case err != nil:
+		return &Summary{Fault: err.Error()}
+	case len(summary.Owed)+len(summary.Waiting)+len(summary.Answered) == 0:
+		return nil
+	default:
+		return &summary
+	}
+}
+
+func (s *survey) summarise(branches []*branch, summary *Summary) error {
+	memory := recall(s.Repo)
 	defer memory.save(branches)
 	first := min(len(branches), firstBranches)
-	summary := Summary{Partial: first < len(branches)}
+	summary.Partial = first < len(branches)
 	listed, err := s.inQueue(branches[:first], memory)
 	if err == nil && len(listed) == 0 {
 		listed, err = s.inQueue(branches[first:], memory)
 		summary.Partial = false
-	}
-	if err != nil {
-		return &Summary{Fault: err.Error()}
-	}
-	if len(listed) == 0 {
-		return nil
 	}
 	for _, b := range listed {
 		if b.kind == Waiting {
@@ -51,9 +58,10 @@ func Summarise(p *project.Project) *Summary {
 			summary.Answered = append(summary.Answered, b.names[0])
 		}
 	}
-	return &summary
+	return err
 }
 
+// String names the branches, and leaves out what is owed.
 func (s Summary) String() string {
 	const most = 3
 	if s.Fault != "" {

@@ -7,6 +7,7 @@ import (
 	"rein/gate"
 	"rein/gate/policy"
 	"rein/gate/review"
+	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/notes"
 )
@@ -18,6 +19,8 @@ func (s *survey) kindOf(b *branch) Kind {
 	isOthers := func(c git.Commit) bool { return len(c.Parents) < 2 && !s.isUsers(rules, me, c.Author) }
 	isOwn := !slices.ContainsFunc(b.commits, isOthers)
 	switch {
+	case b.isBots():
+		return ""
 	case me != nil && rules.People() == 1 && s.waitsAlone(b, isOwn):
 		return Waiting
 	case me != nil && rules.People() > 1 && !isOwn && waitsInTeam(b, me):
@@ -48,7 +51,7 @@ func (s *survey) waitsAlone(b *branch, isOwn bool) bool {
 	if b.covers(everyFile, func(e *notes.Entry) bool { return isHandApproval(e) && s.isMine(b, e.Key) && b.isForTarget(e) }) {
 		return false
 	}
-	return !isOwn || len(b.agents) > 0 || slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), b.isWatchedBy)
+	return !isOwn || len(b.agents) > 0 || len(b.ownerships()) > 0 || slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), b.isWatchedBy)
 }
 
 // waitsInTeam reports whether the user's review is what a colleague's branch lacks.
@@ -59,10 +62,49 @@ func waitsInTeam(b *branch, me *gate.Member) bool {
 	if slices.ContainsFunc(b.answers, isStandingRejection) {
 		return false // it waits for its author
 	}
+	// An owner's approval serves as a colleague's too, so while it waits for one it needs nobody else.
+	if isWanted, waits := b.waitsForOwners(me); waits {
+		return isWanted
+	}
 	return slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), func(r policy.Requirement) bool {
 		return b.isWatchedBy(r) && r.Admits(me) && !b.isMetBy(r, me) && !b.meets(r)
 	})
 }
+
+func (b *branch) ownerships() []*policy.Ownership {
+	return b.target.rules.OwnershipsOf(verify.Paths(b.files))
+}
+
+// waitsForOwners reports whether an owner rule that can be met is not, and whether the member's approval would help.
+func (b *branch) waitsForOwners(me *gate.Member) (isWanted, waits bool) {
+	commits := make([]*git.Commit, len(b.commits))
+	for i := range commits {
+		commits[i] = &b.commits[i]
+	}
+	for _, o := range b.ownerships() {
+		isUnmet := func(r policy.Requirement) bool { return !b.meets(r) }
+		if o.IsUnmeetable() || !slices.ContainsFunc(o.Requirements(), isUnmet) {
+			continue
+		}
+		approved := b.whoMeets(o.Approvals())
+		t := o.Tally(approved, b.target.rules.OnlyAuthorOf(commits), func(m *gate.Member) bool { return b.meets(o.Consent(m)) })
+		waits = true
+		isWanted = isWanted || slices.Contains(t.Waiting, me) || (t.Colleagues > 0 && !slices.Contains(approved, me))
+	}
+	return isWanted, waits
+}
+
+// isBots reports whether a bot has signed all of the branch, which stays inside its paths and so needs nobody.
+func (b *branch) isBots() bool {
+	rules := b.target.rules
+	return slices.ContainsFunc(rules.Bots(), func(bot *gate.Member) bool {
+		isOutside := func(f git.Change) bool { return !rules.Grants(bot, f.Path) }
+		signed := policy.Requirement{People: []*gate.Member{bot}, Count: 1, Grade: policy.BotSignature}
+		return !slices.ContainsFunc(b.files, isOutside) && b.meets(signed) && !slices.ContainsFunc(b.records, isRejection)
+	})
+}
+
+func isRejection(e *notes.Entry) bool { return e.Kind == notes.Reject }
 
 func (b *branch) isWatchedBy(r policy.Requirement) bool {
 	return slices.ContainsFunc(b.files, func(f git.Change) bool { return r.Watches(f.Path) })
@@ -73,13 +115,17 @@ func (b *branch) meets(r policy.Requirement) bool {
 	if r.Count == 1 {
 		return b.covers(r.Watches, func(e *notes.Entry) bool { return b.counts(e, r) })
 	}
-	var people []*gate.Member
+	return len(b.whoMeets(r)) >= r.Count
+}
+
+// whoMeets lists those who have done their part of a requirement.
+func (b *branch) whoMeets(r policy.Requirement) (people []*gate.Member) {
 	for _, e := range b.records {
 		if m := b.target.rules.Reviewer(e); m != nil && !slices.Contains(people, m) && b.isMetBy(r, m) {
 			people = append(people, m)
 		}
 	}
-	return len(people) >= r.Count
+	return people
 }
 
 // isMetBy reports whether a member has done their part of a requirement.
@@ -92,14 +138,10 @@ func (b *branch) counts(e *notes.Entry, r policy.Requirement) bool {
 	rules := b.target.rules
 	m := rules.Reviewer(e)
 	switch {
-	case m == nil || !r.Admits(m) || e.Kind == notes.Reject || !b.isForTarget(e):
-		return false
-	case r.Grade == policy.AnySignature:
-		return m.IsPerson
-	case e.Kind != notes.Approve:
+	case m == nil || !r.Grade.Takes(e.Kind) || !rules.Asks(r, m, e) || !b.isForTarget(e):
 		return false
 	case !e.ByHand():
-		return r.Grade == policy.AnyApproval
+		return !r.Grade.IsByHand()
 	}
 	return !r.Independent || isOfOthersWork(rules, e)
 }

@@ -42,6 +42,9 @@ func (r Row) Age(now time.Time) string {
 
 // State says whether the branch has changed since the user looked, and what others have answered.
 func (r Row) State() string {
+	if r.Debt != nil {
+		return r.Debt.String()
+	}
 	var parts []string
 	switch {
 	case r.Kind == Answered:
@@ -61,6 +64,20 @@ func (r Row) State() string {
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+func (d Debt) String() string {
+	how := "landed without the approval that it needed"
+	switch {
+	case d.Unfetched:
+		return "its records have not been fetched, so nothing here shows that it was approved"
+	case d.Override != nil:
+		how = "overridden by " + d.Override.By + ": " + text.OneLine(d.Override.Reason, 200)
+	}
+	if d.RejectedBy != "" {
+		return d.RejectedBy + " rejected it, and it is not reverted; " + how
+	}
+	return how
 }
 
 func (r Response) String() string {

@@ -29,6 +29,9 @@ func Examine(p *project.Project) ([]Finding, error) {
 		d.fine("git", version)
 	}
 	rules := examinePolicy(p, &d)
+	if rules != nil {
+		examineOwners(&d, *rules)
+	}
 	examineHooks(p, &d)
 	if p.Repo.WorkTree == "" {
 		return d, nil

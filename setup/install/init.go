@@ -69,6 +69,7 @@ func initRepository(p *project.Project, r *Report, o Options) error {
 		if err != nil {
 			return err
 		}
+		warnOfOwners(p, r)
 	} else if o.ProfileGiven {
 		r.warn("--profile is for a new policy; to change this one, edit " + gate.PolicyFile)
 	}

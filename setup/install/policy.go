@@ -56,7 +56,8 @@ func initialFiles(p *project.Project, profile gate.Profile) ([]initialFile, erro
 		signers += signer.String() + "\n"
 	}
 	branches, err := mainBranches(p)
-	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, policyText(profile, branches) + checksText(p)}}, err
+	settings := policyText(profile, branches) + ownersText(p) + checksText(p)
+	return []initialFile{{gate.SignersFile, signers}, {gate.PolicyFile, settings}}, err
 }
 
 // checksText requires the checks that are found, can pass anywhere and can start here. A project

@@ -8,6 +8,7 @@ import (
 	"rein/gate"
 	"rein/internal/git"
 	"rein/project"
+	"rein/project/queue"
 )
 
 // NextCommand returns the one command that best moves the work on, or "" if there is nothing to do.
@@ -35,6 +36,8 @@ func NextCommand(p *project.Project, r Report) string {
 		return bestFix(r, r.Branch)
 	case r.Branch != nil:
 		return "git push"
+	case r.Queue != nil && slices.ContainsFunc(r.Queue.Owed, func(row queue.Row) bool { return row.Debt.Unfetched }):
+		return "rein sync"
 	case r.Queue != nil:
 		return "rein review queue"
 	default:

@@ -22,6 +22,7 @@ func concernsOf(commits []Commit, rows []row) (found []concern) {
 	}{
 		{"landed against a rejection", "bad", "Rejected", is(rejected)},
 		{"landed unreviewed", "bad", "Unreviewed", is(unreviewed)},
+		{"landed by an override, with the review still owed", "bad", "Overridden", is(overridden)},
 		{"failed a check", "bad", "Checks failed", func(c Commit) bool { return c.checks() == notes.Failed }},
 		{"weakened tests", "warn", "Tests weakened", func(c Commit) bool { return len(c.Weakened) > 0 }},
 		{"had no approval until after landing", "warn", "Approved late", is(late)},

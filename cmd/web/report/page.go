@@ -42,8 +42,10 @@ const (
 	byModel
 	inRange
 	late
+	overridden
 	unreviewed
 	rejected
+	byBot
 	notNeeded
 )
 
@@ -51,8 +53,9 @@ const (
 func standings() []series {
 	return []series{
 		{Label: "By a person", Class: "person"}, {Label: "By a model alone", Class: "model"}, {Label: "In a range only", Class: "range"},
-		{Label: "Approved late", Class: "late"}, {Label: "Unreviewed", Class: "unreviewed"}, {Label: "Rejected", Class: "rejected"},
-		{Label: "None needed", Class: "none"},
+		{Label: "Approved late", Class: "late"}, {Label: "Overridden", Class: "overridden"},
+		{Label: "Unreviewed", Class: "unreviewed"}, {Label: "Rejected", Class: "rejected"},
+		{Label: "A bot's own", Class: "automatic"}, {Label: "None needed", Class: "none"},
 	}
 }
 
@@ -66,6 +69,10 @@ func (c Commit) standing() standing {
 			return byPerson
 		}
 		return byModel
+	case gate.ByBot:
+		return byBot
+	case gate.Overridden:
+		return overridden
 	case gate.Late:
 		return late
 	case gate.Rejected:
@@ -81,6 +88,7 @@ func (c Commit) standing() standing {
 type row struct {
 	ID, Date, Subject, Author, Reviewers, Agent, Definition string
 	Weakened                                                []string
+	Override                                                string
 	Class, Label                                            string
 	Checks                                                  notes.Result
 	Folded                                                  bool
@@ -132,6 +140,9 @@ func (c Commit) row(as series) row {
 			line += ": " + w.Reason
 		}
 		r.Weakened = append(r.Weakened, shown(line))
+	}
+	if o := c.Override; o != nil {
+		r.Override = shown("Override by " + o.By + ": " + o.Reason)
 	}
 	var names []string
 	for _, reviewer := range c.Reviewers {

@@ -46,14 +46,17 @@ type Report struct {
 // Totals count commits.
 type Totals struct {
 	Commits int `json:"commits"`
-	// These six add up to NeedReview.
+	// These seven add up to NeedReview.
 	ByPerson   int `json:"reviewed_by_person"`
 	ByModel    int `json:"reviewed_by_model"` // and by no person
 	InRange    int `json:"in_range"`          // of format 1, whose reviewer was shown only its result
 	Unreviewed int `json:"unreviewed"`
 	Rejected   int `json:"rejected"`
 	Late       int `json:"late"`
+	Overridden int `json:"overridden"` // and not reviewed since
 	NeedReview int `json:"need_review"`
+	// ByBot counts those that a bot landed inside its own paths, which need no review.
+	ByBot int `json:"by_bot"`
 
 	// Changes leaves merges and empty commits out. The next three are parts of it.
 	Changes     int `json:"changes"`
@@ -178,7 +181,9 @@ func (t *Totals) add(c Commit) {
 	t.Late += one(s == late)
 	t.Unreviewed += one(s == unreviewed)
 	t.Rejected += one(s == rejected)
-	t.NeedReview += one(s != notNeeded)
+	t.Overridden += one(s == overridden)
+	t.ByBot += one(s == byBot)
+	t.NeedReview += one(s != notNeeded && s != byBot)
 	t.Changes += one(c.isChange)
 	t.ByAgent += one(c.Agent != "")
 	t.AgentHinted += one(c.AgentHint != "")

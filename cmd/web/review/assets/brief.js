@@ -159,12 +159,13 @@ export function workItems({ weakened = [], more = 0, unproven = [], compare, fai
 const nameOf = reviewer => reviewer.email + (reviewer.by_hand ? "" : " (automatic)");
 
 /** @param {Brief} brief */
-function approval({ approval: { by, part, problems, candidates, stage }, rejections }) {
+function approval({ approval: { by, part, problems, owners, candidates, stage }, rejections }) {
   return [
     ...rejections.map(({ by: reviewer, reason, earlier }) => bullet(earlier ? "warn" : "bad",
       `${nameOf(reviewer)} requested changes${earlier ? " to an earlier version" : ""}${reason ? `: ${reason}` : ""}`)),
     by.length > 0 && bullet(part ? "warn" : "good", `Approved by ${by.map(nameOf).join(", ")}${part ? `, on ${part}` : ""}`),
     ...problems.map(({ summary }) => bullet("unread", capital(summary))),
+    owners?.map(rule => bullet("unread", rule)),
     candidates && bullet("unread", `Who can give it: ${some(candidates)}`),
     problems.length === 0 && bullet("good", `Nothing blocks the ${stage}.`),
   ];

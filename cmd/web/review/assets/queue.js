@@ -7,7 +7,7 @@ import { go, showPlain } from "./route.js";
 /** @param {Queue} queue */
 export function showQueue({ repository, rows, unfetched }) {
   document.title = "Queue · rein";
-  const [waiting, answered] = ["waiting", "answered"].map(kind => rows.filter(row => row.kind === kind));
+  const [owed, waiting, answered] = ["owed", "waiting", "answered"].map(kind => rows.filter(row => row.kind === kind));
   const fetchNow = async () => {
     toast("Fetching…");
     showQueue(await ask("queue", { fetch: true }));
@@ -16,6 +16,7 @@ export function showQueue({ repository, rows, unfetched }) {
     h("header", {}, h("h1", {}, "Waiting for your review"), button("Fetch", fetchNow, "small", "Fetch the branches and the records")),
     unfetched && h("p.notice.warn", {}, capital(inWords(unfetched))),
     waiting.length > 0 ? h("div.card", {}, waiting.map(item)) : h("p.card.empty.soft", {}, "Nothing waits for you in what this clone has."),
+    owed.length > 0 && [h("h2", {}, "Landed, with the review still owed"), h("div.card", {}, owed.map(item))],
     answered.length > 0 && [h("h2", {}, "Your work that others have answered"), h("div.card", {}, answered.map(item))]));
   stepQueue(1);
 }
@@ -24,7 +25,7 @@ export function showQueue({ repository, rows, unfetched }) {
 function item(row) {
   return button([
     h("span.clipped", {}, h("b", {}, row.branch), " ", row.subject),
-    pill(row.state.startsWith("changed") ? "warn" : "accent", row.state),
+    pill(row.kind === "owed" || row.state.startsWith("changed") ? "warn" : "accent", row.state),
     h("small.clipped", {}, `${row.author} · ${row.age}`),
     h("small", {}, `${count(row.commits, "commit")} · ${count(row.files, "file")} `, lineCounts(row.added, row.removed)),
   ], () => go({ change: row.change }), "plain.branch");

@@ -31,7 +31,7 @@ interface Brief {
   definitions: { title: string; criteria: { text?: string; command?: string; standing: Standing }[] }[];
   checks: Check[];
   rejections: { by: Reviewer; reason?: string; earlier: boolean }[];
-  approval: { stage: string; by: Reviewer[]; part?: string; problems: Problem[]; candidates?: string[] };
+  approval: { stage: string; by: Reviewer[]; part?: string; problems: Problem[]; owners?: string[]; candidates?: string[] };
   commits: Commit[];
 }
 
@@ -110,7 +110,7 @@ interface Signing {
 interface Hit { path: string; line: number; removed?: boolean; text: string }
 
 interface QueueRow {
-  kind: "waiting" | "answered";
+  kind: "owed" | "waiting" | "answered";
   branch: string;
   change: string;
   subject: string;

@@ -1,0 +1,126 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"rein/gate/explain"
+	"rein/gate/history"
+	"rein/gate/verify"
+	"rein/internal/git"
+	"rein/notes"
+)
+
+// A Debt is a run of commits that a protected branch has taken, and whose review is still owed:
+// they were overridden, or forced past the check.
+type Debt struct {
+	From     ID // the commit that they landed on, or "" for the first of all
+	Base     ID // its tree
+	Commits  []git.Commit
+	Override *Override // nil where they were forced
+	// RejectedBy is set where a colleague has reviewed them and said no. A revert then settles the debt too.
+	RejectedBy string
+}
+
+// Debts lists, oldest first, those among the commits that a branch has and since lacks.
+// With no since it looks at all of the branch's history.
+func (g *Gate) Debts(b Protected, since ID) ([]Debt, error) {
+	s := selection{onto: history.Destination{Branch: b}, target: since, tip: b.Tip, wanted: func(ID) bool { return true }, isOnBranch: true}
+	if since != "" {
+		commits, err := g.history.Added([]ID{b.Tip}, []ID{since})
+		if err != nil || len(commits) == 0 {
+			return nil, err
+		}
+		s.wanted = isAmong(commits)
+	}
+	p, err := g.pastAround(s)
+	if errors.Is(err, ErrNoPolicy) {
+		return nil, nil
+	}
+	if err != nil || p.verifier == nil {
+		return nil, err
+	}
+	var debts []Debt
+	for _, run := range owedRuns(p, s.wanted) {
+		d, isSettled, err := g.debtOf(run, p.verifier.Whole().To)
+		if err != nil {
+			return nil, err
+		}
+		if !isSettled {
+			debts = append(debts, d)
+		}
+	}
+	return debts, nil
+}
+
+// An owedRun is some steps in a row that one review would settle, and the finding on their last owed commit.
+type owedRun struct {
+	span verify.Span
+	last verify.Finding
+}
+
+func owedRuns(p past, wanted func(ID) bool) (runs []owedRun) {
+	owed := map[ID]verify.Finding{}
+	for _, f := range p.result.Findings {
+		// What landed while the policy only reported is not owed.
+		if (f.Fails() || f.State == Overridden) && f.Rules.Enforce && wanted(f.ID) {
+			owed[f.ID] = f
+		}
+	}
+	whole, from := p.verifier.Whole(), 0
+	for to := 1; to <= whole.Len() && len(owed) > 0; to++ {
+		var last verify.Finding
+		for _, c := range whole.Part(to-1, to).Commits() {
+			if f, isOwed := owed[c.ID]; isOwed {
+				last = f
+			}
+		}
+		switch {
+		case last.Commit == nil:
+			from = to
+		case from < to-1 && landedAlike(runs[len(runs)-1].last, last):
+			runs[len(runs)-1] = owedRun{whole.Part(from, to), last}
+		default:
+			runs, from = append(runs, owedRun{whole.Part(to-1, to), last}), to-1
+		}
+	}
+	return runs
+}
+
+func landedAlike(a, b verify.Finding) bool {
+	if a.Override == nil || b.Override == nil {
+		return a.Override == b.Override && a.Rules == b.Rules
+	}
+	return a.Override.Key == b.Override.Key && a.Override.Reason == b.Override.Reason && a.Rules == b.Rules
+}
+
+// debtOf reports as settled a run that was rejected, and that the tree no longer holds.
+func (g *Gate) debtOf(run owedRun, tree ID) (d Debt, isSettled bool, err error) {
+	s := run.span
+	d = Debt{Base: s.From, Override: explain.FindingOf(run.last).Override}
+	if len(s.Onto) > 0 {
+		d.From = s.Onto[0]
+	}
+	for _, c := range s.Commits() {
+		d.Commits = append(d.Commits, *c)
+	}
+	entries, err := g.history.Note(s.To)
+	if err != nil {
+		return d, false, err
+	}
+	rules := run.last.Rules
+	rejectsAll := func(e *notes.Entry) bool {
+		return e.Kind == notes.Reject && e.ByHand() && e.Base == s.From && rules.Reviewer(e) != nil && verify.IsGood(e)
+	}
+	if i := slices.IndexFunc(entries, rejectsAll); i >= 0 {
+		d.RejectedBy = rules.Reviewer(entries[i]).Name()
+	} else if run.last.State == Rejected && s.Len() == 1 {
+		d.RejectedBy = cmp.Or(explain.FindingOf(run.last).Reviewers...).String()
+	}
+	if d.RejectedBy == "" {
+		return d, false, nil
+	}
+	reverted, err := g.history.Merge(git.ThreeWay{Base: s.To, Ours: tree, Theirs: s.From})
+	return d, reverted.Clean && reverted.Tree == tree, err
+}

@@ -1,0 +1,130 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A Name stands for some people: it is an email, a login such as @cat, or a group such as @acme/billing.
+type Name string
+
+// UnmarshalText refuses what is plainly not one name.
+func (n *Name) UnmarshalText(text []byte) error {
+	name := strings.ToLower(strings.TrimSpace(string(text)))
+	isForeign := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || strings.ContainsRune(",<>", r) }
+	if !strings.Contains(name, "@") || strings.HasSuffix(name, "@") || strings.ContainsFunc(name, isForeign) {
+		return fmt.Errorf(`%q is not one email, login or group, such as "cat@example.com", "@cat" or "@acme/billing"`, text)
+	}
+	*n = Name(name)
+	return nil
+}
+
+// Groups holds each group's members, who may be groups too.
+type Groups map[string][]Name
+
+// byName joins the groups by the name that a rule would use, however their keys are spelt.
+func (g Groups) byName() map[Name][]Name {
+	all := make(map[Name][]Name, len(g))
+	for key, members := range g {
+		name := groupName(key)
+		all[name] = append(all[name], members...)
+	}
+	return all
+}
+
+// groupName takes a GitLab role, such as @@maintainer, for a group.
+func groupName(written string) Name {
+	return Name("@" + strings.TrimLeft(strings.ToLower(strings.TrimSpace(written)), "@"))
+}
+
+// A directory finds the people whom names stand for.
+type directory struct {
+	team    Team
+	mailmap Mailmap
+	groups  map[Name][]Name
+}
+
+// resolve returns the listed people whom the names stand for, and the names that stand for none.
+func (d directory) resolve(names []Name) (people []*Member, unknown []Name) {
+	people = []*Member{}
+	var opened []Name
+	for todo := slices.Clone(names); len(todo) > 0; todo = todo[1:] {
+		name := todo[0]
+		if members := d.membersOf(name); len(members) > 0 {
+			if !slices.Contains(opened, name) {
+				opened, todo = append(opened, name), append(todo, members...)
+			}
+			continue
+		}
+		switch m := d.member(name); {
+		case m != nil && m.IsPerson && !slices.Contains(people, m):
+			people = append(people, m)
+		case (m == nil || !m.IsPerson) && !slices.Contains(unknown, name):
+			unknown = append(unknown, name)
+		}
+	}
+	if len(people) == 0 && len(unknown) == 0 {
+		unknown = opened // the groups only name each other
+	}
+	return people, unknown
+}
+
+func (d directory) membersOf(name Name) []Name {
+	if len(d.groups) == 0 || !strings.HasPrefix(string(name), "@") {
+		return nil
+	}
+	return d.groups[groupName(string(name))]
+}
+
+func (d directory) member(name Name) *Member {
+	if login, isLogin := strings.CutPrefix(string(name), "@"); isLogin {
+		return d.team.WithLogin(login)
+	}
+	if m := d.team.Named(string(name)); m != nil {
+		return m
+	}
+	return d.team.Named(d.mailmap.Proper("", string(name)))
+}
+
+// Unknown lists the names in the policy and in CODEOWNERS that no listed person, or no listed bot, answers to.
+func (r Rules) Unknown() []string {
+	if r.owners == nil {
+		return nil
+	}
+	names := slices.Clone(r.Review.Override)
+	for _, rule := range r.Review.Rules {
+		names = append(names, rule.Owners...)
+	}
+	if file := r.OwnersFile(); file != nil {
+		for _, entry := range file.Entries {
+			names = append(names, namesIn(entry)...)
+		}
+	}
+	slices.Sort(names)
+	_, unknown := r.owners.resolve(slices.Compact(names))
+	for _, bot := range r.Review.Bots {
+		if r.Named(string(bot.Email)) == nil {
+			unknown = append(unknown, bot.Email)
+		}
+	}
+	slices.Sort(unknown)
+	return spelt(slices.Compact(unknown))
+}
+
+func spelt(names []Name) (all []string) {
+	for _, name := range names {
+		all = append(all, string(name))
+	}
+	return all
+}
+
+// Overriders lists the people who may land a change without a colleague.
+func (r Rules) Overriders() []*Member {
+	if r.owners == nil {
+		return []*Member{}
+	}
+	people, _ := r.owners.resolve(r.Review.Override)
+	return people
+}

@@ -1,0 +1,87 @@
+package policy
+
+import "slices"
+
+// An Ownership is an owner rule, from the policy or from CODEOWNERS, with its names resolved.
+type Ownership struct {
+	Name    string    // its paths, as written
+	Source  string    // the file that holds it
+	Owners  []*Member // nil where any listed person will do
+	Unknown []string  // the owners that no listed person answers to
+	Count   int
+
+	index *owners
+}
+
+// Match reports whether the rule is about the file.
+func (o *Ownership) Match(file string) bool { return slices.Contains(o.index.of(file), o) }
+
+func (o *Ownership) isTeam() bool { return o.index.team.People() > 1 }
+
+// IsUnmeetable reports whether the rule stops every change until more of its owners are known.
+// Someone who works alone has nobody else to ask.
+func (o *Ownership) IsUnmeetable() bool {
+	return o.isTeam() && len(o.Unknown) > 0 && len(o.Owners) < o.Count
+}
+
+// NeedsEachOwner reports whether the owners are too few to do without one who is the author.
+func (o *Ownership) NeedsEachOwner() bool {
+	return o.isTeam() && o.Owners != nil && len(o.Owners) <= o.Count
+}
+
+// Approvals is the rule's count: so many people must approve by hand what they had no hand in.
+func (o *Ownership) Approvals() Requirement {
+	r := Requirement{Paths: o, Count: o.Count, Grade: HandApproval, Independent: o.isTeam()}
+	if o.IsUnmeetable() || (o.isTeam() && !o.NeedsEachOwner()) {
+		r.People = o.Owners
+	}
+	return r
+}
+
+// Consent asks that one owner has approved the change by hand, or wrote all of it.
+func (o *Ownership) Consent(owner *Member) Requirement {
+	return Requirement{Paths: o, People: []*Member{owner}, Count: 1, Grade: HandApproval, OrAuthor: true}
+}
+
+// Requirements returns all that the rule asks. Where it needs each owner, any colleague
+// makes up the number for one who is the author.
+func (o *Ownership) Requirements() []Requirement {
+	all := []Requirement{o.Approvals()}
+	if o.NeedsEachOwner() {
+		for _, owner := range o.Owners {
+			all = append(all, o.Consent(owner))
+		}
+	}
+	return all
+}
+
+// A Tally says how far a change is from meeting an owner rule.
+type Tally struct {
+	Have int
+	// Waiting holds the owners whose approval would help, and Colleagues how many more
+	// approvals may be anyone's.
+	Waiting    []*Member
+	Colleagues int
+}
+
+// Tally counts for a change that does not meet the rule. The approved are those who count towards
+// its Approvals, and author is the change's only one, or nil.
+func (o *Ownership) Tally(approved []*Member, author *Member, hasConsented func(owner *Member) bool) Tally {
+	isDone := func(m *Member) bool {
+		return m == author || slices.Contains(approved, m) || (o.NeedsEachOwner() && hasConsented(m))
+	}
+	t := Tally{Have: len(approved), Waiting: slices.DeleteFunc(slices.Clone(o.Owners), isDone)}
+	if o.Approvals().People == nil {
+		t.Have = max(0, min(t.Have, o.Count-len(t.Waiting)))
+		t.Colleagues = max(0, o.Count-t.Have-len(t.Waiting))
+	}
+	t.Have = min(t.Have, o.Count-1)
+	if len(t.Waiting) == 0 && t.Colleagues == 0 && !o.IsUnmeetable() {
+		// Those who have approved did so only in part, or had a hand in it.
+		t.Waiting = o.Owners
+		if o.Owners == nil {
+			t.Colleagues = 1
+		}
+	}
+	return t
+}

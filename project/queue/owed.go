@@ -1,0 +1,129 @@
+package queue
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/gate"
+	"rein/gate/history"
+	"rein/internal/git"
+	"rein/internal/state"
+	"rein/notes"
+)
+
+// A Debt says why the review of some landed commits is owed.
+type Debt struct {
+	Override *gate.Override `json:"override,omitempty"` // nil where they were forced past the check
+	// RejectedBy is set where a colleague has reviewed them and said no.
+	RejectedBy string `json:"rejected_by,omitempty"`
+	// Unfetched is set where the commits are newer than this clone's records, and so may well be approved.
+	Unfetched bool `json:"unfetched,omitempty"`
+}
+
+// An account is what one protected branch owed when it was last judged. Judging all of a
+// history takes too long for every status, so the next look starts where this one leaves off.
+type account struct {
+	Tip     gate.ID `json:"tip"`
+	Records gate.ID `json:"records"`
+	Settled gate.ID `json:"settled"` // nothing that this commit holds is owed
+	Rows    []Row   `json:"rows"`
+}
+
+// owed returns a row for each debt of the protected branches that others see.
+func (s *survey) owed() (rows []Row, err error) {
+	if s.Repo.Shallow || !s.history.IsShared(s.home.Branch) {
+		return nil, nil
+	}
+	records, err := s.Repo.Resolve(string(notes.Reviews))
+	if err != nil {
+		return nil, err
+	}
+	file := filepath.Join(s.Repo.StateDir(), "owed.v1.json")
+	stored, _ := os.ReadFile(file)
+	var before map[string]account
+	if json.Unmarshal(stored, &before) != nil {
+		before = nil
+	}
+	prefix := strings.TrimSuffix(s.home.Ref, s.home.Name)
+	now := map[string]account{}
+	for _, b := range s.home.Protected(s.refs, prefix) {
+		if now[b.Ref], err = s.accountOf(b, records, before[b.Ref]); err != nil {
+			return nil, err
+		}
+		rows = append(rows, now[b.Ref].Rows...)
+	}
+	if data, err := json.Marshal(now); err == nil && !slices.Equal(data, stored) {
+		_ = state.Write(file, data, 0o600)
+	}
+	if remote, isRemote := strings.CutPrefix(prefix, history.Remotes); isRemote {
+		s.markUnfetched(rows, strings.TrimSuffix(remote, "/"))
+	}
+	return rows, nil
+}
+
+func (s *survey) accountOf(b gate.Protected, records gate.ID, old account) (account, error) {
+	isSound := !slices.ContainsFunc(old.Rows, func(r Row) bool { return r.Debt == nil })
+	if isSound && old.Tip == b.Tip && (old.Records == records || len(old.Rows) == 0) {
+		return old, nil
+	}
+	since := old.Settled
+	if holds, _ := s.history.Holds(b.Tip, since); !holds || !isSound {
+		since = ""
+	}
+	if since == "" && b.Ref != s.home.Ref {
+		// What it shares with the default branch is owed there.
+		own, err := s.history.Added([]gate.ID{b.Tip}, []gate.ID{s.home.Tip})
+		if err != nil || len(own) == 0 {
+			return account{Tip: b.Tip, Records: records, Settled: b.Tip}, err
+		}
+		since = cmp.Or(own[0].Parents...)
+	}
+	debts, err := s.Gate.Debts(b, since)
+	if err != nil {
+		return account{}, err
+	}
+	a := account{Tip: b.Tip, Records: records, Settled: b.Tip}
+	if len(debts) > 0 {
+		a.Settled = debts[0].From
+	}
+	a.Rows, err = s.rowsOf(b, debts)
+	return a, err
+}
+
+func (s *survey) rowsOf(b gate.Protected, debts []gate.Debt) ([]Row, error) {
+	if len(debts) == 0 {
+		return nil, nil
+	}
+	pairs := make([][2]gate.ID, len(debts))
+	for i, d := range debts {
+		pairs[i] = [2]gate.ID{d.Base, d.Commits[len(d.Commits)-1].Tree}
+	}
+	sizes, err := s.Repo.LineTotals(pairs)
+	if err != nil {
+		return nil, err
+	}
+	rows := make([]Row, len(debts))
+	for i, d := range debts {
+		tip := d.Commits[len(d.Commits)-1]
+		rows[i] = rowOf(Owed, b.Name, cmp.Or(d.From, s.Repo.EmptyTree).Short()+".."+tip.ID.Short(), d.Commits, sizes[i])
+		rows[i].Debt = &Debt{Override: d.Override, RejectedBy: d.RejectedBy}
+		rows[i].Command = "rein review open " + rows[i].Change
+		hasMerge := slices.ContainsFunc(d.Commits, func(c git.Commit) bool { return len(c.Parents) != 1 })
+		if d.RejectedBy != "" && !hasMerge {
+			rows[i].Command = "git revert " + rows[i].Change
+		}
+	}
+	return rows, nil
+}
+
+func (s *survey) markUnfetched(rows []Row, remote string) {
+	for i, r := range rows {
+		if *r.Debt == (Debt{}) && !s.Gate.HasRecordsOf(remote, r.Tip) {
+			rows[i].Debt, rows[i].Command = &Debt{Unfetched: true}, "rein sync"
+		}
+	}
+}
