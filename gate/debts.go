@@ -26,6 +26,9 @@ type Debt struct {
 // Debts lists, oldest first, those among the commits that a branch has and since lacks.
 // With no since it looks at all of the branch's history.
 func (g *Gate) Debts(b Protected, since ID) ([]Debt, error) {
+	if since == b.Tip {
+		return nil, nil
+	}
 	s := selection{onto: history.Destination{Branch: b}, target: since, tip: b.Tip, wanted: func(ID) bool { return true }, isOnBranch: true}
 	if since != "" {
 		commits, err := g.history.Added([]ID{b.Tip}, []ID{since})
@@ -43,7 +46,7 @@ func (g *Gate) Debts(b Protected, since ID) ([]Debt, error) {
 	}
 	var debts []Debt
 	for _, run := range owedRuns(p, s.wanted) {
-		d, isSettled, err := g.debtOf(run, p.verifier.Whole().To)
+		d, isSettled, err := g.debtOf(run)
 		if err != nil {
 			return nil, err
 		}
@@ -56,8 +59,9 @@ func (g *Gate) Debts(b Protected, since ID) ([]Debt, error) {
 
 // An owedRun is some steps in a row that one review would settle, and the finding on their last owed commit.
 type owedRun struct {
-	span verify.Span
-	last verify.Finding
+	span  verify.Span
+	since verify.Span // all that has landed after it
+	last  verify.Finding
 }
 
 func owedRuns(p past, wanted func(ID) bool) (runs []owedRun) {
@@ -80,9 +84,9 @@ func owedRuns(p past, wanted func(ID) bool) (runs []owedRun) {
 		case last.Commit == nil:
 			from = to
 		case from < to-1 && landedAlike(runs[len(runs)-1].last, last):
-			runs[len(runs)-1] = owedRun{whole.Part(from, to), last}
+			runs[len(runs)-1] = owedRun{whole.Part(from, to), whole.Part(to, whole.Len()), last}
 		default:
-			runs, from = append(runs, owedRun{whole.Part(to-1, to), last}), to-1
+			runs, from = append(runs, owedRun{whole.Part(to-1, to), whole.Part(to, whole.Len()), last}), to-1
 		}
 	}
 	return runs
@@ -95,8 +99,8 @@ func landedAlike(a, b verify.Finding) bool {
 	return a.Override.Key == b.Override.Key && a.Override.Reason == b.Override.Reason && a.Rules == b.Rules
 }
 
-// debtOf reports as settled a run that was rejected, and that the tree no longer holds.
-func (g *Gate) debtOf(run owedRun, tree ID) (d Debt, isSettled bool, err error) {
+// debtOf reports as settled a run that was rejected, and has been reverted.
+func (g *Gate) debtOf(run owedRun) (d Debt, isSettled bool, err error) {
 	s := run.span
 	d = Debt{Base: s.From, Override: explain.FindingOf(run.last).Override}
 	if len(s.Onto) > 0 {
@@ -121,6 +125,33 @@ func (g *Gate) debtOf(run owedRun, tree ID) (d Debt, isSettled bool, err error) 
 	if d.RejectedBy == "" {
 		return d, false, nil
 	}
-	reverted, err := g.history.Merge(git.ThreeWay{Base: s.To, Ours: tree, Theirs: s.From})
-	return d, reverted.Clean && reverted.Tree == tree, err
+	isSettled, err = g.isReverted(run)
+	return d, isSettled, err
+}
+
+// isReverted reports whether some later step left nothing of the run. What came after that step has its own review.
+func (g *Gate) isReverted(run owedRun) (bool, error) {
+	files, err := g.history.Diff(run.span.From, run.span.To)
+	if err != nil {
+		return false, err
+	}
+	isOfRun := func(f git.Change) bool {
+		_, found := verify.Find(files, f.Path)
+		return found
+	}
+	for i := range run.since.Len() {
+		step := run.since.Part(i, i+1)
+		changed, err := g.history.Diff(step.From, step.To)
+		if err != nil {
+			return false, err
+		}
+		if !slices.ContainsFunc(changed, isOfRun) {
+			continue
+		}
+		reverted, err := g.history.Merge(git.ThreeWay{Base: run.span.To, Ours: step.To, Theirs: run.span.From})
+		if err != nil || (reverted.Clean && reverted.Tree == step.To) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }

@@ -37,7 +37,7 @@ func (r Refusal) tally(o *policy.Ownership) (w problem.Wanted, isMet bool, err e
 		if err != nil {
 			return w, false, err
 		}
-		if met && requirement.OrAuthor {
+		if met && requirement.IsConsent {
 			consented = append(consented, requirement.People...)
 		}
 		isMet = isMet && met
@@ -48,6 +48,9 @@ func (r Refusal) tally(o *policy.Ownership) (w problem.Wanted, isMet bool, err e
 	approved, err := r.approvers(o.Approvals())
 	t := o.Tally(approved, r.Rules.OnlyAuthorOf(r.Span.Commits()), func(m *policy.Member) bool { return slices.Contains(consented, m) })
 	w = problem.Wanted{Rule: o.Name, Source: o.Source, Have: t.Have, Needs: o.Count, Colleagues: t.Colleagues, Unknown: o.Unknown}
+	if t.Unsigned != nil {
+		w.Unsigned = t.Unsigned.Name()
+	}
 	for _, m := range t.Waiting {
 		w.Waiting = append(w.Waiting, m.Name())
 	}

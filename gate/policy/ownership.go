@@ -29,6 +29,9 @@ func (o *Ownership) NeedsEachOwner() bool {
 	return o.isTeam() && o.Owners != nil && len(o.Owners) <= o.Count
 }
 
+// Needs reports whether no change can meet the rule without the member's signature.
+func (o *Ownership) Needs(m *Member) bool { return o.NeedsEachOwner() && slices.Contains(o.Owners, m) }
+
 // Approvals is the rule's count: so many people must approve by hand what they had no hand in.
 func (o *Ownership) Approvals() Requirement {
 	r := Requirement{Paths: o, Count: o.Count, Grade: HandApproval, Independent: o.isTeam()}
@@ -38,9 +41,10 @@ func (o *Ownership) Approvals() Requirement {
 	return r
 }
 
-// Consent asks that one owner has approved the change by hand, or wrote all of it.
+// Consent asks that one owner has approved the change by hand, or has signed it as their own work.
+// Their name on the commits would not do, since anyone can write it there.
 func (o *Ownership) Consent(owner *Member) Requirement {
-	return Requirement{Paths: o, People: []*Member{owner}, Count: 1, Grade: HandApproval, OrAuthor: true}
+	return Requirement{Paths: o, People: []*Member{owner}, Count: 1, Grade: AnySignature, IsConsent: true}
 }
 
 // Requirements returns all that the rule asks. Where it needs each owner, any colleague
@@ -62,6 +66,8 @@ type Tally struct {
 	// approvals may be anyone's.
 	Waiting    []*Member
 	Colleagues int
+	// Unsigned is an owner who is named as the author, and has yet to sign for the change.
+	Unsigned *Member
 }
 
 // Tally counts for a change that does not meet the rule. The approved are those who count towards
@@ -74,6 +80,10 @@ func (o *Ownership) Tally(approved []*Member, author *Member, hasConsented func(
 	if o.Approvals().People == nil {
 		t.Have = max(0, min(t.Have, o.Count-len(t.Waiting)))
 		t.Colleagues = max(0, o.Count-t.Have-len(t.Waiting))
+	}
+	if o.Needs(author) && !hasConsented(author) {
+		t.Unsigned = author
+		return t
 	}
 	t.Have = min(t.Have, o.Count-1)
 	if len(t.Waiting) == 0 && t.Colleagues == 0 && !o.IsUnmeetable() {

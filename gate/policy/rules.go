@@ -114,8 +114,8 @@ type Requirement struct {
 	Grade  Grade
 	// Independent leaves out the hand approvals of those who made the change.
 	Independent bool
-	// OrAuthor takes anyone's record of a change that one of People wrote alone.
-	OrAuthor bool
+	// IsConsent takes a signature other than a hand approval only for its signer's own work.
+	IsConsent bool
 }
 
 // Watches reports whether the requirement is about the file.
@@ -130,8 +130,10 @@ func (r Rules) Asks(q Requirement, m *Member, e *notes.Entry) bool {
 	switch {
 	case q.Grade == AnySignature && !m.IsPerson, q.Grade != BotSignature && r.IsBot(m):
 		return false
+	case q.IsConsent && (e.Kind != notes.Approve || !e.ByHand()):
+		return q.Admits(m) && (len(e.Makers) == 0 || r.OnlyAuthor(e.Makers) == m)
 	default:
-		return q.Admits(m) || (q.OrAuthor && slices.Contains(q.People, r.OnlyAuthor(e.Makers)))
+		return q.Admits(m)
 	}
 }
 

@@ -17,6 +17,8 @@ type Wanted struct {
 	// Waiting holds the owners whose approval would help, and Colleagues how many more approvals may be anyone's.
 	Waiting    []string `json:"waiting_for,omitempty"`
 	Colleagues int      `json:"any_colleagues,omitempty"`
+	// Unsigned is an owner who is named as the author, and has yet to sign for the change.
+	Unsigned string `json:"unsigned,omitempty"`
 	// Unknown holds the owners that no listed person answers to.
 	Unknown []string `json:"unknown,omitempty"`
 }
@@ -25,6 +27,9 @@ func (w Wanted) String() string {
 	parts := []string{fmt.Sprintf("%d of %d", w.Have, w.Needs)}
 	if who := w.awaited(); who != "" {
 		parts = append(parts, "waiting for "+who)
+	}
+	if w.Unsigned != "" {
+		parts = append(parts, w.Unsigned+" is named as the author, and must sign for it with an approval too")
 	}
 	if len(w.Unknown) > 0 {
 		parts = append(parts, "no listed person answers to "+text.Some(w.Unknown, 5)+" ("+w.Source+")")

@@ -182,7 +182,7 @@ func (d *Desk) Rejection(c Change) (notes.Record, error) {
 
 // CommitRecord drafts the record with which the holder of key says that they committed
 // the pending change. It returns none unless a merge will ask for that signature: where
-// the change is sensitive, or they are a bot.
+// the change is sensitive, they are an owner whom it cannot do without, or they are a bot.
 func (d *Desk) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, error) {
 	w, err := d.drafter(policy.AtCommit, c, "")
 	if err != nil || !w.Rules.TakesCommitRecords() {
@@ -194,11 +194,13 @@ func (d *Desk) CommitRecord(c Change, key func() notes.Key) ([]notes.Record, err
 	}
 	files, err := d.history.Diff(s.From, s.To)
 	needsTwo := w.Rules.NeedsTwo(policy.AtMerge) && slices.ContainsFunc(verify.Paths(files), w.Rules.IsSensitive)
-	if err != nil || (!needsTwo && len(w.Rules.Review.Bots) == 0) {
+	ownerships := w.Rules.OwnershipsOf(verify.Paths(files))
+	if err != nil || (!needsTwo && len(ownerships) == 0 && len(w.Rules.Review.Bots) == 0) {
 		return nil, err
 	}
 	me := w.Rules.Member(key(), notes.Auto)
-	if !needsTwo && !w.Rules.IsBot(me) {
+	isOwner := slices.ContainsFunc(ownerships, func(o *policy.Ownership) bool { return o.Needs(me) })
+	if !needsTwo && !isOwner && !w.Rules.IsBot(me) {
 		return nil, nil
 	}
 	entries, err := d.history.Note(s.To)

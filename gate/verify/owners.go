@@ -39,7 +39,7 @@ func (v *Verifier) meetOwners(s Span, proof *Proof) (*Proof, error) {
 			if p == nil {
 				return nil, err
 			}
-			if r.OrAuthor {
+			if r.IsConsent {
 				continue // a consent may be the author's own, which is no review
 			}
 			if proof, err = v.credit(proof, p, r); err != nil {

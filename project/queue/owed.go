@@ -38,7 +38,7 @@ func (s *survey) owed() (rows []Row, err error) {
 	if s.Repo.Shallow || !s.history.IsShared(s.home.Branch) {
 		return nil, nil
 	}
-	records, err := s.Repo.Resolve(string(notes.Reviews))
+	records, err := s.Repo.Resolve(string(notes.Reviews) + "^{tree}")
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +67,12 @@ func (s *survey) owed() (rows []Row, err error) {
 
 func (s *survey) accountOf(b gate.Protected, records gate.ID, old account) (account, error) {
 	isSound := !slices.ContainsFunc(old.Rows, func(r Row) bool { return r.Debt == nil })
-	if isSound && old.Tip == b.Tip && (old.Records == records || len(old.Rows) == 0) {
+	if isSound && old.Tip == b.Tip && old.Records == records {
 		return old, nil
 	}
-	since := old.Settled
-	if holds, _ := s.history.Holds(b.Tip, since); !holds || !isSound {
-		since = ""
+	var since gate.ID
+	if isSound {
+		since = s.stillSettled(b, records, old)
 	}
 	if since == "" && b.Ref != s.home.Ref {
 		// What it shares with the default branch is owed there.
@@ -92,6 +92,36 @@ func (s *survey) accountOf(b gate.Protected, records gate.ID, old account) (acco
 	}
 	a.Rows, err = s.rowsOf(b, debts)
 	return a, err
+}
+
+// stillSettled returns the last commit whose state no new record can have changed for the worse, or "".
+func (s *survey) stillSettled(b gate.Protected, records gate.ID, old account) gate.ID {
+	holds := func(tip, commit gate.ID) bool {
+		held, _ := s.history.Holds(tip, commit)
+		return held
+	}
+	settled := old.Settled
+	if old.Records == "" || !holds(b.Tip, settled) {
+		return ""
+	}
+	if old.Records == records {
+		return settled
+	}
+	added, _, err := s.Gate.Reviews().Since(old.Records)
+	if err != nil {
+		return ""
+	}
+	for _, e := range added {
+		// A rejection has no say in what had landed before it, unless it is of that very change.
+		switch {
+		case e.Kind != notes.Reject && e.State != notes.Damaged, !e.Late && holds(e.Tip, settled):
+		case !e.Late && holds(settled, e.Tip):
+			settled = e.Tip
+		default:
+			return ""
+		}
+	}
+	return settled
 }
 
 func (s *survey) rowsOf(b gate.Protected, debts []gate.Debt) ([]Row, error) {
