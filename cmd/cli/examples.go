@@ -15,13 +15,17 @@ func (n node) examples() []string {
 // exampleTable is a function so that only help pays for it.
 func exampleTable() map[string][]string {
 	return map[string][]string{
-		"rein":                 {"rein demo", "rein init", "rein help review approve"},
-		"rein demo":            {"rein demo"},
-		"rein init":            {"rein init", "rein init --profile lean --agents claude,codex", "rein -C /srv/git/shop.git init"},
-		"rein trust join":      {"rein trust join", "rein trust join --login bob"},
-		"rein trust accept":    {"rein trust accept bob@example.com"},
-		"rein trust key":       {"rein trust key"},
-		"rein trust add":       {"rein trust add bob@example.com bob.pub", "rein trust add bob@example.com --login bob", "rein trust add ci@example.com ci.pub --automatic"},
+		"rein":              {"rein demo", "rein init", "rein help review approve"},
+		"rein demo":         {"rein demo"},
+		"rein init":         {"rein init", "rein init --profile lean --agents claude,codex", "rein -C /srv/git/shop.git init"},
+		"rein trust join":   {"rein trust join", "rein trust join --login bob"},
+		"rein trust accept": {"rein trust accept bob@example.com"},
+		"rein trust key":    {"rein trust key"},
+		"rein trust add": {
+			"rein trust add bob@example.com bob.pub",
+			"rein trust add bob@example.com --login bob",
+			"rein trust add ci@example.com ci.pub --automatic",
+		},
 		"rein trust remove":    {"rein trust remove bob@example.com"},
 		"rein trust list":      {"rein trust list"},
 		"rein doctor":          {"rein doctor"},

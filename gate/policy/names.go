@@ -41,9 +41,8 @@ func groupName(written string) Name {
 
 // A directory finds the people whom names stand for.
 type directory struct {
-	team    Team
-	mailmap Mailmap
-	groups  map[Name][]Name
+	team   Team
+	groups map[Name][]Name
 }
 
 // resolve returns the listed people whom the names stand for, and the names that stand for none.
@@ -82,10 +81,8 @@ func (d directory) member(name Name) *Member {
 	if login, isLogin := strings.CutPrefix(string(name), "@"); isLogin {
 		return d.team.WithLogin(login)
 	}
-	if m := d.team.Named(string(name)); m != nil {
-		return m
-	}
-	return d.team.Named(d.mailmap.Proper("", string(name)))
+	// The mailmap has no say, as a change to it needs no second signature.
+	return d.team.Named(string(name))
 }
 
 // Unknown lists the names in the policy and in CODEOWNERS that no listed person, or no listed bot, answers to.

@@ -67,7 +67,7 @@ type owners struct {
 
 func newOwners(r *Rules, location string, data []byte) *owners {
 	o := &owners{
-		directory: directory{r.Team, r.Mailmap, r.Review.Groups.byName()}, rules: r.Review.Rules, isOwnFile: r.IsOwnFile,
+		directory: directory{r.Team, r.Review.Groups.byName()}, rules: r.Review.Rules, isOwnFile: r.IsOwnFile,
 		hasSource: location != "" || len(r.Review.Rules) > 0,
 	}
 	dialect := codeowners.Dialect(r.Review.Dialect)

@@ -14,7 +14,7 @@ import (
 )
 
 // ownersText switches CODEOWNERS on where the project has that file. It names the dialect
-// only where the file alone would be taken for another forge's.
+// only where the file alone could be taken for another forge's.
 func ownersText(p *project.Project) string {
 	forge := forgeOf(p)
 	places := codeowners.Locations(forge)
@@ -24,8 +24,8 @@ func ownersText(p *project.Project) string {
 			continue
 		}
 		written := "\n[review]\n# The owners in " + location + " must approve changes to their paths.\ncodeowners = true\n"
-		guessed := codeowners.Parse(location, data, "").Dialect
-		if forge != "" && guessed != forge && slices.Contains(places, location) {
+		file := codeowners.Parse(location, data, "")
+		if forge != "" && (file.Guessed || file.Dialect != forge) && slices.Contains(places, location) {
 			written += fmt.Sprintf("codeowners_dialect = %q\n", forge)
 		}
 		return written
