@@ -30,6 +30,7 @@ type Gate struct {
 	comments *notes.Store
 	owned    bool
 	walking  *listing
+	observe  observer // may be nil
 }
 
 // Open opens the repository that holds dir. Close the gate when done.

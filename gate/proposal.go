@@ -141,6 +141,9 @@ func (g *Gate) ask(l history.Landing) (*verify.Verifier, verify.Result, error) {
 		return nil, verify.Result{}, err
 	}
 	result, err := verifier.Decide()
+	if err == nil && g.observe != nil {
+		err = g.observe(l, verifier, result)
+	}
 	return verifier, result, err
 }
 

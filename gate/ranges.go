@@ -23,6 +23,10 @@ func (g *Gate) RangeOnto(stage Stage, revision string, target, tip ID) (Verdict,
 	if err != nil {
 		return Verdict{}, err
 	}
+	return g.rangeFor(stage, onto, target, tip)
+}
+
+func (g *Gate) rangeFor(stage Stage, onto history.Destination, target, tip ID) (Verdict, error) {
 	l := history.Landing{Stage: stage, Source: target, Onto: onto, Target: target}
 	if stage != AtMerge || target == onto.Tip {
 		return g.propose(l, tip, target)

@@ -16,10 +16,12 @@ import (
 
 func (s *session) verifyCommand() *cli.Command {
 	return &cli.Command{
-		Name: "verify", ArgsUsage: "[A..B]", Usage: "say whether B may be merged into A, by A's policy",
+		Name: "verify", ArgsUsage: "[A..B|TAG]", Usage: "say whether B may be merged into A, by A's policy",
 		Description: "It fetches the records first. With no argument, a job on GitHub, GitLab, Gitea or\n" +
 			"Forgejo takes the range from its event. Elsewhere it takes this branch since the\n" +
-			"protected one, or all history since rein was set up where the branch adds nothing.",
+			"protected one, or all history since rein was set up where the branch adds nothing.\n" +
+			"With a tag, it takes what that adds to the nearest earlier tag, and the tag's own\n" +
+			"tree must be covered too.",
 		Flags: []cli.Flag{
 			switchFlag("run-checks", "run the required checks that have no evidence, once the change is reviewed; it needs no key"),
 			switchFlag("no-fetch", "use the local records and branches alone"), jsonFlag(),
@@ -40,23 +42,35 @@ func (s *session) verify(ctx *cli.Context) error {
 	case err != nil:
 		return err
 	case s.json:
-		return errors.Join(answer(r.Verdict), s.printJSON(asJSON(r.Verdict)))
+		return errors.Join(answer(r.Verdict), s.printJSON(r.asJSON()))
 	default:
 		return s.printVerified(r)
 	}
 }
 
-// A verification is a verdict and, where a CI event chose it, the range.
+// A verification is a verdict and, where a CI event or a tag chose it, the range.
 type verification struct {
 	gate.Verdict
 	chosen string
+	ofTag  *gate.Release
 }
+
+// A verificationJSON names the range where a tag chose it.
+type verificationJSON struct {
+	verdictJSON
+	Range *gate.Release `json:"range,omitempty"`
+}
+
+func (r verification) asJSON() verificationJSON { return verificationJSON{asJSON(r.Verdict), r.ofTag} }
 
 func (s *session) verification(arg string, fetch bool) (r verification, err error) {
 	if err := s.open(); err != nil {
 		return r, err
 	}
-	q, err := forge.Choose(s.repo, s.gate, arg, os.Getenv, fetch)
+	if arg != "" {
+		return s.verificationOf(arg, fetch)
+	}
+	q, err := forge.Choose(s.repo, s.gate, os.Getenv, fetch)
 	if err != nil {
 		return r, err
 	}
@@ -67,6 +81,28 @@ func (s *session) verification(arg string, fetch bool) (r verification, err erro
 	return r, err
 }
 
+func (s *session) verificationOf(name string, fetch bool) (r verification, err error) {
+	release, err := s.release(name, fetch)
+	if err != nil {
+		return r, err
+	}
+	if release.IsWholeTag {
+		r.chosen, r.ofTag = "verifying "+release.String(), &release
+	}
+	r.Verdict, err = s.gate.Released(release)
+	return r, err
+}
+
+// release resolves a range or a tag. With fetch, it also fetches the records.
+func (s *session) release(name string, fetch bool) (gate.Release, error) {
+	r, err := s.gate.Release(name)
+	if err != nil || !fetch {
+		return r, err
+	}
+	s.gate.Expect(r.Target, r.Tip)
+	return r, s.gate.FetchFor(r.Target, r.Tip)
+}
+
 func (s *session) printVerified(r verification) error {
 	if r.chosen != "" {
 		s.say(r.chosen)
@@ -74,14 +110,19 @@ func (s *session) printVerified(r verification) error {
 	if !r.OK() {
 		return s.refuse("merge", r.Verdict)
 	}
-	for _, line := range verifiedLines(r.Verdict) {
+	for _, line := range r.verifiedLines() {
 		s.say(line)
 	}
 	return nil
 }
 
-func verifiedLines(v gate.Verdict) []string {
-	if len(v.Commits) == 0 {
+func (r verification) verifiedLines() []string {
+	v := r.Verdict
+	switch {
+	case len(v.Commits) > 0:
+	case r.ofTag != nil:
+		return []string{"verified: no policy asked for a review of these commits"}
+	default:
 		return []string{"verified: the target holds every commit already"}
 	}
 	var t table

@@ -20,9 +20,9 @@ func (s *session) reportToActions(r verification, err error) error {
 	}
 	s.annotateVerdict(r)
 	if !s.json {
-		return s.printVerified(verification{forge.InertVerdict(r.Verdict), forge.Inert(r.chosen)})
+		return s.printVerified(verification{forge.InertVerdict(r.Verdict), forge.Inert(r.chosen), r.ofTag})
 	}
-	data, err := json.Marshal(asJSON(r.Verdict))
+	data, err := json.Marshal(r.asJSON())
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (s *session) annotateVerdict(r verification) {
 	}
 	switch {
 	case r.OK():
-		s.summarise("verified", append(lines, verifiedLines(r.Verdict)...))
+		s.summarise("verified", append(lines, r.verifiedLines()...))
 	case r.Enforced:
 		s.summarise("merge blocked", lines)
 	default:

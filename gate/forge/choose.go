@@ -1,17 +1,14 @@
 package forge
 
 import (
-	"cmp"
-	"strings"
-
 	"rein/gate"
 	"rein/internal/git"
 )
 
-// Choose returns what rein verify is to judge: the range that the user named, or else that of
+// Choose returns what rein verify is to judge where the user names nothing: the range of
 // the CI job's event, or else this branch. With fetch, it also fetches the records.
-func Choose(repo *git.Repo, g *gate.Gate, named string, getenv func(string) string, fetch bool) (Question, error) {
-	q, err := chooseRange(repo, g, named, getenv, fetch)
+func Choose(repo *git.Repo, g *gate.Gate, getenv func(string) string, fetch bool) (Question, error) {
+	q, err := chooseRange(repo, g, getenv, fetch)
 	if err != nil || !fetch {
 		return q, err
 	}
@@ -19,12 +16,7 @@ func Choose(repo *git.Repo, g *gate.Gate, named string, getenv func(string) stri
 	return q, g.FetchFor(q.Target, q.Tip)
 }
 
-func chooseRange(repo *git.Repo, g *gate.Gate, named string, getenv func(string) string, fetch bool) (Question, error) {
-	if named != "" {
-		onto, _, _ := strings.Cut(named, "..")
-		target, tip, err := g.Ends(named)
-		return Question{Revision: cmp.Or(onto, "HEAD"), Target: target, Tip: tip}, err
-	}
+func chooseRange(repo *git.Repo, g *gate.Gate, getenv func(string) string, fetch bool) (Question, error) {
 	event, err := Detect(getenv)
 	if err != nil {
 		return Question{}, err
