@@ -149,6 +149,14 @@ func KeyFile() (string, error) {
 }
 
 func readOwnKey() (notes.Signer, error) {
+	key, err := readKeyFile()
+	if err != nil {
+		return nil, err
+	}
+	return notes.NewSigner(key), nil
+}
+
+func readKeyFile() (ssh.Signer, error) {
 	file, err := KeyFile()
 	if err != nil {
 		return nil, err
@@ -161,7 +169,7 @@ func readOwnKey() (notes.Signer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	return notes.NewSigner(key), nil
+	return key, nil
 }
 
 func createOwnKey() error {
