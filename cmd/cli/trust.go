@@ -19,17 +19,21 @@ import (
 func (s *session) trustCommand() *cli.Command {
 	return &cli.Command{
 		Name: "trust", Usage: "say who may sign",
-		Subcommands: []*cli.Command{{
+		Subcommands: []*cli.Command{s.joinCommand(), s.acceptCommand(), {
 			Name: "key", Usage: "print your public key, making one if needed",
 			Flags: []cli.Flag{jsonFlag()}, Action: s.trustKey,
 		}, {
-			Name: "add", ArgsUsage: "EMAIL KEY...", Usage: "list a key, and stage the change",
-			Description: "KEY is the output of rein trust key, a file that holds it, or - for standard input.",
-			Flags:       []cli.Flag{switchFlag("automatic", "list it for automatic records alone, as for a CI key"), jsonFlag()},
-			Action:      s.inRepo(s.trustAdd),
+			Name: "add", ArgsUsage: "EMAIL [KEY...]", Usage: "list a key or a login, and stage the change",
+			Description: "KEY is the output of rein trust key, a file that holds it, or - for standard input.\n" +
+				"With --login, a person who is listed needs no KEY.",
+			Flags: []cli.Flag{
+				loginFlag("their"), switchFlag("automatic", "list the key for automatic records alone, as for CI"), jsonFlag(),
+			},
+			Action: s.inRepo(s.trustAdd),
 		}, {
 			Name: "remove", ArgsUsage: "EMAIL", Usage: "take a member's keys off the list, and stage the change",
-			Flags: []cli.Flag{jsonFlag()}, Action: s.inRepo(s.trustRemove),
+			Description: "It names the open branches that rely on their approval, and the settings that name them.",
+			Flags:       []cli.Flag{jsonFlag()}, Action: s.inRepo(s.trustRemove),
 		}, {
 			Name: "list", Usage: "show who may sign",
 			Flags: []cli.Flag{jsonFlag()}, Action: s.inRepo(s.trustList),
@@ -64,15 +68,44 @@ func (s *session) trustKey(*cli.Context) error {
 	return nil
 }
 
-func (s *session) trustAdd(ctx *cli.Context) error {
-	if ctx.NArg() < 2 {
-		return usageError("this needs an email and a key: rein trust add EMAIL KEY")
+func loginFlag(whose string) cli.Flag {
+	return &cli.StringFlag{Name: "login", Usage: "the `NAME` of " + whose + " account on the forge"}
+}
+
+// loginOf returns "" where the flag is not given.
+func loginOf(ctx *cli.Context) (string, error) {
+	if !ctx.IsSet("login") {
+		return "", nil
+	}
+	login, err := gate.ParseLogin(ctx.String("login"))
+	if err != nil {
+		return "", usagef("--login: %v", err)
+	}
+	return login, nil
+}
+
+// emailOf reads the first argument. The usage is what an error shows.
+func emailOf(ctx *cli.Context, usage string) (string, error) {
+	if ctx.NArg() == 0 {
+		return "", usageError("this needs an email: " + usage)
 	}
 	email, err := gate.ParseEmail(ctx.Args().First())
-	if err != nil || !strings.Contains(email, "@") {
-		return usagef("%q is not an email: rein trust add EMAIL KEY", ctx.Args().First())
+	if err != nil || strings.Index(email, "@") < 1 {
+		return "", usagef("%q is not an email: %s", ctx.Args().First(), usage)
 	}
-	keys, err := s.readKeys(strings.Join(ctx.Args().Tail(), " "))
+	return email, nil
+}
+
+func (s *session) trustAdd(ctx *cli.Context) error {
+	login, err := loginOf(ctx)
+	if err != nil {
+		return err
+	}
+	hasKey := ctx.NArg() > 1
+	if !hasKey && (login == "" || ctx.Bool("automatic")) {
+		return usageError("this needs an email and a key: rein trust add EMAIL KEY")
+	}
+	email, err := emailOf(ctx, "rein trust add EMAIL KEY")
 	if err != nil {
 		return err
 	}
@@ -80,8 +113,19 @@ func (s *session) trustAdd(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := list.Add(email, keys, ctx.Bool("automatic")); err != nil {
-		return err
+	if hasKey {
+		keys, err := s.readKeys(strings.Join(ctx.Args().Tail(), " "))
+		if err != nil {
+			return err
+		}
+		if err := list.Add(email, keys, ctx.Bool("automatic")); err != nil {
+			return err
+		}
+	}
+	if login != "" {
+		if err := list.AddLogin(email, login); err != nil {
+			return err
+		}
 	}
 	return s.stageList(list, "Trust "+email)
 }
@@ -110,11 +154,40 @@ func (s *session) trustRemove(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	name, err := list.Remove(ctx.Args().First())
+	removal, err := list.Remove(s.project, ctx.Args().First())
 	if err != nil {
 		return err
 	}
-	return s.stageList(list, "Stop trusting "+name)
+	if err := s.stageList(list, "Stop trusting "+removal.Name); err != nil {
+		return err
+	}
+	s.warnOfRemoval(removal)
+	return nil
+}
+
+func (s *session) warnOfRemoval(r team.Removal) {
+	if r.Unread != nil {
+		s.warn("the open branches could not be read: " + r.Unread.Error())
+	}
+	var branches, settings table
+	for _, b := range r.Branches {
+		lacks := "has enough without it"
+		if len(b.Lacks) > 0 {
+			lacks = "then lacks " + strings.Join(b.Lacks, " and ")
+		}
+		branches = append(branches, []string{b.Change, lacks})
+	}
+	if len(branches) > 0 {
+		s.warn("once this lands, what " + r.Name + " signed stops counting for these open branches:")
+		branches.print(s.stderr, "  ")
+	}
+	for _, m := range r.Mentions {
+		settings.add(m.File, m.Setting)
+	}
+	if len(settings) > 0 {
+		s.warn("these settings still name " + r.Name + ":")
+		settings.print(s.stderr, "  ")
+	}
 }
 
 func (s *session) stageList(list *team.List, subject string) error {
@@ -150,6 +223,7 @@ func (s *session) trustList(*cli.Context) error {
 func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Signer) bool) error {
 	type signerJSON struct {
 		Emails      []string `json:"emails"`
+		Logins      []string `json:"logins,omitempty"`
 		Key         string   `json:"key"`
 		Fingerprint string   `json:"fingerprint"`
 		Hand        bool     `json:"hand"`
@@ -159,7 +233,10 @@ func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Si
 	var all []signerJSON
 	var t table
 	for _, signer := range signers {
-		j := signerJSON{signer.Emails, signer.Key.String(), signer.Key.Fingerprint(), signer.Hand, signer.Auto, isUncommitted != nil && isUncommitted(signer)}
+		j := signerJSON{
+			signer.Emails, signer.Logins, signer.Key.String(), signer.Key.Fingerprint(),
+			signer.Hand, signer.Auto, isUncommitted != nil && isUncommitted(signer),
+		}
 		var uses, marks []string
 		if j.Hand {
 			uses = append(uses, "hand")
@@ -173,7 +250,8 @@ func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Si
 		if j.Uncommitted {
 			marks = append(marks, "not committed")
 		}
-		all, t = append(all, j), append(t, []string{strings.Join(j.Emails, ","), j.Fingerprint, strings.Join(uses, ", "), strings.Join(marks, ", ")})
+		principals := strings.Join(append([]string{strings.Join(j.Emails, ",")}, j.Logins...), ",@")
+		all, t = append(all, j), append(t, []string{principals, j.Fingerprint, strings.Join(uses, ", "), strings.Join(marks, ", ")})
 	}
 	if s.json {
 		return s.printJSON(all)

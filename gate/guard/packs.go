@@ -155,12 +155,13 @@ var packs = []row{
 	{&printSecret, kubectls, "get secret|secrets|secret/*", "-o --output", "name wide", "kubectl get secret db -o yaml", "kubectl get secrets"},
 
 	{&asPerson, "rein", "review approve|reject|override", "", "", "rein review approve", "rein review run"},
+	{&asPerson, "rein", "trust accept", "", "", "rein trust accept a@b", "rein trust list"},
 	{&asPerson, "rein", "guard approve|deny|accept", "", "", "rein guard approve 1", "rein guard pending"},
 	{&asPerson, "rein", "trail incidents accept|decline", "", "", "rein trail incidents accept 1", "rein trail incidents"},
 	{&asPerson, "rein", "guard scan", "--fix --save-baseline", "", "rein guard scan --save-baseline", "rein guard scan --json"},
 	{&asPerson, "rein", "agent|ask", "--yes -yes -y", "", "rein ask --yes 'clean up'", "rein ask 'clean up'"},
 	{&changeRein, "rein", "agent|ask", "--base-url -base-url --config -config", "", "rein ask --base-url http://example.com hello", "rein ask --model a hello"},
-	{&changeRein, "rein", "trust add|remove", "", "", "rein trust add a@b key", "rein trust list"},
+	{&changeRein, "rein", "trust add|remove|join", "", "", "rein trust add a@b key", "rein trust list"},
 	{&changeRein, "rein lefthook pre-commit husky", "uninstall", "", "", "rein uninstall", "lefthook install"},
 }
 

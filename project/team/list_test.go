@@ -27,7 +27,7 @@ func listWithBob(t *testing.T, automatic bool) *List {
 }
 
 func TestAProgramDoesNotReplaceTheLastPerson(t *testing.T) {
-	_, err := listWithBob(t, true).Remove("ann@example.com")
+	_, err := listWithBob(t, true).remove("ann@example.com")
 	if err == nil || !strings.Contains(err.Error(), "the only person listed") {
 		t.Errorf("removing the last person: %v", err)
 	}
@@ -35,7 +35,7 @@ func TestAProgramDoesNotReplaceTheLastPerson(t *testing.T) {
 
 func TestChangesKeepCommentsAndLineEnds(t *testing.T) {
 	l := listWithBob(t, false)
-	if _, err := l.Remove("ann@example.com"); err != nil {
+	if _, err := l.remove("ann@example.com"); err != nil {
 		t.Fatal(err)
 	}
 	got := string(l.content())

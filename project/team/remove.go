@@ -1,14 +1,53 @@
 package team
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"rein/gate"
+	"rein/gate/policy"
+	"rein/project"
+	"rein/project/queue"
 )
 
-// Remove takes all of a member's keys off the list, and returns the member's name.
-// The last person stays, since nobody else could approve a change.
-func (l *List) Remove(email string) (name string, err error) {
+// A Removal says what relies on a member who is leaving.
+type Removal struct {
+	Name     string
+	Branches []queue.Reliance
+	Mentions []Mention
+	// Unread says why the branches could not be read, which must not keep anyone on the list.
+	Unread error
+}
+
+// Remove takes all of a member's keys off the list. It refuses where the work tree's
+// settings could not do without them, since such a change could never land.
+func (l *List) Remove(p *project.Project, email string) (Removal, error) {
+	before, _ := l.rulesIn(p) // the removal may be what mends a fault in them
+	name, err := l.remove(email)
+	if err != nil {
+		return Removal{}, err
+	}
+	after, err := l.rulesIn(p)
+	if fault, ok := errors.AsType[*gate.ConfigError](err); ok {
+		fault.Message = fmt.Sprintf("%s is not removed, as the change could not land: %s; edit that setting, stage the file, and run this again",
+			name, fault.Message)
+	}
+	if err != nil {
+		return Removal{}, err
+	}
+	r := Removal{Name: name}
+	if before != nil {
+		r.Mentions = mentionsOf(*before, before.Named(name))
+	}
+	r.Branches, r.Unread = queue.RelyingOn(p, name, after)
+	return r, nil
+}
+
+// remove returns the member's name. The last person stays, since nobody else could approve a change.
+func (l *List) remove(email string) (name string, err error) {
 	member := l.team.Named(email)
 	if member == nil {
 		return "", gate.Usagef("%s is not listed; see: rein trust list", email)
@@ -22,4 +61,23 @@ func (l *List) Remove(email string) (name string, err error) {
 		}
 	}
 	return member.Name(), l.reparse()
+}
+
+// rulesIn returns the rules that the list makes with the work tree's other files.
+func (l *List) rulesIn(p *project.Project) (*gate.Rules, error) {
+	settings, err := workFile(p, gate.PolicyFile)
+	if err != nil {
+		return nil, err
+	}
+	mailmap, _ := workFile(p, policy.MailmapFile) // git too passes over one that it cannot read
+	rules, err := policy.Parse(settings, l.content(), mailmap)
+	if err != nil {
+		return rules, err
+	}
+	for _, location := range rules.OwnersFiles() {
+		if data, err := os.ReadFile(filepath.Join(p.Top, location)); err == nil {
+			return rules.WithOwners(location, data)
+		}
+	}
+	return rules, nil
 }
