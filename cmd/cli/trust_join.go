@@ -25,8 +25,9 @@ func (s *session) joinCommand() *cli.Command {
 func (s *session) acceptCommand() *cli.Command {
 	return &cli.Command{
 		Name: "accept", ArgsUsage: "EMAIL", Usage: "approve a request to join, and land it once enough members have",
-		Description: "For people: it refuses inside a coding agent's session.\nIt shows the email, login and key, and on a terminal it asks.",
-		Flags:       []cli.Flag{switchFlag("yes", "do not ask", "y"), jsonFlag()}, Action: s.inRepo(s.trustAccept),
+		Description: "For people: it refuses inside a coding agent's session.\n" +
+			"It shows the email, login and key, and on a terminal it asks.",
+		Flags: []cli.Flag{switchFlag("yes", "do not ask", "y"), jsonFlag()}, Action: s.inRepo(s.trustAccept),
 	}
 }
 

@@ -57,7 +57,7 @@ func (r *Remote) Accept(email string, member Member, c checker.Checker) (Outcome
 		member.Warn(line)
 	}
 	if q.tip != q.pushed {
-		member.Warn("the request conflicts with the list on " + r.home.Name + ", so it is rebuilt, and any earlier approval must be given again")
+		member.Warn("the request conflicts with " + r.home.Name + ", so it is rebuilt, and any earlier approval must be given again")
 	}
 	if err := r.approve(q, member); err != nil {
 		return Outcome{}, err
@@ -124,7 +124,8 @@ func (r *Remote) approve(q *Request, member Member) error {
 		}
 	}
 	if err := r.push(q); err != nil {
-		return notLanded(q, gate.Problem{Code: RequestNotSent, Summary: r.name + " did not take the rebuilt request", Details: gitSaid(err)})
+		p := gate.Problem{Code: RequestNotSent, Summary: r.name + " did not take the rebuilt request", Details: gitSaid(err)}
+		return notLanded(q, p)
 	}
 	return nil
 }

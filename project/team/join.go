@@ -103,7 +103,8 @@ func (r *Remote) listedAlready(listing []gate.Signer, login string) (Outcome, er
 	}
 	o := Outcome{Request: &Request{Email: member.Name(), Signers: listing}, State: Listed, Target: r.home.Name}
 	if login != "" && team.WithLogin(login) == nil {
-		o.Warnings = []string{"your login is not listed; add it with: rein trust add " + text.Shell(member.Name()) + " --login " + text.Shell(login)}
+		command := "rein trust add " + text.Shell(member.Name()) + " --login " + text.Shell(login)
+		o.Warnings = []string{"your login is not listed; add it with: " + command}
 	}
 	return o, nil
 }

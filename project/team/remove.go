@@ -2,7 +2,6 @@ package team
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -32,8 +31,8 @@ func (l *List) Remove(p *project.Project, email string) (Removal, error) {
 	}
 	after, err := l.rulesIn(p)
 	if fault, ok := errors.AsType[*gate.ConfigError](err); ok {
-		fault.Message = fmt.Sprintf("%s is not removed, as the change could not land: %s; edit that setting, stage the file, and run this again",
-			name, fault.Message)
+		fault.Message = name + " is not removed, as the change could not land: " + fault.Message +
+			"; edit that setting, stage the file, and run this again"
 	}
 	if err != nil {
 		return Removal{}, err
