@@ -80,9 +80,13 @@ func (o overlay) vacancy(name Name) string {
 	return ifFree(slot(o.original(), name))
 }
 
-// isOverlay also recognises the folder of a repository that has been moved since.
+// isOverlay also recognises the folder of a repository that has been moved since, and one that has been
+// deleted. Taken for the original folder, it would have each hook call itself.
 func (o overlay) isOverlay(setting string) bool {
-	return strings.HasSuffix("/"+setting, "/rein/hooks") && disk.Exists(o.originalFile())
+	if !strings.HasSuffix("/"+setting, "/rein/hooks") {
+		return false
+	}
+	return disk.Exists(o.originalFile()) || setting == o.address() || o.resolve(setting) == overlayDir(o.repo)
 }
 
 func (o overlay) install(w writer, binary string) error {
