@@ -38,7 +38,13 @@ const history = `git init -q --template=; rein init --agents none
 	rein review approve main..range; rein gate
 	git switch -qc weak main; mkdir tests; echo '# SKIP' >tests/b; git add tests; rein review run -m 'Too slow'; git commit -qm Skip
 	git switch -qc rejected main; echo bad >bad.txt; git add bad.txt; rein review reject -m 'Not wanted'; git commit -qnm Bad
-	rein review comment bad.txt:1 -m 'Why this word' main..rejected; git switch -q main
+	rein review comment bad.txt:1 -m 'Why this word' main..rejected
+	git switch -qc owners team; rein trust add bob@example.com --login bob; echo '/billing/ @bob' >CODEOWNERS
+	printf '%s\n' '[review]' 'codeowners = true' 'override = ["ann@example.com"]' >>.rein/config.toml
+	git add CODEOWNERS .rein/config.toml; rein review approve; git commit -qm 'Name the owners'
+	mkdir billing; echo tax >billing/tax.txt; git add billing; git commit -qnm 'Add the tax'; git branch -m main plain; git branch main HEAD^
+	rein review override -m 'The till is down' main..owners; rein gate
+	git branch -qD main; git branch -m plain main; git switch -q main
 
 	printf '# Change: two\n- [ ] T1 Write it\n  - Verification: ` + "`test -e T1.txt`" + `\n- [ ] T2 Fail\n  - Verification: ` + "`false`" + `\n' >../tasks.md
 	rein ship ../tasks.md --no-wait || true

@@ -36,7 +36,7 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			}
 			answers("git status --short", `^$`)
 			answers("git grep -ho '\"kind\":\"[a-z]*' refs/notes/rein/reviews refs/notes/rein/evidence "+
-				"refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit (compare )?link log reject$`)
+				"refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit (compare )?link log (override )?reject$`)
 			answers("rein trust list", `^ann@example.com +SHA256:\S+ +hand, automatic$`)
 			answers("rein verify start..main", `^verified: 2 commits; .*ann@example.com \(model\), ann@example.com$`)
 			answers("rein verify team^..team", `^verified: 1 commit; .*bob@example.com`)
@@ -49,6 +49,9 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			}
 			if _, hasComments := w.Try("rev-parse", "--verify", "refs/notes/rein/comments"); hasComments {
 				answers("rein review comments main..rejected", `bad.txt:1.*ann@example.com: Why this word$`)
+			}
+			if _, hasOverride := w.Try("rev-parse", "--verify", "owners"); hasOverride {
+				answers("rein verify owners^..owners", `^verified: 1 commit.*ann@example.com.*The till is down`)
 			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)

@@ -94,7 +94,8 @@ func rows() []row {
 			all = append(all, verifyRows(fmt.Sprintf("%d files, %s", files, team.name), shape{files, 10_000, team.members})...)
 		}
 	}
-	return slices.Concat(all, rebasedRows(), checkoutRows(), briefRows(), ownerRows(), attestRows(), commandRows(), growthRows(), bulkRows())
+	all = slices.Concat(all, ownerRows(), joinRows(), attestRows())
+	return slices.Concat(all, rebasedRows(), checkoutRows(), briefRows(), commandRows(), growthRows(), bulkRows())
 }
 
 func commitRow(where string, s shape) row {

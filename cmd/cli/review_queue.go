@@ -93,7 +93,7 @@ func (s *session) printQueue(heading string, rows []queue.Row, n int) {
 // warnOfQueue says what the queue could not see.
 func (s *session) warnOfQueue(rules gate.Rules, fetched bool) {
 	if s.project.User.Member(rules.Team) == nil {
-		s.warn("you are not listed, so no branch waits for your approval; to join, send a member: rein trust key")
+		s.warn("you are not listed, so no branch waits for your approval; to join, run: rein trust join")
 	}
 	if s.repo.Shallow {
 		s.warn("this clone is shallow, and leaves out branches that start before its history; to see them: git fetch --unshallow")

@@ -165,7 +165,7 @@ func (s *session) printSigned(c gate.Change, result approval.Result) error {
 		s.say("It is on " + r.Branch + " already, so this approval is late.")
 	}
 	if !result.Listed {
-		s.warn("your key is not listed, so this counts for your own commits and not for a merge; to join, send a member: rein trust key")
+		s.warn("your key is not listed, so this counts for your own commits and not for a merge; to join, run: rein trust join")
 	}
 	if c.Source == gate.Unstaged && slices.ContainsFunc(r.Files, func(f git.Change) bool { return f.Old == "" }) {
 		s.say("Stage all of it with: git add --all")

@@ -61,7 +61,7 @@ func (s *session) printStatus(r status.Report) {
 	}
 	t.add("policy", policy)
 	if !r.Listed && s.repo.WorkTree != "" {
-		t.add("you", "not listed, so your approvals do not count for a merge; to join, send a member: rein trust key")
+		t.add("you", "not listed, so your approvals do not count for a merge; to join, run: rein trust join")
 	}
 	if len(r.MissingHooks) > 0 {
 		t.add("hooks", "not installed: "+text.Join(r.MissingHooks))

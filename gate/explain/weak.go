@@ -107,7 +107,7 @@ func (r Refusal) flawed(edge verify.Edge, flaw verify.Flaw) ([]problem.Problem, 
 		p = problem.Problem{Code: problem.ReviewUnlisted, Summary: "the approval was signed with a key that the policy does not list", NeedsOthers: true}
 		p.Add("signed by", edge.By+", key "+edge.Key.Fingerprint())
 		p.Offer("a listed member approves it", "rein review approve "+r.Name())
-		p.Offer("or its signer asks to join, sending", "rein trust key")
+		p.Offer("or its signer asks to join", "rein trust join")
 	case !r.Rules.NeedsTwo(r.Stage):
 		p, err = r.needsPerson(edge)
 	default:

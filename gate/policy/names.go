@@ -96,7 +96,7 @@ func (r Rules) Unknown() []string {
 	}
 	if file := r.OwnersFile(); file != nil {
 		for _, entry := range file.Entries {
-			names = append(names, namesIn(entry)...)
+			names = append(names, NamesIn(entry)...)
 		}
 	}
 	slices.Sort(names)
@@ -118,10 +118,13 @@ func spelt(names []Name) (all []string) {
 }
 
 // Overriders lists the people who may land a change without a colleague.
-func (r Rules) Overriders() []*Member {
+func (r Rules) Overriders() []*Member { return r.PeopleNamed(r.Review.Override) }
+
+// PeopleNamed returns the listed people whom the names stand for.
+func (r Rules) PeopleNamed(names []Name) []*Member {
 	if r.owners == nil {
 		return []*Member{}
 	}
-	people, _ := r.owners.resolve(r.Review.Override)
+	people, _ := r.owners.resolve(names)
 	return people
 }

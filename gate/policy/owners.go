@@ -174,7 +174,7 @@ func (o *owners) entriesFor(path string) (found []*Ownership) {
 		if o.ofEntry[e] == nil {
 			// A forge may have more people than rein lists, so its count is no settings error.
 			count := min(e.Approvals, o.mostApprovals())
-			o.ofEntry[e] = o.ownership(e.Pattern, namesIn(e), count)
+			o.ofEntry[e] = o.ownership(e.Pattern, NamesIn(e), count)
 			o.ofEntry[e].Source = fmt.Sprintf("%s:%d", file.Location, e.Line)
 		}
 		found = append(found, o.ofEntry[e])
@@ -182,7 +182,8 @@ func (o *owners) entriesFor(path string) (found []*Ownership) {
 	return found
 }
 
-func namesIn(e *codeowners.Entry) []Name {
+// NamesIn returns the owners on a line of CODEOWNERS.
+func NamesIn(e *codeowners.Entry) []Name {
 	names := make([]Name, len(e.Owners))
 	for i, owner := range e.Owners {
 		names[i] = Name(owner)

@@ -67,8 +67,7 @@ func (b *branch) reliesOn(email string, without *gate.Rules) bool {
 func (b *branch) hasPartOf(r policy.Requirement, member *gate.Member) bool {
 	others := r
 	others.People = slices.DeleteFunc(b.target.rules.Without(member), func(m *gate.Member) bool { return !r.Admits(m) })
-	others.OrAuthor = false
-	return !r.OrAuthor && b.meets(r) && !b.meets(others)
+	return b.meets(r) && !b.meets(others)
 }
 
 // lacks words the requirements and owner rules that the branch does not meet.

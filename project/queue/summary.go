@@ -28,7 +28,8 @@ func Summarise(p *project.Project) *Summary {
 		return &Summary{Fault: err.Error()}
 	}
 	var summary Summary
-	if summary.Owed, err = s.owed(); err == nil && len(branches) > 0 {
+	summary.Owed, err = s.owed()
+	if err == nil && len(branches) > 0 {
 		err = s.summarise(branches, &summary)
 	}
 	switch {

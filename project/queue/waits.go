@@ -51,7 +51,10 @@ func (s *survey) waitsAlone(b *branch, isOwn bool) bool {
 	if b.covers(everyFile, func(e *notes.Entry) bool { return isHandApproval(e) && s.isMine(b, e.Key) && b.isForTarget(e) }) {
 		return false
 	}
-	return !isOwn || len(b.agents) > 0 || len(b.ownerships()) > 0 || slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), b.isWatchedBy)
+	if !isOwn || len(b.agents) > 0 {
+		return true
+	}
+	return len(b.ownerships()) > 0 || slices.ContainsFunc(b.target.rules.Requirements(gate.AtMerge), b.isWatchedBy)
 }
 
 // waitsInTeam reports whether the user's review is what a colleague's branch lacks.

@@ -15,7 +15,7 @@ type Mention struct{ File, Setting string }
 // mentionsOf lists the owner rules, overrides and bots that name a member: by an email, a login or a group.
 func mentionsOf(rules gate.Rules, member *gate.Member) (all []Mention) {
 	for _, rule := range rules.Review.Rules {
-		if slices.Contains(peopleNamed(rules, rule.Owners), member) {
+		if slices.Contains(rules.PeopleNamed(rule.Owners), member) {
 			all = append(all, Mention{gate.PolicyFile, "the owner rule for " + text.Some(patternsOf(rule.Paths), 3)})
 		}
 	}
@@ -31,7 +31,7 @@ func mentionsOf(rules gate.Rules, member *gate.Member) (all []Mention) {
 	}
 	var owned []string
 	for _, entry := range file.Entries {
-		if slices.Contains(peopleNamed(rules, entry.Owners), member) {
+		if slices.Contains(rules.PeopleNamed(policy.NamesIn(entry)), member) {
 			owned = append(owned, fmt.Sprintf("%s (line %d)", entry.Pattern, entry.Line))
 		}
 	}
@@ -39,15 +39,6 @@ func mentionsOf(rules gate.Rules, member *gate.Member) (all []Mention) {
 		all = append(all, Mention{file.Location, "the owners of " + text.Some(owned, 5)})
 	}
 	return all
-}
-
-// peopleNamed resolves names as the rules resolve those of review.override, which is how they resolve any.
-func peopleNamed[S ~string](rules gate.Rules, names []S) []*gate.Member {
-	rules.Review.Override = make([]policy.Name, len(names))
-	for i, name := range names {
-		rules.Review.Override[i] = policy.Name(name)
-	}
-	return rules.Overriders()
 }
 
 func patternsOf(paths gate.Paths) []string {

@@ -17,7 +17,7 @@ func examineKey(p *project.Project, d *findings, rules *gate.Rules) {
 	file, _ := identity.KeyFile()
 	info, err := os.Stat(file)
 	if err != nil {
-		d.problem("key", "you have no signing key", "rein trust key, and send the output to a member, who runs: rein trust add")
+		d.problem("key", "you have no signing key", "rein trust join")
 		return
 	}
 	if info.Mode().Perm()&0o077 != 0 {
@@ -36,7 +36,7 @@ func examineKey(p *project.Project, d *findings, rules *gate.Rules) {
 	case member == nil && rules.Member(automatic, notes.Auto) != nil:
 		d.fine("key", "listed for automatic records alone")
 	case member == nil:
-		d.problem("key", "not listed, so your approvals and checks do not count for a merge", "send a member the output of: rein trust key")
+		d.problem("key", "not listed, so your approvals and checks do not count for a merge", "rein trust join")
 	case rules.Member(automatic, notes.Auto) == nil:
 		d.problem("key", "rein's own key is not listed, so your checks do not count for a merge",
 			`rein trust add `+text.Shell(member.Name())+` "$(rein trust key)"`)

@@ -64,16 +64,9 @@ func join(p *project.Project, r *Report, rules gate.Rules) {
 	r.Unfetched = p.Gate.Fetch(rules.Policy)
 	r.askToCommit(toCommit(p, r))
 	r.Listed = p.User.Member(rules.Team) != nil
-	if r.Listed {
-		return
+	if !r.Listed {
+		r.Next = append(r.Next, gate.Fix{Label: "to join", Command: "rein trust join"})
 	}
-	email, err := p.User.Email()
-	if err != nil {
-		email = "EMAIL"
-	}
-	r.Next = append(r.Next,
-		gate.Fix{Label: "to join, send a member the output of", Command: "rein trust key"},
-		gate.Fix{Label: "they run this, and commit it", Command: "rein trust add " + text.Shell(email) + " KEY"})
 }
 
 func toCommit(p *project.Project, r *Report) []string {
