@@ -43,10 +43,8 @@ func (s *session) log(ctx *cli.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if remotes, _ := s.repo.Remotes(); len(remotes) > 0 && len(findings) > 0 {
-		if records, _ := s.repo.Refs("refs/notes/rein/"); len(records) == 0 {
-			s.warn("this clone has no records yet; fetch them with: rein sync")
-		}
+	if len(findings) > 0 {
+		s.warnOfNoRecords()
 	}
 	if slices.Reverse(findings); s.json {
 		return s.printJSON(findings)
@@ -68,4 +66,13 @@ func (s *session) log(ctx *cli.Context) (err error) {
 	}
 	t.print(s.stdout, "")
 	return nil
+}
+
+func (s *session) warnOfNoRecords() {
+	if records, _ := s.repo.Refs("refs/notes/rein/"); len(records) > 0 {
+		return
+	}
+	if remotes, _ := s.repo.Remotes(); len(remotes) > 0 {
+		s.warn("this clone has no records yet; fetch them with: rein sync")
+	}
 }
