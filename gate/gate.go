@@ -111,3 +111,20 @@ func (g *Gate) Ends(name string) (target, tip ID, err error) { return g.history.
 // Upstream returns the protected branch that HEAD's work will land on: its name
 // and its tip. The tip is empty on a protected branch that no remote has yet.
 func (g *Gate) Upstream() (name string, tip ID, err error) { return g.history.Upstream() }
+
+// A Home is the default branch, whose rules say which branches are protected.
+type Home = history.Home
+
+// HomeOn returns a remote's default branch, as it was last fetched. Without a policy there, it returns ErrNoPolicy.
+func (g *Gate) HomeOn(remote string) (Home, error) {
+	prefix := history.Remotes + remote + "/"
+	refs, err := g.repo.Refs(prefix)
+	if err != nil {
+		return Home{}, err
+	}
+	home, err := g.history.HomeAmong(refs, prefix)
+	if err = history.UnlessBroken(err); err == nil && home.Rules == nil {
+		err = ErrNoPolicy
+	}
+	return home, err
+}

@@ -51,6 +51,8 @@ const (
 	ReviewNeedsColleague = problem.ReviewNeedsColleague
 	ReviewNeedsSecond    = problem.ReviewNeedsSecond
 	ReviewNeedsOwner     = problem.ReviewNeedsOwner
+	ReviewWithdrawn      = problem.ReviewWithdrawn
+	ReviewNeedsKey       = problem.ReviewNeedsKey
 	ReviewUsedUp         = problem.ReviewUsedUp
 	ReviewOtherBranch    = problem.ReviewOtherBranch
 	RecordDamaged        = problem.RecordDamaged

@@ -42,6 +42,7 @@ const (
 	Reject   Kind = "reject"   // it was reviewed and must not land
 	Commit   Kind = "commit"   // the signer committed it
 	Override Kind = "override" // the signer lands it without a colleague, and its review is owed
+	Withdraw Kind = "withdraw" // a witnessed review of Tree was dismissed
 	Check    Kind = "check"    // a command ran on Tree
 	Compare  Kind = "compare"  // Tree's tests were compared with those of its base
 	Link     Kind = "link"     // Tree was committed under a definition of done
@@ -50,7 +51,7 @@ const (
 )
 
 func (k Kind) known() bool {
-	return k.IsEdge() || k == Check || k == Compare || k == Link || k == Log || k == Remark
+	return k.IsEdge() || k == Withdraw || k == Check || k == Compare || k == Link || k == Log || k == Remark
 }
 
 // IsEdge reports whether a record of the kind is about a change, and so has a Base.
@@ -98,12 +99,13 @@ type Record struct {
 	// PartlyRead is set where a rejection's signer had not read all of the change.
 	PartlyRead bool `json:"partly_read,omitempty"`
 
-	Comment *Comment    `json:"comment,omitempty"` // in a Remark, whose text is the Reason
-	Model   *Model      `json:"model,omitempty"`   // in a model's approval or rejection
-	Run     *Run        `json:"run,omitempty"`     // in a Check
-	Tests   *Comparison `json:"tests,omitempty"`   // in a Compare
-	Task    *Task       `json:"dod,omitempty"`     // in a Link
-	Text    *Text       `json:"text,omitempty"`    // in a Log
+	Click   *Click      `json:"witnessed,omitempty"` // in what a witness signs
+	Comment *Comment    `json:"comment,omitempty"`   // in a Remark, whose text is the Reason
+	Model   *Model      `json:"model,omitempty"`     // in a model's approval or rejection
+	Run     *Run        `json:"run,omitempty"`       // in a Check
+	Tests   *Comparison `json:"tests,omitempty"`     // in a Compare
+	Task    *Task       `json:"dod,omitempty"`       // in a Link
+	Text    *Text       `json:"text,omitempty"`      // in a Log
 }
 
 // A State says how far a line of a note can be trusted.
@@ -134,8 +136,8 @@ func (e *Entry) ID() string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// ByHand reports whether a person signed the entry as their own judgement.
-func (e *Entry) ByHand() bool { return e.Namespace == Hand }
+// ByHand reports whether the entry is a person's own judgement, which they or a witness signed.
+func (e *Entry) ByHand() bool { return e.Namespace == Hand || e.IsWitnessed() }
 
 // A Signed is a record in its stored form.
 type Signed struct {

@@ -19,8 +19,9 @@ type Namespace string
 
 // The namespaces that rein signs in.
 const (
-	Hand Namespace = "rein-hand" // a person's own approval or rejection
-	Auto Namespace = "rein-auto" // what a program records: commits, checks, model reviews
+	Hand    Namespace = "rein-hand"    // a person's own approval or rejection
+	Auto    Namespace = "rein-auto"    // what a program records: commits, checks, model reviews
+	Witness Namespace = "rein-witness" // what someone did on a forge
 )
 
 // A Key is an SSH public key in its wire format.

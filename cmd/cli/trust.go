@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"rein/internal/config"
 	"rein/internal/git"
 	"rein/internal/text"
+	"rein/notes"
 	"rein/project/identity"
 	"rein/project/team"
 )
@@ -25,9 +27,10 @@ func (s *session) trustCommand() *cli.Command {
 		}, {
 			Name: "add", ArgsUsage: "EMAIL [KEY...]", Usage: "list a key or a login, and stage the change",
 			Description: "KEY is the output of rein trust key, a file that holds it, or - for standard input.\n" +
-				"With --login, a person who is listed needs no KEY.",
+				"With --login, a person needs no KEY: a witness signs for what they approve on the forge.",
 			Flags: []cli.Flag{
-				loginFlag("their"), switchFlag("automatic", "list the key for automatic records alone, as for CI"), jsonFlag(),
+				loginFlag("their"), switchFlag("automatic", "list the key for automatic records alone, as for CI"),
+				switchFlag("witness", "list the key as that of rein forge sync"), jsonFlag(),
 			},
 			Action: s.inRepo(s.trustAdd),
 		}, {
@@ -97,12 +100,17 @@ func emailOf(ctx *cli.Context, usage string) (string, error) {
 }
 
 func (s *session) trustAdd(ctx *cli.Context) error {
-	login, err := loginOf(ctx)
-	if err != nil {
-		return err
+	role := team.Person
+	switch {
+	case ctx.Bool("witness") && (ctx.Bool("automatic") || ctx.IsSet("login")):
+		return usageError("--witness goes with neither --automatic nor --login")
+	case ctx.Bool("witness"):
+		role = team.Witness
+	case ctx.Bool("automatic"):
+		role = team.Machine
 	}
 	hasKey := ctx.NArg() > 1
-	if !hasKey && (login == "" || ctx.Bool("automatic")) {
+	if !hasKey && (!ctx.IsSet("login") || role != team.Person) {
 		return usageError("this needs an email and a key: rein trust add EMAIL KEY")
 	}
 	email, err := emailOf(ctx, "rein trust add EMAIL KEY")
@@ -118,16 +126,24 @@ func (s *session) trustAdd(ctx *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := list.Add(email, keys, ctx.Bool("automatic")); err != nil {
+		if err := list.Add(email, keys, role); err != nil {
 			return err
 		}
 	}
-	if login != "" {
-		if err := list.AddLogin(email, login); err != nil {
+	if ctx.IsSet("login") {
+		if err := s.addLogin(ctx, list, email); err != nil {
 			return err
 		}
 	}
 	return s.stageList(list, "Trust "+email)
+}
+
+func (s *session) addLogin(ctx *cli.Context, list *team.List, email string) error {
+	warning, err := list.Tie(ctx.Context, s.project, email, ctx.String("login"))
+	if warning != "" {
+		s.warn(warning)
+	}
+	return err
 }
 
 // readKeys reads the keys that an argument holds, or names the file of.
@@ -222,20 +238,22 @@ func (s *session) trustList(*cli.Context) error {
 
 func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Signer) bool) error {
 	type signerJSON struct {
-		Emails      []string `json:"emails"`
-		Logins      []string `json:"logins,omitempty"`
-		Key         string   `json:"key"`
-		Fingerprint string   `json:"fingerprint"`
-		Hand        bool     `json:"hand"`
-		Automatic   bool     `json:"automatic"`
-		Uncommitted bool     `json:"uncommitted,omitempty"`
+		Emails      []string        `json:"emails"`
+		Logins      []string        `json:"logins,omitempty"`
+		Accounts    []notes.Account `json:"accounts,omitempty"`
+		Key         string          `json:"key"`
+		Fingerprint string          `json:"fingerprint"`
+		Hand        bool            `json:"hand"`
+		Automatic   bool            `json:"automatic"`
+		Witness     bool            `json:"witness,omitempty"`
+		Uncommitted bool            `json:"uncommitted,omitempty"`
 	}
 	var all []signerJSON
 	var t table
 	for _, signer := range signers {
 		j := signerJSON{
-			signer.Emails, signer.Logins, signer.Key.String(), signer.Key.Fingerprint(),
-			signer.Hand, signer.Auto, isUncommitted != nil && isUncommitted(signer),
+			signer.Emails, signer.Logins, nil, signer.Key.String(), signer.Key.Fingerprint(),
+			signer.Hand, signer.Auto, signer.Witness, isUncommitted != nil && isUncommitted(signer),
 		}
 		var uses, marks []string
 		if j.Hand {
@@ -244,6 +262,12 @@ func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Si
 		if j.Automatic {
 			uses = append(uses, "automatic")
 		}
+		if j.Witness {
+			uses = append(uses, "witness")
+		}
+		for _, tie := range signer.Accounts {
+			j.Accounts, uses = append(j.Accounts, tie.Account), append(uses, "as "+string(tie.Account))
+		}
 		if s.user.Owns(signer.Key) {
 			marks = append(marks, "you")
 		}
@@ -251,7 +275,7 @@ func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Si
 			marks = append(marks, "not committed")
 		}
 		principals := strings.Join(append([]string{strings.Join(j.Emails, ",")}, j.Logins...), ",@")
-		all, t = append(all, j), append(t, []string{principals, j.Fingerprint, strings.Join(uses, ", "), strings.Join(marks, ", ")})
+		all, t = append(all, j), append(t, []string{principals, cmp.Or(j.Fingerprint, "no key"), strings.Join(uses, ", "), strings.Join(marks, ", ")})
 	}
 	if s.json {
 		return s.printJSON(all)

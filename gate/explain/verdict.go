@@ -125,12 +125,16 @@ type Override struct {
 type Reviewer struct {
 	Email  string `json:"email"`
 	ByHand bool   `json:"by_hand"`
+	// Witnessed is set where they gave it on a forge, and a witness signed for that.
+	Witnessed bool `json:"witnessed,omitempty"`
 	// Bot is set where a bot signed for its own change, which nobody reviewed.
 	Bot bool `json:"bot,omitempty"`
 }
 
 func (r Reviewer) String() string {
 	switch {
+	case r.Witnessed:
+		return r.Email + " (witnessed)"
 	case r.ByHand:
 		return r.Email
 	case r.Bot:
@@ -143,9 +147,9 @@ func (r Reviewer) String() string {
 // ReviewerOf goes by the signer's own word only where the key is not listed.
 func ReviewerOf(r verify.Review) Reviewer {
 	if r.Reviewer != nil {
-		return Reviewer{Email: r.Reviewer.Name(), ByHand: r.ByHand(), Bot: r.IsBot}
+		return Reviewer{Email: r.Reviewer.Name(), ByHand: r.ByHand(), Witnessed: r.IsWitnessed(), Bot: r.IsBot}
 	}
-	return Reviewer{Email: r.By, ByHand: r.ByHand()}
+	return Reviewer{Email: r.By, ByHand: r.ByHand(), Witnessed: r.IsWitnessed()}
 }
 
 // Reviewers names each person once.

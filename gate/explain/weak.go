@@ -12,6 +12,9 @@ import (
 
 // unmet explains a requirement that no set of approvals meets.
 func (r Refusal) unmet(requirement policy.Requirement) ([]problem.Problem, error) {
+	if requirement.OwnKey {
+		return r.onlyWitnessed()
+	}
 	q := r.Question(requirement)
 	q.Accepts = nil
 	q.Considers = func(e *notes.Entry) bool { return e.Kind == notes.Approve && r.Rules.BotWith(e.Key) == nil }
@@ -101,6 +104,11 @@ func (r Refusal) flawed(edge verify.Edge, flaw verify.Flaw) ([]problem.Problem, 
 		return r.reworked(objections), nil
 	case flaw == verify.UsedUp:
 		p, err = r.usedUp(edge)
+	case flaw == verify.Withdrawn:
+		p = r.needsReview(problem.ReviewWithdrawn, "the approval of "+r.reviewer(edge.Entry).Email+" was withdrawn on the forge")
+	case flaw == verify.Unlisted && edge.IsWitnessed():
+		p = r.needsReview(problem.ReviewUnlisted, "the approval is by an account, or through a witness, that the policy does not list")
+		p.Add("witnessed", edge.Click.Login+", by the key "+edge.Key.Fingerprint())
 	case flaw == verify.OtherBranch:
 		p = r.needsReview(problem.ReviewOtherBranch, "the approval is for "+edge.Branch+", and this lands on "+r.Branch)
 	case flaw == verify.Unlisted:
@@ -158,6 +166,15 @@ func (r Refusal) forOtherBranch() (problem.Problem, error) {
 		NameCommits(&p, "not reviewed", r.waiting())
 	}
 	return p, err
+}
+
+func (r Refusal) onlyWitnessed() ([]problem.Problem, error) {
+	p := problem.Problem{Code: problem.ReviewNeedsKey, Summary: "a sensitive change needs one signature by a person's own key",
+		Fixes: r.review("a member who has a key reads it", "and approves it"), NeedsPerson: true}
+	var err error
+	p.Files, err = r.sensitivePaths()
+	p.Add("sensitive", text.Some(p.Files, MaxListed))
+	return []problem.Problem{p}, err
 }
 
 func (r Refusal) needsPerson(edge verify.Edge) (problem.Problem, error) {

@@ -81,7 +81,7 @@ func (o *Ownership) Tally(approved []*Member, author *Member, hasConsented func(
 		t.Have = max(0, min(t.Have, o.Count-len(t.Waiting)))
 		t.Colleagues = max(0, o.Count-t.Have-len(t.Waiting))
 	}
-	if o.Needs(author) && !hasConsented(author) {
+	if o.Needs(author) && author.HasKey && !hasConsented(author) {
 		t.Unsigned = author
 		return t
 	}

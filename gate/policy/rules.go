@@ -116,6 +116,8 @@ type Requirement struct {
 	Independent bool
 	// IsConsent takes a signature other than a hand approval only for its signer's own work.
 	IsConsent bool
+	// OwnKey leaves out what a witness has signed.
+	OwnKey bool
 }
 
 // Watches reports whether the requirement is about the file.
@@ -130,6 +132,12 @@ func (r Rules) Asks(q Requirement, m *Member, e *notes.Entry) bool {
 	switch {
 	case q.Grade == AnySignature && !m.IsPerson, q.Grade != BotSignature && r.IsBot(m):
 		return false
+	case q.OwnKey && e.IsWitnessed():
+		return false
+	case q.IsConsent && !q.Admits(m):
+		// An author who has no key cannot sign for their work, so a reviewer's word must do.
+		author := r.OnlyAuthor(e.Makers)
+		return author != nil && !author.HasKey && q.Admits(author) && e.Kind == notes.Approve && e.ByHand()
 	case q.IsConsent && (e.Kind != notes.Approve || !e.ByHand()):
 		return q.Admits(m) && (len(e.Makers) == 0 || r.OnlyAuthor(e.Makers) == m)
 	default:
@@ -193,6 +201,10 @@ func (r Rules) Requirements(stage Stage) []Requirement {
 	if team {
 		// Names in commits prove nothing, so here two people's keys must have signed.
 		all = append(all, Requirement{Paths: sensitive, Count: 2, Grade: AnySignature})
+	}
+	if len(r.Witnesses()) > 0 {
+		// So a stolen witness key cannot change the policy.
+		all = append(all, Requirement{Paths: sensitive, Count: 1, Grade: AnySignature, OwnKey: true})
 	}
 	return all
 }

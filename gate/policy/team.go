@@ -17,10 +17,13 @@ import (
 type Signer struct {
 	Emails []string // one person's addresses, in lower case
 	Logins []string // their accounts on the forge, in lower case; the file has them as @LOGIN
-	Key    notes.Key
-	Hand   bool // may approve and reject as a person
-	Auto   bool // may sign automatic records
-	Line   int
+	// Accounts holds the lasting ids of those logins that have one, which the file has as @LOGIN#ID.
+	Accounts []Tie
+	Key      notes.Key // for a person who has no key, their account's
+	Hand     bool      // may approve and reject as a person
+	Auto     bool      // may sign automatic records
+	Witness  bool      // may sign what people did on a forge
+	Line     int
 }
 
 // Options returns the signer's namespaces as an OpenSSH option.
@@ -32,12 +35,31 @@ func (s Signer) Options() string {
 	if s.Auto {
 		namespaces = append(namespaces, string(notes.Auto))
 	}
+	if s.Witness {
+		namespaces = append(namespaces, string(notes.Witness))
+	}
 	return `namespaces="` + strings.Join(namespaces, ",") + `"`
 }
 
 // String writes the signer as a line of the file.
 func (s Signer) String() string {
-	return strings.Join(s.principals(), ",") + " " + s.Options() + " " + s.Key.String()
+	names := slices.Clone(s.Emails)
+	for _, login := range s.Logins {
+		names = append(names, s.TieOf(login).String())
+	}
+	if !s.HasKey() {
+		return strings.Join(names, ",") + " " + noKey
+	}
+	return strings.Join(names, ",") + " " + s.Options() + " " + s.Key.String()
+}
+
+// links returns all that makes two lines one member's.
+func (s Signer) links() []string {
+	names := append(s.principals(), string(s.Key))
+	for _, tie := range s.Accounts {
+		names = append(names, string(tie.Account.Key()))
+	}
+	return names
 }
 
 func (s Signer) principals() []string {
@@ -51,18 +73,21 @@ func (s Signer) principals() []string {
 // A Team is everyone who may sign. Lines that share an email, a login or a key are one
 // member, so nobody becomes two people by listing a key twice.
 type Team struct {
-	Signers []Signer
-	byKey   map[notes.Key]*Member
-	byEmail map[string]*Member
-	byLogin map[string]*Member
-	people  int
+	Signers   []Signer
+	byKey     map[notes.Key]*Member
+	byEmail   map[string]*Member
+	byLogin   map[string]*Member
+	witnesses []*Member
+	people    int
 }
 
 // A Member is a person, or a machine that has only automatic keys.
 type Member struct {
 	Emails   []string
 	Logins   []string
+	Accounts []Tie
 	IsPerson bool
+	HasKey   bool // they can sign by hand
 	may      map[use]bool
 }
 
@@ -77,9 +102,10 @@ func (m *Member) Name() string { return m.Emails[0] }
 // NewTeam groups signers into members.
 func NewTeam(signers []Signer) Team {
 	t := Team{Signers: signers, byKey: map[notes.Key]*Member{}, byEmail: map[string]*Member{}, byLogin: map[string]*Member{}}
+	hasWitness := slices.ContainsFunc(signers, func(s Signer) bool { return s.Witness })
 	linked := map[string][]int{}
 	for i, s := range signers {
-		for _, name := range append(s.principals(), string(s.Key)) {
+		for _, name := range s.links() {
 			linked[name] = append(linked[name], i)
 		}
 	}
@@ -91,7 +117,12 @@ func NewTeam(signers []Signer) Team {
 		for queue := []int{first}; len(queue) > 0; queue = queue[1:] {
 			s := signers[queue[0]]
 			t.add(m, s)
-			for _, name := range append(s.principals(), string(s.Key)) {
+			// Without a witness, a person who has no key could approve nothing, and would lock the others out.
+			m.IsPerson = m.IsPerson || s.Hand || (hasWitness && !s.HasKey())
+			if s.Witness && !slices.Contains(t.witnesses, m) {
+				t.witnesses = append(t.witnesses, m)
+			}
+			for _, name := range s.links() {
 				queue = append(queue, linked[name]...)
 				delete(linked, name)
 			}
@@ -115,15 +146,23 @@ func (t Team) add(m *Member, s Signer) {
 			t.byLogin[login], m.Logins = m, append(m.Logins, login)
 		}
 	}
+	for _, tie := range s.Accounts {
+		if !slices.Contains(m.Accounts, tie) {
+			t.byKey[tie.Account.Key()], m.Accounts = m, append(m.Accounts, tie)
+		}
+	}
+	if s.Witness {
+		m.may[use{s.Key, notes.Witness}] = true
+	}
 	if s.Hand {
-		m.IsPerson, m.may[use{s.Key, notes.Hand}] = true, true
+		m.HasKey, m.may[use{s.Key, notes.Hand}] = true, true
 	}
 	if s.Auto {
 		m.may[use{s.Key, notes.Auto}] = true
 	}
 }
 
-// People counts the members who have a key for hand approvals.
+// People counts the members who can approve by hand: with a key, or through a witness.
 func (t Team) People() int { return t.people }
 
 // Member returns who may sign with the key in the namespace, or nil.
@@ -139,7 +178,12 @@ func (t Team) Holder(key notes.Key) *Member { return t.byKey[key] }
 
 // Reviewer returns the member whose judgement a record states, or nil. It is the one
 // place where a key becomes a person: the rules count people, and never keys.
-func (t Team) Reviewer(e *notes.Entry) *Member { return t.Member(e.Key, e.Namespace) }
+func (t Team) Reviewer(e *notes.Entry) *Member {
+	if e.Namespace == notes.Witness {
+		return t.witnessed(e)
+	}
+	return t.Member(e.Key, e.Namespace)
+}
 
 // Without lists every member but one.
 func (t Team) Without(m *Member) []*Member {
@@ -193,13 +237,17 @@ func ParseTeam(data []byte) (Team, error) {
 	if team.People() == 0 {
 		return team, &ConfigError{File: SignersFile, Message: "no person is listed, so nobody could approve a change"}
 	}
+	if message := team.witnessFault(); message != "" {
+		return Team{}, &ConfigError{File: SignersFile, Message: message}
+	}
 	return team, nil
 }
 
 func parseSigner(line string) (Signer, error) {
 	principals := strings.Fields(line)[0]
+	isKeyless := strings.EqualFold(strings.TrimSpace(line[len(principals):]), noKey)
 	s, err := ParseKey(line[len(principals):])
-	if err != nil {
+	if err != nil && !isKeyless {
 		return s, fmt.Errorf(`%w; a line reads: EMAIL [namespaces="…"] KEY-TYPE KEY`, err)
 	}
 	for email := range strings.SplitSeq(strings.Trim(principals, `"`), ",") {
@@ -207,14 +255,22 @@ func parseSigner(line string) (Signer, error) {
 			return s, err
 		}
 		if login, isLogin := strings.CutPrefix(email, "@"); isLogin {
-			s.Logins = append(s.Logins, login)
+			if err := s.addLogin(login); err != nil {
+				return s, err
+			}
 		} else {
 			s.Emails = append(s.Emails, email)
 		}
 	}
 	if len(s.Emails) == 0 {
 		// With no address beside them, these are the names that the person goes by.
-		s.Emails, s.Logins = s.principals(), nil
+		s.Emails, s.Logins, s.Accounts = s.principals(), nil, nil
+	}
+	if isKeyless {
+		if len(s.Accounts) == 0 {
+			return s, errors.New("a person without a key needs an email and an account; list them with: rein trust add EMAIL --login NAME")
+		}
+		s.Key = s.Accounts[0].Account.Key()
 	}
 	return s, nil
 }
@@ -272,9 +328,11 @@ func ParseKey(line string) (Signer, error) {
 		}
 		patterns := strings.Split(strings.Trim(value, `"`), ",")
 		s.Hand, s.Auto = allows(patterns, notes.Hand), allows(patterns, notes.Auto)
-		for _, p := range patterns {
+		// No wildcard makes a witness: that key speaks for everyone.
+		s.Witness = slices.Contains(patterns, string(notes.Witness)) && allows(patterns, notes.Witness)
+		for _, p := range slices.DeleteFunc(patterns, func(p string) bool { return strings.TrimPrefix(p, "!") == string(notes.Witness) }) {
 			if p = strings.TrimPrefix(p, "!"); !allows([]string{p}, notes.Hand) && !allows([]string{p}, notes.Auto) && p != "git" {
-				return s, fmt.Errorf("unknown namespace %q: rein signs in %s and %s", p, notes.Hand, notes.Auto)
+				return s, fmt.Errorf("unknown namespace %q: rein signs in %s, %s and %s", p, notes.Hand, notes.Auto, notes.Witness)
 			}
 		}
 	}

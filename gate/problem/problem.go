@@ -23,6 +23,8 @@ const (
 	ReviewNeedsColleague Code = "review-needs-colleague"
 	ReviewNeedsSecond    Code = "review-needs-second"
 	ReviewNeedsOwner     Code = "review-needs-owner"
+	ReviewWithdrawn      Code = "review-withdrawn"
+	ReviewNeedsKey       Code = "review-needs-key"
 	ReviewUsedUp         Code = "review-used-up"
 	ReviewOtherBranch    Code = "review-other-branch"
 	OverrideRefused      Code = "override-refused"

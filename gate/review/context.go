@@ -83,7 +83,7 @@ type Rejection struct {
 	Time   time.Time        `json:"time"`
 	// Earlier is set where it was of an earlier version, and so no longer stops the change.
 	Earlier bool `json:"earlier"`
-	// Key is the one that signed it.
+	// Key is that of whoever rejected it.
 	Key notes.Key `json:"-"`
 }
 
@@ -105,7 +105,7 @@ func (d *Desk) RejectedByOthers(c Change, key notes.Key) ([]Rejection, error) {
 
 func rejectionOf(v *verify.Verifier, e *notes.Entry) Rejection {
 	by := explain.ReviewerOf(verify.Review{Entry: e, Reviewer: v.Rules.Reviewer(e)})
-	return Rejection{By: by, Reason: e.Reason, Time: e.Time, Key: e.Key}
+	return Rejection{By: by, Reason: e.Reason, Time: e.Time, Key: e.Whose()}
 }
 
 // Rejections returns, oldest first, those that stand against a change, and people's rejections of
@@ -141,7 +141,7 @@ func (d *Desk) Rejections(c Change) ([]Rejection, error) {
 			continue
 		}
 		isAnswered := slices.ContainsFunc(approvals, func(a *notes.Entry) bool {
-			return v.SamePerson(a.Key, e.Key) && a.Time.After(e.Time)
+			return v.SamePerson(a.Whose(), e.Whose()) && a.Time.After(e.Time)
 		})
 		r := rejectionOf(v, e)
 		r.Earlier = !slices.ContainsFunc(standing, func(other *notes.Entry) bool { return other.ID() == e.ID() })

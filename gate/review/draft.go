@@ -97,6 +97,22 @@ func (d *Desk) Approval(c Change, key notes.Key) ([]notes.Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	records, err := w.approvals()
+	if err != nil {
+		return nil, err
+	}
+	below, err := d.below(c, key)
+	if err != nil || below == nil {
+		return records, err
+	}
+	if err := below.markRemoved(&records[0]); err != nil {
+		return nil, err
+	}
+	bridge, err := below.bridge()
+	return append(records, bridge...), err
+}
+
+func (w drafter) approvals() ([]notes.Record, error) {
 	spans, err := w.spansToApprove()
 	if err != nil {
 		return nil, err
@@ -110,15 +126,7 @@ func (d *Desk) Approval(c Change, key notes.Key) ([]notes.Record, error) {
 			return nil, err
 		}
 	}
-	below, err := d.below(c, key)
-	if err != nil || below == nil {
-		return records, err
-	}
-	if err := below.markRemoved(&records[0]); err != nil {
-		return nil, err
-	}
-	bridge, err := below.bridge()
-	return append(records, bridge...), err
+	return records, nil
 }
 
 // spansToApprove is the change and, where the policy asks for that, each of its commits.

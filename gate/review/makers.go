@@ -87,14 +87,21 @@ func (w drafter) isUser(me *policy.Member, p git.Person) bool {
 	if w.Rules.Named(w.Rules.Mailmap.Proper(p.Name, p.Email)) != nil {
 		return w.Rules.Uses(me, p.Name, p.Email)
 	}
+	return w.Rules.Uses(me, p.Name, p.Email) || slices.ContainsFunc(w.reviewersNames(), func(name string) bool {
+		return policy.SameName(name, p.Name) || policy.SameName(name, policy.Login(p.Email))
+	})
+}
+
+func (w drafter) reviewersNames() []string {
+	if click := w.blank.Click; click != nil {
+		return []string{click.Login}
+	}
 	names := []string{w.repo.Getenv("GIT_AUTHOR_NAME")}
 	for _, setting := range []string{"user.name", "author.name", "github.user"} {
 		name, _ := w.repo.Config(setting) // a failure shows when the user's email is read
 		names = append(names, name)
 	}
-	return w.Rules.Uses(me, p.Name, p.Email) || slices.ContainsFunc(names, func(name string) bool {
-		return policy.SameName(name, p.Name) || policy.SameName(name, policy.Login(p.Email))
-	})
+	return names
 }
 
 // isOnlyRebased reports whether a listed committer has only rebased what its author signed for.

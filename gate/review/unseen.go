@@ -40,7 +40,7 @@ func (w drafter) readByUser() verify.Question {
 }
 
 func (w drafter) isUsers(e *notes.Entry) bool {
-	return w.key != "" && e.ByHand() && w.SamePerson(e.Key, w.key)
+	return w.key != "" && e.ByHand() && w.HasSay(e) && w.SamePerson(e.Whose(), w.key)
 }
 
 // Unseen returns the part of a change that the holder of key has not reviewed

@@ -103,7 +103,7 @@ func (p *past) spansKnownRules(at, end int) (bool, error) {
 		}
 		named, err := p.namedTips()
 		records := named[p.whole.steps[i-1].ID]
-		if err != nil || p.hasWitness(records, p.rules[at]) || p.hasWitness(records, p.rules[i]) {
+		if err != nil || p.hasListedSigner(records, p.rules[at]) || p.hasListedSigner(records, p.rules[i]) {
 			return err == nil, err
 		}
 	}
@@ -125,8 +125,8 @@ func (p *past) mayBeOneLanding(edges []Edge, at, end int) bool {
 	return true
 }
 
-// hasWitness reports whether someone listed has signed one of the records, for this branch.
-func (v *Verifier) hasWitness(records []*notes.Entry, rules *policy.Rules) bool {
+// hasListedSigner reports whether someone listed has signed one of the records, for this branch.
+func (v *Verifier) hasListedSigner(records []*notes.Entry, rules *policy.Rules) bool {
 	return rules != nil && slices.ContainsFunc(records, func(e *notes.Entry) bool {
 		return (e.Branch == "" || e.Branch == v.Branch) && rules.Reviewer(e) != nil && IsGood(e)
 	})
@@ -211,22 +211,22 @@ func (v *Verifier) preferFormerTip(n *node, parents []ID, seen sightings) ([]ID,
 	if _, name, _ := strings.Cut(n.Subject, "branch '"); strings.HasPrefix(strings.TrimPrefix(name, "origin/"), v.Branch+"'") {
 		return []ID{parents[1], parents[0]}, err
 	}
-	var witnesses []*notes.Entry
+	var records []*notes.Entry
 	if second.Tree != n.Tree {
-		witnesses = slices.Clone(seen[second.Tree])
+		records = slices.Clone(seen[second.Tree])
 	}
 	named, err := v.namedTips()
 	if err != nil {
 		return nil, err
 	}
 	for _, member := range v.branch(second, parents[:1]).members {
-		witnesses = append(witnesses, named[member.ID]...)
+		records = append(records, named[member.ID]...)
 	}
-	if len(witnesses) == 0 {
+	if len(records) == 0 {
 		return parents, nil
 	}
 	rules, _ := v.history.Rules(second.ID) // without rules, nobody's word counts
-	if v.hasWitness(witnesses, rules) {
+	if v.hasListedSigner(records, rules) {
 		return []ID{parents[1], parents[0]}, nil
 	}
 	return parents, nil

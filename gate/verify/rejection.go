@@ -227,14 +227,22 @@ func (v *Verifier) Stands(e *notes.Entry, tree ID) (bool, error) {
 }
 
 // isLifted reports whether an approval names the rejection, and is of the same change
-// or of one that the span lands. The span may be nil.
+// or of one that the span lands. The span may be nil. A dismissal on the forge lifts it too.
 func (v *Verifier) isLifted(rejection *notes.Entry, s *Span) (bool, error) {
+	if withdrawn, err := v.isWithdrawn(rejection); withdrawn || err != nil {
+		return withdrawn, err
+	}
 	approvals, err := v.approvalsNear(rejection, s)
 	if err != nil {
 		return false, err
 	}
 	for _, e := range approvals {
 		if !v.lifts(e, rejection) {
+			continue
+		}
+		if withdrawn, err := v.isWithdrawn(e); err != nil {
+			return false, err
+		} else if withdrawn {
 			continue
 		}
 		if s != nil && !v.lateCounts {
@@ -284,13 +292,13 @@ func (v *Verifier) approvalsNear(rejection *notes.Entry, s *Span) ([]*notes.Entr
 
 func (v *Verifier) lifts(e, objection *notes.Entry) bool {
 	names := e.Kind == notes.Approve && e.ByHand() && len(e.Supersedes) > 0 && slices.Contains(e.Supersedes, objection.ID())
-	return names && v.HasSay(e) && v.MayLift(e.Key, objection) && IsGood(e)
+	return names && v.HasSay(e) && v.MayLift(e.Whose(), objection) && IsGood(e)
 }
 
 // MayLift reports whether the person with the key can overrule an objection. Anyone
 // can overrule a model or a damaged line, and only its signer a person.
 func (v *Verifier) MayLift(key notes.Key, objection *notes.Entry) bool {
-	return objection.State == notes.Damaged || !objection.ByHand() || v.SamePerson(key, objection.Key)
+	return objection.State == notes.Damaged || !objection.ByHand() || v.SamePerson(key, objection.Whose())
 }
 
 // damagedLines returns those on the span's trees that no approval there has overruled.

@@ -15,6 +15,7 @@
 //	spent.go      when it is used up (effect.go compares changes)
 //	transient.go  content that exists only inside a range
 //	rejection.go  what stands against a span
+//	withdrawal.go a review that was dismissed on a forge
 //	past.go       history that has landed
 //	start.go      where a tag or a new branch may start
 package verify

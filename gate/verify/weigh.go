@@ -19,6 +19,7 @@ const (
 	NotAsked            // its reviewer is not one of the requirement's people
 	NotByHand           // it is a model's
 	NotIndependent      // its reviewer made the change
+	Withdrawn           // it was dismissed on the forge
 	OtherBranch         // it is for another branch
 	UsedUp              // the branch has taken the change before
 	TooLate             // it came after the landing
@@ -90,10 +91,10 @@ func (w weighing) flawOfSigner(e *notes.Entry) Flaw {
 // HasSay reports whether a record's signer is listed, or is the user where that counts.
 func (v *Verifier) HasSay(e *notes.Entry) bool {
 	if v.Kind == Shared && e.Kind == notes.Reject && e.ByHand() {
-		return v.isOwn(e.Key) // a colleague must be able to fetch what they are asked to reconsider
+		return !e.IsWitnessed() && v.isOwn(e.Key) // a colleague must be able to fetch what they are asked to reconsider
 	}
 	if v.Rules.Reviewer(e) == nil {
-		return v.isOwn(e.Key)
+		return !e.IsWitnessed() && v.isOwn(e.Key)
 	}
 	// Someone may approve the very change that takes them off the list.
 	_, changesList := Find(e.Files, policy.SignersFile)
@@ -114,6 +115,9 @@ func (v *Verifier) SamePerson(a, b notes.Key) bool {
 
 // flawOfUse tests that the record is for this one landing on this branch.
 func (w weighing) flawOfUse(edge Edge) (Flaw, error) {
+	if withdrawn, err := w.isWithdrawn(edge.Entry); withdrawn || err != nil {
+		return Withdrawn, err
+	}
 	isElsewhere := edge.Branch != w.Branch && w.Rules.Protects(edge.Branch) && edge.Time.UnixMicro() < w.elsewhereUntil
 	if w.Stage == policy.AtMerge && !isElsewhere {
 		if isFor, err := w.isForBranch(edge); err != nil || !isFor {

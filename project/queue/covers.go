@@ -79,11 +79,11 @@ func (b *branch) possibleReplays() (all []replay) {
 		}
 		r := replay{last}
 		for _, e := range slices.Backward(b.records) {
-			if e.Tree == r[0].Base && e.Key == last.Key && e.ByHand() && e.Kind == notes.Approve && !slices.Contains(r, e) {
+			if e.Tree == r[0].Base && e.Whose() == last.Whose() && e.ByHand() && e.Kind == notes.Approve && !slices.Contains(r, e) {
 				r = slices.Insert(r, 0, e)
 			}
 		}
-		continues := func(e *notes.Entry) bool { return e.Base == last.Tree && e.Key == last.Key && e.ByHand() }
+		continues := func(e *notes.Entry) bool { return e.Base == last.Tree && e.Whose() == last.Whose() && e.ByHand() }
 		isCovered := func() bool { return !slices.ContainsFunc(b.files, func(f git.Change) bool { return !leadsTo(r, f) }) }
 		if r[0].Base != b.base.Tree && !slices.ContainsFunc(b.records, continues) && !isCovered() {
 			all = append(all, r)

@@ -50,7 +50,7 @@ func (s *survey) addVerdicts(b *branch) {
 	seen := map[signer]bool{}
 	rules := b.target.rules
 	for _, e := range slices.Backward(b.records) {
-		reviewer, isMine := rules.Reviewer(e), s.isMine(b, e.Key)
+		reviewer, isMine := rules.Reviewer(e), s.isMine(b, e.Whose())
 		isVerdict := (e.Kind == notes.Approve && !rules.IsBot(reviewer)) || e.Kind == notes.Reject
 		if !isVerdict || (reviewer == nil && !isMine) {
 			continue

@@ -48,7 +48,7 @@ func (s *survey) waitsAlone(b *branch, isOwn bool) bool {
 	if b.verdict != nil && isStandingRejection(*b.verdict) {
 		return false
 	}
-	if b.covers(everyFile, func(e *notes.Entry) bool { return isHandApproval(e) && s.isMine(b, e.Key) && b.isForTarget(e) }) {
+	if b.covers(everyFile, func(e *notes.Entry) bool { return isHandApproval(e) && s.isMine(b, e.Whose()) && b.isForTarget(e) }) {
 		return false
 	}
 	if !isOwn || len(b.agents) > 0 {

@@ -10,7 +10,7 @@ const (
 	bobKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC"
 )
 
-func listWithBob(t *testing.T, automatic bool) *List {
+func listWithBob(t *testing.T, role Role) *List {
 	t.Helper()
 	l, err := parse([]byte("# our people\r\nann@example.com " + annKey + "\r\n"))
 	if err != nil {
@@ -20,21 +20,21 @@ func listWithBob(t *testing.T, automatic bool) *List {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := l.Add("bob@example.com", keys, automatic); err != nil {
+	if err := l.Add("bob@example.com", keys, role); err != nil {
 		t.Fatal(err)
 	}
 	return l
 }
 
 func TestAProgramDoesNotReplaceTheLastPerson(t *testing.T) {
-	_, err := listWithBob(t, true).remove("ann@example.com")
+	_, err := listWithBob(t, Machine).remove("ann@example.com")
 	if err == nil || !strings.Contains(err.Error(), "the only person listed") {
 		t.Errorf("removing the last person: %v", err)
 	}
 }
 
 func TestChangesKeepCommentsAndLineEnds(t *testing.T) {
-	l := listWithBob(t, false)
+	l := listWithBob(t, Person)
 	if _, err := l.remove("ann@example.com"); err != nil {
 		t.Fatal(err)
 	}

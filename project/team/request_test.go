@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"rein/gate"
+	"rein/gate/policy"
 )
 
 const (
@@ -54,7 +55,7 @@ func FuzzEdits(f *testing.F) {
 		if added, fault := linesFor("bob@example.com", before, after); len(added) != 1 {
 			t.Errorf("%q gives %d lines: %s", after.content(), len(added), fault)
 		}
-		if err := before.AddLogin("ann@example.com", "new"); err != nil {
+		if err := before.AddLogin("ann@example.com", policy.Tie{Login: "new"}); err != nil {
 			return // another member has that login
 		}
 		hasLogin := slices.Contains(before.team.Named("ann@example.com").Logins, "new")
