@@ -56,7 +56,8 @@ func (g *Gate) AncestryOf(tip ID) (*Ancestry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.commits, err = g.added(tip, exempt); err != nil {
+	a.commits, err = g.added(tip, exempt)
+	if err != nil {
 		return nil, err
 	}
 	for i, c := range a.commits {
@@ -77,7 +78,8 @@ func (a *Ancestry) findFloor(adoptedBy ID) ([]ID, error) {
 		return nil, err
 	}
 	exempt := adoption.Before
-	if a.isCutOff, err = a.gate.repo.IsCutOff(adoption.Changes[0]); a.isCutOff {
+	a.isCutOff, err = a.gate.repo.IsCutOff(adoption.Changes[0])
+	if a.isCutOff {
 		exempt = []ID{adoption.Changes[0].ID}
 	}
 	if len(exempt) > 0 {
