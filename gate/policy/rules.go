@@ -94,7 +94,7 @@ func (g Grade) Takes(kind notes.Kind) bool {
 	case notes.Commit:
 		return g == AnySignature || g == BotSignature
 	case notes.Override:
-		return g == Override || g == PersonsWord || g == AnySignature
+		return g == Override || g == PersonsWord
 	default:
 		return false
 	}

@@ -141,6 +141,12 @@ func (c *chaining) apply(e *notes.Entry, files, before []File) (bool, error) {
 	if ok, err := c.question.takes(edge); err != nil || !ok {
 		return false, err
 	}
+	if edge.Applied == nil && (!isFirst || len(c.edges) > 0) {
+		// A link that only cancels another's edits leaves nothing in the replay, and may be used up all the same.
+		if ok, err := c.question.takes(Edge{e, edge.Span, files}); err != nil || !ok {
+			return false, err
+		}
+	}
 	c.edges = append(c.edges, edge)
 	for i, f := range files {
 		if isFirst {

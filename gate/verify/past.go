@@ -136,6 +136,9 @@ func (v *Verifier) hasWitness(records []*notes.Entry, rules *policy.Rules) bool 
 // may have come in the same push as that change: no reviewer knew of it as landed.
 // Someone whom it takes off the list does not get this benefit of the doubt.
 func (p *past) judgeWithPolicyChange(s Span, at, begun int) (*Proof, error) {
+	if known, err := p.spansKnownRules(begun, at+1); known || err != nil {
+		return nil, err
+	}
 	v := p.verifierAt(at, begun)
 	v.stillListed = &p.rules[at].Team
 	proof, err := v.judge(s)
@@ -207,8 +210,7 @@ func (v *Verifier) preferFormerTip(n *node, parents []ID, seen sightings) ([]ID,
 		return parents, err
 	}
 	second := v.byID[parents[1]]
-	// Git names the merged branch in quotes. Whoever writes that also orders the parents.
-	if _, name, _ := strings.Cut(n.Subject, "branch '"); strings.HasPrefix(strings.TrimPrefix(name, "origin/"), v.Branch+"'") {
+	if isPushed, err := v.mergesItsTarget(n); isPushed || err != nil {
 		return []ID{parents[1], parents[0]}, err
 	}
 	var witnesses []*notes.Entry
@@ -230,6 +232,26 @@ func (v *Verifier) preferFormerTip(n *node, parents []ID, seen sightings) ([]ID,
 		return []ID{parents[1], parents[0]}, nil
 	}
 	return parents, nil
+}
+
+// mergesItsTarget reports whether a merge's subject says that it brought into some work the branch
+// to which it was then pushed: this one, or one that this was cut from. Git names the merged
+// branch in quotes. Whoever writes that also orders the parents.
+func (v *Verifier) mergesItsTarget(n *node) (bool, error) {
+	_, quoted, _ := strings.Cut(n.Subject, "branch '")
+	name, rest, isQuoted := strings.Cut(strings.TrimPrefix(quoted, "origin/"), "'")
+	if !isQuoted || name == v.Branch {
+		return isQuoted, nil
+	}
+	_, work, isNamed := strings.Cut(rest, " into ")
+	if !isNamed || v.Rules == nil || !v.Rules.Protects(name) || v.Rules.Protects(work) {
+		return false, nil
+	}
+	_, tip, err := v.history.Branch(name)
+	if err != nil || tip == "" {
+		return false, err
+	}
+	return v.holdsCommit(tip, n.ID)
 }
 
 // namedTips returns the records on the commits' trees by the tip that they name.

@@ -123,8 +123,7 @@ func (v *Verifier) carried(s Span, q Question) ([]Edge, error) {
 		q.Watches = nil
 	}
 	if watches := q.Watches; watches != nil && slices.ContainsFunc(s.watched(q, landed), isDeleted) {
-		// Any file that is added may be the deleted one, under its new name.
-		added := pathsWhere(landed, isAdded)
+		added := newNames(s.watched(q, landed), landed)
 		q.Watches = func(path string) bool { return watches(path) || slices.Contains(added, path) }
 	}
 	files := s.watched(q, landed)
@@ -151,6 +150,22 @@ func (v *Verifier) carried(s Span, q Question) ([]Edge, error) {
 		}
 	}
 	return nil, nil
+}
+
+// newNames returns the added paths that may be those of the files that are deleted. That
+// is any of them, unless each deleted file is added again just as it was.
+func newNames(files, landed []File) (names []string) {
+	for _, gone := range files {
+		if !isDeleted(gone) {
+			continue
+		}
+		copies := pathsWhere(landed, func(f File) bool { return isAdded(f) && f.New == gone.Old })
+		if len(copies) == 0 {
+			return pathsWhere(landed, isAdded)
+		}
+		names = append(names, copies...)
+	}
+	return names
 }
 
 // replayed proves that the original was approved, and that git's clean replay of it

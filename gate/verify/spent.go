@@ -32,6 +32,9 @@ func (v *Verifier) isLate(e *notes.Entry, n *node) (bool, error) {
 // isTooLate lets a late approval count, where any does, only if all of its span had landed.
 // A span that was landed in part is not one landing.
 func (v *Verifier) isTooLate(edge Edge) (bool, error) {
+	if edge.Kind == notes.Override && edge.Late {
+		return true, nil // not even a tag may start on it
+	}
 	late, err := v.isLate(edge.Entry, edge.Span.first())
 	if err != nil || !late || !v.lateCounts {
 		return late, err

@@ -70,7 +70,7 @@ func (w weighing) flaw(edge Edge) (Flaw, error) {
 func (w weighing) flawOfSigner(e *notes.Entry) Flaw {
 	r, m := w.requirement, w.Rules.Reviewer(e)
 	switch {
-	case !r.Grade.Takes(e.Kind):
+	case !r.Grade.Takes(e.Kind), e.Kind == notes.Override && e.Reason == "":
 		return NotApproval
 	case !w.HasSay(e):
 		return Unlisted
