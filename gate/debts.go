@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"rein/gate/explain"
 	"rein/gate/history"
+	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/internal/git"
 	"rein/notes"
@@ -21,6 +23,8 @@ type Debt struct {
 	Override *Override // nil where they were forced
 	// RejectedBy is set where a colleague has reviewed them and said no. A revert then settles the debt too.
 	RejectedBy string
+	// Owners holds the owner rules that its review must meet.
+	Owners []*policy.Ownership
 }
 
 // Debts lists, oldest first, those among the commits that a branch has and since lacks.
@@ -114,6 +118,11 @@ func (g *Gate) debtOf(run owedRun) (d Debt, isSettled bool, err error) {
 		return d, false, err
 	}
 	rules := run.last.Rules
+	files, err := g.history.Diff(s.From, s.To)
+	if err != nil {
+		return d, false, err
+	}
+	d.Owners = rules.OwnershipsOf(verify.Paths(files))
 	rejectsAll := func(e *notes.Entry) bool {
 		return e.Kind == notes.Reject && e.ByHand() && e.Base == s.From && rules.Reviewer(e) != nil && verify.IsGood(e)
 	}
@@ -125,33 +134,56 @@ func (g *Gate) debtOf(run owedRun) (d Debt, isSettled bool, err error) {
 	if d.RejectedBy == "" {
 		return d, false, nil
 	}
-	isSettled, err = g.isReverted(run)
-	return d, isSettled, err
+	revert, err := g.revertOf(run.span, run.since)
+	return d, revert != "", err
 }
 
-// isReverted reports whether some later step left nothing of the run. What came after that step has its own review.
-func (g *Gate) isReverted(run owedRun) (bool, error) {
-	files, err := g.history.Diff(run.span.From, run.span.To)
+// revertOf returns the first of the later steps that leaves nothing of a span, or "". Where a revert had a conflict, only
+// its subject says what it is. Whether that is true is for its own review.
+func (g *Gate) revertOf(s, later verify.Span) (ID, error) {
+	files, err := g.history.Diff(s.From, s.To)
 	if err != nil {
-		return false, err
+		return "", err
 	}
-	isOfRun := func(f git.Change) bool {
+	isOfSpan := func(f git.Change) bool {
 		_, found := verify.Find(files, f.Path)
 		return found
 	}
-	for i := range run.since.Len() {
-		step := run.since.Part(i, i+1)
+	left := slices.DeleteFunc(slices.Clone(s.Commits()), func(c *verify.Commit) bool { return len(c.Parents) > 1 })
+	for i := range later.Len() {
+		step := later.Part(i, i+1)
 		changed, err := g.history.Diff(step.From, step.To)
 		if err != nil {
-			return false, err
+			return "", err
 		}
-		if !slices.ContainsFunc(changed, isOfRun) {
+		if !slices.ContainsFunc(changed, isOfSpan) {
 			continue
 		}
-		reverted, err := g.history.Merge(git.ThreeWay{Base: run.span.To, Ours: step.To, Theirs: run.span.From})
-		if err != nil || (reverted.Clean && reverted.Tree == step.To) {
-			return err == nil, err
+		before := len(left)
+		for _, revert := range step.Commits() {
+			left = slices.DeleteFunc(left, func(c *verify.Commit) bool { return strings.HasPrefix(revert.Subject, `Revert "`+c.Subject+`"`) })
+		}
+		reverted, err := g.history.Merge(git.ThreeWay{Base: s.To, Ours: step.To, Theirs: s.From})
+		if err != nil {
+			return "", err
+		}
+		if (before > 0 && len(left) == 0) || (reverted.Clean && reverted.Tree == step.To) {
+			return step.Last().ID, nil
 		}
 	}
-	return false, nil
+	return "", nil
+}
+
+// offerRevert tells how to settle a gap in history that has been reverted since.
+func (g *Gate) offerRevert(problems []Problem, gap, whole verify.Span) error {
+	if len(problems) == 0 || len(gap.Onto) == 0 {
+		return nil
+	}
+	revert, err := g.revertOf(gap, whole.After(gap).Part(gap.Len(), whole.After(gap).Len()))
+	if revert != "" {
+		problems[0].Add("reverted by", revert.Short())
+		both := "rein review approve " + gap.Onto[0].Short() + ".." + revert.Short()
+		problems[0].Fixes = []Fix{{Label: "a colleague approves it together with its revert", Command: both}}
+	}
+	return err
 }

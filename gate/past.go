@@ -198,6 +198,9 @@ func (g *Gate) explainPast(p past, matters func(verify.Finding) bool) ([]Problem
 				continue
 			}
 			more, err := refusal.Problems()
+			if err == nil && isOnLine(gap.Span, p.verifier.Whole()) {
+				err = g.offerRevert(more, gap.Span, p.verifier.Whole())
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -212,6 +215,15 @@ func (g *Gate) explainPast(p past, matters func(verify.Finding) bool) ([]Problem
 		problems = append(problems, rest)
 	}
 	return problems, nil
+}
+
+func isOnLine(part, whole verify.Span) bool {
+	for i := range whole.Len() {
+		if whole.Part(i, i+1).Last() == part.Part(0, 1).Last() {
+			return true
+		}
+	}
+	return false
 }
 
 // partsThat returns the runs of a gap's steps that each hold such a commit, and share their rules.

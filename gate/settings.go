@@ -76,3 +76,6 @@ var (
 func ParseRules(settings, signers []byte) (*Rules, error) {
 	return policy.Parse(settings, signers, nil)
 }
+
+// JoinPrefix starts the name of a branch that asks to list a newcomer.
+const JoinPrefix = "rein-join/"

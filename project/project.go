@@ -70,6 +70,16 @@ func (p *Project) Rules() (gate.Rules, error) {
 	return *rules, nil
 }
 
+// IsListed reports whether the user is a person or a bot in the rules or, as after joining, in those of the protected branch.
+func (p *Project) IsListed(rules gate.Rules) bool {
+	if p.User.Member(rules.Team) != nil || p.User.Bot(rules) != nil {
+		return true
+	}
+	_, tip, _ := p.Gate.Upstream() // without one, the rules alone decide
+	theirs, _ := p.Gate.RulesAt(tip)
+	return theirs != nil && p.User.Member(theirs.Team) != nil
+}
+
 // DraftRules reads the work tree's policy and keys, and returns nil if it has none.
 func (p *Project) DraftRules() (*gate.Rules, error) {
 	if p.Top == "" {

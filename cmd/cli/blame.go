@@ -123,7 +123,7 @@ func blameFacts(c blame.Commit) []string {
 	}
 	facts := []string{verdict}
 	if o := c.Override; o != nil {
-		facts = append(facts, "override by "+o.By+" "+inQuotes(text.OneLine(o.Reason, 60)))
+		facts = append(facts, "override by "+o.Signer()+" "+inQuotes(text.OneLine(o.Reason, 60)))
 	}
 	if !c.Landed {
 		facts = append(facts, "not landed")

@@ -56,7 +56,7 @@ func (s *session) log(ctx *cli.Context) (err error) {
 			subject = "[weakens " + text.Count(len(f.Weakened), "test") + "] " + subject
 		}
 		if o := f.Override; o != nil {
-			subject = "[override by " + o.By + ": " + text.OneLine(o.Reason, 80) + "] " + subject
+			subject = "[override by " + o.Signer() + ": " + text.OneLine(o.Reason, 80) + "] " + subject
 		}
 		state := string(f.State)
 		if f.IsModelOnly() {

@@ -75,6 +75,9 @@ func (s *session) writeReport(ctx *cli.Context) error {
 		reviewed += fmt.Sprintf(" (%d by a model alone)", t.ByModel)
 	}
 	figures := fmt.Sprintf("%s, %d in a range only, %d unreviewed, %d rejected", reviewed, t.InRange, t.Unreviewed, t.Rejected)
+	if t.ByBot > 0 {
+		figures += fmt.Sprintf(", %d by a bot", t.ByBot)
+	}
 	if t.Overridden > 0 {
 		figures += fmt.Sprintf(", %d overridden with the review still owed", t.Overridden)
 	}

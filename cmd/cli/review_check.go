@@ -59,7 +59,7 @@ func standing(v gate.Verdict) string {
 	}
 	for _, f := range v.Commits {
 		if f.State == gate.Overridden {
-			add(&overriders, f.Override.By)
+			add(&overriders, f.Override.Signer())
 		}
 		for _, r := range f.Reviewers {
 			if r.Bot {

@@ -92,7 +92,7 @@ func (s *session) printQueue(heading string, rows []queue.Row, n int) {
 
 // warnOfQueue says what the queue could not see.
 func (s *session) warnOfQueue(rules gate.Rules, fetched bool) {
-	if s.project.User.Member(rules.Team) == nil {
+	if !s.project.IsListed(rules) {
 		s.warn("you are not listed, so no branch waits for your approval; to join, run: rein trust join")
 	}
 	if s.repo.Shallow {

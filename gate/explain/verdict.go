@@ -110,6 +110,9 @@ func FindingOf(f verify.Finding) Finding {
 		Unshown: f.State == verify.InRange && !shown}
 	if o := f.Override; o != nil {
 		named.Override = &Override{By: ReviewerOf(*o).Email, Reason: o.Reason, Time: o.Time}
+		if len(f.Disputes) > 0 {
+			named.Override.RejectedBy = ReviewerOf(f.Disputes[0]).String()
+		}
 	}
 	return named
 }
@@ -119,6 +122,16 @@ type Override struct {
 	By     string    `json:"by"`
 	Reason string    `json:"reason"`
 	Time   time.Time `json:"time"`
+	// RejectedBy is set where a colleague has since reviewed the change, and said no.
+	RejectedBy string `json:"rejected_by,omitempty"`
+}
+
+// Signer names who gave it and, if anyone has, who rejected the change afterwards.
+func (o Override) Signer() string {
+	if o.RejectedBy != "" {
+		return o.By + " (since rejected by " + o.RejectedBy + ")"
+	}
+	return o.By
 }
 
 // A Reviewer is the person behind an approval or a rejection.

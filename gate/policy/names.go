@@ -85,12 +85,12 @@ func (d directory) member(name Name) *Member {
 	return d.team.Named(string(name))
 }
 
-// Unknown lists the names in the policy and in CODEOWNERS that no listed person, or no listed bot, answers to.
+// Unknown lists the owners, in the policy and in CODEOWNERS, that no listed person answers to.
 func (r Rules) Unknown() []string {
 	if r.owners == nil {
 		return nil
 	}
-	names := slices.Clone(r.Review.Override)
+	var names []Name
 	for _, rule := range r.Review.Rules {
 		names = append(names, rule.Owners...)
 	}
@@ -101,13 +101,32 @@ func (r Rules) Unknown() []string {
 	}
 	slices.Sort(names)
 	_, unknown := r.owners.resolve(slices.Compact(names))
-	for _, bot := range r.Review.Bots {
-		if r.Named(string(bot.Email)) == nil {
-			unknown = append(unknown, bot.Email)
-		}
-	}
 	slices.Sort(unknown)
 	return spelt(slices.Compact(unknown))
+}
+
+// Idle words the settings that do nothing: an override or a bot that names no member, and a rule that matches none of the files.
+func (r Rules) Idle(files []string) (all []string) {
+	for _, name := range r.Review.Override {
+		if len(r.PeopleNamed([]Name{name})) == 0 {
+			all = append(all, "review.override names "+string(name)+", who is not a listed person")
+		}
+	}
+	for _, bot := range r.Review.Bots {
+		if r.Named(string(bot.Email)) == nil {
+			all = append(all, "review.bots names "+string(bot.Email)+", whose key is not listed")
+		}
+	}
+	if len(r.Review.Rules) == 0 {
+		return all
+	}
+	r.OwnershipsOf(files)
+	for i, rule := range r.Review.Rules {
+		if len(files) > 0 && r.owners.ofRule[i] == nil {
+			all = append(all, "the owner rule for "+rule.name()+" matches no file")
+		}
+	}
+	return all
 }
 
 func spelt(names []Name) (all []string) {

@@ -121,6 +121,9 @@ func (o *owners) of(path string) []*Ownership {
 	if o.isOwnFile(path) {
 		// The files that could mend a rule must stay open to change.
 		found = slices.DeleteFunc(found, (*Ownership).IsUnmeetable)
+		for i, rule := range found {
+			found[i] = rule.withoutUnknown()
+		}
 	}
 	o.byPath[path] = found
 	return found

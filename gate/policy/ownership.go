@@ -1,6 +1,12 @@
 package policy
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"rein/internal/text"
+)
 
 // An Ownership is an owner rule, from the policy or from CODEOWNERS, with its names resolved.
 type Ownership struct {
@@ -11,10 +17,28 @@ type Ownership struct {
 	Count   int
 
 	index *owners
+	// lenient is the rule without its unknown owners, for the files that could mend it.
+	lenient *Ownership
+}
+
+// String says what the rule asks, as in "billing/: 2 of cat@example.com, dan@example.com".
+func (o *Ownership) String() string {
+	names := slices.Clone(o.Unknown)
+	for _, m := range o.Owners {
+		names = append(names, m.Name())
+	}
+	return fmt.Sprintf("%s: %d of %s", o.Name, o.Count, cmp.Or(text.Some(names, 6), "any colleagues"))
 }
 
 // Match reports whether the rule is about the file.
 func (o *Ownership) Match(file string) bool { return slices.Contains(o.index.of(file), o) }
+
+func (o *Ownership) withoutUnknown() *Ownership {
+	if len(o.Unknown) > 0 && o.lenient == nil {
+		o.lenient = &Ownership{Name: o.Name, Source: o.Source, Owners: o.Owners, Count: o.Count, index: o.index}
+	}
+	return cmp.Or(o.lenient, o)
+}
 
 func (o *Ownership) isTeam() bool { return o.index.team.People() > 1 }
 
@@ -25,8 +49,9 @@ func (o *Ownership) IsUnmeetable() bool {
 }
 
 // NeedsEachOwner reports whether the owners are too few to do without one who is the author.
+// An owner who is unknown is no reason to do without them.
 func (o *Ownership) NeedsEachOwner() bool {
-	return o.isTeam() && o.Owners != nil && len(o.Owners) <= o.Count
+	return o.isTeam() && o.Owners != nil && len(o.Owners) <= o.Count && len(o.Unknown) == 0
 }
 
 // Needs reports whether no change can meet the rule without the member's signature.
@@ -35,7 +60,7 @@ func (o *Ownership) Needs(m *Member) bool { return o.NeedsEachOwner() && slices.
 // Approvals is the rule's count: so many people must approve by hand what they had no hand in.
 func (o *Ownership) Approvals() Requirement {
 	r := Requirement{Paths: o, Count: o.Count, Grade: HandApproval, Independent: o.isTeam()}
-	if o.IsUnmeetable() || (o.isTeam() && !o.NeedsEachOwner()) {
+	if o.isTeam() && !o.NeedsEachOwner() {
 		r.People = o.Owners
 	}
 	return r
@@ -86,7 +111,7 @@ func (o *Ownership) Tally(approved []*Member, author *Member, hasConsented func(
 		return t
 	}
 	t.Have = min(t.Have, o.Count-1)
-	if len(t.Waiting) == 0 && t.Colleagues == 0 && !o.IsUnmeetable() {
+	if len(t.Waiting) == 0 && t.Colleagues == 0 && len(o.Unknown) == 0 {
 		// Those who have approved did so only in part, or had a hand in it.
 		t.Waiting = o.Owners
 		if o.Owners == nil {

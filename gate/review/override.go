@@ -49,6 +49,8 @@ func (w drafter) mayOverride() error {
 	allowed := rules.Overriders()
 	p.Files = slices.DeleteFunc(paths, func(path string) bool { return !rules.IsOwnFile(path) })
 	switch {
+	case rules.Member(w.key, notes.Hand) == nil:
+		p.Summary = "your key is not listed on " + w.blank.Branch
 	case !slices.Contains(allowed, rules.Member(w.key, notes.Hand)):
 		p.Summary = "review.override in " + policy.PolicyFile + " does not name you"
 		for _, m := range allowed {

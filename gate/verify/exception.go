@@ -76,6 +76,9 @@ func (v *Verifier) withOverrides(result Result) (Result, error) {
 		at := slices.IndexFunc(f.Reviews, func(r Review) bool { return r.Kind == notes.Override })
 		switch {
 		case at >= 0 && final.Fails():
+			if final.State == Rejected {
+				final.Disputes = final.Reviews
+			}
 			final.State, final.Override, final.Reviews, final.Inside = Overridden, &f.Reviews[at], nil, f.Inside
 		case at >= 0 && final.State == Late:
 			final.Override = &f.Reviews[at]

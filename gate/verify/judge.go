@@ -228,9 +228,13 @@ func (v *Verifier) withoutAuthor(reviews []Review, n *node) []Review {
 	if v.Rules == nil || !v.Rules.NeedsTwo(v.Stage) || len(reviews) < 2 {
 		return reviews
 	}
-	others := slices.DeleteFunc(slices.Clone(reviews), func(r Review) bool { return r.ByHand() && v.isNamed(r.Entry, n.Author) })
+	// A reviewer who has squashed someone else's commits under their own name is no maker of them.
+	others := slices.DeleteFunc(slices.Clone(reviews), func(r Review) bool {
+		isMaker := func(makers [2]string) bool { return v.isNamed(r.Entry, makers[:]...) }
+		return r.ByHand() && v.isNamed(r.Entry, n.Author) && (len(r.Makers) == 0 || slices.ContainsFunc(r.Makers, isMaker))
+	})
 	if len(others) == 0 {
-		return reviews // the reviewer has squashed someone else's commits under their own name
+		return reviews
 	}
 	return others
 }

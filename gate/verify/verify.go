@@ -105,6 +105,8 @@ type Finding struct {
 	Reviews []Review
 	// Override is the one that let it land, whether or not it has been reviewed since.
 	Override *Review
+	// Disputes are the rejections of an overridden commit, which came after it had landed.
+	Disputes []Review
 	// Inside is set where the commit passes only as part of a range, in time or late.
 	Inside bool
 	// Since is set where a range that ends on the commit was approved as a whole.

@@ -193,6 +193,10 @@ func suggest(word string, known []string) string {
 	last := func(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
 	distance := func(key string) int { return smetrics.WagnerFischer(last(strings.ToLower(word)), last(key), 1, 1, 1) }
 	whole := func(key string) int { return smetrics.WagnerFischer(strings.ToLower(word), key, 1, 1, 1) }
+	// One slip within the right section is likelier than the right name in another section.
+	if nearest := slices.MinFunc(known, func(a, b string) int { return whole(a) - whole(b) }); whole(nearest) <= 1 {
+		return "; did you mean " + nearest + "?"
+	}
 	best := slices.MinFunc(known, func(a, b string) int { return cmp.Or(distance(a)-distance(b), whole(a)-whole(b)) })
 	if distance(best) > 3 {
 		return ""

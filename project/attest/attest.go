@@ -20,6 +20,11 @@ import (
 
 // Build returns the statement about a release, and the verdict that it states. The version is rein's.
 func Build(p *project.Project, r gate.Release, version string, now time.Time) (*Statement, gate.Verdict, error) {
+	if r.Target != "" {
+		if isEmpty, err := p.Repo.IsAncestor(r.Tip, r.Target); err != nil || isEmpty {
+			return nil, gate.Verdict{}, cmp.Or(err, gate.Usagef("%s has no commits, so there is nothing to attest; the earlier end comes first", r))
+		}
+	}
 	account, err := p.Gate.Account(r)
 	if err != nil {
 		return nil, gate.Verdict{}, err

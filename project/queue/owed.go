@@ -20,6 +20,8 @@ type Debt struct {
 	Override *gate.Override `json:"override,omitempty"` // nil where they were forced past the check
 	// RejectedBy is set where a colleague has reviewed them and said no.
 	RejectedBy string `json:"rejected_by,omitempty"`
+	// Needs says what the owner rules ask of its review.
+	Needs string `json:"needs,omitempty"`
 	// Unfetched is set where the commits are newer than this clone's records, and so may well be approved.
 	Unfetched bool `json:"unfetched,omitempty"`
 }
@@ -140,7 +142,7 @@ func (s *survey) rowsOf(b gate.Protected, debts []gate.Debt) ([]Row, error) {
 	for i, d := range debts {
 		tip := d.Commits[len(d.Commits)-1]
 		rows[i] = rowOf(Owed, b.Name, cmp.Or(d.From, s.Repo.EmptyTree).Short()+".."+tip.ID.Short(), d.Commits, sizes[i])
-		rows[i].Debt = &Debt{Override: d.Override, RejectedBy: d.RejectedBy}
+		rows[i].Debt = &Debt{Override: d.Override, RejectedBy: d.RejectedBy, Needs: needsOf(d)}
 		rows[i].Command = "rein review open " + rows[i].Change
 		hasMerge := slices.ContainsFunc(d.Commits, func(c git.Commit) bool { return len(c.Parents) != 1 })
 		if d.RejectedBy != "" && !hasMerge {
@@ -150,9 +152,18 @@ func (s *survey) rowsOf(b gate.Protected, debts []gate.Debt) ([]Row, error) {
 	return rows, nil
 }
 
+func needsOf(d gate.Debt) string {
+	var rules []string
+	for _, o := range d.Owners[:min(len(d.Owners), 3)] {
+		rules = append(rules, o.String())
+	}
+	return strings.Join(rules, "; ")
+}
+
 func (s *survey) markUnfetched(rows []Row, remote string) {
 	for i, r := range rows {
-		if *r.Debt == (Debt{}) && !s.Gate.HasRecordsOf(remote, r.Tip) {
+		isForced := r.Debt.Override == nil && r.Debt.RejectedBy == ""
+		if isForced && !s.Gate.HasRecordsOf(remote, r.Tip) {
 			rows[i].Debt, rows[i].Command = &Debt{Unfetched: true}, "rein sync"
 		}
 	}

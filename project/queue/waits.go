@@ -19,7 +19,7 @@ func (s *survey) kindOf(b *branch) Kind {
 	isOthers := func(c git.Commit) bool { return len(c.Parents) < 2 && !s.isUsers(rules, me, c.Author) }
 	isOwn := !slices.ContainsFunc(b.commits, isOthers)
 	switch {
-	case b.isBots():
+	case b.isBots(), s.hasJoined(b):
 		return ""
 	case me != nil && rules.People() == 1 && s.waitsAlone(b, isOwn):
 		return Waiting
@@ -95,6 +95,21 @@ func (b *branch) waitsForOwners(me *gate.Member) (isWanted, waits bool) {
 		isWanted = isWanted || slices.Contains(t.Waiting, me) || (t.Colleagues > 0 && !slices.Contains(approved, me))
 	}
 	return isWanted, waits
+}
+
+// hasJoined reports whether the branch is a request to join whose keys have been listed in some other way.
+func (s *survey) hasJoined(b *branch) bool {
+	if !strings.HasPrefix(b.names[0], gate.JoinPrefix) || len(b.files) != 1 || b.files[0].Path != gate.SignersFile {
+		return false
+	}
+	member := b.target.rules.Named(strings.TrimPrefix(b.names[0], gate.JoinPrefix))
+	asked, _ := s.Gate.RulesAt(b.tip().ID) // a request that cannot be read waits
+	if member == nil || asked == nil {
+		return false
+	}
+	return !slices.ContainsFunc(asked.Signers, func(line gate.Signer) bool {
+		return slices.Contains(line.Emails, member.Name()) && b.target.rules.Holder(line.Key) != member
+	})
 }
 
 // isBots reports whether a bot has signed all of the branch, which stays inside its paths and so needs nobody.

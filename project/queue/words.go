@@ -77,6 +77,9 @@ func (d Debt) String() string {
 	if d.RejectedBy != "" {
 		return d.RejectedBy + " rejected it, and it is not reverted; " + how
 	}
+	if d.Needs != "" {
+		return how + "; it needs, for " + d.Needs
+	}
 	return how
 }
 

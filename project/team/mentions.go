@@ -2,6 +2,7 @@ package team
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"rein/gate"
@@ -21,6 +22,11 @@ func mentionsOf(rules gate.Rules, member *gate.Member) (all []Mention) {
 	}
 	if slices.Contains(rules.Overriders(), member) {
 		all = append(all, Mention{gate.PolicyFile, "review.override"})
+	}
+	for _, group := range slices.Sorted(maps.Keys(rules.Review.Groups)) {
+		if slices.Contains(rules.PeopleNamed(rules.Review.Groups[group]), member) {
+			all = append(all, Mention{gate.PolicyFile, "the group " + group})
+		}
 	}
 	if rules.IsBot(member) {
 		all = append(all, Mention{gate.PolicyFile, "review.bots"})

@@ -14,7 +14,7 @@ import (
 )
 
 // requests is the folder of branches in which each newcomer has one.
-const requests = "rein-join/"
+const requests = gate.JoinPrefix
 
 const withoutRemote = "a member can list you from the output of rein trust key, with: rein trust add EMAIL KEY"
 

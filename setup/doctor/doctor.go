@@ -30,7 +30,7 @@ func Examine(p *project.Project) ([]Finding, error) {
 	}
 	rules := examinePolicy(p, &d)
 	if rules != nil {
-		examineOwners(&d, *rules)
+		examineOwners(p, &d, *rules)
 	}
 	examineHooks(p, &d)
 	if p.Repo.WorkTree == "" {

@@ -5,10 +5,19 @@ import (
 
 	"rein/gate"
 	"rein/internal/text"
+	"rein/project"
 )
 
 // examineOwners looks for the names and lines that do not do what their writer meant.
-func examineOwners(d *findings, rules gate.Rules) {
+func examineOwners(p *project.Project, d *findings, rules gate.Rules) {
+	var files []string
+	if len(rules.Review.Rules) > 0 && p.Repo.WorkTree != "" {
+		files, _ = p.Repo.WorkFiles(nil) // without them, no rule is called idle
+	}
+	idle := rules.Idle(files)
+	for _, fault := range idle[:min(len(idle), 5)] {
+		d.problem("owners", fault, "if that is a slip, edit "+gate.PolicyFile)
+	}
 	file, unknown := rules.OwnersFile(), rules.Unknown()
 	switch {
 	case file != nil:

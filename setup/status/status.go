@@ -56,7 +56,7 @@ func Read(p *project.Project) (r Report, err error) {
 			r.Task = task.Title
 		}
 	}
-	r.Listed, r.MissingHooks = p.User.Member(rules.Team) != nil, githooks.Missing(p.Repo)
+	r.Listed, r.MissingHooks = p.IsListed(rules), githooks.Missing(p.Repo)
 	r.EditedHooks = githooks.Edited(p.Repo)
 	return r, nil
 }

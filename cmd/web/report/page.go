@@ -142,7 +142,7 @@ func (c Commit) row(as series) row {
 		r.Weakened = append(r.Weakened, shown(line))
 	}
 	if o := c.Override; o != nil {
-		r.Override = shown("Override by " + o.By + ": " + o.Reason)
+		r.Override = shown("Override by " + o.Signer() + ": " + o.Reason)
 	}
 	var names []string
 	for _, reviewer := range c.Reviewers {
