@@ -2,24 +2,26 @@ package modeltest
 
 import "slices"
 
-// A person is one of the three who are listed at the start, or the outsider.
+// A person is one of the four who are listed at the start, the outsider or the bot.
 type person int
 
 const (
 	ann person = iota
 	bob
 	cat // whom the team may remove from the list
+	dan
 	eve // the outsider
+	bot // listed with an automatic key
 	people
 )
 
-func (p person) String() string { return [...]string{"ann", "bob", "cat", "eve"}[p] }
+func (p person) String() string { return [...]string{"ann", "bob", "cat", "dan", "eve", "bot"}[p] }
 
 // A group is a set of people.
 type group [people]bool
 
 // A slot is one thing that can be edited without a conflict with any other: a line of a
-// long file, a long file's name, a short file, or cat's line in the list of signers.
+// long file, a long file's name, a short file, cat's line in the list of signers, or the settings.
 type slot int
 
 const (
@@ -27,14 +29,16 @@ const (
 	linesPerFile = 4
 	shortFiles   = 2
 
-	firstName  slot = longFiles * linesPerFile
-	firstShort      = firstName + longFiles
-	catsLine        = firstShort + shortFiles
-	slots           = catsLine + 1
+	firstName    slot = longFiles * linesPerFile
+	firstShort        = firstName + longFiles
+	catsLine          = firstShort + shortFiles
+	settingsFile      = catsLine + 1
+	slots             = settingsFile + 1
 )
 
-func (s slot) isLine() bool { return s < firstName }
-func (s slot) isName() bool { return s >= firstName && s < firstShort }
+func (s slot) isLine() bool   { return s < firstName }
+func (s slot) isName() bool   { return s >= firstName && s < firstShort }
+func (s slot) isPolicy() bool { return s >= catsLine }
 
 // file returns the slot that stands for the whole file: a long file's name, or the slot itself.
 func (s slot) file() slot {
@@ -44,22 +48,25 @@ func (s slot) file() slot {
 	return s
 }
 
-// A value is what a slot holds. All start at 0, where a short file is absent and cat
-// is listed. Each new edit writes a value that no other has.
+// A value is what a slot holds. All but the settings start at 0, where a short file is
+// absent and cat is listed. Each new edit writes a value that no other has.
 type value int16
 
 // A content is the value of every slot.
 type content [slots]value
 
+// lists reports whether someone is listed as a person.
 func (c content) lists(p person) bool {
-	return p != eve && (p != cat || c[catsLine] == 0)
+	return p < eve && (p != cat || c[catsLine] == 0)
 }
+
+func (c content) hasPolicyOf(other content) bool { return slices.Equal(c[catsLine:], other[catsLine:]) }
 
 // isSensitive reports whether a slot is in a sensitive file. Odd names are in the sensitive folder.
 func (c content) isSensitive(s slot) bool {
 	file := s.file()
 	if !file.isName() {
-		return file == catsLine
+		return file.isPolicy()
 	}
 	if c[file] == 0 {
 		return file == firstShort-1
@@ -99,6 +106,9 @@ type edit struct {
 	slot     slot
 	from, to value
 }
+
+// isNewText reports whether an edit is sure to write a line that its file did not start with.
+func (e edit) isNewText() bool { return e.to != 0 && !e.slot.isName() && !e.slot.isPolicy() }
 
 // A change is some edits, in the order of their slots.
 type change []edit
@@ -254,6 +264,11 @@ const (
 	byModel      reviewKind = "model's approval"
 	commitRecord reviewKind = "commit record"
 	rejection    reviewKind = "rejection"
+	byBot        reviewKind = "bot's signature"
+	override     reviewKind = "override"
+	// These two count for nothing.
+	automaticOverride reviewKind = "override with an automatic key"
+	silentOverride    reviewKind = "override with no reason"
 )
 
 // A review is something that a person signed, and what they saw and knew at the time.
@@ -268,8 +283,9 @@ type review struct {
 	commits       run     // as they were then
 	before, after content
 	change        change
-	isLate        bool // the branch had the change already
-	isBroken      bool // ssh-keygen refuses its signature
+	isLate        bool    // the branch had the change already
+	isBroken      bool    // ssh-keygen refuses its signature
+	whole         *review // set where this is only its part about some files
 }
 
 // A branch is a protected branch. One that is cut from another shares its earlier landings.

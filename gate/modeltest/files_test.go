@@ -16,8 +16,6 @@ import (
 
 // This file says how both backends spell the game's people, contents and times.
 
-const settings = `protected = ["main", "release", "stable"]` + "\n"
-
 var signers = func() (all [people]notes.Signer) {
 	for p := range people {
 		key, err := ssh.NewSignerFromKey(ed25519.NewKeyFromSeed(bytes.Repeat([]byte{byte(p)}, ed25519.SeedSize)))
@@ -45,10 +43,30 @@ func (c *commit) committerEmail() string {
 }
 
 func (k reviewKind) namespace() notes.Namespace {
-	if k == byModel || k == commitRecord {
+	if k == byModel || k == commitRecord || k == byBot || k == automaticOverride {
 		return notes.Auto
 	}
 	return notes.Hand
+}
+
+func (k reviewKind) recordKind() notes.Kind {
+	switch k {
+	case rejection:
+		return notes.Reject
+	case commitRecord:
+		return notes.Commit
+	case override, automaticOverride, silentOverride:
+		return notes.Override
+	default:
+		return notes.Approve
+	}
+}
+
+func (k reviewKind) reason() string {
+	if k == override || k == automaticOverride {
+		return "It is urgent."
+	}
+	return ""
 }
 
 // clock returns the time of a tick of the game.
@@ -61,6 +79,22 @@ func mailmap() (text string) {
 	return text
 }
 
+// pathOf returns the path of the file that a slot is in.
+func (c content) pathOf(s slot) string {
+	file := s.file()
+	switch {
+	case file == catsLine:
+		return policy.SignersFile
+	case file == settingsFile:
+		return policy.PolicyFile
+	case !file.isName():
+		return fmt.Sprintf("notes/%d.txt", file)
+	case c.isSensitive(file):
+		return fmt.Sprintf("auth/file%d-%d.txt", file, c[file])
+	}
+	return fmt.Sprintf("lib/file%d-%d.txt", file, c[file])
+}
+
 // fileOf returns the path and the text of the file that a slot stands for. An absent file has no text.
 func (c content) fileOf(file slot) (name, text string) {
 	var b strings.Builder
@@ -71,12 +105,11 @@ func (c content) fileOf(file slot) (name, text string) {
 				fmt.Fprintln(&b, p.email(), signers[p].Key().String())
 			}
 		}
-		return policy.SignersFile, b.String()
-	case !file.isName():
-		if c[file] != 0 {
-			fmt.Fprintf(&b, "note %d\n", c[file])
-		}
-		return fmt.Sprintf("notes/%d.txt", file), b.String()
+		fmt.Fprintf(&b, "%s namespaces=%q %s\n", bot.email(), notes.Auto, signers[bot].Key().String())
+	case file == settingsFile:
+		b.WriteString(c.settings())
+	case !file.isName() && c[file] != 0:
+		fmt.Fprintf(&b, "note %d\n", c[file])
 	}
 	for line := range firstName {
 		if line.file() == file {
@@ -84,11 +117,7 @@ func (c content) fileOf(file slot) (name, text string) {
 			fmt.Fprintf(&b, "begin %[1]d\nabove %[1]d\nslot %[1]d holds %[2]d\nbelow %[1]d\nend %[1]d\n", line, c[line])
 		}
 	}
-	folder := "lib"
-	if c.isSensitive(file) {
-		folder = "auth"
-	}
-	return fmt.Sprintf("%s/file%d-%d.txt", folder, file, c[file]), b.String()
+	return c.pathOf(file), b.String()
 }
 
 // merge is the three-way merge of contents. A long file's lines follow it to a new name.

@@ -14,6 +14,8 @@ type backend interface {
 	// move makes a branch's tip known to all.
 	move(*branch)
 	mayLand(*landing) bool
+	// refusesSettings reports whether a push to main ends in a settings error.
+	refusesSettings(old, tip *commit) bool
 	// mayStart judges a tag or a new protected branch.
 	mayStart(ref string, at *commit) bool
 	// history judges all that has landed on a branch.
@@ -71,7 +73,14 @@ type script struct {
 	turns []uint64
 }
 
-func newScript(seed uint64, turns int) script {
+// hasRules says which teams start with owner rules, a bot or overrides.
+func hasRules(seed uint64) bool { return seed%2 == 1 && !*playsPlain }
+
+func newScript(seed uint64) script {
+	turns := 20
+	if hasRules(seed) {
+		turns = 14 // each makes more records
+	}
 	s := script{seed: seed}
 	for turn := range uint64(turns) {
 		s.turns = append(s.turns, turn+1)
@@ -79,8 +88,11 @@ func newScript(seed uint64, turns int) script {
 	return s
 }
 
-func newGame() *game {
+func newGame(seed uint64) *game {
 	g := &game{tally: tally{}, sightings: map[sighting]lastSeen{}, root: &commit{}}
+	if hasRules(seed) {
+		g.root.content[settingsFile] = value(1 + seed/2%(usableEditions-1))
+	}
 	g.branches = []*branch{{name: "main", tip: g.root}}
 	return g
 }
@@ -97,6 +109,7 @@ func (g *game) play(b backend, s script) (report string) {
 		}
 	}()
 	g.backend, g.random = b, rand.New(rand.NewPCG(s.seed, 0))
+	g.note("start", func() string { return fmt.Sprint("edition ", g.root.content.editionNumber()) })
 	if g.chance(60) {
 		g.cutRelease(g.root, 0)
 	}
@@ -119,7 +132,12 @@ func (g *game) chance(percent int) bool { return g.random.IntN(100) < percent }
 
 func pick[T any](g *game, among ...T) T { return among[g.random.IntN(len(among))] }
 
-func (g *game) anyone() person { return pick(g, ann, ann, bob, bob, cat, cat, eve) }
+func (g *game) anyone() person {
+	if g.hasRules() && g.chance(20) {
+		return dan
+	}
+	return pick(g, ann, ann, bob, bob, cat, cat, eve)
+}
 
 // colleague returns one of the first three people who had no hand in the commits, if there is one.
 func (g *game) colleague(commits run) person {
@@ -156,6 +174,8 @@ func (s slot) String() string {
 		return fmt.Sprintf("name(%c)", 'A'+rune(s-firstName))
 	case s == catsLine:
 		return "catRemoved"
+	case s == settingsFile:
+		return "settings"
 	}
 	return fmt.Sprint("note", int(s-firstShort))
 }

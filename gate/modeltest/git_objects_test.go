@@ -71,7 +71,7 @@ var fixedFiles = map[string]string{"lib/README": "Libraries.\n", "auth/README": 
 
 func (w objectWriter) treeOf(c content) git.ID {
 	texts := maps.Clone(fixedFiles)
-	texts[policy.PolicyFile], texts[policy.MailmapFile] = settings, mailmap()
+	texts[policy.MailmapFile] = mailmap()
 	for file := firstName; file < slots; file++ {
 		if path, text := c.fileOf(file); text != "" {
 			texts[path] = text

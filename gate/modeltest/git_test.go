@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"rein/gate"
+	"rein/gate/problem"
 	"rein/internal/git"
 	"rein/internal/testenv"
 	"rein/notes"
@@ -37,7 +39,11 @@ func newOnGit(t *testing.T, g *game, seed uint64) *onGit {
 	}
 	o.gitDir.Write("HEAD", "ref: refs/heads/work\n")
 	o.gitDir.Write("refs/remotes/origin/main", string(o.beforePolicy()))
-	for _, p := range []person{ann, bob} {
+	adopters := []person{ann, bob}
+	if g.hasRules() {
+		adopters = append(adopters, cat, dan) // the first commit adds files that have owners
+	}
+	for _, p := range adopters {
 		use(clone.Dir, o.envs[p], func(desk *gate.Gate) {
 			adoption := must(desk.Select("origin/main.." + string(o.id(g.root))))
 			o.store(desk, &review{kind: byHand, by: p}, must(desk.Approval(adoption, signers[p].Key())))
@@ -101,6 +107,8 @@ func (o *onGit) sign(r *review) bool {
 			records = append(records, must(desk.Rejection(change)))
 		case commitRecord:
 			records = must(desk.CommitRecord(change, func() notes.Key { return key }))
+		case override, automaticOverride, silentOverride:
+			records = o.override(desk, change, r)
 		default:
 			records = must(desk.Approval(change, key))
 		}
@@ -113,9 +121,23 @@ func (o *onGit) sign(r *review) bool {
 	return len(records) > 0
 }
 
+// override makes the records by hand where the desk refuses to, as the server must not rely on that.
+func (o *onGit) override(desk *gate.Gate, change gate.Change, r *review) []notes.Record {
+	records, err := desk.Override(change, signers[r.by].Key())
+	if _, isRefused := errors.AsType[*problem.Refusal](err); !isRefused {
+		return must(records, err)
+	}
+	o.game.tally["override that the desk refuses"]++
+	records = must(desk.Approval(change, signers[r.by].Key()))
+	for i := range records {
+		records[i].Kind = notes.Override
+	}
+	return records
+}
+
 func (o *onGit) store(desk *gate.Gate, r *review, records []notes.Record) {
 	for _, record := range records {
-		record.By, record.Time = r.by.email(), clock(r.time)
+		record.By, record.Time, record.Reason = r.by.email(), clock(r.time), r.kind.reason()
 		signed := must(notes.Sign(record, signers[r.by], r.kind.namespace()))
 		if r.isBroken {
 			signed.Line = withWrongSignature(signed.Line, o.random)
@@ -139,6 +161,15 @@ func (o *onGit) receives(update gate.Update) (passed bool) {
 func (o *onGit) mayLand(l *landing) bool {
 	o.push(l.tip)
 	return o.receives(gate.Update{Ref: "refs/heads/" + l.branch.name, Old: o.id(l.old), New: o.id(l.tip)})
+}
+
+func (o *onGit) refusesSettings(old, tip *commit) (isRefused bool) {
+	o.push(tip)
+	o.onServer(func(server *gate.Gate) {
+		_, err := server.Range(gate.AtMerge, o.id(old), o.id(tip))
+		isRefused = isSettingsError(err)
+	})
+	return isRefused
 }
 
 func (o *onGit) mayStart(ref string, at *commit) bool {

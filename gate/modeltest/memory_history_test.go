@@ -146,19 +146,24 @@ func (s *store) Branch(name string) (string, verify.ID, error) {
 	return name, "", nil
 }
 
-// rulesBy holds the rules by the value of cat's line.
-var rulesBy = sync.OnceValue(func() (all [2]*policy.Rules) {
-	for i := range all {
-		_, list := content{catsLine: value(i)}.fileOf(catsLine)
-		var err error
-		if all[i], err = policy.Parse([]byte(settings), []byte(list), []byte(mailmap())); err != nil {
-			panic(err)
+func (c content) parsePolicy() (*policy.Rules, error) {
+	_, list := c.fileOf(catsLine)
+	return policy.Parse([]byte(c.settings()), []byte(list), []byte(mailmap()))
+}
+
+// rulesBy holds the rules by their edition and the value of cat's line.
+var rulesBy = sync.OnceValue(func() (all [usableEditions][2]*policy.Rules) {
+	for number := range all {
+		for i := range all[number] {
+			all[number][i] = must(content{settingsFile: value(number), catsLine: value(i)}.parsePolicy())
 		}
 	}
 	return all
 })
 
-func (c *commit) rules() *policy.Rules { return rulesBy()[c.content[catsLine]] }
+func (c *commit) rules() *policy.Rules {
+	return rulesBy()[c.content.editionNumber()][c.content[catsLine]]
+}
 
 func (s *store) Rules(id verify.ID) (*policy.Rules, error) { return s.commits[id].rules(), nil }
 

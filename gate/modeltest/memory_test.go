@@ -1,6 +1,7 @@
 package modeltest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -49,23 +50,21 @@ func (m inMemory) decide(l verify.Landing) (*verify.Verifier, verify.Result) {
 func (m inMemory) sign(r *review) bool {
 	e := &notes.Entry{State: notes.Valid, Key: signers[r.by].Key(), Namespace: r.kind.namespace(), Line: []byte(strconv.Itoa(r.time))}
 	e.Record = notes.Record{
-		Kind: notes.Approve, Base: m.tree(r.before), Tree: m.tree(r.after), By: r.by.email(), Time: clock(r.time),
-		Branch: r.branch.name, Tip: m.id(r.branch.tip), Late: r.isLate,
+		Kind: r.kind.recordKind(), Base: m.tree(r.before), Tree: m.tree(r.after), By: r.by.email(), Time: clock(r.time),
+		Branch: r.branch.name, Tip: m.id(r.branch.tip), Late: r.isLate, Reason: r.kind.reason(),
 	}
 	e.Files = must(m.Diff(e.Base, e.Tree))
 	if r.kind == commitRecord {
 		isSensitive := func(e edit) bool { return r.before.isSensitive(e.slot) || r.after.isSensitive(e.slot) }
-		if !r.base.content.lists(r.by) || !slices.ContainsFunc(r.change, isSensitive) {
+		isBot := r.by == bot && r.base.content.edition().botPaths != nil
+		isSecond := r.base.content.lists(r.by) && slices.ContainsFunc(r.change, isSensitive)
+		if !isBot && !isSecond {
 			return false
 		}
-		e.Kind = notes.Commit
 	} else if r.kind != uncommitted {
 		e.Makers = makers(r)
 	}
-	if r.kind == rejection {
-		e.Kind = notes.Reject
-	}
-	if e.Kind == notes.Approve {
+	if e.Kind == notes.Approve || e.Kind == notes.Override {
 		m.completeApproval(e, r)
 	}
 	m.add(e)
@@ -89,6 +88,7 @@ func makers(r *review) (pairs [][2]string) {
 }
 
 // completeApproval says what the reviewer was shown, and which of their rejections they lift.
+// An override gets that list too, which must count for nothing.
 func (m inMemory) completeApproval(e *notes.Entry, r *review) {
 	question := m.question(verify.Proposed, r.branch, r.base, r.commits)
 	question.Tip, question.IsOwn = e.Tip, func(key notes.Key) bool { return key == e.Key }
@@ -116,6 +116,16 @@ func (m inMemory) completeApproval(e *notes.Entry, r *review) {
 func (m inMemory) mayLand(l *landing) bool {
 	_, result := m.decide(m.question(verify.Proposed, l.branch, l.old, l.commits))
 	return len(result.Gaps) == 0
+}
+
+func (m inMemory) refusesSettings(_, tip *commit) bool {
+	_, err := tip.content.parsePolicy()
+	return isSettingsError(err)
+}
+
+func isSettingsError(err error) bool {
+	_, is := errors.AsType[*policy.ConfigError](err)
+	return is
 }
 
 func (m inMemory) mayStart(_ string, at *commit) bool {

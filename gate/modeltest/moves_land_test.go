@@ -92,6 +92,7 @@ func (g *game) land(whole *topic) {
 	g.note("landing by "+way, func() string { return "on " + b.name + " " + l.commits.spelt() })
 	l.passed = g.backend.mayLand(l)
 	g.checkVerdict("landing", want, l.passed)
+	g.countLanding(l, want)
 	g.tally[fmt.Sprintf("landing by %s, passed=%t", way, l.passed)]++
 	if slices.ContainsFunc(l.change(), func(e edit) bool { return l.old.content.isSensitive(e.slot) }) {
 		g.tally[fmt.Sprintf("sensitive landing, passed=%t", l.passed)]++

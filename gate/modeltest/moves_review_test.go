@@ -3,10 +3,15 @@ package modeltest
 import (
 	"fmt"
 	"slices"
+
+	"rein/notes"
 )
 
 // signFor reviews what tip adds to base. The branch is nil unless the reviewer names it as the base.
 func (g *game) signFor(kind reviewKind, by person, named *branch, base, tip *commit) {
+	if by == bot && kind.namespace() == notes.Hand {
+		return // it has no key for that
+	}
 	bases := mergeBases(base, tip)
 	r := &review{kind: kind, by: by, branch: named, isNamed: named != nil, base: base, commits: added(base, tip), after: tip.content}
 	if len(bases) != 1 || len(r.commits.steps()) == 0 {
@@ -86,17 +91,22 @@ func (g *game) reviewWell(t *topic) {
 		if g.chance(20) {
 			g.signFor(byHand, g.anyone(), t.branch, t.branch.tip, t.tip)
 		}
+		g.askOwners(t.branch.tip.content, commits, func(p person) { g.signFor(byHand, p, t.branch, t.branch.tip, t.tip) })
 		return
 	}
 	for commits = slices.DeleteFunc(commits, t.base.holds); len(commits) > 0; {
 		part := commits[:min(len(commits), pick(g, 1, 1, 1, 2))]
 		g.signFor(byHand, g.colleague(part), nil, part[0].parents[0], part.last())
+		g.askOwners(t.branch.tip.content, part, func(p person) { g.signFor(byHand, p, nil, part[0].parents[0], part.last()) })
 		commits = commits[len(part):]
 	}
 }
 
 // signPart reviews a whole topic, or one of its commits.
 func (g *game) signPart(kind reviewKind, by person, t *topic) {
+	if len(t.commits()) == 0 {
+		return
+	}
 	if c := pick(g, t.commits()...); len(c.parents) == 1 && !t.promotes && g.chance(35) {
 		g.signFor(kind, by, nil, c.parents[0], c)
 	} else {
@@ -140,11 +150,12 @@ func (g *game) lift(t *topic) {
 
 func (g *game) approveLate() {
 	b := g.anyBranch()
-	l := g.pickLanding(b, func(l *landing) bool { return !l.passed && !l.promotes })
+	l := g.pickLanding(b, func(l *landing) bool { return (!l.passed || g.mayBeOverridden(l)) && !l.promotes })
 	if l == nil {
 		return
 	}
 	g.signFor(byHand, g.colleague(l.commits), nil, l.old, l.tip)
+	g.askOwners(l.old.content, l.commits, func(p person) { g.signFor(byHand, p, nil, l.old, l.tip) })
 	if g.chance(30) {
 		g.signFor(byHand, g.anyone(), nil, l.old, l.tip)
 	}

@@ -19,15 +19,22 @@ func (g *game) turn() {
 	}
 	onTopic := func(move func(*topic)) func() { return among(g.topics, move) }
 	behind := slices.DeleteFunc(slices.Clone(g.topics), func(t *topic) bool { return t.tip.holds(t.branch.tip) })
-	moves := []struct {
+	type move struct {
 		weight int
 		make   func()
-	}{
+	}
+	moves := []move{
 		{10, g.startTopic}, {3, onTopic(g.stack)}, {3, g.rename}, {2, g.removeCat},
 		{6, g.revert}, {5, g.landAgain}, {5, g.backport}, {4, g.promote},
 		{3, onTopic(g.addCommit)}, {2, onTopic(g.amend)}, {4, among(behind, g.rebase)}, {4, among(behind, g.catchUp)},
 		{4, onTopic(g.reviewWell)}, {4, onTopic(g.reviewAnyhow)}, {5, onTopic(g.reject)}, {1, onTopic(g.lift)},
 		{14, onTopic(g.land)}, {10, among(behind, g.land)}, {3, g.approveLate}, {6, g.start}, {2, g.checkHistory},
+	}
+	if g.hasRules() {
+		moves = append(moves, []move{
+			{10, g.runBot}, {2, onTopic(g.signAsBot)}, {7, g.emergency}, {4, onTopic(g.overrideTopic)}, {2, g.overrideLate},
+			{4, g.approveLate}, {4, g.changeRules}, {1, g.askTooMuch},
+		}...)
 	}
 	total := 0
 	for _, m := range moves {
@@ -48,7 +55,7 @@ func (g *game) newCommit(author, committer person, c content, parents ...*commit
 	if len(parents) == 1 {
 		made.own = difference(parents[0].content, c)
 	}
-	if g.chance(25) {
+	if author != bot && g.chance(25) {
 		made.address = pick(g, privateAddress, mappedAddress, strayAddress)
 	}
 	return made
@@ -81,7 +88,7 @@ func (g *game) commitTo(t *topic, move string, author person, c content) {
 	if made.address != listedAddress {
 		g.tally["author under another address"]++
 	}
-	if g.chance(30) {
+	if author != bot && g.chance(30) {
 		g.signFor(uncommitted, author, nil, t.tip, made)
 	}
 	if g.chance(70) {

@@ -32,6 +32,17 @@ var mutations = []mutation{
 	{"6 history has one answer", "gate/verify/verify.go", ".State = Late", ".State = Approved", inMemoryTest, "1"},
 	{"7 a cache never changes a verdict", "notes/indexfiles.go", "want.checksum {\n\t\treturn nil, false", "want.checksum {\n\t\treturn nil, true", onGitTest, "2"},
 	{"8 a signature is good as ssh-keygen says", "notes/openssh.go", "e.Version > 1", "e.Version > 2", onGitTest, "16"},
+	{"a rule's count", "gate/policy/ownership.go", "Paths: o, Count: o.Count,", "Paths: o, Count: 1,", inMemoryTest, "1"},
+	{"a rule's owners", "gate/policy/ownership.go", "r.People = o.Owners", "r.People = nil", inMemoryTest, "1"},
+	{"no colleague stands in for another owner", "gate/policy/ownership.go", "append(all, o.Consent(owner))",
+		"append(all, o.Consent(owner))[:1]", inMemoryTest, "1"},
+	{"an owner had no hand in the edit", "gate/policy/ownership.go", "Independent: o.isTeam()", "Independent: false", inMemoryTest, "1"},
+	{"a bot's paths", "gate/policy/bots.go", "slices.ContainsFunc(b.Paths, matches)", "(slices.ContainsFunc(b.Paths, matches) || true)", inMemoryTest, "1"},
+	{"no override changes .rein", "gate/verify/exception.go", "slices.ContainsFunc(paths, v.Rules.IsOwnFile)", "false", inMemoryTest, "1"},
+	{"no bot changes .rein", "gate/verify/exception.go", "v.Touched(s)",
+		"v.Touched(s); if !v.overridesCount { paths = slices.DeleteFunc(paths, v.Rules.IsOwnFile) }", inMemoryTest, "1"},
+	{"who may override", "gate/verify/exception.go", "v.Rules.Overriders()", "nil", inMemoryTest, "1"},
+	{"an overridden change owes its review", "gate/verify/exception.go", "= Overridden, &f.Reviews[at]", "= Late, &f.Reviews[at]", inMemoryTest, "1"},
 }
 
 // TestIntegrationEachBrokenRuleIsFound builds the model test on a product with one rule

@@ -7,6 +7,7 @@ type standard func(r *review, applied change) answer
 
 // covers asks whether reviews that meet the standard lead across all the steps.
 func (t trial) covers(counts standard) answer {
+	counts = t.orExcused(counts)
 	reached := t.reach(func(change) bool { return false }, counts)
 	if reached != no || !t.commits.hasMerge() {
 		return reached
@@ -20,6 +21,11 @@ func (t trial) covers(counts standard) answer {
 		}
 	}
 	return min(maybe, t.chainOnAnyBase(t.old.content, t.tip.content, counts))
+}
+
+// isCovered reports whether reviews that meet the standard are sure to lead across the steps that matter.
+func (t trial) isCovered(matters func(edit) bool, counts standard) bool {
+	return yes == t.reach(func(c change) bool { return !slices.ContainsFunc(c, matters) }, t.orExcused(counts))
 }
 
 // reach splits the steps into runs, each of which is accounted for or is one step that is free.
@@ -57,7 +63,7 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 			continue
 		}
 		if fits := max(t.isReplay(r, before, after), t.isTopOfStack(r, before, after)); fits > best {
-			best = max(best, min(fits, t.isLink(r), counts(r, applied), r.showed(inner), r.sawDetours(steps)))
+			best = max(best, min(fits, t.isLink(r), counts(r, applied), t.mayExcuse(r, steps.edits()), r.showed(inner), r.sawDetours(steps)))
 		}
 	}
 	if best != yes && len(net) > 0 {
@@ -106,8 +112,7 @@ func (r *review) showed(inner change) answer {
 	seen := r.commits.edits()
 	result := yes
 	for _, e := range inner {
-		isNewText := e.to != 0 && !e.slot.isName() && e.slot != catsLine
-		result = min(result, max(sure(seen.writes(e)), perhaps(!isNewText)))
+		result = min(result, max(sure(seen.writes(e)), perhaps(!e.isNewText())))
 	}
 	return result
 }
@@ -170,6 +175,9 @@ func (t trial) chain(before, after content, counts standard) answer {
 			follows := t.canReplay(r, before)
 			if at.last != nil {
 				follows = max(maybe, min(sure(at.last.after == r.before), t.canReplay(r, at.content)))
+			}
+			if at.last != nil && !at.last.isAlike(r) {
+				follows = maybe
 			}
 			applied := difference(at.content, next)
 			weight := counts(r, applied)

@@ -14,6 +14,8 @@ const (
 	carried    state = "carried"
 	inRange    state = "in-range"
 	late       state = "late"
+	botsOwn    state = "bot"
+	overridden state = "overridden"
 	merged     state = "merged"
 	exempt     state = "exempt"
 	rejected   state = "rejected"
@@ -27,8 +29,18 @@ func (o *oracle) lookBack(l *landing) (inTime, now answer) {
 	// A commit that was forced on one branch may show as late on that to which it was promoted.
 	inTime, now = perhaps(l.promotes && o.wasAnyForced(l.commits)).not(), yes
 	if !l.passed {
-		doubt := perhaps(o.mayShareAPush(l) || o.isLiftedElsewhere(l) || o.isRejectedOnlyInSum(l))
+		doubt := perhaps(o.mayShareAPush(l) || o.isLiftedElsewhere(l) || o.isRejectedOnlyInSum(l) || o.isRejectedAndEditedSince(l))
 		inTime, now = max(doubt, o.pastTrial(l, l.time).verdict()), max(doubt, o.pastTrial(l, math.MaxInt).verdict())
+		if now == no && o.isDisputed(l) {
+			// A rejection of another landing of the same edits has no say on this one.
+			isOfAnother := func(r *review) bool { return r.kind == rejection && r.time > l.time && !r.isLate }
+			now = o.pastTrial(l, math.MaxInt).without(isOfAnother).verdict()
+		}
+	}
+	if o.mayBeOverridden(l) && l.passed {
+		inTime = min(inTime, o.hadItsReview(l, l.time))
+	} else if o.mayBeOverridden(l) {
+		inTime = min(inTime, max(o.hadItsReview(l, l.time), perhaps(inTime == maybe)))
 	}
 	if o.isDisputed(l) {
 		return min(inTime, maybe), min(now, maybe)
@@ -51,6 +63,9 @@ func (o *oracle) wasAnyForced(commits run) bool {
 
 // mayShareAPush reports whether history has reason to take a landing for a part of another one.
 func (o *oracle) mayShareAPush(l *landing) bool {
+	if o.followsUnseenRules(l) {
+		return true
+	}
 	edits := l.commits.edits()
 	for _, b := range o.branches {
 		for _, other := range b.landings {
@@ -63,11 +78,31 @@ func (o *oracle) mayShareAPush(l *landing) bool {
 			spansBoth := func(r *review) bool {
 				seen := r.commits.edits()
 				theirs := other.commits.edits().where(func(e edit) bool { return !edits.writes(e) })
-				return r.kind == byHand && seen.overlaps(edits) && seen.overlaps(theirs)
+				return (r.kind == byHand || r.isException()) && seen.overlaps(edits) && seen.overlaps(theirs)
 			}
 			if other.branch == l.branch && slices.ContainsFunc(o.reviews, spansBoth) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// followsUnseenRules reports whether the rules changed between a landing's review and the landing,
+// and no record of its commits names that change as the branch's tip.
+func (o *oracle) followsUnseenRules(l *landing) bool {
+	for _, earlier := range l.branch.landings[:l.index] {
+		if earlier.old.content[settingsFile] == earlier.tip.content[settingsFile] {
+			continue
+		}
+		var isOlder, isKnown bool
+		for _, r := range o.reviewsSince(l, 0) {
+			endsHere := slices.ContainsFunc(l.commits, func(c *commit) bool { return c.content == r.after })
+			namesIt := r.branch == l.branch && r.knew == earlier.index+1 && !r.isBroken && earlier.tip.content.lists(r.by)
+			isOlder, isKnown = isOlder || r.time < earlier.time, isKnown || (endsHere && namesIt)
+		}
+		if isOlder && !isKnown {
+			return true
 		}
 	}
 	return false
@@ -93,6 +128,20 @@ func (o *oracle) isRejectedOnlyInSum(l *landing) bool {
 	})
 }
 
+// isRejectedAndEditedSince reports whether a rejection is all that a landing lacked, and later work
+// edits a rejected file. History cannot tell that this work, which may have mended it, came in another push.
+func (o *oracle) isRejectedAndEditedSince(l *landing) bool {
+	isEditedSince := func(r *review) bool {
+		if r.kind != rejection {
+			return false
+		}
+		since := added(l.old, l.branch.tip)
+		made := slices.IndexFunc(since, func(c *commit) bool { return c.own.overlaps(r.change) })
+		return made >= 0 && slices.ContainsFunc(since[made+1:].edits(), func(e edit) bool { return r.change.editsFile(e.slot) && !r.change.writes(e) })
+	}
+	return slices.ContainsFunc(o.reviewsSince(l, 0), isEditedSince) && o.pastTrial(l, l.time).without(isEditedSince).verdict() != no
+}
+
 // isDisputed reports whether a landing's edits were rejected, or got a broken record, once they had landed somewhere.
 func (o *oracle) isDisputed(l *landing) bool {
 	return slices.ContainsFunc(o.reviewsSince(l, 0), func(r *review) bool { return r.mayBeRejection() && (r.time > l.time || r.isLate) })
@@ -116,12 +165,12 @@ func (o *oracle) faultIn(l *landing, states map[*commit]state) string {
 		all = append(all, states[c])
 	}
 	fails := slices.ContainsFunc(all, state.fails)
-	isInTime := !fails && !slices.Contains(all, late)
+	isInTime := !fails && !slices.Contains(all, late) && !slices.Contains(all, overridden)
 	switch {
 	case inTime == yes && !isInTime:
 		return fmt.Sprint("it was approved before it landed, and history says ", all)
 	case inTime == no && isInTime:
-		return fmt.Sprint("it was forced, and history says ", all)
+		return fmt.Sprint("it lacked its review, and history says ", all)
 	case now == yes && fails:
 		return fmt.Sprint("it has been approved since, and history says ", all)
 	case now == no && !fails:
@@ -131,6 +180,9 @@ func (o *oracle) faultIn(l *landing, states map[*commit]state) string {
 		if !o.mayHave(l, c, states[c]) {
 			return fmt.Sprintf("commit %d may not be %s", c.number, states[c])
 		}
+	}
+	if o.mayBeOverridden(l) {
+		return o.faultInDebt(l, states)
 	}
 	return ""
 }
@@ -150,6 +202,12 @@ func (o *oracle) mayHave(l *landing, c *commit, s state) bool {
 		return some(sawIt)
 	case inRange:
 		return some(func(r *review) bool { return sawIt(r) && len(r.commits) > 1 }) || len(l.commits) > 1
+	case botsOwn:
+		return some(func(r *review) bool { return r.by == bot && r.concerns(l.commits) })
+	case overridden:
+		return some(func(r *review) bool {
+			return r.isOverride() && r.concerns(l.commits) && (r.time < l.time || o.mayShareAPush(l))
+		})
 	case late:
 		return some(func(r *review) bool { return r.time > l.time || r.isLate })
 	case rejected:
@@ -178,8 +236,10 @@ func (o *oracle) mayStart(b *branch, at *commit) answer {
 		if len(steps) < len(l.commits.steps()) {
 			// Judge the first steps as if they had been pushed alone.
 			before, after := steps.ends()
-			if !steps.edits().editsSlot(catsLine) {
-				before[catsLine], after[catsLine] = l.old.content[catsLine], l.old.content[catsLine]
+			for _, s := range []slot{catsLine, settingsFile} {
+				if !steps.edits().editsSlot(s) {
+					before[s], after[s] = l.old.content[s], l.old.content[s]
+				}
 			}
 			part.passed, part.old, part.tip = false, &commit{content: before}, &commit{content: after}
 		}
@@ -194,7 +254,7 @@ func (o *oracle) vouchesFor(b *branch, whole, part *landing, held content) answe
 	if !part.passed {
 		covered = today.verdict()
 	}
-	if len(part.commits.steps()) < len(whole.commits.steps()) && !whole.passed {
+	if len(part.commits.steps()) < len(whole.commits.steps()) && (!whole.passed || o.mayBeOverridden(whole)) {
 		covered = min(covered, maybe)
 	}
 	if o.isDisputed(whole) || (whole.promotes && !part.passed) {
@@ -215,7 +275,7 @@ func (o *oracle) vouchesFor(b *branch, whole, part *landing, held content) answe
 		return maybe // what lacks an approval may be just what later steps undid
 	case slices.ContainsFunc(today.steps, func(c *commit) bool { return len(c.own) == 1 && c.own[0].slot == catsLine }):
 		// After a lost key, the server's admin forces a new list. That stands while the branch keeps what it adds.
-		if len(today.steps) > 1 || slices.ContainsFunc(o.reviewsSince(whole, 0), (*review).mayBeRejection) {
+		if whole.passed || len(today.steps) > 1 || slices.ContainsFunc(o.reviewsSince(whole, 0), (*review).mayBeRejection) {
 			return maybe
 		}
 		return max(covered, sure(!after.lists(cat) || !held.lists(cat) || b.tip.content.lists(cat)))
@@ -238,6 +298,9 @@ func (o *oracle) isPromoted(c *commit) bool {
 // approved someone else's work and, if they are its author, just have squashed that work.
 func (o *oracle) mayBeReviewer(email string, l *landing, c *commit) bool {
 	links := o.trial(l, math.MaxInt).linksAround(c.own)
+	if email == bot.email() {
+		return o.mayHave(l, c, botsOwn) // it is shown as a bot
+	}
 	return slices.ContainsFunc(o.reviews, func(r *review) bool {
 		isKnownAuthor := c.author == r.by && c.address != strayAddress // only its owner can place that
 		isOthersWork := func(seen *commit) bool {

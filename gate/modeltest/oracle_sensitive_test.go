@@ -1,6 +1,10 @@
 package modeltest
 
-import "slices"
+import (
+	"slices"
+
+	"rein/notes"
+)
 
 // hasSecondSignature asks whether two people signed whatever is sensitive.
 func (t trial) hasSecondSignature() answer {
@@ -8,14 +12,15 @@ func (t trial) hasSecondSignature() answer {
 		return yes
 	}
 	for _, e := range t.change() {
-		if t.isSurelySensitive(e) && t.possibleSigners(e) < 2 {
+		if t.isSurelySensitive(e) && !t.mayBeExcused(e) && t.possibleSigners(e) < 2 {
 			return no
 		}
 	}
 	// Two people have signed each part if all is still signed without any one of them.
-	sensitive := t.sensitivePart()
+	sensitive := t.part(t.mayBeSensitive)
 	for p := range eve {
-		if !t.isSignedWithout(p) && !sensitive.isSignedWithout(p) {
+		byOthers := func(r *review, applied change) answer { return min(sure(r.by != p), t.signs(r, applied)) }
+		if !t.isCovered(t.mayBeSensitive, byOthers) && !sensitive.isCovered(t.mayBeSensitive, byOthers) {
 			return maybe
 		}
 	}
@@ -41,7 +46,7 @@ func (t trial) isSurelySensitive(e edit) bool {
 // signs asks whether a review is a person's signature for this landing.
 func (t trial) signs(r *review, applied change) answer {
 	isForIt := max(t.isForThisLanding(r, applied), min(maybe, t.isForAnotherBranch(r, applied)), perhaps(r.kind == commitRecord))
-	isPersons := min(sure(r.kind != rejection), perhaps(r.kind == byModel).not())
+	isPersons := min(sure(r.kind != rejection && r.kind.recordKind() != notes.Override), perhaps(r.kind == byModel).not())
 	return min(isPersons, t.hasSay(r), isForIt)
 }
 
@@ -53,45 +58,4 @@ func (t trial) possibleSigners(e edit) int {
 		}
 	}
 	return len(signers)
-}
-
-func (t trial) isSignedWithout(p person) bool {
-	isOrdinary := func(c change) bool { return !slices.ContainsFunc(c, t.mayBeSensitive) }
-	return yes == t.reach(isOrdinary, func(r *review, applied change) answer {
-		return min(sure(r.by != p), t.signs(r, applied))
-	})
-}
-
-// sensitivePart returns the trial as if there were no ordinary files.
-func (t trial) sensitivePart() trial {
-	var matters [slots]bool
-	for s := range slots {
-		matters[s] = t.mayBeSensitive(edit{slot: s})
-	}
-	keep := func(e edit) bool { return matters[e.slot] }
-	narrowed := func(c content) content {
-		for s := range slots {
-			if !matters[s] {
-				c[s] = 0
-			}
-		}
-		return c
-	}
-	stepsOf := func(commits run) (kept run) {
-		for _, c := range commits {
-			kept = append(kept, &commit{content: narrowed(c.content), own: c.own.where(keep)})
-		}
-		return kept.steps()
-	}
-	part := t
-	part.steps, part.reviews = stepsOf(t.steps), nil
-	for _, whole := range t.reviews {
-		r := *whole
-		r.before, r.after, r.change, r.commits = narrowed(r.before), narrowed(r.after), r.change.where(keep), stepsOf(r.commits)
-		landsWhole := len(whole.change.where(t.steps.edits().writes)) == len(whole.change)
-		if len(r.commits) > 0 && landsWhole && t.isLink(whole) == yes {
-			part.reviews = append(part.reviews, &r)
-		}
-	}
-	return part
 }

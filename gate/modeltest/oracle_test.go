@@ -50,7 +50,7 @@ func (o *oracle) trial(l *landing, until int) trial {
 func (o *oracle) mayLand(l *landing) answer { return o.trial(l, l.time).verdict() }
 
 func (t trial) verdict() answer {
-	return min(t.isReviewed(), t.hasSecondSignature(), t.isRejected().not(), t.isUndamaged())
+	return min(t.isReviewed(), t.hasSecondSignature(), t.hasOwners(), t.isRejected().not(), t.isUndamaged())
 }
 
 // isReviewed asks for a colleague's approval for this branch or, in a backport, for a
