@@ -84,7 +84,7 @@ func TestTeamsInMemory(t *testing.T) {
 }
 
 func TestTeamsOnGit(t *testing.T) {
-	total := playAll(t, 50, func(g *game, seed uint64) string { return g.play(newOnGit(t, g, seed), newScript(seed)) })
+	total := playAll(t, 57, func(g *game, seed uint64) string { return g.play(newOnGit(t, g, seed), newScript(seed)) })
 	requireVariety(t, total, 1, "damage to the index", "approval with a wrong signature", "override that the desk refuses")
 	requireOpinions(t, total, 12) // a broken record leaves more room
 }
@@ -119,7 +119,8 @@ func requireVariety(t *testing.T, total tally, times int, wanted ...string) {
 		"approval of a range", "approval of one commit", "approval by the outsider", "approval by someone removed",
 		"approval by an author", "approval after the landing", "landing of a part", "edit slipped in", "forced landing",
 		"landing by "+byOverwriting, "sensitive landing, passed=true", "sensitive landing, passed=false", "part of history",
-		string(byBot), string(override), string(automaticOverride), string(silentOverride), "change of the rules", "rule that can never be met")
+		string(byBot), string(override), string(automaticOverride), string(silentOverride),
+		"change of the rules", "rule that can never be met")
 	for _, way := range []string{byFastForward, byMerge, byRebase, bySquash, byReviewersSquash, byMergeIntoTopic} {
 		wanted = append(wanted, "landing by "+way+", passed=true", "landing by "+way+", passed=false")
 	}

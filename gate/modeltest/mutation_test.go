@@ -37,12 +37,14 @@ var mutations = []mutation{
 	{"no colleague stands in for another owner", "gate/policy/ownership.go", "append(all, o.Consent(owner))",
 		"append(all, o.Consent(owner))[:1]", inMemoryTest, "1"},
 	{"an owner had no hand in the edit", "gate/policy/ownership.go", "Independent: o.isTeam()", "Independent: false", inMemoryTest, "1"},
-	{"a bot's paths", "gate/policy/bots.go", "slices.ContainsFunc(b.Paths, matches)", "(slices.ContainsFunc(b.Paths, matches) || true)", inMemoryTest, "1"},
+	{"a bot's paths", "gate/policy/bots.go", "slices.ContainsFunc(b.Paths, matches)",
+		"(slices.ContainsFunc(b.Paths, matches) || true)", inMemoryTest, "1"},
 	{"no override changes .rein", "gate/verify/exception.go", "slices.ContainsFunc(paths, v.Rules.IsOwnFile)", "false", inMemoryTest, "1"},
 	{"no bot changes .rein", "gate/verify/exception.go", "v.Touched(s)",
 		"v.Touched(s); if !v.overridesCount { paths = slices.DeleteFunc(paths, v.Rules.IsOwnFile) }", inMemoryTest, "1"},
 	{"who may override", "gate/verify/exception.go", "v.Rules.Overriders()", "nil", inMemoryTest, "1"},
-	{"an overridden change owes its review", "gate/verify/exception.go", "= Overridden, &f.Reviews[at]", "= Late, &f.Reviews[at]", inMemoryTest, "1"},
+	{"an overridden change owes its review", "gate/verify/exception.go", "= Overridden, &f.Reviews[at]",
+		"= Late, &f.Reviews[at]", inMemoryTest, "1"},
 }
 
 // TestIntegrationEachBrokenRuleIsFound builds the model test on a product with one rule

@@ -63,7 +63,8 @@ func (t trial) accountsFor(from, to int, counts standard) answer {
 			continue
 		}
 		if fits := max(t.isReplay(r, before, after), t.isTopOfStack(r, before, after)); fits > best {
-			best = max(best, min(fits, t.isLink(r), counts(r, applied), t.mayExcuse(r, steps.edits()), r.showed(inner), r.sawDetours(steps)))
+			weight := min(t.isLink(r), counts(r, applied), t.mayExcuse(r, steps.edits()))
+			best = max(best, min(fits, weight, r.showed(inner), r.sawDetours(steps)))
 		}
 	}
 	if best != yes && len(net) > 0 {

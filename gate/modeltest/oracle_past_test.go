@@ -137,7 +137,8 @@ func (o *oracle) isRejectedAndEditedSince(l *landing) bool {
 		}
 		since := added(l.old, l.branch.tip)
 		made := slices.IndexFunc(since, func(c *commit) bool { return c.own.overlaps(r.change) })
-		return made >= 0 && slices.ContainsFunc(since[made+1:].edits(), func(e edit) bool { return r.change.editsFile(e.slot) && !r.change.writes(e) })
+		isOtherEdit := func(e edit) bool { return r.change.editsFile(e.slot) && !r.change.writes(e) }
+		return made >= 0 && slices.ContainsFunc(since[made+1:].edits(), isOtherEdit)
 	}
 	return slices.ContainsFunc(o.reviewsSince(l, 0), isEditedSince) && o.pastTrial(l, l.time).without(isEditedSince).verdict() != no
 }
