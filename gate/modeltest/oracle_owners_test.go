@@ -7,6 +7,8 @@ type demand struct {
 	paths  paths
 	owners []person
 	count  int
+	// hasUnlisted is set where the rule names someone else too, whom it does not do without.
+	hasUnlisted bool
 }
 
 func (c content) demands() (all []demand) {
@@ -17,6 +19,7 @@ func (c content) demands() (all []demand) {
 				d.owners = append(d.owners, p)
 			}
 		}
+		d.hasUnlisted = len(d.owners) < len(r.owners)
 		all = append(all, d)
 	}
 	return all
@@ -24,17 +27,7 @@ func (c content) demands() (all []demand) {
 
 func (d demand) isOwner(p person) bool { return slices.Contains(d.owners, p) }
 
-func (d demand) hasTooFewOwners() bool { return len(d.owners) <= d.count }
-
-// standsIn asks whether an approval makes up the number for one of too few owners, who wrote all that it covers.
-func (d demand) standsIn(r *review, owner person) answer {
-	result := sure(d.hasTooFewOwners() && r.by != owner)
-	for _, c := range r.commits.steps() {
-		isPlaced := c.address != strayAddress // only its owner can place that
-		result = min(result, sure(c.author == owner && c.committer == owner), max(maybe, sure(isPlaced)))
-	}
-	return result
-}
+func (d demand) hasTooFewOwners() bool { return len(d.owners) <= d.count && !d.hasUnlisted }
 
 // hasOwners asks whether every rule that matches a changed path is met.
 func (t trial) hasOwners() answer {
@@ -69,21 +62,26 @@ func (t trial) meets(d demand) answer {
 // standardsOf returns the standards that, if each is met, give every edit its owners.
 // No rule in the game asks for more than two.
 func (t trial) standardsOf(d demand) (all []standard) {
-	add := func(isWanted func(*review) answer) {
+	addAny := func(isWanted func(*review) answer) {
 		all = append(all, func(r *review, applied change) answer {
 			if r.whole != nil {
 				r = r.whole
 			}
-			return min(isWanted(r), t.isColleagues(r), t.isForThisLanding(r, applied))
+			return min(isWanted(r), t.isForThisLanding(r, applied))
 		})
 	}
+	add := func(isWanted func(*review) answer) {
+		addAny(func(r *review) answer { return min(isWanted(r), t.isColleagues(r)) })
+	}
 	for _, owner := range d.owners {
-		if !d.hasTooFewOwners() {
-			add(func(r *review) answer { return sure(d.isOwner(r.by) && (d.count == 1 || r.by != owner)) })
-		} else {
-			add(func(r *review) answer {
-				return max(sure(r.by == owner), min(sure(!d.isOwner(r.by)), d.standsIn(r, owner)))
+		if d.hasTooFewOwners() {
+			// An owner signs for their own work with an approval too.
+			addAny(func(r *review) answer {
+				return min(sure(r.by == owner && (r.kind == byHand || r.kind == uncommitted)), t.hasSay(r))
 			})
+			add(func(*review) answer { return yes })
+		} else {
+			add(func(r *review) answer { return sure(d.isOwner(r.by) && (d.count == 1 || r.by != owner)) })
 		}
 		if d.count == 1 {
 			break
@@ -98,12 +96,12 @@ func (t trial) standardsOf(d demand) (all []standard) {
 }
 
 // mayHaveOwners reports whether enough people who had no hand in an edit may have approved it. Where
-// the owners are too few, each must have signed, or have written all that a colleague approved.
+// the owners are too few, each must have signed, if only as its author.
 func (t trial) mayHaveOwners(d demand, e edit) bool {
 	areTooFew := d.hasTooFewOwners()
 	voters, heard := map[person]bool{}, map[person]bool{}
 	for _, r := range t.reviews {
-		if (r.kind != byHand && r.kind != uncommitted) || !t.mayVouchFor(r, e) || !t.mayBeForIt(r) {
+		if r.kind == rejection || !t.mayVouchFor(r, e) || !t.mayBeForIt(r) {
 			continue
 		}
 		heard[r.by] = true
@@ -111,9 +109,6 @@ func (t trial) mayHaveOwners(d demand, e edit) bool {
 			continue
 		}
 		voters[r.by] = true
-		for _, owner := range d.owners {
-			heard[owner] = heard[owner] || d.standsIn(r, owner) != no
-		}
 	}
 	isMissing := func(owner person) bool { return areTooFew && !heard[owner] }
 	return len(voters) >= d.count && !slices.ContainsFunc(d.owners, isMissing)

@@ -231,7 +231,8 @@ func (v *Verifier) withoutAuthor(reviews []Review, n *node) []Review {
 	// A reviewer who has squashed someone else's commits under their own name is no maker of them.
 	others := slices.DeleteFunc(slices.Clone(reviews), func(r Review) bool {
 		isMaker := func(makers [2]string) bool { return v.isNamed(r.Entry, makers[:]...) }
-		return r.ByHand() && v.isNamed(r.Entry, n.Author) && (len(r.Makers) == 0 || slices.ContainsFunc(r.Makers, isMaker))
+		namesThem := func(other Review) bool { return len(other.Makers) == 0 || slices.ContainsFunc(other.Makers, isMaker) }
+		return r.ByHand() && v.isNamed(r.Entry, n.Author) && slices.ContainsFunc(reviews, namesThem)
 	})
 	if len(others) == 0 {
 		return reviews
