@@ -51,7 +51,7 @@ func TestFrozenProjectsOpen(t *testing.T) {
 				answers("rein review comments main..rejected", `bad.txt:1.*ann@example.com: Why this word$`)
 			}
 			if _, hasOverride := w.Try("rev-parse", "--verify", "owners"); hasOverride {
-				answers("rein verify owners^..owners", `^verified: 1 commit.*ann@example.com.*The till is down`)
+				answers("rein verify owners^..owners; rein log -n 1 owners", `overridden by ann@example.com\n.*The till is down`)
 			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)
