@@ -9,20 +9,22 @@ import (
 	"time"
 
 	"rein/gate"
+	"rein/gate/forge/api"
 	"rein/internal/config"
 	"rein/internal/known"
 )
 
 // Settings are the user's own. No repository can change them.
 type Settings struct {
-	Reviewer Reviewer   `toml:"reviewer"`
-	Guard    gate.Guard `toml:"guard"`
-	Agent    BuiltIn    `toml:"agent"`
-	Worker   Worker     `toml:"worker"`
-	Notify   Notify     `toml:"notify"`
-	Browser  Browser    `toml:"browser"`
-	Audit    Audit      `toml:"audit"`
-	Undo     Undo       `toml:"undo"`
+	Reviewer Reviewer     `toml:"reviewer"`
+	Guard    gate.Guard   `toml:"guard"`
+	Agent    BuiltIn      `toml:"agent"`
+	Worker   Worker       `toml:"worker"`
+	Notify   Notify       `toml:"notify"`
+	Browser  Browser      `toml:"browser"`
+	Audit    Audit        `toml:"audit"`
+	Undo     Undo         `toml:"undo"`
+	Forge    api.Settings `toml:"forge"`
 }
 
 // Undo bounds the store of uncommitted work.
@@ -154,6 +156,9 @@ func ReadSettingsFile(file string) (Settings, error) {
 	}
 	err = config.Decode(file, data, &s)
 	if setting, message := s.Guard.Fault(); err == nil && setting != "" {
+		err = config.Fault(file, data, setting, message)
+	}
+	if setting, message := s.Forge.Fault(); err == nil && setting != "" {
 		err = config.Fault(file, data, setting, message)
 	}
 	return s, err
