@@ -48,6 +48,7 @@ var shorthands = map[string]string{
 func Params(dir string) testscript.Params {
 	commands := map[string]func(*testscript.TestScript, bool, []string){
 		"as": as, "by": by, "land": land, "exits": Exits, "capture": capture, "model": playModel, "sent": sent,
+		"forge": useForge,
 	}
 	for name, script := range shorthands {
 		commands[name] = func(ts *testscript.TestScript, neg bool, args []string) {
@@ -66,6 +67,7 @@ func setUp(e *testscript.Env) error {
 	env, err := testenv.Env(e.WorkDir, "ann", bin)
 	env = append(env, "WORK="+e.WorkDir, "$=$")
 	e.Values[stageKey{}] = &stage{}
+	e.Values[forgeKey{}] = &scriptForge{}
 	e.Vars, e.Cd = env, filepath.Join(e.WorkDir, "repo")
 	return errors.Join(err, os.MkdirAll(e.Cd, 0o700))
 }
@@ -79,6 +81,7 @@ func as(ts *testscript.TestScript, _ bool, args []string) {
 			ts.Setenv(name, value)
 		}
 	}
+	signInToForge(ts)
 }
 
 // by NAME PROGRAM ARGS runs one program as another user.

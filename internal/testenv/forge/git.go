@@ -1,0 +1,131 @@
+package forge
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"rein/internal/git"
+)
+
+// git runs as the forge itself, which no hook stops.
+func (s *Server) git(dir string, env []string, args ...string) (string, error) {
+	return git.NewCommand(dir, s.env, append([]string{"-c", "core.hooksPath=" + os.DevNull}, args...)...).With(env...).Line()
+}
+
+func (s *Server) resolve(revision string) (string, error) {
+	return s.git(s.dir, nil, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+}
+
+func (s *Server) headRef(p *pull) string {
+	if s.kind == GitLab {
+		return fmt.Sprintf("refs/merge-requests/%d/head", p.number)
+	}
+	return fmt.Sprintf("refs/pull/%d/head", p.number)
+}
+
+// noticePushes brings each open pull request up to date with its branch. It runs before each request and each action.
+func (s *Server) noticePushes() error {
+	tips := map[string]string{} // by folder and branch
+	for _, p := range s.pulls {
+		if p.state != open {
+			continue
+		}
+		dir := cmp.Or(p.fork, s.dir)
+		if _, isRead := tips[dir]; !isRead {
+			out, err := s.git(dir, nil, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
+			if err != nil {
+				return err
+			}
+			tips[dir] = ""
+			for line := range strings.SplitSeq(out, "\n") {
+				branch, tip, _ := strings.Cut(line, " ")
+				tips[dir+":"+branch] = tip
+			}
+		}
+		if tip := tips[dir+":"+p.source]; tip != "" && tip != p.head {
+			if err := s.takePush(p, tip); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Server) takePush(p *pull, tip string) error {
+	args := []string{"update-ref", s.headRef(p), tip}
+	if p.fork != "" {
+		args = []string{"fetch", "-q", "--no-tags", p.fork, "+" + tip + ":" + s.headRef(p)}
+	}
+	if _, err := s.git(s.dir, nil, args...); err != nil {
+		return err
+	}
+	e := event{kind: opened, by: p.author, from: p.head, to: tip}
+	if p.head != "" {
+		e.kind = pushed
+		if _, err := s.git(s.dir, nil, "merge-base", "--is-ancestor", p.head, tip); err != nil {
+			e.kind = forcePushed
+		}
+	}
+	p.head = tip
+	return s.recordVersion(p, e)
+}
+
+// recordVersion notes an event that changes the pull request's diff.
+func (s *Server) recordVersion(p *pull, e event) (err error) {
+	e.head = p.head
+	e.targetTip, err = s.resolve("refs/heads/" + p.target)
+	if err != nil {
+		return err
+	}
+	args := []string{"rev-list", "--reverse", p.head, "^" + e.targetTip}
+	if e.kind == pushed {
+		args = append(args, "^"+e.from)
+	}
+	added, err := s.git(s.dir, nil, args...)
+	e.added = strings.Fields(added)
+	s.record(p, e)
+	return err
+}
+
+// merge lands a pull request as one of the buttons does: merge, squash or rebase.
+func (s *Server) merge(p *pull, button string, by *account) error {
+	target, message := "refs/heads/"+p.target, fmt.Sprintf("%s (#%d)", p.title, p.number)
+	author := fmt.Sprintf("%[1]s <%[1]s@example.com>", p.author.Login)
+	steps, ok := map[string][][]string{
+		"merge":  {{"merge", "-q", "--no-ff", "-m", "Merge " + message, p.head}},
+		"squash": {{"merge", "-q", "--squash", p.head}, {"commit", "-q", "--author", author, "-m", message}},
+		"rebase": {{"rebase", "-q", "--force-rebase", target, p.head}},
+	}[button]
+	if !ok || p.state != open {
+		return fmt.Errorf("#%d is %s, and cannot be landed by %q", p.number, p.state, button)
+	}
+	scratch, err := os.MkdirTemp("", "rein-forge-")
+	if err != nil {
+		return err
+	}
+	work := filepath.Join(scratch, "merge")
+	defer func() {
+		_ = os.RemoveAll(scratch)
+		_, _ = s.git(s.dir, nil, "worktree", "prune")
+	}()
+	if _, err := s.git(s.dir, nil, "worktree", "add", "-q", "--detach", work, target); err != nil {
+		return err
+	}
+	now := s.touch(p, false)
+	var env []string
+	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
+		env = append(env, role+"NAME="+by.Login, role+"EMAIL="+by.Login+"@example.com", role+"DATE="+now.Format(time.RFC3339))
+	}
+	for _, step := range append(steps, []string{"update-ref", target, "HEAD"}) {
+		if _, err := s.git(work, env, step...); err != nil {
+			return err
+		}
+	}
+	p.state, p.mergedAt = merged, now
+	p.landed, err = s.resolve(target)
+	return err
+}
