@@ -80,6 +80,10 @@ func useForge(ts *testscript.TestScript, neg bool, args []string) {
 }
 
 func (f *scriptForge) start(a forgeArgs) {
+	if _, err := os.Stat(a.repository("server")); err != nil {
+		const create = `git init -q --bare "$0"; git remote add origin "$0"; git push -qu origin HEAD`
+		a.ts.Check(a.ts.Exec("sh", "-ec", create, a.repository("server")))
+	}
 	env, err := testenv.Env(a.ts.Getenv("WORK"), "forge")
 	a.ts.Check(err)
 	f.Server, err = forge.Start(forge.Kind(cmp.Or(a.word(0), "gitea")), a.repository("server"), env)
