@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"os"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	"rein/gate"
 	"rein/gate/forge"
 	"rein/internal/text"
+	"rein/project/pulls"
 )
 
 func (s *session) verifyCommand() *cli.Command {
@@ -78,6 +80,9 @@ func (s *session) verification(arg string, fetch bool) (r verification, err erro
 		r.chosen = "verifying " + q.Target.Short() + ".." + q.Tip.Short() + " against " + q.Branch
 	}
 	r.Verdict, err = q.Ask(s.gate)
+	if err == nil && fetch && q.IsProposal {
+		pulls.NameUnsigned(context.Background(), s.project, &r.Verdict, q.Tip)
+	}
 	return r, err
 }
 

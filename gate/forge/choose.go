@@ -22,7 +22,9 @@ func chooseRange(repo *git.Repo, g *gate.Gate, getenv func(string) string, fetch
 		return Question{}, err
 	}
 	if event != nil {
-		return event.Question(repo, g, fetch)
+		q, err := event.Question(repo, g, fetch)
+		q.IsProposal = event.Kind == Proposed
+		return q, err
 	}
 	return thisBranch(repo, g)
 }

@@ -24,6 +24,8 @@ type Question struct {
 	Target, Tip gate.ID
 	// Revision is how the user named the target, where no event did.
 	Revision string
+	// IsProposal is set where the job is for a pull request.
+	IsProposal bool
 
 	landed bool
 	// starts is set for a tag or a new protected branch. It holds the protected branches.
