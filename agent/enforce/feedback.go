@@ -37,7 +37,8 @@ type remark struct {
 
 // stampOf changes whenever there may be something new to tell.
 func stampOf(place project.Place) string {
-	return place.Branch() + " " + git.RefStamp(place.CommonDir(), string(notes.Comments), string(notes.Reviews))
+	return place.Branch() + " " + git.RefStamp(place.CommonDir(), string(notes.Comments), string(notes.Reviews)) +
+		comments.ForgeStamp(place.CommonDir())
 }
 
 // feedback returns the remarks that the agent has not had, in at most limit bytes, and notes them as told.

@@ -54,6 +54,7 @@ type Change struct {
 	LeftOut    []string `json:"left_out,omitempty"` // untracked files that are no part of it
 	// Whole is the range of the branch, where a branch's name took its last commit alone.
 	Whole string `json:"whole_branch,omitempty"`
+	Pull  *Pull  `json:"pull,omitempty"`
 
 	target  ID
 	onto    string // the revision that names the target, if one does

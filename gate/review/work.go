@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -34,6 +35,10 @@ func (d *Desk) WorkOf(c Change) (*Work, error) {
 	if err != nil {
 		return nil, err
 	}
+	if c.Pull != nil {
+		w.Branches = slices.Compact([]string{cmp.Or(c.Pull.Branch, PullBranch(c.Pull.Number)), PullBranch(c.Pull.Number)})
+		return w, nil
+	}
 	if c.Tip != "" {
 		w.Branches, err = d.branchesAt(c.Tip, head)
 		return w, err
@@ -53,17 +58,20 @@ func (d *Desk) WorkOf(c Change) (*Work, error) {
 
 // branchesAt names the branches that end at a commit or, if none does, the current one if it holds the commit.
 func (d *Desk) branchesAt(commit ID, head string) (names []string, err error) {
-	refs, err := d.repo.Refs("refs/heads/", "refs/remotes/")
+	refs, err := d.repo.Refs("refs/heads/", "refs/remotes/", PullRefs)
 	if err != nil {
 		return nil, err
 	}
 	var headTip ID
+	var pulls []string
 	for _, ref := range refs {
 		if ref.Name == head {
 			headTip = ref.ID
 		}
 		switch {
 		case ref.ID != commit || ref.Target != "":
+		case strings.HasPrefix(ref.Name, PullRefs):
+			pulls = append(pulls, BranchName(ref.Name))
 		case ref.Name == head:
 			names = slices.Insert(names, 0, BranchName(head))
 		default:
@@ -71,16 +79,19 @@ func (d *Desk) branchesAt(commit ID, head string) (names []string, err error) {
 		}
 	}
 	if len(names) > 0 || headTip == "" {
-		return names, nil
+		return append(names, pulls...), nil
 	}
 	if holds, err := d.history.Holds(headTip, commit); err != nil || !holds {
-		return nil, err
+		return pulls, err
 	}
-	return []string{BranchName(head)}, nil
+	return append([]string{BranchName(head)}, pulls...), nil
 }
 
 // BranchName gives a local branch and its twin on a remote the same name.
 func BranchName(ref string) string {
+	if number, ok := strings.CutPrefix(ref, PullRefs); ok {
+		return "pull/" + strings.TrimSuffix(number, "/head")
+	}
 	if remote, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
 		_, name, _ := strings.Cut(remote, "/")
 		return name

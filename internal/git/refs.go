@@ -112,6 +112,18 @@ func (r *Repo) UpdateRef(name string, id, old ID) error {
 	return r.write("update-ref", name, string(id), string(old)).Run()
 }
 
+// SetRefs moves each ref to its id, wherever it was.
+func (r *Repo) SetRefs(refs []Ref) error {
+	if len(refs) == 0 {
+		return nil
+	}
+	var updates bytes.Buffer
+	for _, ref := range refs {
+		updates.WriteString("update " + ref.Name + " " + string(ref.ID) + "\n")
+	}
+	return r.write("update-ref", "--stdin").Input(updates.Bytes()).Run()
+}
+
 // DeleteRef deletes the ref if it is still at old.
 func (r *Repo) DeleteRef(name string, old ID) error {
 	return r.write("update-ref", "--no-deref", "-d", name, string(old)).Run()

@@ -51,6 +51,17 @@ func (r *Repo) RemoteHas(remote, ref string) (bool, error) {
 	return listed != "", err
 }
 
+// RemoteRefs asks a remote for its refs whose names end as one of the patterns does.
+func (r *Repo) RemoteRefs(remote string, patterns ...string) ([]Ref, error) {
+	out, err := r.Command(append([]string{"ls-remote", "--refs", "--end-of-options", remote}, patterns...)...).Output()
+	var refs []Ref
+	for line := range strings.Lines(string(out)) {
+		id, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		refs = append(refs, Ref{Name: name, ID: ID(id)})
+	}
+	return refs, err
+}
+
 // Bundle writes HEAD to a file, with those of its commits that the remote is not known to have.
 func (r *Repo) Bundle(file, remote string) error {
 	if r.Command("bundle", "create", "--quiet", file, "HEAD", "--not", "--remotes="+remote).Run() == nil {

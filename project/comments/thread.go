@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"rein/gate"
+	"rein/gate/forge/api"
 	"rein/notes"
 	"rein/project"
 	"rein/project/findings"
@@ -47,12 +48,18 @@ type Message struct {
 	ByPerson bool `json:"by_person"`
 	Listed   bool `json:"listed"` // the policy lists its key
 	Own      bool `json:"own"`    // its key is the user's
+	// Forge is where it was written, if not in rein. It is then unsigned, and Listed is about its account.
+	Forge api.Kind `json:"forge,omitempty"`
 }
 
 // Author says who wrote the message, as far as its signature shows.
 func (m Message) Author() string {
 	name := m.By
 	switch {
+	case m.Forge != "" && m.Listed:
+		return name + " (on " + string(m.Forge) + ")"
+	case m.Forge != "":
+		return name + " (on " + string(m.Forge) + ", not listed)"
 	case m.Relayed:
 		name += " (on a page that " + m.Agent + " opened)"
 	case !m.ByPerson:
@@ -74,6 +81,9 @@ type Index struct {
 	protects func(branch string) bool
 	first    []*notes.Entry
 	later    map[string][]*notes.Entry
+
+	onForge      []forgeStart
+	forgeReplies map[string][]Message // to the threads that rein posted
 }
 
 // An id is short enough to type, and long enough that threads differ. Its start will do.
@@ -81,14 +91,26 @@ const idLength, shortestID = 10, 4
 
 // Load reads every comment.
 func Load(p *project.Project) (*Index, error) {
-	x := &Index{project: p, later: map[string][]*notes.Entry{}, protects: func(string) bool { return true }}
-	if tip, err := p.Repo.Resolve(string(notes.Comments)); tip == "" || err != nil {
+	x := &Index{project: p, later: map[string][]*notes.Entry{}, forgeReplies: map[string][]Message{}, protects: func(string) bool { return true }}
+	pulls := readForge(p)
+	if err := x.addRecords(); err != nil || len(x.first)+len(pulls) == 0 {
 		return x, err
 	}
-	store := p.Gate.Comments()
+	if rules, _ := p.Gate.Current(); rules != nil {
+		x.team, x.protects = rules.Team, rules.Protects
+	}
+	x.addForge(pulls)
+	return x, nil
+}
+
+func (x *Index) addRecords() error {
+	if tip, err := x.project.Repo.Resolve(string(notes.Comments)); tip == "" || err != nil {
+		return err
+	}
+	store := x.project.Gate.Comments()
 	trees, err := store.Trees()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	all, err := store.Peek(trees...)
 	for _, e := range slices.Concat(all...) {
@@ -101,18 +123,15 @@ func Load(p *project.Project) (*Index, error) {
 		}
 	}
 	slices.SortStableFunc(x.first, byTime)
-	if rules, _ := p.Gate.Current(); rules != nil {
-		x.team, x.protects = rules.Team, rules.Protects
-	}
-	return x, err
+	return err
 }
 
 func byTime(a, b *notes.Entry) int { return a.Time.Compare(b.Time) }
 
 // Empty reports whether the repository has no comment at all.
-func (x *Index) Empty() bool { return len(x.first) == 0 }
+func (x *Index) Empty() bool { return len(x.first)+len(x.onForge) == 0 }
 
-// On returns the threads about a piece of work, oldest first, each still where it was made.
+// On returns the threads about a piece of work, rein's and then the forge's, each still where it was made.
 // An open thread stays with its branch until it is resolved. It runs no git.
 func (x *Index) On(w *gate.Work) (threads []Thread) {
 	for _, e := range x.first {
@@ -122,6 +141,11 @@ func (x *Index) On(w *gate.Work) (threads []Thread) {
 		}
 		if t, ok := x.thread(e); ok && (continues || !t.Resolved) {
 			threads = append(threads, t)
+		}
+	}
+	for _, f := range x.onForge {
+		if f.isAbout(w) {
+			threads = append(threads, x.forgeThread(f))
 		}
 	}
 	return threads
@@ -138,6 +162,11 @@ func (x *Index) find(id string) (Thread, error) {
 			found = append(found, t)
 		}
 	}
+	for _, f := range x.onForge {
+		if len(id) >= shortestID && strings.HasPrefix(f.id(), strings.ToLower(id)) {
+			found = append(found, x.forgeThread(f))
+		}
+	}
 	switch len(found) {
 	case 0:
 		return Thread{}, gate.Usagef("no comment has the id %q; rein review comments lists them", id)
@@ -149,27 +178,33 @@ func (x *Index) find(id string) (Thread, error) {
 
 // thread reports false if the first comment's signature fails.
 func (x *Index) thread(first *notes.Entry) (Thread, bool) {
-	later := x.later[first.ID()]
-	slices.SortStableFunc(later, byTime)
-	entries := append([]*notes.Entry{first}, later...)
-	notes.CheckSignatures(entries...)
+	notes.CheckSignatures(append([]*notes.Entry{first}, x.later[first.ID()]...)...)
 	if first.State != notes.Valid {
 		return Thread{}, false
 	}
 	a := *first.Comment.Anchor
 	t := Thread{ID: first.ID()[:idLength], Spot: Spot{a.Path, a.Line, a.EndLine, a.Removed, a.Blob}, anchor: a, first: first}
+	t.Messages = append([]Message{x.message(first)}, x.forgeReplies[first.ID()]...)
+	x.addReplies(&t)
+	return t, true
+}
+
+// addReplies adds the signed replies to a thread, and resolves it if one of them does.
+func (x *Index) addReplies(t *Thread) {
+	entries := slices.SortedStableFunc(slices.Values(x.later[t.Messages[0].ID]), byTime)
+	notes.CheckSignatures(entries...)
 	entries = slices.DeleteFunc(entries, func(e *notes.Entry) bool { return e.State != notes.Valid })
 	for _, e := range entries {
-		if e == first || e.Reason != "" {
+		if e.Reason != "" {
 			t.Messages = append(t.Messages, x.message(e))
 		}
 	}
+	slices.SortStableFunc(t.Messages[1:], func(a, b Message) int { return a.Time.Compare(b.Time) })
 	for _, e := range entries {
 		if m := x.message(e); resolves(e, m, t.Messages) {
 			t.Resolved, t.ResolvedBy = true, m.Author()
 		}
 	}
-	return t, true
 }
 
 func (x *Index) message(e *notes.Entry) Message {

@@ -127,7 +127,7 @@ func (w Writer) find(id string) (Thread, error) {
 }
 
 func (t Thread) answer(words string) notes.Record {
-	return notes.Record{Tree: t.first.Tree, Tip: t.first.Tip, Reason: words, Comment: &notes.Comment{Thread: t.first.ID()}}
+	return notes.Record{Tree: t.first.Tree, Tip: t.first.Tip, Reason: words, Comment: &notes.Comment{Thread: t.Messages[0].ID}}
 }
 
 // store signs a comment, and sends it to the remotes that hold its work.
