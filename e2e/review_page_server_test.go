@@ -40,6 +40,9 @@ func serveReview(t *testing.T, in testenv.Folder, args ...string) *reviewServer 
 	t.Cleanup(func() { _, _, _ = timeout.Stop(), cmd.Process.Signal(syscall.SIGTERM), cmd.Wait() })
 	s := &reviewServer{t: t, cmd: cmd, stdout: bufio.NewReader(out)}
 	line, _ := s.stdout.ReadString('\n')
+	if strings.Contains(line, "the forge could not be asked") {
+		line, _ = s.stdout.ReadString('\n')
+	}
 	found := regexp.MustCompile(`(http://127\.0\.0\.1:\d+)/#token=(\w+)`).FindStringSubmatch(line)
 	if found == nil {
 		t.Fatalf("no address in: %s", line)

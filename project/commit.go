@@ -15,6 +15,9 @@ func (p *Project) Check(stage gate.Stage, c gate.Change) (gate.Verdict, error) {
 	if err == nil && stage == gate.AtCommit && c.Tip == "" && !c.Empty() {
 		err = p.demandTask(&v, c)
 	}
+	if c.Pull != nil {
+		v = forPull(v, c)
+	}
 	return p.ForUser(v), err
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"rein/gate"
+	"rein/gate/review"
 	"rein/notes"
 )
 
@@ -18,7 +19,7 @@ func (p *Project) FetchWhereShared(commit gate.ID, policy gate.Policy) (exchange
 		return nil, err
 	}
 	for _, remote := range remotes {
-		holding, err := p.Repo.RefsHolding(commit, "refs/remotes/"+remote+"/")
+		holding, err := p.Repo.RefsHolding(commit, "refs/remotes/"+remote+"/", review.PullRefs)
 		if err == nil && (len(holding) > 0 || p.Repo.JustFetched(commit)) {
 			x := p.Gate.Exchange(policy, remote)
 			if err = x.Fetch(); err == nil {

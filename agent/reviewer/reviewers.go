@@ -10,6 +10,7 @@ import (
 	"rein/agent/builtin"
 	"rein/agent/client"
 	"rein/agent/client/all"
+	"rein/gate/forge/api"
 	"rein/internal/git"
 	"rein/project/identity"
 )
@@ -63,7 +64,9 @@ func (r *Runner) candidates() (found []reviewer) {
 }
 
 func (r *Runner) environment(dir string) []string {
-	return append(identity.OutsideSession(git.CleanEnv(r.Env)), "PWD="+dir, "OLDPWD="+dir)
+	// The reviewer reads what anyone may have written, and has no use for the forge's token.
+	isToken := func(v string) bool { return strings.HasPrefix(v, api.TokenVariable+"=") }
+	return append(slices.DeleteFunc(identity.OutsideSession(git.CleanEnv(r.Env)), isToken), "PWD="+dir, "OLDPWD="+dir)
 }
 
 func headless(c *client.Description, model string) reviewer {

@@ -47,7 +47,7 @@ func (r *Runner) ReviewChange(ctx context.Context, c gate.Change, check checker.
 	if err != nil {
 		return Run{}, err
 	}
-	run, err := checkFirst(check, c, pending)
+	run, err := r.checkFirst(check, c, pending)
 	if err != nil || len(run.Problems) > 0 {
 		return run, err
 	}
@@ -92,7 +92,15 @@ func (r *Runner) prepareSteps(rules gate.Rules, c gate.Change, steps []gate.Step
 
 // checkFirst runs the checks, and then the criteria. Only a failed check is a problem. An unmet
 // criterion is for the reviewer to weigh: the change may be one step towards it.
-func checkFirst(check checker.Checker, c gate.Change, pending []*dod.Task) (Run, error) {
+func (r *Runner) checkFirst(check checker.Checker, c gate.Change, pending []*dod.Task) (Run, error) {
+	isFork, err := r.Project.Gate.IsFromFork(c)
+	if err != nil {
+		return Run{}, err
+	}
+	if isFork {
+		r.Say("no check is run here, since the change may be a fork's; leave them to CI")
+		return Run{Change: &c}, nil
+	}
 	report, err := check.BeforeReview(c)
 	if err != nil {
 		return Run{}, err

@@ -8,7 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/gate/review"
 	"rein/internal/text"
+	"rein/project/pulls"
 )
 
 const changeArgument = "[TREE|COMMIT|A..B]"
@@ -30,7 +32,7 @@ func (s *session) reviewCommand() *cli.Command {
 }
 
 func changeFlags(more ...cli.Flag) []cli.Flag {
-	return append(more, switchFlag("all", "take the whole work tree, untracked files included"), jsonFlag())
+	return append(more, pullFlag(), switchFlag("all", "take the whole work tree, untracked files included"), jsonFlag())
 }
 
 // change returns the change that a review command is about.
@@ -39,11 +41,14 @@ func (s *session) change(ctx *cli.Context) (gate.Change, error) {
 }
 
 func (s *session) namedChange(ctx *cli.Context, name string) (gate.Change, error) {
+	if ctx.IsSet("pr") {
+		return s.pullChange(ctx, name)
+	}
 	if name != "" {
 		if ctx.Bool("all") {
 			return gate.Change{}, usageError("--all takes the work tree, so it goes with no argument")
 		}
-		c, err := s.gate.Select(name)
+		c, err := pulls.Select(s.project, name)
 		if err == nil && c.Whole != "" && !s.json {
 			before := ctx.Args().Slice()[:ctx.NArg()-1]
 			command := slices.Concat([]string{"rein review", ctx.Command.Name}, quoted(before), []string{c.Whole})
@@ -69,6 +74,9 @@ func describe(c gate.Change) string {
 	case gate.FromRange:
 		what = fmt.Sprintf("%s (%s)", c.Name, text.Count(len(c.Committed()), "commit"))
 	case gate.Staged, gate.Unstaged:
+	}
+	if c.Pull != nil {
+		what = fmt.Sprintf("%s at %s (%s)", review.PullTitle(c.Pull.Number), c.Tip.Short(), text.Count(len(c.Committed()), "commit"))
 	}
 	if c.Resolution {
 		return "what the merge resolves or adds in " + what

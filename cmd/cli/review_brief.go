@@ -13,6 +13,7 @@ import (
 	"rein/notes"
 	"rein/project/brief"
 	"rein/project/comments"
+	"rein/project/pulls"
 )
 
 func (s *session) briefCommand() *cli.Command {
@@ -33,6 +34,9 @@ func (s *session) reviewBrief(ctx *cli.Context) error {
 		return err
 	}
 	b, err := brief.Of(s.project, c)
+	if err == nil {
+		err = pulls.NoteGlance(s.project, c)
+	}
 	if err != nil {
 		return err
 	}
@@ -173,7 +177,7 @@ func (p briefPrinter) tests() (lines []string) {
 		lines = append(lines, comparisonLines(tests.Comparison, tests.OldFailures)...)
 	}
 	if p.Work.IsUncompared {
-		lines = append(lines, "changed, and not compared with the base's: "+p.Work.CompareCommand())
+		lines = append(lines, "changed, and not compared with the base's: "+howToCompare(p.Work, ""))
 	}
 	return lines
 }

@@ -37,7 +37,7 @@ func (s *session) resolveCommand() *cli.Command {
 	return &cli.Command{
 		Name: "resolve", ArgsUsage: "ID...", Usage: "close comments that need nothing more",
 		Description: "Only a person resolves a person's comment. A person's reply opens it again.",
-		Flags:       []cli.Flag{textFlag(), jsonFlag()},
+		Flags:       []cli.Flag{textFlag(), pullFlag(), jsonFlag()},
 		Action:      s.inRepo(s.reviewResolve),
 	}
 }
@@ -49,6 +49,9 @@ func (s *session) reviewComment(ctx *cli.Context) error {
 	}
 	writer := comments.Writer{Project: s.project}
 	if comments.LooksLikeID(target) && ctx.NArg() == 1 {
+		if err := s.bringComments(ctx); err != nil {
+			return err
+		}
 		result, err := writer.Reply(target, words)
 		return s.printWritten("Replied to", result, err)
 	}
@@ -61,13 +64,16 @@ func (s *session) reviewComment(ctx *cli.Context) error {
 		return err
 	}
 	c, err := s.namedChange(ctx, ctx.Args().Get(1))
-	if err == nil && c.Empty() && ctx.NArg() == 1 {
+	if err == nil && c.Empty() && ctx.NArg() == 1 && c.Pull == nil {
 		c, err = s.gate.Select("HEAD")
 	}
 	if err != nil {
 		return err
 	}
 	if _, err := s.project.RulesToReview(c, "rein review comment "+text.Shell(target)); err != nil {
+		return err
+	}
+	if err := s.requireRead(ctx, c, "rein review comment "+text.Shell(target)); err != nil {
 		return err
 	}
 	result, err := writer.Add(c, spot, words)
@@ -77,6 +83,9 @@ func (s *session) reviewComment(ctx *cli.Context) error {
 func (s *session) reviewResolve(ctx *cli.Context) error {
 	if !ctx.Args().Present() {
 		return usageError("name a comment by its id; rein review comments lists them")
+	}
+	if err := s.bringComments(ctx); err != nil {
+		return err
 	}
 	var resolved []comments.Result
 	for _, id := range ctx.Args().Slice() {

@@ -10,6 +10,7 @@ import (
 	"rein/internal/text"
 	"rein/project"
 	"rein/project/approval"
+	"rein/project/pulls"
 )
 
 func (s *session) diffCommand() *cli.Command {
@@ -27,6 +28,13 @@ func (s *session) reviewDiff(ctx *cli.Context) error {
 	}
 	reading, err := approval.ToRead(s.project, c, ctx.Bool("full"), s.warn)
 	if err != nil {
+		return err
+	}
+	note := pulls.NoteRead
+	if ctx.Bool("stat") {
+		note = pulls.NoteGlance
+	}
+	if err := note(s.project, c); err != nil {
 		return err
 	}
 	patches := reading.Patches

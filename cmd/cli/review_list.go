@@ -65,7 +65,7 @@ func (s *session) listings(ctx *cli.Context) (c gate.Change, listings []gate.Lis
 			return c, nil, err
 		}
 	}
-	if ctx.Bool("everything") || (c.Empty() && !ctx.Args().Present()) {
+	if ctx.Bool("everything") || (c.Empty() && !ctx.Args().Present() && c.Pull == nil) {
 		listings, err = s.gate.AllRecords()
 		return gate.Change{}, listings, err
 	}

@@ -32,6 +32,9 @@ func (s *session) reviewOpen(ctx *cli.Context) error {
 		return err
 	}
 	options := review.Options{Name: ctx.Args().First(), All: ctx.Bool("all") || s.project.Private, Wait: ctx.Bool("wait")}
+	if c.Pull != nil {
+		options.Name = "--pr " + ctx.String("pr")
+	}
 	if options.Wait || options.Name != "" || !c.Empty() {
 		_, err = s.project.RulesToReview(c, "rein review open")
 	}

@@ -17,7 +17,7 @@ func (s *session) queueCommand() *cli.Command {
 		Name: "queue", Usage: "list the branches that wait for you, the reviews that are owed, and answers to your own work",
 		Description: "It reads what this clone has, and fetches only with --fetch. It exits 0 whatever it lists.",
 		Flags: []cli.Flag{
-			switchFlag("fetch", "first fetch every remote's branches, and the records"),
+			switchFlag("fetch", "first fetch every remote's branches, the records and the open pull requests"),
 			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` of each kind, or all with 0", DefaultText: "20; all in JSON"},
 			jsonFlag(),
 		},
@@ -32,7 +32,7 @@ func (s *session) reviewQueue(ctx *cli.Context) error {
 	}
 	rules, err := s.project.Rules()
 	if err == nil && ctx.Bool("fetch") {
-		err = queue.Fetch(s.project)
+		err = queue.Fetch(ctx.Context, s.project, s.warn)
 	}
 	if err != nil {
 		return err
@@ -79,7 +79,7 @@ func (s *session) printQueue(heading string, rows []queue.Row, n int) {
 	s.say(fmt.Sprintf("%s (%d)", heading, len(rows)))
 	for _, r := range newest(rows, n) {
 		s.say("")
-		s.say("  " + r.Branch + ": " + text.Cut(r.Subject, 100))
+		s.say("  " + r.Name() + ": " + text.Cut(r.Subject, 100))
 		s.say("    " + r.Author() + "  " + r.Size() + "  " + r.Age(time.Now()))
 		s.say("    " + r.State())
 		s.say("    " + r.Command)

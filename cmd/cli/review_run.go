@@ -72,7 +72,7 @@ func untilInterrupted() (context.Context, context.CancelFunc) {
 }
 
 func (s *session) reviewPlan(ctx *cli.Context, runner *reviewer.Runner) error {
-	if ctx.Args().Present() || ctx.Bool("all") {
+	if ctx.Args().Present() || ctx.Bool("all") || ctx.IsSet("pr") {
 		return usageError("--plan reviews one file, so it goes with no change and no --all")
 	}
 	file := ctx.String("plan")

@@ -10,10 +10,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/gate/forge/api"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
 	"rein/project/approval"
+	"rein/project/pulls"
 )
 
 func reasonFlag() cli.Flag {
@@ -52,19 +54,23 @@ func (s *session) overrideCommand() *cli.Command {
 }
 
 func (s *session) signReview(ctx *cli.Context, kind notes.Kind) error {
-	if err := approval.MaySign(s.user, kind, ctx.Args().First()); err != nil {
+	if err := approval.MaySign(s.user, kind, argumentOf(ctx)); err != nil {
 		return err
 	}
 	c, err := s.change(ctx)
+	if err == nil {
+		err = s.requireRead(ctx, c, "rein review "+string(kind))
+	}
 	if err != nil {
 		return err
 	}
 	person := terminalReviewer{s, kind, isTerminal(s.stdin) && !ctx.Bool("yes") && !s.json}
-	result, err := approval.Sign(s.project, approval.Request{Kind: kind, Change: c, Reason: ctx.String("message")}, person)
+	result, err := pulls.Sign(ctx.Context, s.project, approval.Request{Kind: kind, Change: c, Reason: ctx.String("message")}, person)
 	if err != nil {
 		return err
 	}
 	s.warnOf(result.Unsent)
+	s.warnOf(result.Unposted)
 	return s.printSigned(c, result)
 }
 
@@ -129,7 +135,7 @@ func (s *session) printLineCounts(c gate.Change) error {
 	return err
 }
 
-func (s *session) printSigned(c gate.Change, result approval.Result) error {
+func (s *session) printSigned(c gate.Change, result pulls.Signed) error {
 	r := result.Record
 	files := make([]string, len(r.Files))
 	for i, f := range r.Files {
@@ -145,7 +151,9 @@ func (s *session) printSigned(c gate.Change, result approval.Result) error {
 			Branch string      `json:"branch"`
 			Late   bool        `json:"late"`
 			Sent   bool        `json:"sent"`
-		}{true, r.Kind, r.By, c, files, r.Branch, r.Late, result.Sent})
+			Posted bool        `json:"posted,omitempty"`
+			Status *api.Status `json:"status,omitempty"`
+		}{true, r.Kind, r.By, c, files, r.Branch, r.Late, result.Sent, result.Posted, result.Status})
 	}
 	line := map[notes.Kind]string{notes.Approve: "Approved ", notes.Reject: "Rejected ", notes.Override: "Overrode "}[r.Kind] + describe(c)
 	if result.ByBot {
@@ -158,6 +166,7 @@ func (s *session) printSigned(c gate.Change, result approval.Result) error {
 	if result.Sent {
 		s.say("The record is on the remote.")
 	}
+	s.sayPosted(result)
 	if r.Kind == notes.Override {
 		s.say("It may land on " + r.Branch + " once. Its review is then owed, until a colleague has given it.")
 	}

@@ -8,14 +8,16 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"rein/gate"
+	"rein/project/pulls"
 )
 
 func (s *session) syncCommand() *cli.Command {
 	return &cli.Command{
 		Name: "sync", ArgsUsage: "[REMOTE]", Usage: "exchange records with the remotes in sync.remotes",
-		Description: "Both sides end with all the records of either. Every push does this too.",
-		Flags:       []cli.Flag{jsonFlag()},
-		Action:      s.inRepo(s.sync),
+		Description: "Both sides end with all the records of either. Every push does this too.\n" +
+			"It also fetches the forge's line comments on the pull requests of your branches.",
+		Flags:  []cli.Flag{jsonFlag()},
+		Action: s.inRepo(s.sync),
 	}
 }
 
@@ -52,6 +54,11 @@ func (s *session) sync(ctx *cli.Context) error {
 		reports = append(reports, syncReport{remote, x.Received, x.Sent})
 		if !s.json {
 			s.say(reports[len(reports)-1].String())
+		}
+	}
+	if failures == nil {
+		if err := pulls.UpdateOwn(ctx.Context, s.project); err != nil {
+			s.warn("the forge's comments could not be fetched: " + err.Error())
 		}
 	}
 	if failures != nil || !s.json {

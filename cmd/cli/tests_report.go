@@ -87,18 +87,26 @@ func (s *session) sayWeakened(results []checks.Result) {
 	}
 }
 
+// howToCompare offers no command that would run a fork's code.
+func howToCompare(w approval.Work, lead string) string {
+	if w.IsFromFork {
+		return "leave that to CI, since it may be a fork's"
+	}
+	return lead + w.CompareCommand()
+}
+
 func (r terminalReviewer) Tell(w approval.Work) {
 	for _, tests := range w.Tests {
 		for _, line := range comparisonLines(tests.Comparison, tests.OldFailures) {
 			r.s.warn(line)
 		}
 		hasFailed := func(w notes.Weakened) bool { return w.How == notes.Fails || w.How == notes.Broken }
-		if len(tests.OldFailures) == 0 && slices.ContainsFunc(tests.Weakened, hasFailed) {
+		if !w.IsFromFork && len(tests.OldFailures) == 0 && slices.ContainsFunc(tests.Weakened, hasFailed) {
 			r.s.warn("to see how they fail, run: " + w.CompareCommand() + " --force")
 		}
 	}
 	if w.IsUncompared {
-		r.s.warn("the change touches tests, and nothing has compared them with its base's; to do that, run: " + w.CompareCommand())
+		r.s.warn("the change touches tests, and nothing has compared them with its base's; " + howToCompare(w, "to do that, run: "))
 	}
 	for _, criterion := range w.Failing {
 		r.s.warn("a criterion of the definition of done fails, and your approval lets the work merge all the same: " +

@@ -62,6 +62,7 @@ func (r *Repo) Commit(name string) (ID, error) {
 	case looksLikeID(name):
 		p := &problem.Problem{Code: problem.CommitUnknown, Summary: "commit " + name + " is not in this clone"}
 		p.Offer("once its author has pushed it, fetch it", "git fetch --all")
+		p.Add("if it is in a fork", "that leaves out refs/pull/, so name its pull request: rein review diff --pr N")
 		return "", p
 	default:
 		return "", &RevisionError{name, "a commit"}

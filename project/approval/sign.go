@@ -69,7 +69,11 @@ func Sign(p *project.Project, req Request, person Person) (Result, error) {
 	}
 	key := signer.Key()
 	// The person is told what the remotes know, such as a colleague's comment.
-	exchanges, unsent := p.FetchWhereShared(c.Tip, rules.Policy)
+	shared := c.Tip
+	if c.Pull != nil {
+		shared = c.Target() // no ref holds a version that a force push has replaced
+	}
+	exchanges, unsent := p.FetchWhereShared(shared, rules.Policy)
 	records, err := draft(p.Gate, req.Kind, c, key)
 	if err != nil {
 		return Result{}, err

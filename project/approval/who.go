@@ -4,17 +4,16 @@ import (
 	"errors"
 
 	"rein/gate"
-	"rein/internal/text"
 	"rein/notes"
 	"rein/project/identity"
 )
 
 // MaySign refuses a hand review in a coding agent's session. Sign asks this itself, and a
-// door may ask sooner. The name is the change as the user gave it, or "" for the default.
+// door may ask sooner. The name is the change as a shell takes it, or "" for the default.
 func MaySign(user *identity.User, kind notes.Kind, name string) error {
 	argument := ""
 	if name != "" {
-		argument = " " + text.Shell(name)
+		argument = " " + name
 	}
 	if kind == notes.Override {
 		return user.PeopleOnly("an override is a person's", "rein review override -m REASON"+argument)

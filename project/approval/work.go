@@ -13,7 +13,9 @@ import (
 type Work struct {
 	Tests []Tests `json:"tests,omitempty"`
 	// IsUncompared is set if the change touches tests, and nothing has compared them with its base's.
-	IsUncompared    bool                 `json:"uncompared"`
+	IsUncompared bool `json:"uncompared"`
+	// IsFromFork is set where its checks are for CI to run.
+	IsFromFork      bool                 `json:"fork,omitempty"`
 	Base, Tip, Tree gate.ID              `json:"-"`
 	Failing         []gate.OpenCriterion `json:"-"`
 }
@@ -33,6 +35,11 @@ func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err er
 	w.IsUncompared, w.Base, w.Tip, w.Tree = isOpen, c.Base, c.Tip, c.Tree
 	for _, comparison := range comparisons {
 		w.Tests = append(w.Tests, Tests{comparison, checks.OldFailures(p.Repo, c.Tree, comparison)})
+	}
+	if w.IsUncompared || len(w.Tests) > 0 {
+		if w.IsFromFork, err = p.Gate.IsFromFork(c); err != nil {
+			return w, err
+		}
 	}
 	w.Failing, err = p.Gate.FailingCriteria(c, rules.Team)
 	return w, err

@@ -9,6 +9,7 @@ import (
 	"rein/gate/history"
 	"rein/gate/review"
 	"rein/internal/git"
+	"rein/project/pulls"
 )
 
 // A target is a protected branch, here or on a remote.
@@ -30,6 +31,7 @@ type branch struct {
 	files  []git.Change // from base to tip
 	size   git.LineTotal
 	agents []string
+	pull   *pulls.Known
 	opinions
 	kind Kind
 }
@@ -38,7 +40,7 @@ func (b *branch) tip() git.Commit { return b.commits[len(b.commits)-1] }
 
 // openBranches finds the branches that have commits of their own, the newest first. Twins count as one.
 func (s *survey) openBranches() ([]*branch, error) {
-	refs, err := s.Repo.Refs(history.Heads, history.Remotes, history.Tags)
+	refs, err := s.Repo.Refs(history.Heads, history.Remotes, history.Tags, review.PullRefs)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +48,7 @@ func (s *survey) openBranches() ([]*branch, error) {
 	if err != nil || s.home.Tip == "" {
 		return nil, err
 	}
+	refs, s.pulls = s.withOpenPulls(refs)
 	s.refs = slices.Clone(refs)
 	names := shortNames(refs)
 	refs = slices.DeleteFunc(refs, func(r git.Ref) bool { return r.Target != "" || strings.HasPrefix(r.Name, history.Tags) })
@@ -58,9 +61,10 @@ func (s *survey) openBranches() ([]*branch, error) {
 		return nil, err
 	}
 	var branches []*branch
-	for _, ref := range g.withoutTwins(s.candidates(refs, targets)) {
+	for _, ref := range g.withoutTwins(s.candidates(refs, targets), s.branchName) {
 		b := g.branchAt(ref.Ref)
-		b.names, b.refs, b.revision = ref.names, ref.twins, names[ref.Name]
+		b.names, b.refs, b.revision = ref.names, ref.twins, cmp.Or(names[ref.Name], ref.Name)
+		b.pull = s.pullOf(ref)
 		branches = append(branches, b)
 	}
 	return s.placeOnTargets(branches, g)
@@ -94,7 +98,8 @@ func (s *survey) targetsAmong(refs []git.Ref, names map[string]string) (targets 
 		return nil, err
 	}
 	for _, ref := range refs {
-		if name := review.BranchName(ref.Name); name == s.home.Name || s.home.Rules.Protects(name) {
+		name := review.BranchName(ref.Name)
+		if s.pulls[ref.Name] == nil && (name == s.home.Name || s.home.Rules.Protects(name)) {
 			targets = append(targets, &target{ref: ref, name: names[ref.Name]})
 		}
 	}
@@ -141,7 +146,7 @@ func (s *survey) placeOnTargets(branches []*branch, g *graph) ([]*branch, error)
 				b.base = byID[id]
 			}
 		}
-		b.target = g.targetOf(b)
+		b.target = cmp.Or(g.targetOfPull(b.pull), g.targetOf(b))
 		if b.target.rules == nil {
 			rules, _ := s.history.Rules(b.target.ref.ID) // a fault in them shows when the change is judged
 			b.target.rules = cmp.Or(rules, s.home.Rules)

@@ -1,14 +1,17 @@
 package queue
 
 import (
+	"context"
 	"strings"
 
 	"rein/gate"
 	"rein/project"
+	"rein/project/pulls"
 )
 
 // Fetch brings in every remote's branches, and the records about them. It sends nothing.
-func Fetch(p *project.Project) error {
+// Then it brings in the open pull requests, or warns that it could not.
+func Fetch(ctx context.Context, p *project.Project, warn func(line string)) error {
 	remotes, err := p.Repo.Remotes()
 	if err != nil {
 		return err
@@ -27,5 +30,11 @@ func Fetch(p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return p.Gate.Fetch(rules.Policy)
+	if err := p.Gate.Fetch(rules.Policy); err != nil {
+		return err
+	}
+	if err := pulls.Update(ctx, p); err != nil {
+		warn("the pull requests are as this clone last knew them, since they could not be fetched: " + err.Error())
+	}
+	return nil
 }

@@ -89,14 +89,15 @@ func (g *graph) targetOf(b *branch) *target {
 // A namedRef is the ref that stands for some branches.
 type namedRef struct {
 	git.Ref
-	names []string
-	twins []string // the refs of all that have its name, itself too
+	names  []string
+	twins  []string // the refs of all that have its name, itself too
+	others []string // the refs of those that have other names
 }
 
 // withoutTwins keeps, the newest first, one ref for each piece of work that has not landed: of those with one name
 // the newest, and of those at one commit the first.
 // Two people's branches that only share a name are both kept.
-func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
+func (g *graph) withoutTwins(refs []git.Ref, nameOf func(ref string) string) (kept []*namedRef) {
 	refs = slices.DeleteFunc(refs, func(r git.Ref) bool { return !g.isOpen(r) })
 	slices.SortStableFunc(refs, func(a, b git.Ref) int {
 		i, j := g.index[a.ID], g.index[b.ID]
@@ -105,10 +106,10 @@ func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
 	byName := map[string][]*namedRef{}
 	var all []*namedRef
 	for _, ref := range refs {
-		name := review.BranchName(ref.Name)
+		name := nameOf(ref.Name)
 		i := slices.IndexFunc(byName[name], func(twin *namedRef) bool { return g.sharesAuthor(twin.Ref, ref) })
 		if i < 0 {
-			all = append(all, &namedRef{ref, []string{name}, []string{ref.Name}})
+			all = append(all, &namedRef{Ref: ref, names: []string{name}, twins: []string{ref.Name}})
 			byName[name] = append(byName[name], all[len(all)-1])
 			continue
 		}
@@ -121,7 +122,7 @@ func (g *graph) withoutTwins(refs []git.Ref) (kept []*namedRef) {
 	byTip := map[gate.ID]*namedRef{}
 	for _, ref := range all {
 		if same := byTip[ref.ID]; same != nil {
-			same.names = append(same.names, ref.names...)
+			same.names, same.others = append(same.names, ref.names...), append(same.others, ref.twins...)
 		} else {
 			byTip[ref.ID], kept = ref, append(kept, ref)
 		}

@@ -16,6 +16,7 @@ import (
 	"rein/internal/text"
 	"rein/project"
 	"rein/project/comments"
+	"rein/project/pulls"
 )
 
 // A Kind says why a branch is in the queue.
@@ -47,6 +48,8 @@ type Row struct {
 	Looked *Response `json:"looked,omitempty"`
 	// Answers are each other reviewer's verdict, and their comments that wait for a reply. The newest is first.
 	Answers []Response `json:"answers,omitempty"`
+	// Pull is set where the branch has an open pull request.
+	Pull *Pull `json:"pull,omitempty"`
 	// Debt is set in a row that is owed, whose Branch is the protected one.
 	Debt *Debt `json:"debt,omitempty"`
 }
@@ -77,6 +80,7 @@ type survey struct {
 	history  *history.Repo
 	home     history.Home
 	refs     []git.Ref
+	pulls    map[string]*pulls.Known // the open ones, by their refs
 	email    string
 	comments *comments.Index
 }
@@ -150,6 +154,13 @@ func (b *branch) row() Row {
 	r := rowOf(b.kind, b.names[0], b.target.name+".."+b.revision, b.commits, b.size)
 	r.Agents, r.Looked, r.Answers = b.agents, b.looked, b.answers
 	r.Command = "rein review " + r.subcommand() + " " + text.Shell(r.Change)
+	if k := b.pull; k != nil {
+		r.Pull = &Pull{Number: k.Number, URL: k.URL, IsFork: k.IsFork, IsDraft: k.IsDraft}
+		r.Command = "rein review " + r.subcommand() + " " + pulls.Name{Number: k.Number}.String()
+		if k.IsFork {
+			r.Branch = k.Author.Login + ":" + k.Source
+		}
+	}
 	return r
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rein/gate/review"
 	"rein/internal/git"
 	"rein/notes"
 )
@@ -54,7 +55,7 @@ func TestTheNewerTwinStandsForBoth(t *testing.T) {
 		for i, name := range []string{"refs/heads/a/b", "refs/remotes/fork/a/b", "refs/remotes/origin/a/b"} {
 			refs = append(refs, git.Ref{Name: name, ID: g.commits[at[i]].ID})
 		}
-		if kept := g.withoutTwins(refs); len(kept) != 1 || kept[0].ID != g.commits[slices.Max(at)].ID {
+		if kept := g.withoutTwins(refs, review.BranchName); len(kept) != 1 || kept[0].ID != g.commits[slices.Max(at)].ID {
 			t.Fatalf("kept %d, the first at %s", len(kept), kept[0].ID)
 		}
 	})

@@ -9,6 +9,17 @@ import (
 	"rein/internal/text"
 )
 
+// Name is the branch, after the number of its pull request.
+func (r Row) Name() string {
+	switch {
+	case r.Pull == nil:
+		return r.Branch
+	case r.Pull.IsDraft:
+		return fmt.Sprintf("#%d %s (draft)", r.Pull.Number, r.Branch)
+	}
+	return fmt.Sprintf("#%d %s", r.Pull.Number, r.Branch)
+}
+
 // Author names who made the branch, and with which agent.
 func (r Row) Author() string {
 	if len(r.Agents) == 0 {

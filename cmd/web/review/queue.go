@@ -1,6 +1,8 @@
 package review
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
 	"time"
 
@@ -22,6 +24,7 @@ type queueView struct {
 // A queueRow is a queue.Row with its facts in words.
 type queueRow struct {
 	queue.Row
+	Name   string `json:"name"`
 	Author string `json:"author"`
 	Age    string `json:"age"`
 	State  string `json:"state"`
@@ -31,12 +34,15 @@ func (s *Server) queue(r queueRequest) (queueView, error) {
 	out := queueView{Repository: filepath.Base(s.repo.WorkTree), Rows: []queueRow{}}
 	if r.Fetch {
 		s.writing.Lock()
-		out.Unfetched = problemOf(queue.Fetch(s.project()))
+		warn := func(line string) { out.Unfetched = problemOf(errors.New(line)) }
+		if err := queue.Fetch(context.Background(), s.project(), warn); err != nil {
+			out.Unfetched = problemOf(err)
+		}
 		s.writing.Unlock()
 	}
 	rows, err := queue.Of(s.project())
 	for _, row := range rows {
-		out.Rows = append(out.Rows, queueRow{row, row.Author(), row.Age(time.Now()), row.State()})
+		out.Rows = append(out.Rows, queueRow{row, row.Name(), row.Author(), row.Age(time.Now()), row.State()})
 	}
 	return out, err
 }

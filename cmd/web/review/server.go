@@ -20,7 +20,7 @@ import (
 
 // Options say what a page starts with.
 type Options struct {
-	// Name is the change, as Gate.Select takes it. Without one the page follows Gate.Default, to which All goes.
+	// Name is the change, as Gate.Select or pulls.NameIn takes it. Without one the page follows Gate.Default, to which All goes.
 	Name string
 	All  bool
 	// Wait makes the person's verdict on that change end the page.

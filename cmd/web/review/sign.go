@@ -1,6 +1,7 @@
 package review
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"rein/gate/explain"
 	"rein/notes"
 	"rein/project/approval"
+	"rein/project/pulls"
 )
 
 // work is an approval.Work in words.
@@ -19,6 +21,8 @@ type work struct {
 	Unproven []string `json:"unproven,omitempty"`
 	// Compare is the command that compares the change's tests with its base's, if nothing has yet.
 	Compare string `json:"compare,omitempty"`
+	// LeftToCI stands in for Compare where the change may be a fork's.
+	LeftToCI bool `json:"left_to_ci,omitempty"`
 	// Failing are the commands of the criteria that an approval passes over.
 	Failing []string `json:"failing,omitempty"`
 }
@@ -30,8 +34,8 @@ type weakened struct {
 }
 
 func workOf(w approval.Work) work {
-	var out work
-	if w.IsUncompared {
+	out := work{LeftToCI: w.IsUncompared && w.IsFromFork}
+	if w.IsUncompared && !w.IsFromFork {
 		out.Compare = w.CompareCommand()
 	}
 	for _, tests := range w.Tests {
@@ -74,6 +78,9 @@ type signing struct {
 	Listed bool          `json:"listed"`
 	Sent   bool          `json:"sent"`
 	Unsent *gate.Problem `json:"unsent,omitempty"`
+	// Posted is set once a pull request's forge has the review.
+	Posted   bool          `json:"posted,omitempty"`
+	Unposted *gate.Problem `json:"unposted,omitempty"`
 
 	confirmed string
 }
@@ -105,7 +112,7 @@ func (s *Server) sign(r signRequest) (*signing, error) {
 	defer s.writing.Unlock()
 	person := &signing{confirmed: r.Told}
 	request := approval.Request{Kind: r.Kind, Change: v.change, Reason: r.Reason, PartlyRead: !r.AllRead}
-	result, err := approval.Sign(s.project(), request, person)
+	result, err := pulls.Sign(context.Background(), s.project(), request, person)
 	if errors.Is(err, errNotConfirmed) {
 		return person, nil
 	}
@@ -113,6 +120,7 @@ func (s *Server) sign(r signRequest) (*signing, error) {
 		return nil, err
 	}
 	person.Signed, person.Listed, person.Sent, person.Unsent = true, result.Listed, result.Sent, problemOf(result.Unsent)
+	person.Posted, person.Unposted = result.Posted, problemOf(result.Unposted)
 	s.dropReason(v)
 	s.end(v, signedOutcome(result.Record))
 	return person, nil

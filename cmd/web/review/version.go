@@ -1,6 +1,8 @@
 package review
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -8,6 +10,8 @@ import (
 	"rein/gate"
 	"rein/notes"
 	"rein/project"
+	"rein/project/comments"
+	"rein/project/pulls"
 )
 
 // A version is a change as it was when the page was shown it.
@@ -28,15 +32,28 @@ type place struct {
 	Commit  gate.ID `json:"commit"`
 }
 
-// current returns what a name stands for now.
+// current returns what a name stands for now, in what the clone has.
 func (s *Server) current(p *project.Project, name string) (gate.Change, error) {
-	switch {
-	case name != "":
+	name = cmp.Or(name, s.options.Name)
+	if pull, ok := pulls.NameIn(name); ok {
+		return pulls.Take(p, pull)
+	}
+	if name != "" {
 		return p.Gate.Select(name)
-	case s.options.Name != "":
-		return p.Gate.Select(s.options.Name)
 	}
 	return p.Gate.Default(s.options.All)
+}
+
+// latest is current, after fetching the pull request if the name is one's.
+func (s *Server) latest(name string, warn func(line string)) (gate.Change, error) {
+	if pull, ok := pulls.NameIn(cmp.Or(name, s.options.Name)); ok {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		if err := pulls.Bring(context.Background(), s.project(), pull.Number, warn); err != nil {
+			return gate.Change{}, err
+		}
+	}
+	return s.current(s.project(), name)
 }
 
 func (s *Server) remember(name string, c gate.Change) version {
@@ -94,5 +111,5 @@ func (s *Server) news(at place) (news, error) {
 
 func (s *Server) records() (string, error) {
 	tips, err := s.repo.ResolveAll(gate.ID(notes.Reviews), gate.ID(notes.Comments), gate.ID(notes.Evidence))
-	return fmt.Sprint(tips), err
+	return fmt.Sprint(tips) + comments.ForgeStamp(s.repo.CommonDir), err
 }

@@ -13,6 +13,7 @@ import (
 	"rein/project/brief"
 	"rein/project/comments"
 	"rein/project/marks"
+	"rein/project/pulls"
 )
 
 type viewRequest struct {
@@ -58,14 +59,17 @@ func (s *Server) view(r viewRequest) (view, error) {
 		}
 		return s.viewOf(v, r.Commit)
 	}
-	c, err := s.current(s.project(), r.Name)
+	var warnings []string
+	c, err := s.latest(r.Name, func(line string) { warnings = append(warnings, line) })
 	if err != nil {
 		return view{}, err
 	}
 	if !slices.ContainsFunc(c.Committed(), func(commit git.Commit) bool { return commit.ID == r.Commit }) {
 		r.Commit = "" // it was amended or rebased since
 	}
-	return s.viewOf(s.remember(r.Name, c), r.Commit)
+	out, err := s.viewOf(s.remember(r.Name, c), r.Commit)
+	out.Notices = append(warnings, out.Notices...)
+	return out, err
 }
 
 func (s *Server) viewOf(v version, commit gate.ID) (view, error) {
@@ -76,6 +80,9 @@ func (s *Server) viewOf(v version, commit gate.ID) (view, error) {
 	}
 	if approval.MaySign(p.User, notes.Approve, c.Name) != nil {
 		out.Agent = p.User.Agent().String()
+	}
+	if err := pulls.NoteRead(p, c); err != nil {
+		return out, err
 	}
 	records, err := s.records()
 	if err != nil {

@@ -40,15 +40,14 @@ type Outcome struct {
 
 // complete compares a verdict with the change as it is now.
 func (s *Server) complete(o Outcome) (Outcome, error) {
-	p := s.project()
-	c, err := s.current(p, "")
+	c, err := s.latest("", func(string) {}) // the command gave any warning as it started
 	if err != nil {
 		return o, err
 	}
 	// An approved change is empty once it has landed.
 	o.MovedOn = o.Tree != "" && o.Tree != c.Tree && !c.Empty()
 	o.OK = o.Verdict == Approved && !o.MovedOn
-	threads, err := comments.On(p, c)
+	threads, err := comments.On(s.project(), c)
 	o.Comments = append([]comments.Thread{}, comments.Open(threads)...)
 	return o, err
 }

@@ -143,7 +143,7 @@ function checks() {
 }
 
 /** Says what the checks have shown that the diff does not. @param {Work} work @returns {Child[]} */
-export function workItems({ weakened = [], more = 0, unproven = [], compare, failing = [] }) {
+export function workItems({ weakened = [], more = 0, unproven = [], compare, left_to_ci: isLeftToCI, failing = [] }) {
   return [
     ...weakened.map(({ text, failure, reason }) => bullet("bad", `Weakened: ${text}`,
       reason && h("div.soft", {}, `The author says: ${reason}`),
@@ -152,6 +152,7 @@ export function workItems({ weakened = [], more = 0, unproven = [], compare, fai
     ...failing.map(run => bullet("bad", "A criterion fails, and an approval lets the work merge all the same: ", h("code", {}, run))),
     ...unproven.map(line => bullet("warn", capital(line))),
     compare && bullet("warn", "Tests changed, and nothing has compared them with the base's.", command(compare)),
+    isLeftToCI && bullet("warn", "Tests changed, and nothing has compared them with the base's. Leave that to CI, since it may be a fork's."),
   ];
 }
 

@@ -13,7 +13,7 @@ export function showQueue({ repository, rows, unfetched }) {
     showQueue(await ask("queue", { fetch: true }));
   };
   showPlain(repository, h("section.queue", {},
-    h("header", {}, h("h1", {}, "Waiting for your review"), button("Fetch", fetchNow, "small", "Fetch the branches and the records")),
+    h("header", {}, h("h1", {}, "Waiting for your review"), button("Fetch", fetchNow, "small", "Fetch the branches, the records and the pull requests")),
     unfetched && h("p.notice.warn", {}, capital(inWords(unfetched))),
     waiting.length > 0 ? h("div.card", {}, waiting.map(item)) : h("p.card.empty.soft", {}, "Nothing waits for you in what this clone has."),
     owed.length > 0 && [h("h2", {}, "Landed, with the review still owed"), h("div.card", {}, owed.map(item))],
@@ -24,11 +24,11 @@ export function showQueue({ repository, rows, unfetched }) {
 /** @param {QueueRow} row */
 function item(row) {
   return button([
-    h("span.clipped", {}, h("b", {}, row.branch), " ", row.subject),
+    h("span.clipped", {}, h("b", {}, row.name), " ", row.subject),
     pill(row.kind === "owed" || row.state.startsWith("changed") ? "warn" : "accent", row.state),
     h("small.clipped", {}, `${row.author} · ${row.age}`),
     h("small", {}, `${count(row.commits, "commit")} · ${count(row.files, "file")} `, lineCounts(row.added, row.removed)),
-  ], () => go({ change: row.change }), "plain.branch");
+  ], () => go({ change: row.pull ? `--pr ${row.pull.number}` : row.change }), "plain.branch");
 }
 
 /** @param {1 | -1} direction */

@@ -54,6 +54,7 @@ interface Work {
   more?: number;
   unproven?: string[];
   compare?: string;
+  left_to_ci?: boolean;
   failing?: string[];
 }
 
@@ -105,13 +106,16 @@ interface Signing {
   listed: boolean;
   sent: boolean;
   unsent?: Problem;
+  posted?: boolean;
+  unposted?: Problem;
 }
 
 interface Hit { path: string; line: number; removed?: boolean; text: string }
 
 interface QueueRow {
   kind: "owed" | "waiting" | "answered";
-  branch: string;
+  name: string;
+  pull?: { number: number };
   change: string;
   subject: string;
   author: string;

@@ -108,13 +108,15 @@ async function sign(form, told) {
 }
 
 /** @param {Kind} kind @param {Signing} answer */
-async function announce(kind, { listed, sent, unsent }) {
+async function announce(kind, { listed, sent, unsent, posted, unposted }) {
   const { waits } = view();
   state.hasSigned = true;
-  banner(kind === "approve" && listed && !unsent ? "good" : "warn",
+  banner(kind === "approve" && listed && !unsent && !unposted ? "good" : "warn",
     h("b", {}, kind === "approve" ? "Approved, and signed." : "Changes requested, and signed."),
     sent && h("span", {}, "The record is on the remote."),
     unsent && h("span", {}, `It is not on the remote yet: ${inWords(unsent)}`),
+    posted && h("span", {}, "The review is on the forge."),
+    unposted && h("span", {}, capital(inWords(unposted))),
     !listed && h("span", {}, "Your key is not listed, so this counts for your own commits and not for a merge."),
     waits ? h("span", {}, "You can close this tab.") : button("Go to the queue", () => go({ queue: "" }), "small"));
   if (!waits) await refreshRecords();
