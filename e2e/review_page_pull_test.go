@@ -9,7 +9,7 @@ func TestReviewPageSignsThePullRequestThatItShowed(t *testing.T) {
 	w := newWorkplace(t)
 	const propose = `git commit -qam fork --no-verify; git -C ../server.git fetch -q "$PWD" +HEAD:refs/pull/7/head`
 	w.Sh(`git switch -qc fork; ` + propose)
-	shown := strings.TrimSpace(w.Git("rev-parse", "HEAD"))
+	shown := strings.TrimSpace(w.Git("rev-parse", "HEAD^{tree}"))
 	s := serveReview(t, w.Folder, "--pr", "7", "--wait")
 	version := s.ask("view", "{}").Version
 

@@ -20,10 +20,10 @@ func markerOf(id string) string { return "<!-- rein:" + id[:idLength] + " -->" }
 // Posted is the thread's first comment as it goes to a forge.
 func (t Thread) Posted() string { return t.Messages[0].Text + "\n\n" + t.Marker() }
 
-// IsForPosting reports whether the thread is open, and the user began it in rein under their own key.
+// IsForPosting reports whether the thread is open, and the user began it in rein, on committed work, under their own key.
 // What was typed on a page that an agent opened could be the agent's, and posting is for people.
 func (t Thread) IsForPosting() bool {
-	return !t.Resolved && t.first != nil && t.first.ByHand() && t.Messages[0].Own
+	return !t.Resolved && t.first != nil && t.first.Tip != "" && t.first.ByHand() && t.Messages[0].Own
 }
 
 // A forgeStart is a thread that began on a forge.

@@ -17,16 +17,24 @@ const mostCommented = 30
 
 // Update brings in the open pull requests, and the comments on the user's own and on those that have changed.
 // With no forge it does nothing.
-func Update(ctx context.Context, p *project.Project) error { return update(ctx, p, true) }
+func Update(ctx context.Context, p *project.Project) error {
+	if err := update(ctx, p, true); !errors.Is(err, api.ErrNoForge) {
+		return err
+	}
+	return nil
+}
 
-// UpdateOwn is Update for only the pull requests of this clone's own branches.
-func UpdateOwn(ctx context.Context, p *project.Project) error { return update(ctx, p, false) }
+// UpdateOwn is Update for only the pull requests of this clone's own branches. Someone who has set no
+// token may make no use of the forge, and is told of no failure.
+func UpdateOwn(ctx context.Context, p *project.Project) error {
+	if err := update(ctx, p, false); !errors.Is(err, api.ErrNoForge) && p.Repo.Getenv(api.TokenVariable) != "" {
+		return err
+	}
+	return nil
+}
 
 func update(ctx context.Context, p *project.Project, withOthers bool) error {
 	forge, remote, err := p.Forge()
-	if errors.Is(err, api.ErrNoForge) {
-		return nil
-	}
 	if err != nil {
 		return err
 	}
