@@ -37,7 +37,8 @@ func WorkOf(p *project.Project, c gate.Change, rules gate.Rules) (w Work, err er
 		w.Tests = append(w.Tests, Tests{comparison, checks.OldFailures(p.Repo, c.Tree, comparison)})
 	}
 	if w.IsUncompared || len(w.Tests) > 0 {
-		if w.IsFromFork, err = p.Gate.IsFromFork(c); err != nil {
+		w.IsFromFork, err = p.Gate.IsFromFork(c)
+		if err != nil {
 			return w, err
 		}
 	}

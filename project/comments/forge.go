@@ -40,6 +40,7 @@ func (x *Index) addForge(pulls map[int]forgePull) {
 	if len(pulls) == 0 {
 		return
 	}
+	x.forgeReplies = map[string][]Message{}
 	posted := map[string]string{}
 	for _, e := range x.first {
 		words := strings.ReplaceAll(e.Reason, "\r\n", "\n")
@@ -84,8 +85,8 @@ func (f forgeStart) isAbout(w *gate.Work) bool {
 // forgeThread joins what was said on the forge and the signed replies to it.
 func (x *Index) forgeThread(f forgeStart) Thread {
 	a := f.Anchor
-	t := Thread{ID: f.id()[:idLength], Spot: Spot{a.Path, a.Line, a.EndLine, a.Removed, a.Blob}, Outdated: a.Blob == "", anchor: a, first: f.record}
-	t.Messages = x.forgeMessages(f.kind, f.Comments)
+	t := Thread{ID: f.id()[:idLength], Spot: Spot{a.Path, a.Line, a.EndLine, a.Removed, a.Blob}, anchor: a, first: f.record}
+	t.Outdated, t.Messages = a.Blob == "", x.forgeMessages(f.kind, f.Comments)
 	x.addReplies(&t)
 	if f.IsResolved {
 		t.Resolved, t.ResolvedBy = true, "someone on "+string(f.kind)

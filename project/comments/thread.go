@@ -91,7 +91,7 @@ const idLength, shortestID = 10, 4
 
 // Load reads every comment.
 func Load(p *project.Project) (*Index, error) {
-	x := &Index{project: p, later: map[string][]*notes.Entry{}, forgeReplies: map[string][]Message{}, protects: func(string) bool { return true }}
+	x := &Index{project: p, later: map[string][]*notes.Entry{}, protects: func(string) bool { return true }}
 	pulls := readForge(p)
 	if err := x.addRecords(); err != nil || len(x.first)+len(pulls) == 0 {
 		return x, err

@@ -4,7 +4,7 @@ import "testing"
 
 func TestParseName(t *testing.T) {
 	for typed, want := range map[string]Name{
-		"7": {7, ""}, "#7": {7, ""}, "!7": {7, ""}, " 7\r\n": {7, ""}, "7@4BE1C07": {7, "4be1c07"},
+		"7": {7, ""}, "#7": {7, ""}, "!7": {7, ""}, "7\r\n \t": {7, ""}, "7@4BE1C07": {7, "4be1c07"},
 		"": {}, "0": {}, "-7": {}, "7@": {}, "7@main": {}, "7@4be1": {}, "7*": {}, "99999999999999999999": {},
 	} {
 		if got, err := ParseName(typed); got != want || (err != nil) != (want == Name{}) {

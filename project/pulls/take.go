@@ -28,7 +28,8 @@ func Take(p *project.Project, name Name) (gate.Change, error) {
 			return gate.Change{}, err
 		}
 		if !strings.HasPrefix(string(commit), name.Commit) { // git would take a branch that is named like an id
-			problem := &gate.Problem{Code: gate.CommitUnknown, Summary: review.PullTitle(name.Number) + " has no commit " + name.Commit + " now"}
+			summary := review.PullTitle(name.Number) + " has no commit " + name.Commit + " now"
+			problem := &gate.Problem{Code: gate.CommitUnknown, Summary: summary}
 			problem.Offer("read it as it is", "rein review diff "+Name{Number: name.Number}.String())
 			return gate.Change{}, problem
 		}
