@@ -10,7 +10,6 @@ import (
 	"rein/agent/builtin"
 	"rein/agent/client"
 	"rein/agent/client/all"
-	"rein/gate/forge/api"
 	"rein/internal/git"
 	"rein/project/identity"
 )
@@ -64,9 +63,7 @@ func (r *Runner) candidates() (found []reviewer) {
 }
 
 func (r *Runner) environment(dir string) []string {
-	// The reviewer reads what anyone may have written, and has no use for the forge's token.
-	isToken := func(v string) bool { return strings.HasPrefix(v, api.TokenVariable+"=") }
-	return append(slices.DeleteFunc(identity.OutsideSession(git.CleanEnv(r.Env)), isToken), "PWD="+dir, "OLDPWD="+dir)
+	return append(identity.OutsideSession(git.CleanEnv(r.Env)), "PWD="+dir, "OLDPWD="+dir)
 }
 
 func headless(c *client.Description, model string) reviewer {

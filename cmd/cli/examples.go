@@ -37,7 +37,7 @@ func exampleTable() map[string][]string {
 		"rein version":         {"rein version"},
 		"rein help":            {"rein help review approve"},
 		"rein status":          {"rein status"},
-		"rein review diff":     {"rein review diff", "rein review diff origin/main..origin/topic --stat"},
+		"rein review diff":     {"rein review diff", "rein review diff origin/main..origin/topic --stat", "rein review diff --pr 7"},
 		"rein review approve":  {"rein review approve", `rein review approve origin/main..origin/topic -m "Read it, and ran it"`},
 		"rein review reject":   {`rein review reject origin/main..origin/topic -m "The total leaves out tax"`},
 		"rein review override": {`rein review override -m "Checkout is down, and this reverts the cause"`},

@@ -49,8 +49,12 @@ func (s *session) forgeSync(ctx *cli.Context) (err error) {
 	}
 	for isFirst := true; ; isFirst = false {
 		next := time.After(interval)
-		if err := s.watchOnce(ctx, sync, isFirst); err != nil {
+		err := s.watchOnce(ctx, sync, isFirst)
+		if err != nil {
 			s.warn(text.OneLine(err.Error(), 500))
+		}
+		if limit, ok := errors.AsType[*api.Error](err); ok {
+			time.Sleep(time.Until(limit.RetryAt))
 		}
 		<-next
 	}

@@ -14,6 +14,7 @@ import (
 	"rein/gate/checks/clean"
 	"rein/gate/checks/outcome"
 	"rein/internal/git"
+	"rein/internal/known"
 	"rein/internal/state"
 )
 
@@ -64,7 +65,7 @@ func getenv(env []string, name string) string {
 func (s *session) environment(dir string, forTests bool) []string {
 	id := WorktreeID(s.Repo)
 	// Bash would run these before the command, or in place of a program.
-	env := slices.DeleteFunc(outcome.MakeEnv(git.CleanEnv(s.Env)), func(v string) bool {
+	env := slices.DeleteFunc(outcome.MakeEnv(git.CleanEnv(known.WithoutSecrets(s.Env))), func(v string) bool {
 		return strings.HasPrefix(v, "BASH_ENV=") || strings.HasPrefix(v, "BASH_FUNC_")
 	})
 	env = append(env, "PWD="+dir, worktreeVariable+"="+id, "NO_COLOR=1", "PYTHONDONTWRITEBYTECODE=1")

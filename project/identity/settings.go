@@ -165,7 +165,7 @@ func ReadSettingsFile(file string) (Settings, error) {
 }
 
 // OutsideSession drops the variables that tie a program to a coding agent's
-// session. Logins and provider settings stay.
+// session, and those that hold rein's secrets. Logins and provider settings stay.
 func OutsideSession(env []string) []string {
 	prefixes := known.Collect(func(c known.Client) []string { return c.SessionVariables })
 	for _, a := range agents() {
@@ -173,7 +173,7 @@ func OutsideSession(env []string) []string {
 			prefixes = append(prefixes, marker+"=")
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(env), func(v string) bool {
+	return slices.DeleteFunc(known.WithoutSecrets(env), func(v string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
 	})
 }

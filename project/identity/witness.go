@@ -9,11 +9,12 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"rein/gate"
+	"rein/internal/known"
 	"rein/notes"
 )
 
 // WitnessVariable names the environment variable that may hold a witness's private key.
-const WitnessVariable = "REIN_WITNESS_KEY"
+const WitnessVariable = known.WitnessKey
 
 // Witness returns the key in WitnessVariable, or else rein's own. It is nil where there is neither.
 func Witness() (notes.Signer, error) {
