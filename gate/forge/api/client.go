@@ -49,7 +49,11 @@ type reply struct {
 
 // get reads one JSON value.
 func get[T any](ctx context.Context, c *client, path string) (value T, r reply, err error) {
-	r, err = c.call(ctx, http.MethodGet, path, nil)
+	return ask[T](ctx, c, http.MethodGet, path, nil)
+}
+
+func ask[T any](ctx context.Context, c *client, method, path string, body []byte) (value T, r reply, err error) {
+	r, err = c.call(ctx, method, path, body)
 	if err != nil {
 		return value, r, err
 	}
@@ -114,6 +118,9 @@ func (c *client) send(ctx context.Context, method, path string, body []byte) (re
 	}
 	request.Header.Set("Accept", "application/json")
 	request.Header.Set("User-Agent", "rein")
+	if c.kind == GitHub {
+		request.Header.Set("X-GitHub-Api-Version", "2022-11-28")
+	}
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"net/url"
 	"strings"
 )
 
@@ -43,7 +44,15 @@ func Find(remotes []Remote, settings Settings, getenv func(string) string) (Forg
 }
 
 func (s site) open() Forge {
-	return &gitea{newClient(s, s.server.apiRoot(s.kind)), "/repos/" + escapePath(s.repository)}
+	c := newClient(s, s.server.apiRoot(s.kind))
+	switch s.kind {
+	case GitHub:
+		return &github{c, "/repos/" + escapePath(s.repository)}
+	case GitLab:
+		return &gitlab{c, "/projects/" + url.PathEscape(s.repository)}
+	default:
+		return &gitea{c, "/repos/" + escapePath(s.repository)}
+	}
 }
 
 // locate finds a remote's site, and decides which token goes there.

@@ -166,13 +166,10 @@ func (g *gitea) Post(ctx context.Context, p Pull, d Draft) error {
 type giteaStatus struct{ Context, Status, Description string }
 
 func (s giteaStatus) status() Status {
-	result := Status{Name: s.Context, State: Failure, Description: s.Description}
-	switch {
+	result := Status{Name: s.Context, State: resultOf(s.Status), Description: s.Description}
 	// Older servers report a job that was skipped as a success.
-	case s.Status == "skipped", s.Description == "Has been skipped":
+	if s.Status == "skipped" || s.Description == "Has been skipped" {
 		result.State = ""
-	case s.Status == "success", s.Status == "pending":
-		result.State = Result(s.Status)
 	}
 	return result
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
@@ -73,6 +74,9 @@ func sortComments(comments []Comment) []Comment {
 // lastLine is where a forge shows a note.
 func (n Note) lastLine() int { return max(n.Line, n.EndLine) }
 
+// inWords is the note for a forge that takes none on its line, since the diff does not show that.
+func (n Note) inWords() string { return fmt.Sprintf("%s:%d: %s", n.Path, n.Line, n.Body) }
+
 // me and account serve GitHub and Gitea, which describe users alike.
 func (c *client) me(ctx context.Context) (Account, error) {
 	me, _, err := get[Account](ctx, c, "/user")
@@ -101,4 +105,12 @@ func (d Draft) check() error {
 		return errors.New("a review needs a verdict and a full commit id")
 	}
 	return nil
+}
+
+// resultOf reads the state of a status that has run, or is running. Any word but these two is a failure.
+func resultOf(state string) Result {
+	if r := Result(state); r == Success || r == Pending {
+		return r
+	}
+	return Failure
 }

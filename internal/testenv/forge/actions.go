@@ -2,6 +2,7 @@ package forge
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -121,7 +122,12 @@ func (s *Server) give(number int, by string, kind eventKind, body string) error 
 
 // Dismiss takes back a reviewer's latest review.
 func (s *Server) Dismiss(number int, reviewer string) error {
-	return s.actOn(number, func(p *pull) error { return s.dismiss(p, s.account(reviewer)) })
+	return s.actOn(number, func(p *pull) error {
+		if s.kind == GitLab && !p.hasApproved(s.account(reviewer)) {
+			return errors.New("on GitLab, only an approval can be taken back")
+		}
+		return s.dismiss(p, s.account(reviewer))
+	})
 }
 
 // Drift has GitHub report the present head as the commit of each approval, as it may after a force push.
@@ -211,7 +217,7 @@ func (s *Server) Reviews(number int) (string, error) {
 			case dismissed:
 				what = "dismissed"
 			case commented:
-				what = "commented " + e.line.String()
+				what = strings.TrimSuffix("commented "+e.line.String(), " :0") // GitLab keeps a review's text on no line
 			default:
 				continue
 			}

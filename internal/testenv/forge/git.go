@@ -2,6 +2,7 @@ package forge
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -120,12 +121,43 @@ func (s *Server) merge(p *pull, button string, by *account) error {
 	for _, role := range []string{"GIT_AUTHOR_", "GIT_COMMITTER_"} {
 		env = append(env, role+"NAME="+by.Login, role+"EMAIL="+by.Login+"@example.com", role+"DATE="+now.Format(time.RFC3339))
 	}
-	for _, step := range append(steps, []string{"update-ref", target, "HEAD"}) {
+	for _, step := range steps {
 		if _, err := s.git(work, env, step...); err != nil {
 			return err
 		}
 	}
-	p.state, p.mergedAt = merged, now
-	p.landed, err = s.resolve(target)
+	landed, err := s.git(work, nil, "rev-parse", "HEAD")
+	if err == nil && s.kind == GitLab && button == "rebase" {
+		// GitLab rebases the merge request itself, and then fast-forwards.
+		from := p.head
+		p.head = landed
+		_, err = s.git(s.dir, nil, "update-ref", s.headRef(p), landed)
+		err = errors.Join(err, s.recordVersion(p, event{kind: forcePushed, by: by, from: from, to: landed}))
+	}
+	if err != nil {
+		return err
+	}
+	p.state, p.button, p.landed, p.mergedAt = merged, button, landed, p.updated
+	_, err = s.git(s.dir, nil, "update-ref", target, landed)
 	return err
+}
+
+// isInDiff reports whether the pull request's diff at a commit shows a line, with so many lines of context.
+func (s *Server) isInDiff(p *pull, commit string, line Line, context int) bool {
+	diff, _ := s.git(s.dir, nil, "diff", fmt.Sprint("-U", context), "refs/heads/"+p.target+"..."+commit, "--", line.Path)
+	for text := range strings.Lines(diff) {
+		if !strings.HasPrefix(text, "@@ ") {
+			continue
+		}
+		side := strings.Fields(text)[2]
+		if line.IsRemoved {
+			side = strings.Fields(text)[1]
+		}
+		start, count := 0, 1
+		_, _ = fmt.Sscanf(side[1:], "%d,%d", &start, &count) // a count of 1 is left out
+		if line.Number >= start && line.Number < start+count {
+			return true
+		}
+	}
+	return false
 }

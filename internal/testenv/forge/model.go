@@ -48,6 +48,7 @@ type pull struct {
 	target, source    string
 	fork              string // the folder of the repository that holds source, if that is another
 	head, landed      string
+	button            string // the one that merged it
 	updated, mergedAt time.Time
 	events            []*event
 }

@@ -40,6 +40,10 @@ func Start(kind Kind, dir string, env []string) (*Server, error) {
 	switch kind {
 	case Gitea:
 		gitea{s}.route()
+	case GitHub:
+		github{s}.route()
+	case GitLab:
+		gitlab{s}.route()
 	default:
 		return nil, fmt.Errorf("there is no forge of the kind %q", kind)
 	}
