@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"rein/internal/testenv"
+	"rein/internal/testenv/forge"
 )
 
 var freeze = flag.String("freeze", "", "write a new project of that `name` under testdata/frozen")
@@ -72,7 +73,9 @@ func TestFreeze(t *testing.T) {
 		t.Fatal(err)
 	}
 	w, _ = w.withModel(t)
-	w.Sh(history + toolCall("one", "terraform destroy") + `
+	w.Sh(history + toolCall("one", "terraform destroy"))
+	witnessClicks(t, w)
+	w.Sh(`
 		git bundle create -q ../repo.bundle --branches --tags --glob=refs/notes
 		rm -rf ~/.config/rein/signing_key ~/.config/rein/.lock ~/.local/state/rein/worktrees .git/rein/index-* .git/rein/wrapper.sh`)
 	parts := w.In("..").Sh("find repo.bundle scan.json tasks.md home/ann/.config home/ann/.local repo/.git/rein repo/.rein/trail repo/.rein/sessions -type f")
@@ -83,6 +86,33 @@ func TestFreeze(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// witnessClicks adds the branch clicked, which Bob has approved on a forge after a request for changes was dismissed.
+func witnessClicks(t *testing.T, w workplace) {
+	t.Helper()
+	const asWitness = "HOME=$PWD/../witness XDG_CONFIG_HOME= "
+	w.Sh(`git switch -qc clicks main; rein trust add witness@example.com "$(` + asWitness + `rein trust key)" --witness
+		rein trust add bob@example.com --login 'bob#gitea:102'; rein review approve; git commit -qm 'Trust a witness'
+		git switch -qc clicked; echo click >click.txt; git add click.txt; git commit -qnm Click; rein gate; git switch -q main
+		git init -q --bare ../forge.git; git -C ../forge.git fetch -q ../repo clicks:main clicked:clicked; git clone -q ../forge.git ../watch`)
+	server, err := forge.Start(forge.Gitea, frozenRoot+"/forge.git", w.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	sync := "printf %s '" + server.Settings() + "' >../witness/.config/rein/config.toml; " +
+		asWitness + "REIN_FORGE_TOKEN=" + server.Token("ann") + " rein -C ../watch forge sync"
+	pull, err := server.Open(forge.Proposal{Author: "ann", Source: "clicked"})
+	if err := errors.Join(err, server.Reject(pull, "bob", "Not yet")); err != nil {
+		t.Fatal(err)
+	}
+	w.Sh(sync)
+	if err := errors.Join(server.Dismiss(pull, "bob"), server.Approve(pull, "bob", "")); err != nil {
+		t.Fatal(err)
+	}
+	w.Sh(sync + `; git fetch -q ../watch refs/notes/rein/reviews:refs/notes/clicks
+		git notes --ref=rein/reviews merge -q -s cat_sort_uniq refs/notes/clicks; git update-ref -d refs/notes/clicks`)
 }
 
 // thaw writes a frozen project's files under root.

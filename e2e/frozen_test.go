@@ -36,7 +36,7 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			}
 			answers("git status --short", `^$`)
 			answers("git grep -ho '\"kind\":\"[a-z]*' refs/notes/rein/reviews refs/notes/rein/evidence "+
-				"refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit (compare )?link log (override )?reject$`)
+				"refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit (compare )?link log (override )?reject( withdraw)?$`)
 			answers("rein trust list", `^ann@example.com +SHA256:\S+ +hand, automatic$`)
 			answers("rein verify start..main", `^verified: 2 commits; .*ann@example.com \(model\), ann@example.com$`)
 			answers("rein verify team^..team", `^verified: 1 commit; .*bob@example.com`)
@@ -51,7 +51,8 @@ func TestFrozenProjectsOpen(t *testing.T) {
 				answers("rein review comments main..rejected", `bad.txt:1.*ann@example.com: Why this word$`)
 			}
 			if _, hasOverride := w.Try("rev-parse", "--verify", "owners"); hasOverride {
-				answers("rein verify owners^..owners; rein log -n 1 owners", `overridden by ann@example.com\n.*The till is down`)
+				answers("rein verify --json owners^..owners", `"state":"overridden".*"by":"ann@example.com","reason":"The till is down"`)
+				answers("rein verify clicks..clicked", `^verified: 1 commit; .*bob@example.com \(witnessed\)$`)
 			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)

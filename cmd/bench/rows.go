@@ -94,7 +94,7 @@ func rows() []row {
 			all = append(all, verifyRows(fmt.Sprintf("%d files, %s", files, team.name), shape{files, 10_000, team.members})...)
 		}
 	}
-	all = slices.Concat(all, ownerRows(), joinRows(), blameRows(), attestRows())
+	all = slices.Concat(all, ownerRows(), joinRows(), blameRows(), attestRows(), forgeRows())
 	return slices.Concat(all, rebasedRows(), checkoutRows(), briefRows(), commandRows(), growthRows(), bulkRows())
 }
 

@@ -30,13 +30,20 @@ func (r *round) postStatuses(ctx context.Context, isUnsent bool) (faults error) 
 	open := r.memory.where(func(k *known) bool { return k.State == api.Open })
 	r.report.Open = len(open)
 	r.gate = gate.New(r.Project.Repo)
+	records, err := r.tipsOf(string(notes.Reviews), string(notes.Evidence))
+	if err != nil {
+		return err
+	}
+	// A status is on a commit, which several pull requests may share.
+	worst := map[gate.ID]*known{}
 	for _, k := range open {
-		faults = cmp.Or(faults, r.rejudge(k))
+		faults = cmp.Or(faults, r.rejudge(k, records))
+		if other := worst[k.Head]; other == nil || k.rank() < other.rank() {
+			worst[k.Head] = k
+		}
 	}
 	for _, k := range open {
-		// A status is on a commit, which several pull requests may share.
-		twins := slices.DeleteFunc(slices.Clone(open), func(other *known) bool { return other.Head != k.Head })
-		if k != slices.MinFunc(twins, func(a, b *known) int { return a.rank() - b.rank() }) {
+		if k != worst[k.Head] {
 			k.Posted = nil
 			continue
 		}
@@ -59,16 +66,26 @@ func (k *known) rank() int {
 	return map[api.Result]int{api.Failure: 0, api.Pending: 1, api.Success: 3}[k.Standing.State]
 }
 
-// rejudge asks the gate again only where something that it goes by has moved.
-func (r *round) rejudge(k *known) (err error) {
-	facts := string(k.Head) + " " + string(r.home.Tip) + " " + k.Target
-	for _, ref := range []string{targetRef(r.Remote, k.Pull), string(notes.Reviews), string(notes.Evidence)} {
+func (r *round) tipsOf(refs ...string) (tips string, err error) {
+	for _, ref := range refs {
 		id, err := r.Project.Repo.Resolve(ref)
 		if err != nil {
+			return "", err
+		}
+		tips += " " + string(id)
+	}
+	return tips, nil
+}
+
+// rejudge asks the gate again only where something that it goes by has moved.
+func (r *round) rejudge(k *known, records string) (err error) {
+	target := ""
+	if k.Target != r.home.Name {
+		if target, err = r.tipsOf(targetRef(r.Remote, k.Pull)); err != nil {
 			return err
 		}
-		facts += " " + string(id)
 	}
+	facts := fmt.Sprintln(k.Head, r.home.Tip, k.Target, target, records)
 	if facts == k.Judged {
 		return nil
 	}
