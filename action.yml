@@ -13,7 +13,16 @@ inputs:
 runs:
   using: composite
   steps:
-    - if: inputs.archive == ''
+    # setup-go puts its Go first on PATH for the rest of the job, so it runs only where the job's own cannot build rein.
+    - id: job
+      shell: bash
+      env:
+        REIN_ACTION: ${{ github.action_path }}
+        REIN_ARCHIVE: ${{ inputs.archive }}
+      run: |
+        echo "path=$PATH" >>"$GITHUB_OUTPUT"
+        [ -n "$REIN_ARCHIVE" ] || GOTOOLCHAIN=auto GOWORK=off go -C "$REIN_ACTION" list -m || echo needs-go=true >>"$GITHUB_OUTPUT"
+    - if: steps.job.outputs.needs-go == 'true'
       uses: actions/setup-go@v5
       with:
         go-version-file: ${{ github.action_path }}/go.mod
@@ -22,6 +31,7 @@ runs:
       env:
         REIN_ACTION: ${{ github.action_path }}
         REIN_ARCHIVE: ${{ inputs.archive }}
+        REIN_JOB_PATH: ${{ steps.job.outputs.path }}
         REIN_RUN_CHECKS: ${{ inputs.run-checks }}
         REIN_TOKEN: ${{ inputs.token }}
       run: sh "$REIN_ACTION/ci/action.sh"

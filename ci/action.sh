@@ -1,6 +1,7 @@
 #!/bin/sh
-# The body of action.yml. It judges in a clone of its own that has no files
-# checked out, so nothing from an unreviewed change can run or configure git.
+# The body of action.yml and of the workflows. It installs rein and runs it with the given
+# arguments, or else verifies. It works in a clone of its own that has no files checked
+# out, so nothing from an unreviewed change can configure git, or run unless asked to.
 set -eu
 
 work=$(mktemp -d "${RUNNER_TEMP:-/tmp}/rein.XXXXXX")
@@ -8,8 +9,9 @@ trap 'rm -rf "$work"' EXIT
 token=${REIN_TOKEN-}
 unset REIN_TOKEN
 
-PATH=$work/bin:$PATH
-PREFIX=$work sh "$(dirname "$0")/../install.sh" ${REIN_ARCHIVE:+"$REIN_ARCHIVE"}
+GOTOOLCHAIN=auto PREFIX=$work PATH=$work/bin:$PATH sh "$(dirname "$0")/../install.sh" ${REIN_ARCHIVE:+"$REIN_ARCHIVE"}
+# The project's checks get the job's own Go, and not one that was set up to build rein.
+PATH=$work/bin:${REIN_JOB_PATH:-$PATH}
 
 # The token stays in the environment: out of files and of the list of processes.
 server=${GITHUB_SERVER_URL%/}
@@ -22,5 +24,11 @@ if ! git clone --quiet --no-checkout --no-tags -- "$server/$GITHUB_REPOSITORY.gi
 	echo "::error title=rein%3A remote-unreachable::the repository could not be cloned; the token needs contents: read"
 	exit 126
 fi
-if [ "${REIN_RUN_CHECKS-}" = true ]; then set -- --run-checks; else set --; fi
-rein -C "$work/clone" verify "$@"
+
+[ $# -gt 0 ] || set -- verify
+[ "${REIN_RUN_CHECKS-}" != true ] || set -- "$@" --run-checks
+case $* in
+*checks*) ;; # the project's code has no use for the forge's API
+*) export REIN_FORGE_TOKEN="${REIN_FORGE_TOKEN:-$token}" ;;
+esac
+rein -C "$work/clone" "$@"

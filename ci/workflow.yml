@@ -1,3 +1,6 @@
+# The set-up in one file, for a team in which everyone signs with rein. For the forge's
+# Approve button to count, run rein init --ci instead.
+#
 # Copy this to .github/workflows/rein.yml, or to .gitea/workflows/ or .forgejo/workflows/.
 # Set two repository variables: REIN_REPOSITORY (the owner/name of rein's source
 # on this forge) and REIN_REF (the commit of it to use).
@@ -6,12 +9,17 @@ on:
   # Unlike pull_request, this never runs the pull request's copy of the workflow.
   pull_request_target:
     types: [opened, synchronize, reopened, edited]
+  # GitHub disables that trigger on a public repository, until an admin allows it.
+  # Remove this one wherever that one runs.
+  pull_request:
+    types: [opened, synchronize, reopened, edited]
   merge_group: # GitHub's merge queue; remove it on other forges
   push:
     branches: [main] # the policy's protected branches
     tags: ["**"]
 permissions:
   contents: read
+  pull-requests: read # to say who has approved on the forge and not signed
 jobs:
   rein:
     runs-on: ubuntu-latest
