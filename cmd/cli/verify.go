@@ -24,6 +24,7 @@ func (s *session) verifyCommand() *cli.Command {
 			"tree must be covered too.",
 		Flags: []cli.Flag{
 			switchFlag("run-checks", "run the required checks that have no evidence, once the change is reviewed; it needs no key"),
+			switchFlag("checks-only", "run those checks on unreviewed code too, and judge nothing else; for a job that holds no secret"),
 			switchFlag("no-fetch", "use the local records and branches alone"), jsonFlag(),
 		},
 		Action: s.verify,
@@ -33,7 +34,10 @@ func (s *session) verifyCommand() *cli.Command {
 func (s *session) verify(ctx *cli.Context) error {
 	debug.SetGCPercent(200) // the records stay in use to the end, so collecting often frees little
 	r, err := s.verification(ctx.Args().First(), !ctx.Bool("no-fetch"))
-	if err == nil && ctx.Bool("run-checks") {
+	r.isOfChecks = ctx.Bool("checks-only")
+	if err == nil && r.isOfChecks {
+		r.Verdict, err = s.checker().ChecksAlone(r.Verdict)
+	} else if err == nil && ctx.Bool("run-checks") {
 		r.Verdict, err = s.checker().BeforeMerge(r.Verdict)
 	}
 	switch {
@@ -53,6 +57,8 @@ type verification struct {
 	gate.Verdict
 	chosen string
 	ofTag  *gate.Release
+	// isOfChecks is set where only the required checks were judged.
+	isOfChecks bool
 }
 
 // A verificationJSON names the range where a tag chose it.
@@ -119,6 +125,8 @@ func (s *session) printVerified(r verification) error {
 func (r verification) verifiedLines() []string {
 	v := r.Verdict
 	switch {
+	case r.isOfChecks:
+		return []string{"no required check is missing or has failed; the reviews were not judged"}
 	case len(v.Commits) > 0:
 	case r.ofTag != nil:
 		return []string{"verified: no policy asked for a review of these commits"}

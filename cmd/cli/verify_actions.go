@@ -20,7 +20,7 @@ func (s *session) reportToActions(r verification, err error) error {
 	}
 	s.annotateVerdict(r)
 	if !s.json {
-		return s.printVerified(verification{forge.InertVerdict(r.Verdict), forge.Inert(r.chosen), r.ofTag})
+		return s.printVerified(verification{forge.InertVerdict(r.Verdict), forge.Inert(r.chosen), r.ofTag, r.isOfChecks})
 	}
 	data, err := json.Marshal(r.asJSON())
 	if err != nil {

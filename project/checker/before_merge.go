@@ -2,6 +2,7 @@ package checker
 
 import (
 	"cmp"
+	"slices"
 
 	"rein/gate"
 	"rein/gate/checks"
@@ -13,6 +14,26 @@ func (c Checker) BeforeMerge(v gate.Verdict) (gate.Verdict, error) {
 	if v.Unmet == nil || (v.Enforced && !v.Reviewed()) {
 		return v, nil
 	}
+	return c.runUnmet(v)
+}
+
+// ChecksAlone is BeforeMerge for a job that holds no secret. It runs the checks whether or
+// not the change is reviewed, and the verdict that it returns is about them alone.
+func (c Checker) ChecksAlone(v gate.Verdict) (gate.Verdict, error) {
+	awaitsReview := !v.Reviewed()
+	v.Problems, v.Commits = []gate.Problem{}, []gate.Finding{}
+	if v.Unmet == nil {
+		return v, nil
+	}
+	v, err := c.runUnmet(v)
+	if awaitsReview {
+		// The approval that is still to come answers for weakened tests, and would not start this job again.
+		v.Problems = slices.DeleteFunc(v.Problems, func(p gate.Problem) bool { return p.Code == gate.TestsWeakened })
+	}
+	return v, err
+}
+
+func (c Checker) runUnmet(v gate.Verdict) (gate.Verdict, error) {
 	subject, err := c.Named(string(cmp.Or(v.Unmet.Tip, v.Tree)))
 	if err != nil {
 		return v, err
