@@ -12,6 +12,7 @@ import (
 	"rein/detect"
 	"rein/internal/text"
 	"rein/project/identity"
+	"rein/setup/install"
 )
 
 // completeWord starts the command line with which the scripts ask for candidates.
@@ -45,6 +46,8 @@ func choices(option string) []string {
 	case "--agents":
 		ids := all.IDs(all.WithHooks())
 		return append(ids, strings.Join(ids, ","), "none")
+	case "--forge":
+		return install.Forges()
 	case "--only":
 		return strings.Split(text.Join(detect.Slots()), ", ")
 	case "--provider":

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -23,6 +24,8 @@ func (s *session) initCommand() *cli.Command {
 			&cli.StringFlag{Name: "profile", Value: string(gate.Standard), Usage: "the new policy's `PROFILE`: lean, standard or strict"},
 			&cli.StringFlag{Name: "agents", Usage: "the `CLIENTS` to add hooks for: " + text.Either(choices("--agents")), DefaultText: "those found"},
 			&cli.BoolFlag{Name: "entry", Usage: "add a short section on working with rein to AGENTS.md"},
+			switchFlag("ci", "write the forge's workflows, and say what an admin must still do"),
+			&cli.StringFlag{Name: "forge", Usage: "the `FORGE` for --ci: " + text.Either(choices("--forge")), DefaultText: "the one found"},
 			jsonFlag(),
 		},
 		Action: s.init,
@@ -40,6 +43,10 @@ func (s *session) init(ctx *cli.Context) error {
 	}
 	if err := o.Profile.UnmarshalText([]byte(ctx.String("profile"))); err != nil {
 		return usagef("--profile: %v", err)
+	}
+	o.CI, o.Forge = ctx.Bool("ci"), install.Forge(strings.ToLower(ctx.String("forge")))
+	if ctx.IsSet("forge") && (!o.CI || !slices.Contains(install.Forges(), string(o.Forge))) {
+		return usagef("--forge goes with --ci, and is %s", text.Either(install.Forges()))
 	}
 	p, err := install.Open()
 	if err != nil {
@@ -85,12 +92,30 @@ func (s *session) printInit(r install.Report) error {
 			t.add(c.Client.Title, "hooks in "+c.File)
 		}
 	}
-	if files := slices.Concat(r.Written, r.Hooks.Edited, r.AgentFiles()); len(files) > 0 {
+	if files := slices.Concat(r.Written, r.Hooks.Edited, r.AgentFiles(), r.CI.Files()); len(files) > 0 {
 		t.add("written", strings.Join(files, ", "))
+	}
+	if len(r.CI.Kept) > 0 {
+		t.add("kept as you have it", strings.Join(r.CI.Kept, ", "))
 	}
 	for _, next := range r.Next {
 		t.add(next.Label, next.Command)
 	}
 	t.print(s.stdout, "  ")
+	s.printAdminSteps(r.CI.Steps)
 	return answer
+}
+
+func (s *session) printAdminSteps(steps []install.Step) {
+	if len(steps) == 0 {
+		return
+	}
+	s.say("")
+	s.say("An admin must still:")
+	for i, step := range steps {
+		s.say(fmt.Sprintf("  %d. %s", i+1, step.Text))
+		for _, line := range step.Details {
+			s.say("       " + line)
+		}
+	}
 }

@@ -46,6 +46,20 @@ func growsTooLarge(document *yaml.Node) bool {
 	return len(nodes) > maxNodes
 }
 
+// Scalars returns every key and value under a node that DecodeYAML has accepted.
+func Scalars(node *yaml.Node) (values []string) {
+	if node.Alias != nil {
+		return Scalars(node.Alias)
+	}
+	if node.Kind == yaml.ScalarNode {
+		return []string{node.Value}
+	}
+	for _, child := range node.Content {
+		values = append(values, Scalars(child)...)
+	}
+	return values
+}
+
 // ErrorAtLine takes a parser's message, which may start with "line N".
 func ErrorAtLine(file, message string) *Error {
 	var line int

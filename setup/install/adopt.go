@@ -13,7 +13,7 @@ import (
 
 // adopt stages and approves rein's own files, and nothing else that is staged.
 func adopt(p *project.Project, r *Report) error {
-	files := slices.Concat([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own, ownSettings(p, r))
+	files := slices.Concat([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own, ownSettings(p, r), committable(p, slices.Clone(r.CI.Written)...))
 	if err := p.Repo.Stage(files...); err != nil {
 		return err
 	}
@@ -70,5 +70,5 @@ func join(p *project.Project, r *Report, rules gate.Rules) {
 }
 
 func toCommit(p *project.Project, r *Report) []string {
-	return slices.Concat(r.Hooks.Edited, committable(p, r.AgentFiles()...))
+	return slices.Concat(r.Hooks.Edited, committable(p, slices.Concat(r.AgentFiles(), r.CI.Files())...))
 }

@@ -18,6 +18,8 @@ type Options struct {
 	ProfileGiven bool         // the user asked for that profile
 	Agents       string       // the clients, as NamedClients reads them, or "" for those that are remembered or found
 	Entry        bool         // add a section on rein to the agents' instructions
+	CI           bool         // write the forge's workflows
+	Forge        Forge        // for those, or "" for the one that is found
 	Binary       string       // the rein that the hooks are to run
 }
 
@@ -39,6 +41,12 @@ func Open() (*project.Project, error) {
 func Init(p *project.Project, o Options) (r Report, err error) {
 	if _, err := p.Repo.CheckVersion(); err != nil {
 		return r, err
+	}
+	if o.CI {
+		o.Forge, err = forgeForCI(p, o.Forge)
+		if err != nil {
+			return r, err
+		}
 	}
 	if p.Private {
 		err = initPrivate(p, &r, o)
@@ -79,6 +87,11 @@ func initRepository(p *project.Project, r *Report, o Options) error {
 	}
 	if err := connect(p, r, o); err != nil {
 		return err
+	}
+	if o.CI {
+		if err := writeCI(p, r, o.Forge); err != nil {
+			return err
+		}
 	}
 	if isNew {
 		return adopt(p, r)

@@ -14,6 +14,7 @@ type Report struct {
 	Next    []gate.Fix            `json:"next,omitempty"`
 	Clients []Connection          `json:"clients,omitempty"`
 	Entry   []string              `json:"entry,omitempty"` // the files that gained the entry text
+	CI      CI                    `json:"ci,omitzero"`
 
 	Incomplete bool     `json:"-"` // some file was left alone
 	Warnings   []string `json:"-"`
