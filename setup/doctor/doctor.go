@@ -40,6 +40,8 @@ func Examine(p *project.Project) ([]Finding, error) {
 	examineKey(p, &d, rules)
 	if rules != nil {
 		examineRecords(p, &d, *rules)
+		examineWitness(p, &d, *rules)
+		examineCI(p, &d, *rules)
 	}
 	err := examineChecks(p, &d, rules)
 	return d, err

@@ -33,6 +33,8 @@ func examineKey(p *project.Project, d *findings, rules *gate.Rules) {
 	}
 	member, automatic := p.User.Member(rules.Team), listing[len(listing)-1].Key
 	switch {
+	case rules.Member(automatic, notes.Witness) != nil:
+		d.fine("key", "listed as a witness's")
 	case member == nil && rules.Member(automatic, notes.Auto) != nil:
 		d.fine("key", "listed for automatic records alone")
 	case member == nil:
