@@ -6,18 +6,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-	"time"
-
-	"rein/internal/testenv"
 )
 
 // A giteaPull is one way to get Ann's two commits past Bob and onto main.
@@ -47,7 +37,7 @@ func giteaPulls() (pulls []giteaPull) {
 }
 
 func TestIntegrationGitea(t *testing.T) {
-	g := startGitea(t)
+	g := startGitea(t, "ann", "bob")
 	pulls := giteaPulls()
 	g.call(t, "ann", "POST", "/user/repos", `{"name": "shop", "default_branch": "main"}`)
 	g.call(t, "ann", "PUT", "/repos/ann/shop/collaborators/bob", `{"permission": "write"}`)
@@ -96,128 +86,6 @@ func TestIntegrationGitea(t *testing.T) {
 			}
 			g.verify(t, want, "push", fmt.Sprintf(`{"ref": "refs/heads/main", "before": %q, "after": %q, "repository": {"default_branch": "main"}}`, before, after))
 		})
-	}
-}
-
-type gitea struct{ root, address string }
-
-const giteaPassword = "only-for-this-test"
-
-func startGitea(t *testing.T) gitea {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	g := gitea{t.TempDir(), listener.Addr().String()}
-	_ = listener.Close()
-	_, port, _ := net.SplitHostPort(g.address)
-	settings := fmt.Sprintf(`WORK_PATH = %[1]s/gitea
-I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
-[server]
-HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %[2]s
-ROOT_URL = http://127.0.0.1:%[2]s/
-DISABLE_SSH = true
-OFFLINE_MODE = true
-[database]
-DB_TYPE = sqlite3
-SQLITE_JOURNAL_MODE = WAL
-[security]
-INSTALL_LOCK = true
-PASSWORD_HASH_ALGO = pbkdf2$1$50
-[indexer]
-ISSUE_INDEXER_TYPE = db
-[actions]
-ENABLED = false
-[cron.update_checker]
-ENABLED = false
-[log]
-LEVEL = Warn
-`, g.root, port)
-	config := filepath.Join(g.root, "app.ini")
-	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	program, err := exec.LookPath("gitea")
-	if err != nil {
-		t.Fatalf("%v; run `. .ci/tools` first", err)
-	}
-	run := fmt.Sprintf("'%s' --work-path '%s/gitea' --config '%s' ", program, g.root, config)
-	g.sh(t, "gitea", "mkdir gitea; "+run+"migrate; for u in ann bob; do "+run+
-		"admin user create --username $u --email $u@example.com --must-change-password=false --password "+giteaPassword+"; done")
-
-	var log bytes.Buffer
-	server := g.command(t, "gitea", "exec "+run+"web")
-	server.Stdout, server.Stderr, server.WaitDelay = &log, &log, time.Second
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = server.Process.Kill()
-		if _ = server.Wait(); t.Failed() {
-			t.Logf("Gitea's log:\n%s", &log)
-		}
-	})
-	g.call(t, "ann", "GET", "/version", "")
-	return g
-}
-
-func (g gitea) remote(user string) string {
-	return "http://" + user + ":" + giteaPassword + "@" + g.address + "/ann/shop.git"
-}
-
-func (g gitea) command(t *testing.T, user, script string) *exec.Cmd {
-	t.Helper()
-	rein, err := exec.LookPath("rein")
-	if err != nil {
-		t.Fatal(err)
-	}
-	cmd := exec.Command("sh", "-ec", script)
-	if cmd.Env, err = testenv.Env(g.root, user, filepath.Dir(rein)); err != nil {
-		t.Fatal(err)
-	}
-	cmd.Dir, cmd.Env = g.root, append(cmd.Env, "USER="+user)
-	return cmd
-}
-
-func (g gitea) sh(t *testing.T, user, script string) string {
-	t.Helper()
-	var stderr bytes.Buffer
-	cmd := g.command(t, user, script)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s%s", script, err, out, &stderr)
-	}
-	return strings.TrimSpace(string(out))
-}
-
-// call uses the API. It waits for a server that is starting, and for one that
-// is still working out whether a pull request can be merged.
-func (g gitea) call(t *testing.T, user, method, path, body string) string {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		request, err := http.NewRequestWithContext(t.Context(), method, "http://"+g.address+"/api/v1"+path, strings.NewReader(body))
-		if err != nil {
-			t.Fatal(err)
-		}
-		request.SetBasicAuth(user, giteaPassword)
-		request.Header.Set("Content-Type", "application/json")
-		response, err := http.DefaultClient.Do(request)
-		if err == nil {
-			answer, _ := io.ReadAll(response.Body)
-			_ = response.Body.Close()
-			if response.StatusCode < http.StatusMultipleChoices {
-				return string(answer)
-			}
-			// It learns of a push a moment after taking it.
-			if err = fmt.Errorf("%s: %s", response.Status, answer); !slices.Contains([]int{http.StatusMethodNotAllowed, http.StatusNotFound}, response.StatusCode) {
-				deadline = time.Time{}
-			}
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%s %s: %v", method, path, err)
-		}
 	}
 }
 

@@ -59,7 +59,7 @@ func mainJob(t *testing.T, bin string) {
 	t.Helper()
 	f := testenv.NewRepo(t)
 	f.Env = testenv.Needs{Path: []string{bin}}.Apply(f.Env)
-	f.Sh(`rein init; git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
+	f.Sh(`git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
 	wantIn(t, f.Sh(`! git commit -m 'Add the API'`), "review-missing")
 	wantIn(t, f.Sh(`rein review approve; git commit -qm 'Add the API'; rein verify`), "verified: 2 commits")
 }
@@ -142,7 +142,8 @@ func TestIntegrationInstallFromArchive(t *testing.T) {
 func TestIntegrationAction(t *testing.T) {
 	f := outsideCheckout(t, "actionlint", "shellcheck")
 	// actionlint reads an action only through a workflow that uses it.
-	f.Sh(`mkdir -p rein .github/workflows; cp "$SOURCE/action.yml" rein; cp "$SOURCE/ci/workflow.yml" .github/workflows; actionlint`)
+	f.Sh(`mkdir -p rein .github/workflows; cp "$SOURCE/action.yml" rein; cp "$SOURCE/ci/workflow.yml" .github/workflows; actionlint
+		rein init --ci --forge github; actionlint`)
 
 	f.Sh(`rein init; git commit -qm 'Add rein'; git clone -q --bare . ../forge/ann/shop.git; git remote add origin ../forge/ann/shop.git
 		git switch -qc topic; echo one >api.go; git add api.go; git commit -qnm 'Add the API'; git push -q --no-verify origin HEAD:refs/pull/1/head`)
