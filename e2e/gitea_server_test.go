@@ -132,7 +132,8 @@ func (g gitea) command(t *testing.T, user, script string) *exec.Cmd {
 		t.Fatal(err)
 	}
 	cmd := exec.Command("sh", "-ec", script)
-	if cmd.Env, err = testenv.Env(g.root, user, filepath.Dir(rein)); err != nil {
+	cmd.Env, err = testenv.Env(g.root, user, filepath.Dir(rein))
+	if err != nil {
 		t.Fatal(err)
 	}
 	cmd.Dir, cmd.Env = g.root, append(cmd.Env, "USER="+user)

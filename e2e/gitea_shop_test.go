@@ -13,6 +13,7 @@ import (
 
 const (
 	shopAPI    = "/repos/ann/shop"
+	shopOnDisk = "gitea/data/gitea-repositories/ann/shop.git"
 	witnessAPI = "/repos/ann/witness"
 	// Gitea's names for the results of the two jobs.
 	checksJob = "rein-checks / rein-checks (pull_request)"
@@ -133,7 +134,7 @@ func (s shop) push(p pull, script string) pull {
 	s.t.Helper()
 	p = s.commit(p, script)
 	s.until("the pull request's new head", func() (bool, string) {
-		ref := s.sh(s.t, "gitea", fmt.Sprintf("git --git-dir gitea/data/gitea-repositories/ann/shop.git rev-parse refs/pull/%d/head", p.number))
+		ref := s.sh(s.t, "gitea", fmt.Sprintf("git --git-dir %s rev-parse refs/pull/%d/head", shopOnDisk, p.number))
 		return ref == p.head, ref
 	})
 	return p
@@ -142,7 +143,8 @@ func (s shop) push(p pull, script string) pull {
 // review clicks a button, and returns the review's id.
 func (s shop) review(user string, p pull, verdict string) string {
 	s.t.Helper()
-	answer := s.call(s.t, user, "POST", p.path()+"/reviews", fmt.Sprintf(`{"event": %q, "commit_id": %q, "body": "Read."}`, verdict, p.head))
+	review := fmt.Sprintf(`{"event": %q, "commit_id": %q, "body": "Read."}`, verdict, p.head)
+	answer := s.call(s.t, user, "POST", p.path()+"/reviews", review)
 	return decode[struct{ ID json.Number }](s.t, answer).ID.String()
 }
 
@@ -160,7 +162,8 @@ type commitStatus struct {
 
 func (s shop) status(commit, name string) commitStatus {
 	s.t.Helper()
-	for _, status := range decode[struct{ Statuses []commitStatus }](s.t, s.call(s.t, "ann", "GET", shopAPI+"/commits/"+commit+"/status", "")).Statuses {
+	answer := s.call(s.t, "ann", "GET", shopAPI+"/commits/"+commit+"/status", "")
+	for _, status := range decode[struct{ Statuses []commitStatus }](s.t, answer).Statuses {
 		if status.Context == name {
 			return status
 		}

@@ -96,7 +96,7 @@ func TestIntegrationGiteaTeam(t *testing.T) {
 	stopWitness()
 	s.stopRunner()
 	s.stop()
-	s.sh(t, "eve", "git clone -q --no-local gitea/data/gitea-repositories/ann/shop.git eve")
+	s.sh(t, "eve", "git clone -q --no-local "+shopOnDisk+" eve")
 	wantIn(t, s.sh(t, "eve", "cd eve; rein verify --run-checks"), "verified: ")
 	log := s.sh(t, "eve", "cd eve; rein log")
 	wantIn(t, log, "cat@example.com", "bob@example.com", "witness")

@@ -152,4 +152,13 @@ func TestIntegrationAction(t *testing.T) {
 		GITHUB_SERVER_URL="file://$PWD/../forge" GITHUB_REPOSITORY=ann/shop REIN_TOKEN=token sh "$SOURCE/ci/action.sh" && echo exit 0 || echo exit $?`
 	wantIn(t, f.Sh(run), "::error title=rein%3A review-missing", "exit 1")
 	wantIn(t, f.Sh("rein review approve main..topic; rein sync; "+run), "verified: 1 commit", "exit 0")
+
+	// The checks get the job's own PATH, and no token for the forge's API.
+	f.Write("own/go", "#!/bin/sh\n[ -z \"$REIN_FORGE_TOKEN\" ] && touch \"$HOME/ran\"\n")
+	f.Write(".rein/config.toml", "[checks]\nrequire = ['build']\nbuild = 'go build'\n")
+	f.Sh(`chmod +x own/go; git commit -qnam 'Require a build'; git push -q --no-verify origin HEAD:main
+		git rm -q api.go; git commit -qnm 'Drop the API'; git push -q --no-verify origin HEAD:refs/pull/1/head`)
+	f.Write("event.json", fmt.Sprintf(`{"pull_request": {"base": {"ref": "main"}, "head": {"sha": %q}}}`, f.Git("rev-parse", "HEAD")))
+	wantIn(t, f.Sh(`rein review approve HEAD; rein sync; export REIN_RUN_CHECKS=true REIN_JOB_PATH="$PWD/own:$PATH"
+		`+run+`; ls "$HOME/ran"`), "exit 0")
 }

@@ -15,6 +15,7 @@ permissions:
   contents: write # to push the records
   statuses: write
   pull-requests: read
+  issues: read # for a pull request's timeline
   checks: read
 concurrency: rein-witness
 jobs:

@@ -62,7 +62,9 @@ func examineTriggers(d *findings, j job, isGitHub, hasWitness bool) {
 // examineWitnessJob looks at a job on GitHub that holds the witness's key.
 func examineWitnessJob(d *findings, j job, all []job) {
 	edit := "edit " + text.Shell(j.file)
-	wakesIt := func(other job) bool { return other.on("pull_request_review") && slices.Contains(j.follows, other.workflow) }
+	wakesIt := func(other job) bool {
+		return other.on("pull_request_review") && slices.Contains(j.follows, other.workflow)
+	}
 	switch {
 	case !j.hasEnvironment:
 		d.problem("ci", j.file+" takes the witness's key from the repository's secrets, which any branch can read",

@@ -13,7 +13,8 @@ import (
 
 // adopt stages and approves rein's own files, and nothing else that is staged.
 func adopt(p *project.Project, r *Report) error {
-	files := slices.Concat([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own, ownSettings(p, r), committable(p, slices.Clone(r.CI.Written)...))
+	files := slices.Concat([]string{gate.PolicyFile, gate.SignersFile}, r.Hooks.Own, ownSettings(p, r))
+	files = append(files, committable(p, slices.Clone(r.CI.Written)...)...)
 	if err := p.Repo.Stage(files...); err != nil {
 		return err
 	}

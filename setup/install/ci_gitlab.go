@@ -100,16 +100,16 @@ func (p Pipeline) stage() string {
 // jobs returns JobsFile for this pipeline. A job for a kind of pipeline that the project does
 // not run would start a second one, and either of the two might then gate the merge.
 func (p Pipeline) jobs() string {
-	jobs := strings.Replace(template("gitlab/rein.yml"), "stage: test", "stage: "+strconv.Quote(p.stage()), 1)
+	jobs := template("gitlab/rein.yml")
 	letters := strings.ReplaceAll(strings.ToLower(p.Text), "_", "")
 	switch {
 	case p.Workflow.Kind != 0: // it chooses the pipelines
-		return jobs
 	case strings.Contains(letters, "mergerequest"):
-		return withoutLines(jobs, "$CI_COMMIT_BRANCH")
+		jobs = withoutLines(jobs, "$CI_COMMIT_BRANCH")
 	default:
-		return withoutLines(jobs, "merge_request_event")
+		jobs = withoutLines(jobs, "merge_request_event")
 	}
+	return strings.Replace(jobs, "stage: test", "stage: "+strconv.QuoteToASCII(p.stage()), 1)
 }
 
 func writeGitLab(p *project.Project, r *Report) error {

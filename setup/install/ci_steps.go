@@ -17,12 +17,13 @@ func adminSteps(forge Forge, home string) []Step {
 		"ssh-keygen -q -t ed25519 -N '' -f ~/rein-witness",
 		`rein trust add witness@example.com "$(cat ~/rein-witness.pub)" --witness`,
 		"rein trust add EMAIL --login NAME")
-	land := step("Land these changes on " + home + ", and delete ~/rein-witness.")
+	land := step("Land these changes on " + home + ", and delete the private key from your own machine.")
 	service := "Or keep this running on a machine of your own, with that key and token: rein forge sync --watch"
 	switch forge {
 	case GitHub:
 		return []Step{source,
-			step("Write the same two values in "+witnessFile(forge)+".", "Whoever can push can change a variable, so the witness reads none."),
+			step("Write the same two values in "+witnessFile(forge)+".",
+				"Whoever can push can change a variable, so the witness reads none."),
 			people,
 			step("Make the environment rein-witness, and limit its deployment branches to "+home+".",
 				"Give it the private key as the secret REIN_WITNESS_KEY. Never make that a secret of the repository."),
