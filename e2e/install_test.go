@@ -59,7 +59,7 @@ func mainJob(t *testing.T, bin string) {
 	t.Helper()
 	f := testenv.NewRepo(t)
 	f.Env = testenv.Needs{Path: []string{bin}}.Apply(f.Env)
-	f.Sh(`rein init; git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
+	f.Sh(`git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
 	wantIn(t, f.Sh(`! git commit -m 'Add the API'`), "review-missing")
 	wantIn(t, f.Sh(`rein review approve; git commit -qm 'Add the API'; rein verify`), "verified: 2 commits")
 }
@@ -142,7 +142,8 @@ func TestIntegrationInstallFromArchive(t *testing.T) {
 func TestIntegrationAction(t *testing.T) {
 	f := outsideCheckout(t, "actionlint", "shellcheck")
 	// actionlint reads an action only through a workflow that uses it.
-	f.Sh(`mkdir -p rein .github/workflows; cp "$SOURCE/action.yml" rein; cp "$SOURCE/ci/workflow.yml" .github/workflows; actionlint`)
+	f.Sh(`mkdir -p rein .github/workflows; cp "$SOURCE/action.yml" rein; cp "$SOURCE/ci/workflow.yml" .github/workflows; actionlint
+		rein init --ci --forge github; actionlint`)
 
 	f.Sh(`rein init; git commit -qm 'Add rein'; git clone -q --bare . ../forge/ann/shop.git; git remote add origin ../forge/ann/shop.git
 		git switch -qc topic; echo one >api.go; git add api.go; git commit -qnm 'Add the API'; git push -q --no-verify origin HEAD:refs/pull/1/head`)
@@ -151,4 +152,13 @@ func TestIntegrationAction(t *testing.T) {
 		GITHUB_SERVER_URL="file://$PWD/../forge" GITHUB_REPOSITORY=ann/shop REIN_TOKEN=token sh "$SOURCE/ci/action.sh" && echo exit 0 || echo exit $?`
 	wantIn(t, f.Sh(run), "::error title=rein%3A review-missing", "exit 1")
 	wantIn(t, f.Sh("rein review approve main..topic; rein sync; "+run), "verified: 1 commit", "exit 0")
+
+	// The checks get the job's own PATH, and no token for the forge's API.
+	f.Write("own/go", "#!/bin/sh\n[ -z \"$REIN_FORGE_TOKEN\" ] && touch \"$HOME/ran\"\n")
+	f.Write(".rein/config.toml", "[checks]\nrequire = ['build']\nbuild = 'go build'\n")
+	f.Sh(`chmod +x own/go; git commit -qnam 'Require a build'; git push -q --no-verify origin HEAD:main
+		git rm -q api.go; git commit -qnm 'Drop the API'; git push -q --no-verify origin HEAD:refs/pull/1/head`)
+	f.Write("event.json", fmt.Sprintf(`{"pull_request": {"base": {"ref": "main"}, "head": {"sha": %q}}}`, f.Git("rev-parse", "HEAD")))
+	wantIn(t, f.Sh(`rein review approve HEAD; rein sync; export REIN_RUN_CHECKS=true REIN_JOB_PATH="$PWD/own:$PATH"
+		`+run+`; ls "$HOME/ran"`), "exit 0")
 }
