@@ -67,9 +67,9 @@ type Proposal struct {
 // Open opens a pull request, and returns its number. They count from 1.
 func (s *Server) Open(o Proposal) (number int, err error) {
 	err = s.act(func() error {
-		tip, err := s.git(cmp.Or(o.Fork, s.dir), nil, "rev-parse", "--verify", "refs/heads/"+o.Source)
-		if err != nil {
-			return err
+		tip := s.tip(cmp.Or(o.Fork, s.dir), o.Source)
+		if tip == "" {
+			return fmt.Errorf("there is no branch %s", o.Source)
 		}
 		number = len(s.pulls) + 1
 		p := &pull{

@@ -18,6 +18,9 @@ func (s *Server) git(dir string, env []string, args ...string) (string, error) {
 }
 
 func (s *Server) resolve(revision string) (string, error) {
+	if len(s.pullsAt(revision)) > 0 {
+		return revision, nil
+	}
 	return s.git(s.dir, nil, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
 }
 
@@ -30,30 +33,26 @@ func (s *Server) headRef(p *pull) string {
 
 // noticePushes brings each open pull request up to date with its branch. It runs before each request and each action.
 func (s *Server) noticePushes() error {
-	tips := map[string]string{} // by folder and branch
 	for _, p := range s.pulls {
 		if p.state != open {
 			continue
 		}
-		dir := cmp.Or(p.fork, s.dir)
-		if _, isRead := tips[dir]; !isRead {
-			out, err := s.git(dir, nil, "for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", "refs/heads")
-			if err != nil {
-				return err
-			}
-			tips[dir] = ""
-			for line := range strings.SplitSeq(out, "\n") {
-				branch, tip, _ := strings.Cut(line, " ")
-				tips[dir+":"+branch] = tip
-			}
-		}
-		if tip := tips[dir+":"+p.source]; tip != "" && tip != p.head {
+		if tip := s.tip(cmp.Or(p.fork, s.dir), p.source); tip != "" && tip != p.head {
 			if err := s.takePush(p, tip); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// tip returns a branch's commit, or "" if there is no such branch. A branch that was pushed is a file, which saves a process.
+func (s *Server) tip(dir, branch string) string {
+	if loose, err := os.ReadFile(filepath.Join(dir, "refs/heads", branch)); err == nil {
+		return strings.TrimSpace(string(loose))
+	}
+	tip, _ := s.git(dir, nil, "rev-parse", "-q", "--verify", "refs/heads/"+branch)
+	return tip
 }
 
 func (s *Server) takePush(p *pull, tip string) error {
@@ -76,11 +75,10 @@ func (s *Server) takePush(p *pull, tip string) error {
 }
 
 // recordVersion notes an event that changes the pull request's diff.
-func (s *Server) recordVersion(p *pull, e event) (err error) {
-	e.head = p.head
-	e.targetTip, err = s.resolve("refs/heads/" + p.target)
-	if err != nil {
-		return err
+func (s *Server) recordVersion(p *pull, e event) error {
+	e.head, e.targetTip = p.head, s.tip(s.dir, p.target)
+	if e.targetTip == "" {
+		return fmt.Errorf("there is no branch %s", p.target)
 	}
 	args := []string{"rev-list", "--reverse", p.head, "^" + e.targetTip}
 	if e.kind == pushed {

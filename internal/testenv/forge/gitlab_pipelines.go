@@ -43,10 +43,6 @@ func (g gitlab) showCommit(c *call) {
 	c.notFound()
 }
 
-func (g gitlab) pullsAt(commit string) []*pull {
-	return slices.DeleteFunc(slices.Clone(g.pulls), func(p *pull) bool { return p.head != commit })
-}
-
 func (g gitlab) listPullsOfCommit(c *call) {
 	if commit, ok := c.commit(); ok {
 		reply(c, each(page(c, g.pullsAt(commit)), g.pull))
@@ -86,12 +82,12 @@ func (g gitlab) takeStatus(c *call) {
 	}
 	status, ok := read[struct{ Name, State, Description, Ref string }](c)
 	isPending := slices.ContainsFunc(g.jobs(commit, false), func(j gitlabJob) bool { return j.Name == status.Name && j.Status == "pending" })
-	branches, _ := g.git(g.dir, nil, "branch", "--contains", commit)
+	isInFork := slices.ContainsFunc(g.pullsAt(commit), func(p *pull) bool { return p.fork != "" })
 	switch {
 	case !ok:
 	case !slices.Contains([]string{"pending", "running", "success", "failed", "canceled", "skipped"}, status.State):
 		c.fail(http.StatusBadRequest, "state does not have a valid value")
-	case status.Ref == "" && branches == "":
+	case status.Ref == "" && isInFork:
 		c.fail(http.StatusNotFound, "404 References for commit Not Found")
 	case isPending && status.State == "pending":
 		c.fail(http.StatusBadRequest, "Cannot transition status via :enqueue from :pending")

@@ -219,3 +219,7 @@ func (s *Server) byUpdate(isOpenOnly bool) []*pull {
 	slices.SortStableFunc(pulls, func(a, b *pull) int { return b.updated.Compare(a.updated) })
 	return pulls
 }
+
+func (s *Server) pullsAt(commit string) []*pull {
+	return slices.DeleteFunc(slices.Clone(s.pulls), func(p *pull) bool { return p.head != commit })
+}
