@@ -17,7 +17,7 @@ func exampleTable() map[string][]string {
 	return map[string][]string{
 		"rein":              {"rein demo", "rein init", "rein help review approve"},
 		"rein demo":         {"rein demo"},
-		"rein init":         {"rein init", "rein init --profile lean --agents claude,codex", "rein -C /srv/git/shop.git init"},
+		"rein init":         {"rein init", "rein init --ci --profile lean --agents claude,codex", "rein -C /srv/git/shop.git init"},
 		"rein trust join":   {"rein trust join", "rein trust join --login bob"},
 		"rein trust accept": {"rein trust accept bob@example.com"},
 		"rein trust key":    {"rein trust key"},

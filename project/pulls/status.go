@@ -38,6 +38,8 @@ type standing struct {
 	Words string     `json:"words"`
 	// LacksChecks is set where it lacks only the evidence of its checks.
 	LacksChecks bool `json:"lacks_checks,omitempty"`
+	// IsLanded is set where the target has its head already, as just after a merge.
+	IsLanded bool `json:"landed,omitempty"`
 }
 
 // judge gives the verdict that a CI job would. The gate must have no user, whose own key would count.
@@ -54,7 +56,11 @@ func judge(p *project.Project, g *gate.Gate, remote string, pull api.Pull) (stan
 	if err != nil {
 		return standing{}, err
 	}
-	return standingOf(v), nil
+	s := standingOf(v)
+	if len(v.Commits) == 0 {
+		s.IsLanded, err = p.Repo.IsAncestor(pull.Head, onto.Tip)
+	}
+	return s, err
 }
 
 // landsOn returns the pull request's target if that is protected, and otherwise the default branch: a

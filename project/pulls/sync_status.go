@@ -43,7 +43,7 @@ func (r *round) postStatuses(ctx context.Context, isUnsent bool) (faults error) 
 		}
 	}
 	for _, k := range open {
-		if k != worst[k.Head] {
+		if k != worst[k.Head] || k.Standing.IsLanded {
 			k.Posted = nil
 			continue
 		}
@@ -60,10 +60,18 @@ func (r *round) postStatuses(ctx context.Context, isUnsent bool) (faults error) 
 
 // rank puts first the pull request that is furthest from a merge.
 func (k *known) rank() int {
-	if k.Standing.LacksChecks {
+	switch s := k.Standing; {
+	case s.IsLanded:
+		return 4
+	case s.State == api.Success:
+		return 3
+	case s.LacksChecks:
 		return 2
+	case s.State == api.Pending:
+		return 1
+	default:
+		return 0
 	}
-	return map[api.Result]int{api.Failure: 0, api.Pending: 1, api.Success: 3}[k.Standing.State]
 }
 
 func (r *round) tipsOf(refs ...string) (tips string, err error) {
