@@ -66,8 +66,9 @@ func (g realGitea) Open(p forge.Proposal) (int, error) {
 		head = p.Author + ":" + head
 	}
 	var answer string
+	proposal := fmt.Sprintf(`{"base": "main", "head": %q, "title": %q}`, head, cmp.Or(p.Title, head))
 	g.Await("the branch", func() bool {
-		answer, _ = g.Try(p.Author, "POST", shop+"/pulls", fmt.Sprintf(`{"base": "main", "head": %q, "title": %q}`, head, cmp.Or(p.Title, head)))
+		answer, _ = g.Try(p.Author, "POST", shop+"/pulls", proposal)
 		return answer != ""
 	})
 	var opened struct{ Number int }

@@ -108,7 +108,8 @@ func verdicts(s *stage) {
 	s.do(s.Approve(n, "cat", "Yes"))
 	isSuperseded := s.kind != api.GitHub // which leaves an earlier verdict as it was
 	after := s.expectReviews(n,
-		seen{"bob", api.Approved, head, true}, seen{"cat", api.ChangesRequested, head, isSuperseded}, seen{"cat", api.Approved, head, false})
+		seen{"bob", api.Approved, head, true}, seen{"cat", api.ChangesRequested, head, isSuperseded},
+		seen{"cat", api.Approved, head, false})
 	same(s, "ids last", []string{after[0].ID, after[1].ID}, []string{before[0].ID, before[1].ID})
 	same(s, "ids differ", after[2].ID != after[1].ID && after[1].ID != after[0].ID, true)
 	switch s.kind {
@@ -131,7 +132,8 @@ func pushes(s *stage) {
 	s.clone.Git("reset", "-q", "--soft", string(first))
 	third := s.push(n, "--amend")
 	s.do(s.Approve(n, "dan", ""))
-	s.expectReviews(n, seen{"bob", api.Approved, first, false}, seen{"cat", api.Approved, second, false}, seen{"dan", api.Approved, third, false})
+	s.expectReviews(n, seen{"bob", api.Approved, first, false}, seen{"cat", api.Approved, second, false},
+		seen{"dan", api.Approved, third, false})
 }
 
 // A review that was given for another branch is in doubt.

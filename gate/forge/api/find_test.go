@@ -93,7 +93,8 @@ func TestRecognise(t *testing.T) {
 		want   string // the request for a pull request
 	}{
 		{"/git/team/api/v1/version", 200, `{"version": "1.25.5"}`, "/git/team/api/v1/repos/a/b/pulls/1"},
-		{"/git/team/api/v1/version", 403, `{"message": "Only signed in user is allowed to call APIs."}`, "/git/team/api/v1/repos/a/b/pulls/1"},
+		{"/git/team/api/v1/version", 403, `{"message": "Only signed in user is allowed to call APIs."}`,
+			"/git/team/api/v1/repos/a/b/pulls/1"},
 		{"/git/api/v4/version", 401, `{"message": "401 Unauthorized"}`, "/git/api/v4/projects/team%2Fa%2Fb/merge_requests/1"},
 		{"/api/v4/version", 200, "<html>", ""},
 	} {

@@ -68,7 +68,8 @@ func (g *gitea) Reviews(ctx context.Context, p Pull) ([]Review, error) {
 	var reviews []Review
 	for _, r := range listed {
 		review := Review{
-			ID: decimal(r.ID), By: r.User, Verdict: r.verdict(), Body: r.Body, Time: r.Begun, IsDismissed: r.Dismissed, Commit: git.ID(r.Commit),
+			ID: decimal(r.ID), By: r.User, Verdict: r.verdict(), Body: r.Body, Time: r.Begun,
+			IsDismissed: r.Dismissed, Commit: git.ID(r.Commit),
 		}
 		i, isInTimeline := submitted[r.ID]
 		switch {

@@ -30,7 +30,8 @@ func TestGitLabVerdicts(t *testing.T) {
 			"[1 true false][approval-2 false true]",
 		},
 		"then a request for changes": {
-			gitlabHistory{approvals: stands(1), notes: []gitlabNote{note(1, approvedNote), note(9, changesNote)}}, "[1 true false][9 false false]",
+			gitlabHistory{approvals: stands(1), notes: []gitlabNote{note(1, approvedNote), note(9, changesNote)}},
+			"[1 true false][9 false false]",
 		},
 	} {
 		got := ""

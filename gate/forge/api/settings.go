@@ -1,16 +1,21 @@
 package api
 
-import "rein/internal/config"
+import (
+	"bytes"
+
+	"rein/internal/config"
+)
 
 // Settings are the [forge] section of the user's own settings.
 type Settings struct {
 	Kind       Kind   `toml:"kind"`       // the server's software; Forgejo is `"gitea"` (default: what the server says)
-	URL        string `toml:"url"`        // the server's address, and the only one that gets `REIN_FORGE_TOKEN` (default: the remote's host)
+	URL        string `toml:"url"`        // the server's address; no other gets `REIN_FORGE_TOKEN` (default: the remote's host)
 	Repository string `toml:"repository"` // `OWNER/NAME` on that server, for a remote whose address does not show it, such as a local path
 }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (k *Kind) UnmarshalText(text []byte) error {
+	text = bytes.ToLower(text)
 	if string(text) == "forgejo" {
 		text = []byte(Gitea)
 	}

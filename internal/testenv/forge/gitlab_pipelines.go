@@ -81,7 +81,9 @@ func (g gitlab) takeStatus(c *call) {
 		return
 	}
 	status, ok := read[struct{ Name, State, Description, Ref string }](c)
-	isPending := slices.ContainsFunc(g.jobs(commit, false), func(j gitlabJob) bool { return j.Name == status.Name && j.Status == "pending" })
+	isPending := slices.ContainsFunc(g.jobs(commit, false), func(j gitlabJob) bool {
+		return j.Name == status.Name && j.Status == "pending"
+	})
 	isInFork := slices.ContainsFunc(g.pullsAt(commit), func(p *pull) bool { return p.fork != "" })
 	switch {
 	case !ok:

@@ -112,7 +112,8 @@ func (s *Server) command(args ...string) *exec.Cmd {
 	env, err := testenv.Env(s.root, "gitea")
 	must(s.t, err)
 	cmd := exec.Command(program, append([]string{"--work-path", s.root, "--config", filepath.Join(s.root, "app.ini")}, args...)...)
-	cmd.Dir, cmd.Env = s.root, append(env, "USER=gitea")
+	env = append(env, "USER=gitea")
+	cmd.Dir, cmd.Env = s.root, env
 	return cmd
 }
 
@@ -129,8 +130,8 @@ func (s *Server) Run(args ...string) string {
 // AddUser makes an account and its token.
 func (s *Server) AddUser(user string) {
 	s.t.Helper()
-	account := fmt.Sprintf(`{"username": %[1]q, "email": "%[1]s@example.com", "password": %[2]q, "must_change_password": false}`, user, password)
-	s.Call(Admin, http.MethodPost, "/admin/users", account)
+	const account = `{"username": %[1]q, "email": "%[1]s@example.com", "password": %[2]q, "must_change_password": false}`
+	s.Call(Admin, http.MethodPost, "/admin/users", fmt.Sprintf(account, user, password))
 	var token struct{ SHA1 string }
 	answer := s.Call(user, http.MethodPost, "/users/"+user+"/tokens", `{"name": "test", "scopes": ["all"]}`)
 	must(s.t, json.Unmarshal([]byte(answer), &token))
