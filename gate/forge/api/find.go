@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"strings"
+
+	"rein/internal/known"
 )
 
 // TokenVariable names the environment variable that holds the user's token.
-const TokenVariable = "REIN_FORGE_TOKEN"
+const TokenVariable = known.ForgeToken
 
 // A Remote is one of a clone's remotes.
 type Remote struct {
@@ -88,8 +90,9 @@ func locate(remote Remote, settings Settings, getenv func(string) string) (site,
 		s.withheld = "this job belongs to another server"
 	case remote.IsSubmodule:
 		s.withheld = "a .gitmodules file chose this address, and your settings do not name it"
-	case s.server.scheme == "http" && !s.server.isLoopback():
-		s.withheld = "the address is plain http, and your settings do not name it"
+	case s.kind == "" && !s.server.isLoopback():
+		// Any server that the user has cloned from could answer like a forge.
+		s.withheld = "your settings do not name this server"
 	default:
 		s.token = own
 	}

@@ -43,7 +43,7 @@ func TestLocate(t *testing.T) {
 		{"corp@corp.ghe.com:a/b.git", Settings{}, "", "https://api.corp.ghe.com a/b own"},
 		{"git@gitlab.com:a/team/b.git", Settings{}, "", "https://gitlab.com/api/v4 a/team/b own"},
 		{"https://codeberg.org/a/b", Settings{}, "", "https://codeberg.org/api/v1 a/b own"},
-		{"ssh://git@git.example:2222/a/b", Settings{}, "", "https://git.example a/b own"},
+		{"ssh://git@git.example:2222/a/b", Settings{}, "", "https://git.example a/b"},
 		{"http://[::1]:3000/a/b", Settings{}, "", "http://[::1]:3000 a/b own"},
 		{"http://git.example/a/b", Settings{}, "", "http://git.example a/b"},
 		{"http://git.example/a/b", Settings{URL: "http://git.example"}, "", "http://git.example a/b own"},
