@@ -43,7 +43,8 @@ const history = `git init -q --template=; rein init --agents none
 	git switch -qc owners team; rein trust add bob@example.com --login bob; echo '/billing/ @bob' >CODEOWNERS
 	printf '%s\n' '[review]' 'codeowners = true' 'override = ["ann@example.com"]' >>.rein/config.toml
 	git add CODEOWNERS .rein/config.toml; rein review approve; git commit -qm 'Name the owners'
-	mkdir billing; echo tax >billing/tax.txt; git add billing; git commit -qnm 'Add the tax'; git branch -m main plain; git branch main HEAD^
+	mkdir billing; echo tax >billing/tax.txt; git add billing; git commit -qnm 'Add the tax'
+	git branch -m main plain; git branch main HEAD^
 	rein review override -m 'The till is down' main..owners; rein gate
 	git branch -qD main; git branch -m plain main; git switch -q main
 
@@ -95,7 +96,8 @@ func witnessClicks(t *testing.T, w workplace) {
 	w.Sh(`git switch -qc clicks main; rein trust add witness@example.com "$(` + asWitness + `rein trust key)" --witness
 		rein trust add bob@example.com --login 'bob#gitea:102'; rein review approve; git commit -qm 'Trust a witness'
 		git switch -qc clicked; echo click >click.txt; git add click.txt; git commit -qnm Click; rein gate; git switch -q main
-		git init -q --bare ../forge.git; git -C ../forge.git fetch -q ../repo clicks:main clicked:clicked; git clone -q ../forge.git ../watch`)
+		git init -q --bare ../forge.git; git -C ../forge.git fetch -q ../repo clicks:main clicked:clicked
+		git clone -q ../forge.git ../watch`)
 	server, err := forge.Start(forge.Gitea, frozenRoot+"/forge.git", w.Env)
 	if err != nil {
 		t.Fatal(err)

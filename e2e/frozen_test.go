@@ -36,7 +36,8 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			}
 			answers("git status --short", `^$`)
 			answers("git grep -ho '\"kind\":\"[a-z]*' refs/notes/rein/reviews refs/notes/rein/evidence "+
-				"refs/notes/rein/trail | cut -c9- | sort -u | xargs", `^approve check commit (compare )?link log (override )?reject( withdraw)?$`)
+				"refs/notes/rein/trail | cut -c9- | sort -u | xargs",
+				`^approve check commit (compare )?link log (override )?reject( withdraw)?$`)
 			answers("rein trust list", `^ann@example.com +SHA256:\S+ +hand, automatic$`)
 			answers("rein verify start..main", `^verified: 2 commits; .*ann@example.com \(model\), ann@example.com$`)
 			answers("rein verify team^..team", `^verified: 1 commit; .*bob@example.com`)

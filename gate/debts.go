@@ -161,7 +161,8 @@ func (g *Gate) revertOf(s, later verify.Span) (ID, error) {
 		}
 		before := len(left)
 		for _, revert := range step.Commits() {
-			left = slices.DeleteFunc(left, func(c *verify.Commit) bool { return strings.HasPrefix(revert.Subject, `Revert "`+c.Subject+`"`) })
+			isNamed := func(c *verify.Commit) bool { return strings.HasPrefix(revert.Subject, `Revert "`+c.Subject+`"`) }
+			left = slices.DeleteFunc(left, isNamed)
 		}
 		reverted, err := g.history.Merge(git.ThreeWay{Base: s.To, Ours: step.To, Theirs: s.From})
 		if err != nil {

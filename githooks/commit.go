@@ -144,7 +144,7 @@ func (h Hook) judgeStaged() (c gate.Change, v gate.Verdict, err error) {
 			go notes.ExpectSigning()
 		}
 		// A commit that may get a record of its own needs the user's email and a diff.
-		if rules, _ := h.Gate.Current(); rules != nil && rules.TakesCommitRecords() || h.User.Agent() != nil {
+		if rules, _ := h.Gate.Current(); (rules != nil && rules.TakesCommitRecords()) || h.User.Agent() != nil {
 			go h.Repo.ExpectDiff()
 			go func() { _, _ = h.User.Email() }()
 		}

@@ -14,8 +14,9 @@ func forgeRows() (all []row) {
 	for _, open := range []int{2, 200} {
 		all = append(all, row{
 			name: fmt.Sprintf("forge sync, nothing new, %d pull requests", open), shape: shape{1000, 1000 + open, 1}, rounds: 11,
-			setUp: noHooks + fmt.Sprintf("for n in $(seq %d); do git switch -qC pull-$n origin/main; echo $n >pull.txt; git add pull.txt; ", open) +
-				commit + "done; git push -qf origin 'refs/heads/pull-*'; git switch -q topic",
+			setUp: noHooks + fmt.Sprintf("for n in $(seq %d); do git switch -qC pull-$n origin/main; ", open) +
+				"echo $n >pull.txt; git add pull.txt; " + commit +
+				"done; git push -qf origin 'refs/heads/pull-*'; git switch -q topic",
 			fill: func(l *lab, clone string) error { return openPulls(l, clone, open) },
 			rein: contender{command: "rein forge sync", says: fmt.Sprint(open, " open")},
 			peer: contender{name: "git fetch", command: "git fetch -q"},

@@ -19,7 +19,8 @@ func (s *session) forgeCommand() *cli.Command {
 		Name: "forge", Usage: "work with GitHub, GitLab, Gitea or Forgejo",
 		Subcommands: []*cli.Command{{
 			Name: "sync", Usage: "sign the forge's reviews as a witness, and set the status of each open pull request",
-			Description: "The token is in " + api.TokenVariable + ". The witness's private key is in " + identity.WitnessVariable + ", or\n" +
+			Description: "The token is in " + api.TokenVariable + ". The witness's private key is in " +
+				identity.WitnessVariable + ", or\n" +
 				"else it is your own. With no key that is listed as a witness's, it only sets the statuses.",
 			Flags: []cli.Flag{
 				switchFlag("watch", "keep polling, whatever fails, until it is stopped"),
@@ -37,10 +38,12 @@ func (s *session) forgeSync(ctx *cli.Context) (err error) {
 		return usageError("--interval must be 100ms or more")
 	}
 	sync := pulls.Sync{Project: s.project}
-	if sync.Signer, err = identity.Witness(); err != nil {
+	sync.Signer, err = identity.Witness()
+	if err != nil {
 		return err
 	}
-	if sync.Forge, sync.Remote, err = s.project.Forge(); err != nil {
+	sync.Forge, sync.Remote, err = s.project.Forge()
+	if err != nil {
 		return err
 	}
 	if !ctx.Bool("watch") {
@@ -62,7 +65,8 @@ func (s *session) forgeSync(ctx *cli.Context) (err error) {
 
 // watchOnce opens the repository afresh, so that nothing piles up over the rounds.
 func (s *session) watchOnce(ctx *cli.Context, sync pulls.Sync, isFirst bool) (err error) {
-	if sync.Project, err = project.Here(); err != nil {
+	sync.Project, err = project.Here()
+	if err != nil {
 		return err
 	}
 	defer sync.Project.Close()

@@ -275,7 +275,8 @@ func (s *session) printSigners(signers []gate.Signer, isUncommitted func(gate.Si
 			marks = append(marks, "not committed")
 		}
 		principals := strings.Join(append([]string{strings.Join(j.Emails, ",")}, j.Logins...), ",@")
-		all, t = append(all, j), append(t, []string{principals, cmp.Or(j.Fingerprint, "no key"), strings.Join(uses, ", "), strings.Join(marks, ", ")})
+		all = append(all, j)
+		t = append(t, []string{principals, cmp.Or(j.Fingerprint, "no key"), strings.Join(uses, ", "), strings.Join(marks, ", ")})
 	}
 	if s.json {
 		return s.printJSON(all)

@@ -34,7 +34,8 @@ func Account(forge string, id int64) notes.Account {
 // ParseTie reads a login, which may be followed by its account, as in cat#github:583231.
 func ParseTie(written string) (t Tie, err error) {
 	login, account, hasAccount := strings.Cut(strings.ToLower(written), "#")
-	if t.Login, err = ParseLogin(login); err != nil || !hasAccount {
+	t.Login, err = ParseLogin(login)
+	if err != nil || !hasAccount {
 		return t, err
 	}
 	forge, number, _ := strings.Cut(account, ":")

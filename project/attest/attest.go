@@ -22,7 +22,8 @@ import (
 func Build(p *project.Project, r gate.Release, version string, now time.Time) (*Statement, gate.Verdict, error) {
 	if r.Target != "" {
 		if isEmpty, err := p.Repo.IsAncestor(r.Tip, r.Target); err != nil || isEmpty {
-			return nil, gate.Verdict{}, cmp.Or(err, gate.Usagef("%s has no commits, so there is nothing to attest; the earlier end comes first", r))
+			usage := gate.Usagef("%s has no commits, so there is nothing to attest; the earlier end comes first", r)
+			return nil, gate.Verdict{}, cmp.Or(err, usage)
 		}
 	}
 	account, err := p.Gate.Account(r)

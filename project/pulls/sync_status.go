@@ -97,7 +97,8 @@ func (r *round) rejudge(k *known, records string) (err error) {
 	if facts == k.Judged {
 		return nil
 	}
-	if k.Standing, err = judge(r.Project, r.gate, r.Remote, k.Pull); err != nil {
+	k.Standing, err = judge(r.Project, r.gate, r.Remote, k.Pull)
+	if err != nil {
 		k.Judged, k.Standing = "", standing{State: api.Pending, Words: "rein cannot tell; see the log of rein forge sync"}
 		return fmt.Errorf("pull request %d: %w", k.Number, err)
 	}

@@ -63,14 +63,16 @@ type witnessing struct {
 func (r *round) witness(pull api.Pull, reviews []api.Review) ([]Event, error) {
 	w := &witnessing{round: r, pull: pull}
 	var err error
-	if w.tip, err = r.Project.Repo.Resolve(targetRef(r.Remote, pull)); err != nil {
+	w.tip, err = r.Project.Repo.Resolve(targetRef(r.Remote, pull))
+	if err != nil {
 		return nil, err
 	}
 	w.rules = r.home.Rules
 	if own, _ := r.gate.RulesAt(w.tip); own != nil && w.isProtected() {
 		w.rules = own
 	}
-	if w.signed, err = r.signedAbout(pull.Number, w.rules); err != nil {
+	w.signed, err = r.signedAbout(pull.Number, w.rules)
+	if err != nil {
 		return nil, err
 	}
 	standing := standingOnes(reviews)
@@ -141,7 +143,8 @@ func (w *witnessing) withdrawAllBut(standing []api.Review) error {
 			r.Tip = w.tip // what has landed by now did so before the dismissal
 		}
 		records = append(records, r)
-		if event := (Event{Pull: w.pull.Number, Login: e.Click.Login, Act: Withdrawal, Commit: e.Click.Commit}); !slices.Contains(w.events, event) {
+		event := Event{Pull: w.pull.Number, Login: e.Click.Login, Act: Withdrawal, Commit: e.Click.Commit}
+		if !slices.Contains(w.events, event) {
 			w.events = append(w.events, event)
 		}
 	}
@@ -165,7 +168,8 @@ func (w *witnessing) take(review api.Review) (Event, error) {
 		return Event{}, nil
 	}
 	reviewer := w.rules.WithAccount(click.Account)
-	if event.Why = w.whyNotCounted(review, reviewer); event.Why != "" {
+	event.Why = w.whyNotCounted(review, reviewer)
+	if event.Why != "" {
 		return event, nil
 	}
 	seen, err := w.whatWasSeen(review)
@@ -176,7 +180,9 @@ func (w *witnessing) take(review api.Review) (Event, error) {
 	if w.pull.State == api.Merged && !w.isLate(review) && !w.wasWitnessAt(seen.landedOn) {
 		return Event{}, nil // it landed before this witness had a say
 	}
-	blank := notes.Record{Kind: notes.Approve, By: reviewer.Name(), Time: review.Time.UTC(), Branch: w.pull.Target, Tip: seen.tip, Click: click}
+	blank := notes.Record{
+		Kind: notes.Approve, By: reviewer.Name(), Time: review.Time.UTC(), Branch: w.pull.Target, Tip: seen.tip, Click: click,
+	}
 	event.Act = Approval
 	if review.Verdict == api.ChangesRequested {
 		blank.Kind, blank.Reason, event.Act = notes.Reject, text.OneLine(cmp.Or(review.Body, "changes were requested"), 1000), Rejection
@@ -193,11 +199,13 @@ func (w *witnessing) take(review api.Review) (Event, error) {
 
 func (w *witnessing) whyNotCounted(review api.Review, reviewer *gate.Member) string {
 	byLogin := w.rules.WithLogin(review.By.Login)
+	author := w.rules.WithAccount(policy.Account(string(w.Forge.Kind()), w.pull.Author.ID))
 	switch {
-	case review.By.ID == w.pull.Author.ID, reviewer != nil && reviewer == w.rules.WithAccount(w.clickOf(api.Review{By: w.pull.Author}).Account):
+	case review.By.ID == w.pull.Author.ID, reviewer != nil && reviewer == author:
 		return "it is their own pull request"
 	case reviewer == nil && byLogin != nil && len(byLogin.Accounts) == 0:
-		return "the login is listed without its account; tie it with: rein trust add " + text.Shell(byLogin.Name()) + " --login " + text.Shell(review.By.Login)
+		return "the login is listed without its account; tie it with: rein trust add " +
+			text.Shell(byLogin.Name()) + " --login " + text.Shell(review.By.Login)
 	case reviewer == nil || !reviewer.IsPerson:
 		return "the account is not listed"
 	case !w.isProtected():

@@ -41,7 +41,8 @@ func (w *witnessing) whatWasSeen(review api.Review) (s sight, err error) {
 	}
 	if s.tip == review.Commit {
 		// The commits have landed as they are, so their dates say nothing of when.
-		if s.tip, err = w.startOf(review); err != nil {
+		s.tip, err = w.startOf(review)
+		if err != nil {
 			return s, err
 		}
 		s.landedOn = s.tip
@@ -49,7 +50,8 @@ func (w *witnessing) whatWasSeen(review api.Review) (s sight, err error) {
 	if s.tip == "" {
 		return sight{doubt: "it is not certain where its diff started"}, nil
 	}
-	if s.change, err = w.gate.Between(s.tip, review.Commit); err != nil {
+	s.change, err = w.gate.Between(s.tip, review.Commit)
+	if err != nil {
 		return s, err
 	}
 	if s.change.Empty() {

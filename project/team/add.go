@@ -31,7 +31,8 @@ func (l *List) Add(email string, keys []gate.Signer, role Role) error {
 		}
 		isPerson := func(m *gate.Member) bool { return m != nil && m.IsPerson }
 		if key.Witness && (isPerson(l.team.Named(email)) || isPerson(l.team.Holder(key.Key))) {
-			return gate.UsageError("a witness needs an email and a key that are no person's; make one with: ssh-keygen -t ed25519 -N '' -f witness")
+			return gate.UsageError("a witness needs an email and a key that are no person's; " +
+				"make one with: ssh-keygen -t ed25519 -N '' -f witness")
 		}
 		if err := l.add(key); err != nil {
 			return err
@@ -75,7 +76,8 @@ func (l *List) AddLogin(email string, tie policy.Tie) error {
 	}
 	switch {
 	case member == nil && tie.Account == "":
-		return gate.Usagef("%s is not listed, so a key is needed too; have them run: rein trust join --login %s", email, text.Shell(tie.Login))
+		return gate.Usagef("%s is not listed, so a key is needed too; have them run: rein trust join --login %s",
+			email, text.Shell(tie.Login))
 	case member == nil:
 		keyless := gate.Signer{Emails: []string{email}, Logins: []string{tie.Login}, Accounts: []policy.Tie{tie}, Key: tie.Account.Key()}
 		return l.insert(len(l.lines), keyless)

@@ -9,7 +9,7 @@ import (
 // Settings are the [forge] section of the user's own settings.
 type Settings struct {
 	Kind       Kind   `toml:"kind"`       // the server's software; Forgejo is `"gitea"` (default: what the server says)
-	URL        string `toml:"url"`        // the server's address; no other gets `REIN_FORGE_TOKEN` (default: the remote's host, if that is a public forge or this machine)
+	URL        string `toml:"url"`        // the only server that gets `REIN_FORGE_TOKEN` (default: the remote's, on a public forge)
 	Repository string `toml:"repository"` // `OWNER/NAME` on that server, for a remote whose address does not show it, such as a local path
 }
 
