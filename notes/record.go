@@ -42,7 +42,7 @@ const (
 	Reject   Kind = "reject"   // it was reviewed and must not land
 	Commit   Kind = "commit"   // the signer committed it
 	Override Kind = "override" // the signer lands it without a colleague, and its review is owed
-	Withdraw Kind = "withdraw" // a witnessed review of Tree was dismissed
+	Withdraw Kind = "withdraw" // a review of Tree was dismissed on the forge
 	Check    Kind = "check"    // a command ran on Tree
 	Compare  Kind = "compare"  // Tree's tests were compared with those of its base
 	Link     Kind = "link"     // Tree was committed under a definition of done

@@ -1,5 +1,7 @@
 package notes
 
+import "slices"
+
 // An Account names a user of a forge for good, as in github:583231. A login would not: it can be renamed, and then taken.
 type Account string
 
@@ -31,7 +33,20 @@ func (e *Entry) Whose() Key {
 	return e.Key
 }
 
-// Withdraws reports whether the entry says that a witnessed review was taken back.
+// IsOwnVerdict reports whether the entry is an approval or a rejection that a person signed with their own key.
+func (e *Entry) IsOwnVerdict() bool {
+	return e.Namespace == Hand && (e.Kind == Approve || e.Kind == Reject)
+}
+
+// Withdraws reports whether the entry says that a review was taken back on the forge. It
+// names a witnessed review by its click, and any other by its ID.
 func (e *Entry) Withdraws(review *Entry) bool {
-	return e.Kind == Withdraw && e.IsWitnessed() && review.IsWitnessed() && e.Click.IsSame(review.Click)
+	switch {
+	case e.Kind != Withdraw || !e.IsWitnessed():
+		return false
+	case review.IsWitnessed():
+		return len(e.Supersedes) == 0 && e.Click.IsSame(review.Click)
+	default:
+		return review.IsOwnVerdict() && slices.Contains(e.Supersedes, review.ID())
+	}
 }

@@ -169,9 +169,20 @@ func ReviewerOf(r verify.Review) Reviewer {
 func Reviewers(reviews []verify.Review) []Reviewer {
 	var all []Reviewer
 	for _, r := range reviews {
-		if reviewer := ReviewerOf(r); !slices.Contains(all, reviewer) {
-			all = append(all, reviewer)
-		}
+		all = WithReviewer(all, ReviewerOf(r))
 	}
+	return all
+}
+
+// WithReviewer adds one who is not there yet. Someone who has signed with their own key is not also named as witnessed.
+func WithReviewer(all []Reviewer, r Reviewer) []Reviewer {
+	i := slices.IndexFunc(all, func(other Reviewer) bool {
+		other.Witnessed = r.Witnessed
+		return other == r
+	})
+	if i < 0 {
+		return append(all, r)
+	}
+	all[i].Witnessed = all[i].Witnessed && r.Witnessed
 	return all
 }

@@ -2,10 +2,10 @@ package verify
 
 import "rein/notes"
 
-// isWithdrawn reports whether a witnessed review was dismissed on its forge. In history, a
+// isWithdrawn reports whether a review was dismissed on its forge. In history, a
 // dismissal that came after the landing changes nothing.
 func (v *Verifier) isWithdrawn(review *notes.Entry) (bool, error) {
-	if !review.IsWitnessed() {
+	if !review.IsWitnessed() && !review.IsOwnVerdict() {
 		return false, nil
 	}
 	entries, err := v.history.Note(review.Tree)
@@ -13,7 +13,10 @@ func (v *Verifier) isWithdrawn(review *notes.Entry) (bool, error) {
 		return false, err
 	}
 	for _, e := range entries {
-		if !e.Withdraws(review) || v.Rules.Reviewer(e) == nil || !IsGood(e) {
+		if !e.Withdraws(review) {
+			continue
+		}
+		if who := v.Rules.Reviewer(e); who == nil || who != v.Rules.Reviewer(review) || !IsGood(e) {
 			continue
 		}
 		if v.judged == nil {

@@ -86,13 +86,17 @@ func (s *Signed) problem(c gate.Change, cause error) *gate.Problem {
 	if s.Record.Reason != "" {
 		again += " -m " + text.Shell(s.Record.Reason)
 	}
-	if !errors.Is(cause, errOwn) && !errors.Is(cause, api.ErrNoForge) {
+	if !errors.Is(cause, errOwn) && !errors.Is(cause, errClosed) && !errors.Is(cause, api.ErrNoForge) {
 		p.Offer("try again", again)
 	}
 	return p
 }
 
-var errOwn = errors.New("it is your own pull request")
+// No second try mends these.
+var (
+	errOwn    = errors.New("it is your own pull request")
+	errClosed = errors.New("the pull request is no longer open")
+)
 
 // post leaves out what the forge has already, so it can be repeated.
 func post(ctx context.Context, p *project.Project, forge api.Forge, pull api.Pull, c gate.Change, r notes.Record) error {
@@ -126,7 +130,11 @@ func post(ctx context.Context, p *project.Project, forge api.Forge, pull api.Pul
 		}
 		draft.Notes = append(draft.Notes, api.Note{Path: t.Path, Line: t.Line, EndLine: t.EndLine, IsRemoved: t.Removed, Body: t.Posted()})
 	}
-	return forge.Post(ctx, pull, draft)
+	err = forge.Post(ctx, pull, draft)
+	if err != nil && pull.State != api.Open {
+		return errClosed
+	}
+	return err
 }
 
 // said is what one account has posted on a pull request.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/gate"
+	"rein/gate/explain"
 	"rein/gate/forge/api"
 	"rein/internal/text"
 	"rein/project"
@@ -100,21 +101,31 @@ func standingOf(v gate.Verdict) standing {
 }
 
 func approvalOf(v gate.Verdict) string {
-	var names []string
+	var reviewers []explain.Reviewer
 	for _, f := range v.Commits {
 		if f.Override != nil && f.State == gate.Overridden {
 			return "Overridden by " + f.Override.By + ", so its review will be owed"
 		}
 		for _, r := range f.Reviewers {
-			if name := r.String(); !slices.Contains(names, name) {
-				names = append(names, name)
-			}
+			reviewers = explain.WithReviewer(reviewers, r)
 		}
+	}
+	var names []string
+	for _, r := range reviewers {
+		names = append(names, r.String())
 	}
 	if len(names) == 0 {
 		return "It needs no review"
 	}
 	return "Approved by " + text.Some(names, 3)
+}
+
+// forgeWords replace the summaries that are written for someone who has rein. A status is read by those who only click.
+var forgeWords = map[gate.Code]string{
+	gate.ReviewMissing:        "Waiting for an approval",
+	gate.ReviewNeedsColleague: "Waiting for a colleague's approval",
+	gate.ReviewUnlisted:       "Waiting for the approval of someone who is listed in " + gate.SignersFile,
+	gate.ReviewStale:          "It has changed since its approval, and needs another",
 }
 
 func needOf(p gate.Problem) string {
@@ -125,7 +136,8 @@ func needOf(p gate.Problem) string {
 	if p.Code == gate.ReviewRejected && len(p.Details) > 0 {
 		parts = []string{"Rejected " + p.Details[0].Label + ": " + p.Details[0].Text}
 	}
-	return text.OneLine(cmp.Or(strings.Join(parts, ". "), p.Summary+" ("+string(p.Code)+")"), 400)
+	summary := cmp.Or(forgeWords[p.Code], p.Summary) + " (" + string(p.Code) + ")"
+	return text.Safe(text.OneLine(cmp.Or(strings.Join(parts, ". "), summary), 400))
 }
 
 // withChecks takes the word of the CI job for checks that have no evidence, as a fork's cannot.

@@ -67,6 +67,10 @@ func (s Sync) Run(ctx context.Context) (Report, error) {
 	if r.report.IsWitness {
 		unsent = gate.Unreachable(exchange.Send())
 	}
+	if p, ok := errors.AsType[*gate.Problem](unsent); ok {
+		p.Details = append(p.Details, gate.Detail{Label: "note", Text: "git pushes with its own credentials, not with " + api.TokenVariable})
+		p.Fixes = []gate.Fix{{Label: "try again", Command: "rein forge sync"}}
+	}
 	unposted := r.postStatuses(ctx, unsent != nil)
 	return r.report, cmp.Or(unread, unsent, unposted, r.memory.save(file))
 }
@@ -90,6 +94,9 @@ func (r *round) fetchBranches(pulls []api.Pull) (err error) {
 	}
 	r.gate = gate.New(r.Project.Repo)
 	r.home, err = r.gate.HomeOn(r.Remote)
+	if errors.Is(err, gate.ErrNoPolicy) {
+		return gate.Usagef("the default branch of %s has no %s yet; push the commit of rein init first", r.Remote, gate.PolicyFile)
+	}
 	return err
 }
 

@@ -114,8 +114,12 @@ func (k *known) qualify(status api.Status, isUnsent bool) api.Status {
 		status.State, status.Description = api.Pending, "The witness could not push its records"
 	case status.State == api.Success && !k.IsRead:
 		status.State, status.Description = api.Pending, "The witness could not read the latest reviews"
-	case status.State == api.Pending && !k.Standing.LacksChecks && doubt >= 0:
+	case status.State != api.Pending || k.Standing.LacksChecks:
+	case doubt >= 0:
 		status.Description = k.Skipped[doubt].Login + " must review it again: " + k.Skipped[doubt].Why
+	case len(k.Skipped) > 0:
+		last := k.Skipped[len(k.Skipped)-1]
+		status.Description += ". The review by " + last.Login + " does not count: " + last.Why
 	}
 	return status
 }

@@ -76,7 +76,7 @@ func (r *round) witness(pull api.Pull, reviews []api.Review) ([]Event, error) {
 		return nil, err
 	}
 	standing := standingOnes(reviews)
-	if err := w.withdrawAllBut(standing); err != nil || pull.State == api.Closed {
+	if err := w.withdrawAllBut(standing, reviews); err != nil || pull.State == api.Closed {
 		return w.events, err
 	}
 	for i, review := range standing {
@@ -85,7 +85,8 @@ func (r *round) witness(pull api.Pull, reviews []api.Review) ([]Event, error) {
 		if err != nil {
 			return w.events, err
 		}
-		if event.Act != "" && (event.Act != Skip || isLast) {
+		isWorthSaying := isLast && (pull.State == api.Open || event.IsDoubt)
+		if event.Act != "" && (event.Act != Skip || isWorthSaying) {
 			w.events = append(w.events, event)
 		}
 	}
@@ -125,35 +126,6 @@ func (r *round) signedAbout(number int, rules *gate.Rules) (signed []*notes.Entr
 func (w *witnessing) clickOf(r api.Review) *notes.Click {
 	account := policy.Account(string(w.Forge.Kind()), r.By.ID)
 	return &notes.Click{Account: account, Login: r.By.Login, Pull: w.pull.Number, Review: r.ID, Commit: r.Commit}
-}
-
-func (w *witnessing) withdrawAllBut(standing []api.Review) error {
-	var records []notes.Record
-	for _, e := range w.signed {
-		stands := slices.ContainsFunc(standing, func(r api.Review) bool { return w.clickOf(r).IsSame(e.Click) })
-		isWithdrawn := slices.ContainsFunc(w.signed, func(other *notes.Entry) bool { return other.Tree == e.Tree && other.Withdraws(e) })
-		if e.Kind == notes.Withdraw || stands || isWithdrawn {
-			continue
-		}
-		r := notes.Record{Kind: notes.Withdraw, Tree: e.Tree, By: e.By, Branch: e.Branch, Tip: e.Tip, Click: e.Click}
-		if w.pull.State == api.Merged && !e.Late && w.hasLaterVerdict(e, standing) {
-			continue // the verdict stood at the merge, and was changed only afterwards
-		}
-		if w.pull.State != api.Merged && e.Branch == w.pull.Target && w.tip != "" {
-			r.Tip = w.tip // what has landed by now did so before the dismissal
-		}
-		records = append(records, r)
-		event := Event{Pull: w.pull.Number, Login: e.Click.Login, Act: Withdrawal, Commit: e.Click.Commit}
-		if !slices.Contains(w.events, event) {
-			w.events = append(w.events, event)
-		}
-	}
-	return w.store(records)
-}
-
-// hasLaterVerdict reports whether a record's reviewer gave another verdict after the merge.
-func (w *witnessing) hasLaterVerdict(e *notes.Entry, standing []api.Review) bool {
-	return slices.ContainsFunc(standing, func(r api.Review) bool { return w.clickOf(r).Account == e.Click.Account && w.isLate(r) })
 }
 
 func (w *witnessing) isLate(r api.Review) bool {

@@ -48,7 +48,7 @@ func (s *survey) readRecords(branches []*branch) error {
 		for n, entries := range found {
 			for _, e := range entries {
 				isRecord := (e.State == notes.Unchecked || e.State == notes.Valid) && e.Kind.IsEdge() && !e.Late
-				isWithdrawn := e.IsWitnessed() && slices.ContainsFunc(entries, func(other *notes.Entry) bool { return other.Withdraws(e) })
+				isWithdrawn := slices.ContainsFunc(entries, func(other *notes.Entry) bool { return other.Withdraws(e) })
 				if isRecord && !isWithdrawn && (n < len(own[i]) || b.resembles(e)) && !s.isUsedUp(e, own[i]) {
 					b.records = append(b.records, e)
 				}
