@@ -14,7 +14,7 @@ import (
 )
 
 // ownersText switches CODEOWNERS on where the project has that file. It names the dialect
-// only where the file alone could be taken for another forge's.
+// only where the file could be taken for another forge's, or another forge's file be read in its place.
 func ownersText(p *project.Project) string {
 	forge := forgeOf(p)
 	places := codeowners.Locations(forge)
@@ -25,7 +25,8 @@ func ownersText(p *project.Project) string {
 		}
 		written := "\n[review]\n# The owners in " + location + " must approve changes to their paths.\ncodeowners = true\n"
 		file := codeowners.Parse(location, data, "")
-		if forge != "" && (file.Guessed || file.Dialect != forge) && slices.Contains(places, location) {
+		isInDoubt := file.Guessed || file.Dialect != forge || location != firstPresent(p, codeowners.Locations(""))
+		if forge != "" && isInDoubt && slices.Contains(places, location) {
 			written += fmt.Sprintf("codeowners_dialect = %q\n", forge)
 		}
 		return written
@@ -33,22 +34,34 @@ func ownersText(p *project.Project) string {
 	return ""
 }
 
-// forgeOf guesses the project's forge from origin's address, or else from its files. It may return "".
+func firstPresent(p *project.Project, locations []string) string {
+	for _, location := range locations {
+		if data, _ := p.WorkFile(location); data != nil {
+			return location
+		}
+	}
+	return ""
+}
+
+// forgeOf guesses the project's forge from origin's address, the user's settings, or else from its files. It may return "".
 func forgeOf(p *project.Project) codeowners.Dialect {
 	signs := []struct {
 		forge      codeowners.Dialect
 		host, file string
 	}{
-		{codeowners.GitHub, "github.", ".github"},
 		{codeowners.GitLab, "gitlab.", ".gitlab-ci.yml"},
 		{codeowners.Gitea, "gitea.", ".gitea"},
 		{codeowners.Gitea, "codeberg.", ".forgejo"},
+		{codeowners.GitHub, "github.", ".github"}, // last, since a project that has left GitHub often keeps the folder
 	}
 	url, _ := p.Repo.Config("remote.origin.url")
 	for _, s := range signs {
 		if strings.Contains(url, "/"+s.host) || strings.Contains(url, "@"+s.host) {
 			return s.forge
 		}
+	}
+	if forge, _, err := p.Forge(); err == nil {
+		return codeowners.Dialect(forge.Kind())
 	}
 	for _, s := range signs {
 		if _, err := os.Lstat(filepath.Join(p.Top, s.file)); err == nil {
