@@ -24,7 +24,6 @@ func exampleTable() map[string][]string {
 		"rein trust add": {
 			"rein trust add bob@example.com bob.pub",
 			"rein trust add bob@example.com --login bob",
-			"rein trust add ci@example.com ci.pub --automatic",
 			"rein trust add witness@example.com witness.pub --witness",
 		},
 		"rein trust remove":    {"rein trust remove bob@example.com"},

@@ -135,6 +135,9 @@ func (s *session) trustAdd(ctx *cli.Context) error {
 			return err
 		}
 	}
+	for _, warning := range list.Surprises(s.project) {
+		s.warn(warning)
+	}
 	return s.stageList(list, "Trust "+email)
 }
 
@@ -190,6 +193,9 @@ func (s *session) warnOfRemoval(r team.Removal) {
 		lacks := "has enough without it"
 		if len(b.Lacks) > 0 {
 			lacks = "then lacks " + strings.Join(b.Lacks, " and ")
+		}
+		if b.IsRejected {
+			lacks = "is then no longer rejected by them"
 		}
 		branches = append(branches, []string{b.Change, lacks})
 	}

@@ -36,6 +36,13 @@ func (s *session) verifyCommand() *cli.Command {
 func (s *session) verify(ctx *cli.Context) error {
 	debug.SetGCPercent(200) // the records stay in use to the end, so collecting often frees little
 	r, err := s.verification(ctx.Args().First(), !ctx.Bool("no-fetch"))
+	if p, ok := errors.AsType[*gate.Problem](err); ok && p.Code == gate.RemoteUnreachable {
+		offline := "rein verify --no-fetch"
+		if ctx.NArg() > 0 {
+			offline += " " + text.Shell(ctx.Args().First())
+		}
+		p.Offer("or go by what this clone has", offline)
+	}
 	r.isOfChecks = ctx.Bool("checks-only")
 	if err == nil && r.isOfChecks {
 		r.Verdict, err = s.checker().ChecksAlone(r.Verdict)

@@ -13,9 +13,11 @@ import (
 type Reliance struct {
 	Change string   // as Gate.Select takes it
 	Lacks  []string // what it needs without them, in words
+	// IsRejected is set where the member's rejection holds it up, and would no longer.
+	IsRejected bool
 }
 
-// RelyingOn lists the open branches that a member has vouched for, and what each would lack
+// RelyingOn lists the open branches that a member has vouched for or rejected, and what each would lack
 // under rules that no longer list them. Like the queue, it reads what the clone has.
 func RelyingOn(p *project.Project, email string, without *gate.Rules) ([]Reliance, error) {
 	s, branches, err := begin(p)
@@ -31,8 +33,8 @@ func RelyingOn(p *project.Project, email string, without *gate.Rules) ([]Relianc
 	}
 	var all []Reliance
 	for _, b := range branches {
-		if b.reliesOn(email, without) {
-			all = append(all, Reliance{b.target.name + ".." + b.revision, b.under(without).lacks()})
+		if isRejected := b.isRejectedBy(email); isRejected || b.reliesOn(email, without) {
+			all = append(all, Reliance{b.target.name + ".." + b.revision, b.under(without).lacks(), isRejected})
 		}
 	}
 	return all, nil
@@ -43,6 +45,13 @@ func (b *branch) under(rules *gate.Rules) *branch {
 	judged := *b
 	judged.target = &target{b.target.ref, b.target.name, rules}
 	return &judged
+}
+
+// isRejectedBy reports whether the member's last verdict on the branch, as it is now, is a rejection.
+func (b *branch) isRejectedBy(email string) bool {
+	member := b.target.rules.Named(email)
+	isTheirs := func(r Response) bool { return r.Verb == Rejected && !r.Model && !r.Changed && r.By == member.Name() }
+	return member != nil && (slices.ContainsFunc(b.answers, isTheirs) || (b.verdict != nil && isTheirs(*b.verdict)))
 }
 
 func (b *branch) reliesOn(email string, without *gate.Rules) bool {

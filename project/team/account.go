@@ -52,3 +52,18 @@ func accountOf(ctx context.Context, p *project.Project, login string) (notes.Acc
 	}
 	return policy.Account(string(forge.Kind()), account.ID), nil
 }
+
+// Surprises says what the list would do, once it has landed, that whoever edits it is unlikely to mean.
+func (l *List) Surprises(p *project.Project) (warnings []string) {
+	if landed, err := p.Gate.Current(); landed == nil && err == nil && l.team.People() > 1 {
+		warnings = append(warnings, "rein's own set-up is not committed yet, and with a second person listed it needs their approval; "+
+			"to land it alone, commit it first, and list them afterwards")
+	}
+	for _, m := range l.team.Without(nil) {
+		if len(l.team.Witnesses()) > 0 && m.IsPerson && len(m.Accounts) == 0 {
+			warnings = append(warnings, "no review on the forge counts for "+m.Name()+" until their account is listed: "+
+				"rein trust add "+text.Shell(m.Name())+" --login NAME")
+		}
+	}
+	return warnings
+}

@@ -22,6 +22,7 @@ import (
 func examineWitness(p *project.Project, d *findings, rules gate.Rules) {
 	witnesses := rules.Witnesses()
 	var ties []policy.Tie
+	var keyOnly []string
 	before := len(*d)
 	for _, m := range rules.Without(nil) {
 		ties = append(ties, m.Accounts...)
@@ -31,6 +32,8 @@ func examineWitness(p *project.Project, d *findings, rules gate.Rules) {
 		case len(witnesses) > 0 && m.IsPerson && len(m.Logins) > 0 && len(m.Accounts) == 0:
 			d.problem("witness", m.Name()+"'s login is tied to no account, so their approvals on the forge do not count",
 				"rein trust add "+text.Shell(m.Name())+" --login "+text.Shell(m.Logins[0]))
+		case len(witnesses) > 0 && m.IsPerson && len(m.Accounts) == 0:
+			keyOnly = append(keyOnly, m.Name())
 		}
 	}
 	if len(witnesses) == 0 {
@@ -44,6 +47,9 @@ func examineWitness(p *project.Project, d *findings, rules gate.Rules) {
 			"rein trust remove "+text.Shell(own.Name())+", then list a key that is kept elsewhere")
 	} else {
 		d.fine("witness", witnesses[0].Name()+" signs for "+text.Count(len(ties), "account"))
+	}
+	if len(keyOnly) > 0 {
+		d.fine("accounts", "no review on the forge counts for "+text.Some(keyOnly, 5)+"; to change that: rein trust add EMAIL --login NAME")
 	}
 	examineAccounts(p, d, rules, ties)
 }

@@ -13,18 +13,20 @@ func adminSteps(forge Forge, home string) []Step {
 	source := step("Put a copy of rein's source on the forge, where jobs can read it, and set these variables:",
 		"REIN_REPOSITORY  its owner/name",
 		"REIN_REF         the full id of a commit of it")
-	people := step("Make the witness's key, and list it and each person who approves by click:",
+	first := step("Land rein's set-up on "+home+" before you list anyone: a team's changes need a colleague's approval.",
+		"rein review approve && git commit -m 'Set up rein' && git push")
+	people := step("Make the witness's key. List it, and the account of each person who reviews, your own too:",
 		"ssh-keygen -q -t ed25519 -N '' -f ~/rein-witness",
 		`rein trust add witness@example.com "$(cat ~/rein-witness.pub)" --witness`,
 		"rein trust add EMAIL --login NAME")
-	land := step("Land these changes on " + home + ", and delete the private key from your own machine.")
+	land := step("Land that list on " + home + ", and delete the private key from your own machine.")
 	service := "Or keep this running on a machine of your own, with that key and token: rein forge sync --watch"
 	switch forge {
 	case GitHub:
 		return []Step{source,
-			step("Write the same two values in "+witnessFile(forge)+".",
+			step("Write the same two values in "+witnessFile(forge)+", and stage it.",
 				"Whoever can push can change a variable, so the witness reads none."),
-			people,
+			first, people,
 			step("Make the environment rein-witness, and limit its deployment branches to "+home+".",
 				"Give it the private key as the secret REIN_WITNESS_KEY. Never make that a secret of the repository."),
 			land,
@@ -33,7 +35,7 @@ func adminSteps(forge Forge, home string) []Step {
 		}
 	case GitLab:
 		source.Details[0] = "REIN_URL         its git URL"
-		return []Step{source, people,
+		return []Step{source, first, people,
 			step("Copy "+witnessFile(forge)+" to the .gitlab-ci.yml of a private project that only admins can reach.",
 				"There, set the variables above, REIN_PROJECT (this project's path), REIN_WITNESS_KEY (the private key)",
 				"and REIN_FORGE_TOKEN (an access token for this project, with the scopes api and write_repository).",
@@ -44,7 +46,7 @@ func adminSteps(forge Forge, home string) []Step {
 		}
 	default:
 		source.Details = append(source.Details, "REIN_ARCHIVE     the URL of a release archive, unless the runners have Go")
-		return []Step{source, people,
+		return []Step{source, first, people,
 			step("Copy "+witnessFile(forge)+" to the workflows of a private repository that only admins can reach.",
 				"There, set the variables above and REIN_PROJECT (this repository's owner/name), and the secrets",
 				"REIN_WITNESS_KEY (the private key) and REIN_FORGE_TOKEN (of an account that can write here).",
