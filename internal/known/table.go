@@ -77,6 +77,11 @@ var Clients = []Client{
 		IsHeadless: true,
 	},
 	{
+		ID:      "copilot",
+		Title:   "Copilot CLI",
+		Markers: []string{"COPILOT_CLI"},
+	},
+	{
 		ID:      "cursor",
 		Title:   "Cursor",
 		Markers: []string{"CURSOR_AGENT"},
@@ -148,5 +153,15 @@ var Clients = []Client{
 				Harmless: "openclaw status",
 			},
 		},
+	},
+	{
+		ID:      "opencode",
+		Title:   "opencode",
+		Markers: []string{"OPENCODE"},
+	},
+	{
+		ID:      "pi",
+		Title:   "pi",
+		Markers: []string{"PI_CODING_AGENT"},
 	},
 }

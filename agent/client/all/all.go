@@ -7,18 +7,24 @@ import (
 	"rein/agent/client"
 	"rein/agent/client/claude"
 	"rein/agent/client/codex"
+	"rein/agent/client/copilot"
 	"rein/agent/client/cursor"
 	"rein/agent/client/gemini"
 	"rein/agent/client/openclaw"
+	"rein/agent/client/opencode"
+	"rein/agent/client/pi"
 )
 
 // To add a client, describe it in a folder of agent/client, add its line here, and run: go generate ./...
 var clients = []*client.Description{
 	&claude.Description,
 	&codex.Description,
+	&copilot.Description,
 	&cursor.Description,
 	&gemini.Description,
 	&openclaw.Description,
+	&opencode.Description,
+	&pi.Description,
 }
 
 //go:generate go test . -run TestKnownTable -update
