@@ -14,6 +14,11 @@ type Client struct {
 	Markers []string
 	// IDVariable is the one among them that holds the id which its hooks give the session.
 	IDVariable string
+	// Programs are the ends of the paths of its binary or script, once links are followed. A star stands for any part
+	// of one name. A name that other programs have too needs its folder.
+	Programs []string
+	// ProcessTitles are the names that its script gives its process, in place of the command line.
+	ProcessTitles []string
 	// Precedence decides whose session it is where the markers of two are set, and who is first asked for a review.
 	Precedence int
 	// SessionVariables are the starts of the other variables, as NAME=VALUE, that tie a program to its session.

@@ -8,5 +8,8 @@ import (
 
 // Description is all that rein knows of Copilot CLI: enough to tell its sessions from a person's.
 var Description = client.Description{
-	Client: known.Client{ID: "copilot", Title: "Copilot CLI", Markers: []string{"COPILOT_CLI"}},
+	Client: known.Client{
+		ID: "copilot", Title: "Copilot CLI", Markers: []string{"COPILOT_CLI"},
+		Programs: []string{"@github/copilot*/copilot", "@github/copilot/*.js", "copilot-cli/*/copilot", ".local/bin/copilot"},
+	},
 }

@@ -8,5 +8,8 @@ import (
 
 // Description is all that rein knows of opencode: enough to tell its sessions from a person's.
 var Description = client.Description{
-	Client: known.Client{ID: "opencode", Title: "opencode", Markers: []string{"OPENCODE"}},
+	Client: known.Client{
+		ID: "opencode", Title: "opencode", Markers: []string{"OPENCODE"},
+		Programs: []string{"opencode", ".opencode", "opencode.exe"},
+	},
 }
