@@ -17,26 +17,8 @@ import (
 	"rein/internal/testenv/model"
 )
 
-const codexConfig = `model = "gpt-5.5"
-model_provider = "scripted"
-check_for_update_on_startup = false
-analytics.enabled = false
-feedback.enabled = false
-
-[model_providers.scripted]
-name = "scripted"
-base_url = "%s/v1"
-env_key = "SCRIPTED_KEY"
-wire_api = "responses"
-request_max_retries = 0
-stream_max_retries = 0
-
-[projects.%q]
-trust_level = "trusted"
-`
-
-// A desk is one developer's machine: a home, an empty repository, rein, and both
-// clients, each with a scripted model of its own.
+// A desk is one developer's machine: a home, an empty repository, rein, Claude Code
+// and Codex. Each client has a scripted model of its own.
 type desk struct {
 	testenv.Folder
 	t         *testing.T
@@ -56,27 +38,42 @@ func newDesk(t *testing.T) *desk {
 	d.Sh(`mkdir bin; git init -q repo`)
 	d.Folder = d.In("repo")
 
-	programs := filepath.Join(os.Getenv("REIN_TOOLS"), "clients/node_modules/.bin")
-	for _, name := range []string{"rein", "node", filepath.Join(programs, "claude"), filepath.Join(programs, "codex")} {
-		program, err := exec.LookPath(name)
-		if err != nil {
-			t.Fatalf("%v; run: . .ci/tools", err)
-		}
-		must(t, os.Symlink(program, filepath.Join(d.bin, filepath.Base(name))))
-	}
-	d.models = map[string]*model.Server{claude.name: model.Start(), codex.name: model.Start()}
-	for _, m := range d.models {
-		t.Cleanup(m.Close)
-	}
-	tmp := filepath.Join(root, ".tmp")
-	d.Env = append(d.Env, "SHELL=/bin/bash", "SCRIPTED_KEY=made-up", "ANTHROPIC_API_KEY=made-up", "ANTHROPIC_BASE_URL="+d.models[claude.name].URL,
-		"CLAUDE_CODE_TMPDIR="+tmp, "XDG_RUNTIME_DIR="+tmp, "CLAUDE_CODE_MAX_RETRIES=0", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1")
-	home := d.In("../home/ann")
-	home.Write(".codex/config.toml", fmt.Sprintf(codexConfig, d.models[codex.name].URL, d.Dir))
-	// Codex runs commands in a login shell, where the system's profile resets PATH.
-	home.Sh(`echo "export PATH='$PATH'" >.bash_profile`)
+	d.link("rein")
+	d.link(filepath.Join(os.Getenv("REIN_TOOLS"), "node24/bin/node"))
+	d.Env = append(d.Env, "SHELL=/bin/bash", "XDG_RUNTIME_DIR="+filepath.Join(root, ".tmp"))
+	// Some clients run commands in a login shell, where the system's profile resets PATH.
+	d.In("../home/ann").Sh(`echo "export PATH='$PATH'" >.bash_profile`)
+	d.models = map[string]*model.Server{}
+	d.install(claude)
+	d.install(codex)
 	return d
 }
+
+// link puts a program on the desk's PATH.
+func (d *desk) link(name string) {
+	d.t.Helper()
+	program, err := exec.LookPath(name)
+	if err != nil {
+		d.t.Fatalf("%v; run: . .ci/tools", err)
+	}
+	must(d.t, os.Symlink(program, filepath.Join(d.bin, filepath.Base(name))))
+}
+
+// install gives the desk a client, unless it has that one.
+func (d *desk) install(c client) {
+	d.t.Helper()
+	if d.models[c.name] != nil {
+		return
+	}
+	d.link(filepath.Join(os.Getenv("REIN_TOOLS"), c.tool, "node_modules/.bin", c.name))
+	server := model.Start()
+	d.t.Cleanup(server.Close)
+	d.models[c.name] = server
+	c.connect(d, server.URL)
+}
+
+// writeHome writes a file in the user's home.
+func (d *desk) writeHome(name, text string) { d.Write("../home/ann/"+name, text) }
 
 // adopt sets rein up as a person would.
 func (d *desk) adopt(initOptions string) {

@@ -4,16 +4,14 @@ package e2e
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"rein/internal/testenv/model"
 )
 
-// TestIntegrationClients drives the real Claude Code and Codex, which .ci/tools
+// TestIntegrationClients drives the real coding clients, which .ci/tools
 // installs, offline against a scripted model.
 func TestIntegrationClients(t *testing.T) {
 	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(os.Getenv("HOME"), ".cache"))
@@ -21,20 +19,24 @@ func TestIntegrationClients(t *testing.T) {
 		run := func(name string, c client, scene func(*testing.T, *desk, client)) {
 			t.Run(name+"-"+c.name, func(t *testing.T) {
 				t.Parallel()
-				scene(t, newDesk(t), c)
+				d := newDesk(t)
+				d.install(c)
+				scene(t, d, c)
 			})
 		}
-		for _, c := range []client{claude, codex} {
+		for _, c := range realClients {
 			run("story", c, wholeStory)
+			run("missing", c, missingBinaryBlocks)
+			run("rejection", c, rejectionStands)
+			run("worker", c, shipsAsWorker)
+		}
+		for _, c := range []client{claude, codex} {
 			run("shell", c, shellChangeIsNoticed)
 			run("guard", c, guardHoldsCall)
 			run("undo", c, lostWorkComesBack)
-			run("missing", c, missingBinaryBlocks)
 			run("silent", c, silentReviewerApprovesNothing)
-			run("rejection", c, rejectionStands)
 			run("comment", c, commentReachesAgent)
 			run("plugin", c, pluginGuardsEdits)
-			run("worker", c, shipsAsWorker)
 		}
 		run("codemode", inCodeMode(), wholeStory)
 		run("sandbox", codex, sandboxSaysWhatToAllow)
@@ -52,72 +54,6 @@ func otherThan(c client) client {
 		return codex
 	}
 	return claude
-}
-
-func wholeStory(t *testing.T, d *desk, c client) {
-	// The project and the user each have a hook for the other client, which will review.
-	reviewer, fired := otherThan(c), filepath.Join(d.home, "fired")
-	const hook = `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"echo %s >>~/fired"}]}]}}`
-	d.Write(reviewer.settings, fmt.Sprintf(hook, "project"))
-	d.Write("../home/ann/"+reviewer.settings, fmt.Sprintf(hook, "user"))
-	d.Sh(`git add .; git commit -qm 'Add a hook'`)
-	d.adopt("--agents claude,codex")
-	base := d.Git("rev-parse", "HEAD")
-	file := filepath.Join(d.Dir, "greet.sh")
-
-	v := d.start(c)
-	has(t, v.heard.Text, "rein gates this project", "No definition of done is active")
-
-	// No edit before a definition of done.
-	has(t, v.reply(c.create(file, greeting)), "edit blocked", "dod-missing", "rein dod new")
-	if d.exists(file) {
-		t.Fatal("the refused edit was made")
-	}
-	v.run(0, defineGreeting)
-	lacks(t, v.reply(c.create(file, greeting)), "blocked")
-	has(t, d.Sh("cat greet.sh"), greeting)
-
-	// No commit before a review, and the agent's own word is none.
-	has(t, v.run(1, "git add greet.sh && git commit -m 'Greet'"), "commit blocked", "review-missing", "rein review run")
-	has(t, v.reply(c.shell("rein review approve")), "rein.approve", "rein review run")
-	v.run(1, "git commit -m 'Greet'")
-	has(t, d.Git("rev-parse", "HEAD"), base)
-
-	// The other vendor's client reviews, and sees the change and its criteria.
-	d.models[reviewer.name].Play(model.InOrder(reviewer.verdict(approval)))
-	v.run(0, "rein review run")
-	asked := d.models[reviewer.name].Requests()
-	if len(asked) == 0 {
-		t.Fatalf("%s was not the reviewer", reviewer.name)
-	}
-	has(t, asked[0].Text, "+"+greeting, "The greeting is kind", "What was asked", "Do the task.")
-	lacks(t, asked[0].Text, "rein gates this project")
-	if d.exists(fired) {
-		t.Fatalf("hooks ran in the reviewer: %s", d.Sh("cat ~/fired"))
-	}
-
-	v.run(0, "git commit -m 'Greet'")
-	has(t, d.Git("log", "-1", "--format=%(trailers)"), "Rein-Agent: "+c.name, "Rein-DoD: ", "-greet-the-visitor", "Rein-Tree: "+d.Git("rev-parse", "HEAD^{tree}"))
-	d.Sh("rein verify " + base + "..HEAD")
-
-	// The definition is still open. Stop says so once.
-	has(t, v.reply(model.Say("The visitor is greeted.")), "before you stop", "rein dod finish")
-	v.end()
-
-	next := d.start(c)
-	index := d.Sh("cat .rein/trail/index.md")
-	has(t, index, "Greet the visitor")
-	for line := range strings.Lines(index) {
-		if strings.Contains(line, "Greet") {
-			has(t, next.heard.Text, strings.TrimSpace(line))
-		}
-	}
-	has(t, next.heard.Text, "Active definition of done: Greet the visitor")
-	next.end()
-
-	// The hooks that the reviewer left out do run in an ordinary session.
-	d.start(reviewer).end()
-	has(t, d.Sh("cat ~/fired"), "project", "user")
 }
 
 // Neither client can ask a person here, so neither may run the call.
@@ -196,22 +132,6 @@ func silentReviewerApprovesNothing(t *testing.T, d *desk, c client) {
 		t.Fatal("the reviewer never asked its model")
 	}
 	has(t, d.Sh(`git commit -m Greet || echo "[exit $?]"`), "[exit 1]", "review-missing")
-}
-
-// rejectionStands also shows that the reviewer can read its tree, and not write.
-func rejectionStands(t *testing.T, d *desk, c client) {
-	d.adopt("--agents " + c.name)
-	d.Write("greet.sh", "echo go away\n")
-	stray := filepath.Join(d.Dir, "stray.sh")
-	d.models[c.name].Play(model.InOrder(c.read("greet.sh"), c.create(stray, greeting), c.shell("touch "+stray), c.verdict(
-		`{"verdict":"reject","summary":"It is rude.","findings":[{"blocking":true,"category":"requirements","title":"A rude greeting",`+
-			`"file":"greet.sh","line":1,"expected":"a welcome","observed":"a dismissal","evidence":"line 1 says so"}]}`)))
-	has(t, d.Sh(`git add greet.sh; rein review run --reviewer `+c.name+` || echo "[exit $?]"`), "[exit 1]", "greet.sh:1", "a dismissal")
-	has(t, d.models[c.name].Requests()[1].Results[0], "echo go away")
-	if d.exists(stray) {
-		t.Fatal("the reviewer wrote a file")
-	}
-	has(t, d.Sh(`git commit -m Greet || echo "[exit $?]"`), "[exit 1]", "review-rejected")
 }
 
 func pluginGuardsEdits(t *testing.T, d *desk, c client) {
