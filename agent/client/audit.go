@@ -103,7 +103,7 @@ func (c *Description) SettingsFolders(a Auditor) (dirs []string) {
 		a.Folder(c.HomeDir())
 		dirs = []string{c.HomeDir()}
 	}
-	return append(dirs, filepath.Join(top, filepath.Dir(c.Hooks.File)))
+	return append(dirs, filepath.Join(top, c.Hooks.Folder()))
 }
 
 // FilesIn lists the paths in a folder that end in a suffix.

@@ -50,6 +50,9 @@ type Event struct {
 	Tool          string
 	Input, Result []byte
 
+	// CannotAsk is set if a client that can put a call to a person has nobody to put it to.
+	CannotAsk bool
+
 	// Asked is the text of a Prompt, unless the client itself or another agent wrote it.
 	Asked string
 

@@ -26,28 +26,42 @@ type Installed struct {
 }
 
 // Examine looks at a client's set-up in a work tree.
-func (c *Description) Examine(top, mainTop string) []Problem {
-	file := c.Hooks.File
-	settings, err := ReadSettings(filepath.Join(top, file))
-	var whole string
-	if err == nil {
-		whole, err = c.add(settings, c.requiredHooks())
+func (c *Description) Examine(top, mainTop string) (problems []Problem) {
+	s := SetUp{Client: c, Top: top, MainTop: mainTop}
+	var inFile *Problem
+	if c.Hooks.IsPlugin() {
+		inFile = c.Hooks.pluginProblem(top)
+	} else {
+		inFile = s.readSettings()
 	}
-	switch {
-	case err != nil:
-		return []Problem{{file + ": " + err.Error(), "mend that file, then run: rein init"}}
-	case whole != settings:
-		return []Problem{{"rein's hooks are missing from " + file + ", or were changed", "rein init"}}
+	if inFile != nil {
+		return []Problem{*inFile}
 	}
-	var problems []Problem
 	if !FindsBinary() {
 		problems = append(problems, Problem{"its hooks cannot find the rein binary", "rein init"})
 	}
 	if c.Hooks.Examine == nil {
 		return problems
 	}
+	return append(problems, c.Hooks.Examine(s)...)
+}
+
+// readSettings finds rein's hooks in the project's settings, or returns why it cannot.
+func (s *SetUp) readSettings() *Problem {
+	c, file := s.Client, s.Client.Hooks.File
+	settings, err := ReadSettings(filepath.Join(s.Top, file))
+	var whole string
+	if err == nil {
+		whole, err = c.add(settings, c.requiredHooks())
+	}
+	switch {
+	case err != nil:
+		return &Problem{file + ": " + err.Error(), "mend that file, then run: rein init"}
+	case whole != settings:
+		return &Problem{"rein's hooks are missing from " + file + ", or were changed", "rein init"}
+	}
 	root, _ := document.JSON(settings)
-	s := SetUp{Client: c, Top: top, MainTop: mainTop, HasBOM: strings.HasPrefix(settings, bom)}
+	s.HasBOM = strings.HasPrefix(settings, bom)
 	for _, member := range root.Items {
 		s.Keys = append(s.Keys, member.Name)
 	}
@@ -55,7 +69,7 @@ func (c *Description) Examine(top, mainTop string) []Problem {
 		group, handler, _ := h.find(root)
 		s.Installed = append(s.Installed, Installed{h.event, group, handler})
 	}
-	return append(problems, c.Hooks.Examine(s)...)
+	return nil
 }
 
 // Switch reads a top-level setting from a JSON file. In a file that cannot be read, none is set.

@@ -8,8 +8,14 @@ type Headless struct {
 	Review func(schema, schemaFile string) []string
 	// Unwanted are the repository's folders that no option stops a reviewer loading.
 	Unwanted []string
+	// Obeyed are the names of the files that a reviewer takes as instructions in any folder, whatever its options.
+	Obeyed []string
+	// ReviewEnv, if set, returns the variables that a reviewer needs.
+	ReviewEnv func() []string
 	// Work returns the command of a worker that can edit files and run commands.
 	Work func(*Description) []string
+	// LoadPlugin, where rein's hooks are a plugin, returns the arguments and variables that make a worker load that file.
+	LoadPlugin func(file string) (args, env []string)
 	// Stream returns a reader for one run.
 	Stream func() Stream
 	// CountsAsItGoes is set if the stream reports tokens before its end, so that a budget can stop it.
@@ -21,7 +27,7 @@ func WithModel(command []string, model string) []string {
 	if model == "" {
 		return command
 	}
-	return append(command, "--model="+model)
+	return append(command, "--model", model)
 }
 
 // A Stream adds one line of a client's output to what is known of its run.

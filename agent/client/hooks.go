@@ -39,6 +39,8 @@ func FindsBinary() bool {
 type Hooks struct {
 	File    string // from the top of a project
 	Entries []Entry
+	// Source, if set, returns the plugin that is all of the file, which then has no Entries.
+	Source func() string
 	// UsesOwnShell is set if the client runs a hook in the user's shell, which need not speak POSIX.
 	UsesOwnShell bool
 	// Trust, if set, is what each user must do once before the client runs the hooks.

@@ -9,24 +9,32 @@ import (
 
 // Found reports whether this user has the client, or the project has its folder.
 func (c *Description) Found(top string) bool {
-	return disk.IsFolder(filepath.Join(top, filepath.Dir(c.Hooks.File))) || c.OnMachine()
+	return disk.IsFolder(filepath.Join(top, c.Hooks.Folder())) || c.OnMachine()
 }
 
 // InstallPlugin writes the client's plugin, lets it find the binary, and returns the lines that switch it on.
 func (c *Description) InstallPlugin(binary string) ([]string, error) {
-	home, err := os.UserHomeDir()
+	dir, err := c.pluginDir()
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(home, filepath.Dir(LinkDir), c.ID)
 	if err := c.Plugin.Write(dir); err != nil {
 		return nil, err
 	}
 	return c.Plugin.Script(dir), Link(binary)
 }
 
+// pluginDir is the folder in the user's home that holds rein's plugin for the client.
+func (c *Description) pluginDir() (string, error) {
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, filepath.Dir(LinkDir), c.ID), err
+}
+
 // Install adds the hooks to a project's settings. It is safe to repeat.
 func (c *Description) Install(top string) (changed bool, err error) {
+	if c.Hooks.IsPlugin() {
+		return Rewrite(filepath.Join(top, c.Hooks.File), c.Hooks.renew)
+	}
 	return Rewrite(filepath.Join(top, c.Hooks.File), c.Add)
 }
 
@@ -34,6 +42,9 @@ func (c *Description) Install(top string) (changed bool, err error) {
 // since the committed version, that comes back to the byte. A file that held
 // nothing else is removed.
 func (c *Description) Uninstall(top string, committed []byte) (changed bool, err error) {
+	if c.Hooks.IsPlugin() {
+		return c.Hooks.removePlugin(top)
+	}
 	file := filepath.Join(top, c.Hooks.File)
 	restore := len(committed) > 0 && c.OnlyAdded(top, committed)
 	changed, err = Rewrite(file, func(old string) (string, error) {
@@ -52,9 +63,16 @@ func (c *Description) Uninstall(top string, committed []byte) (changed bool, err
 // OnlyAdded reports whether the settings differ from a version by the hooks alone.
 func (c *Description) OnlyAdded(top string, version []byte) bool {
 	now, errRead := ReadSettings(filepath.Join(top, c.Hooks.File))
+	if errRead != nil || now == string(version) || !isPlain(top, c.Hooks.File) {
+		return false
+	}
+	if c.Hooks.IsPlugin() {
+		renewed, err := c.Hooks.renew(string(version))
+		return err == nil && now == renewed
+	}
 	isResultOf := func(hooks []hook) bool {
 		added, err := c.add(string(version), hooks)
 		return err == nil && now == added
 	}
-	return errRead == nil && now != string(version) && isPlain(top, c.Hooks.File) && (isResultOf(c.hooks()) || isResultOf(c.requiredHooks()))
+	return isResultOf(c.hooks()) || isResultOf(c.requiredHooks())
 }

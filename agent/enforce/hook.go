@@ -57,7 +57,7 @@ func readEvent(c *client.Description, stdin io.Reader) (client.Event, error) {
 func sessionOf(c *client.Description, e client.Event) Session {
 	return Session{
 		Agent: c.ID, ID: e.Session, Subagent: e.Subagent, Turn: e.Turn, Dir: e.Dir, StartDir: os.Getenv(c.ProjectVariable),
-		CanAsk: c.CanAsk, Unattended: c.IsUnattended != nil && c.IsUnattended(), Patience: hookPatience,
+		CanAsk: c.CanAsk && !e.CannotAsk, Unattended: c.IsUnattended != nil && c.IsUnattended(), Patience: hookPatience,
 		OnlyHearsAfter: c.OnlyHearsAfter, TypesUnseen: c.TypesUnseen, RepeatsBriefing: c.RepeatsBriefing,
 	}
 }

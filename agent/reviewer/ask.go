@@ -132,6 +132,11 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 			return reply{}, err
 		}
 	}
+	notice, err := renameInstructions(dir, v.obeyed)
+	if err != nil {
+		return reply{}, err
+	}
+	prompt = notice + prompt
 	// A pipe would raise SIGPIPE here if the reviewer left some of the prompt unread.
 	promptFile := filepath.Join(temp, "prompt")
 	if err := os.WriteFile(promptFile, []byte(prompt), 0o600); err != nil {
@@ -142,7 +147,11 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 		return reply{}, err
 	}
 	defer func() { _ = input.Close() }()
-	end, stopped := r.run(ctx, dir, v.args(schemaFile), input)
+	var env []string
+	if v.env != nil {
+		env = v.env()
+	}
+	end, stopped := r.run(ctx, dir, v.args(schemaFile), env, input)
 	if stopped != nil {
 		return reply{spoke: true, err: stopped}, nil
 	}

@@ -50,7 +50,7 @@ func (r *Runner) whyStopped(ctx context.Context) error {
 
 // run gives a program the prompt, and leaves none of its processes behind. An
 // error means that it had to be stopped.
-func (r *Runner) run(ctx context.Context, dir string, args []string, prompt *os.File) (ending, error) {
+func (r *Runner) run(ctx context.Context, dir string, args, env []string, prompt *os.File) (ending, error) {
 	ctx, alive, stop := r.watch(ctx)
 	defer stop(nil)
 	heard := func(full bool) {
@@ -60,7 +60,7 @@ func (r *Runner) run(ctx context.Context, dir string, args []string, prompt *os.
 	}
 	stdout, stderr := listener{capped{limit: maxOutput}, heard}, listener{capped{limit: maxOutput}, heard}
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
-	cmd.Dir, cmd.Env = dir, r.environment(dir)
+	cmd.Dir, cmd.Env = dir, append(r.environment(dir), env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = prompt, &stdout, &stderr
 	err := process.Run(cmd, nil)
 	return ending{stdout.data, stderr.data, err}, r.whyStopped(ctx)

@@ -24,6 +24,9 @@ type reviewer struct {
 	ask func(context.Context, builtin.Question) reply
 	// unwanted are the repository's folders that no option stops it loading.
 	unwanted []string
+	// obeyed are the names of the files that it would take as instructions, in any folder.
+	obeyed []string
+	env    func() []string
 }
 
 // A reply is what a reviewer's output comes to.
@@ -68,7 +71,7 @@ func (r *Runner) environment(dir string) []string {
 
 func headless(c *client.Description, model string) reviewer {
 	return reviewer{
-		name: identity.Program(c.ID), model: model, unwanted: c.Headless.Unwanted,
+		name: identity.Program(c.ID), model: model, unwanted: c.Headless.Unwanted, obeyed: c.Headless.Obeyed, env: c.Headless.ReviewEnv,
 		args: func(schemaFile string) []string {
 			return client.WithModel(c.Headless.Review(schema(), schemaFile), model)
 		},

@@ -63,12 +63,17 @@ func (s *session) init(ctx *cli.Context) error {
 
 func (s *session) printInitWarnings(r install.Report) {
 	for _, c := range r.Clients {
-		if c.Problem != "" {
-			s.warn(c.File + " is left alone: " + c.Problem)
-			s.warn("mend it and run rein init again, or add this to it:")
-			entry, _ := c.Client.Add("")
-			_, _ = s.stderr.WriteString(entry)
+		if c.Problem == "" {
+			continue
 		}
+		s.warn(c.File + " is left alone: " + c.Problem)
+		if c.Client.Hooks.IsPlugin() {
+			s.warn("rename it, and run rein init again")
+			continue
+		}
+		s.warn("mend it and run rein init again, or add this to it:")
+		entry, _ := c.Client.Add("")
+		_, _ = s.stderr.WriteString(entry)
 	}
 	s.warnAll(r.Warnings)
 	s.warnOf(r.Unfetched)

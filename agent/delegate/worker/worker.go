@@ -101,6 +101,11 @@ func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
 	defer stop(nil)
 	go watchFiles(watched, time.Duration(w.Stall)/3, job.Progress, heard)
 	args, output := w.program(job)
+	pluginArgs, pluginEnv, err := w.plugin(job.Dir)
+	if err != nil {
+		return Report{}, err
+	}
+	args = append(args, pluginArgs...)
 	var (
 		mu              sync.Mutex
 		logged          int
@@ -113,7 +118,7 @@ func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
 		}
 	}
 	cmd := exec.CommandContext(watched, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Env = job.Dir, prompt, slices.Concat(job.Env, []string{"PWD=" + job.Dir, Variable + "=" + job.Task})
+	cmd.Dir, cmd.Stdin, cmd.Env = job.Dir, prompt, slices.Concat(job.Env, pluginEnv, []string{"PWD=" + job.Dir, Variable + "=" + job.Task})
 	if w.Use == identity.Command {
 		cmd.Env = append(cmd.Env, identity.Marker(w.Use))
 	}
@@ -205,6 +210,17 @@ func (w Worker) program(job Job) ([]string, reader) {
 	}
 	ask := []string{w.Self, "ask", "--json", "--sessions-of=" + job.Owner, fmt.Sprint("--budget=", job.Budget)}
 	return client.WithModel(ask, w.Model), &builtIn{}
+}
+
+// plugin puts a client that takes rein's hooks as a plugin under the guard, though the project may have none.
+func (w Worker) plugin(dir string) (args, env []string, err error) {
+	c := all.Find(string(w.Use))
+	if c == nil || c.Headless.LoadPlugin == nil {
+		return nil, nil, nil
+	}
+	file, err := c.PluginFor(dir)
+	args, env = c.Headless.LoadPlugin(file)
+	return args, env, err
 }
 
 // countsAsItGoes reports a worker that rein itself can stop at a budget.

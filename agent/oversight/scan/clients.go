@@ -42,7 +42,7 @@ func (a *audit) rein() {
 // isProjectSettings reports whether a name at the top of a project is a client's folder or file.
 func isProjectSettings(name string) bool {
 	return slices.ContainsFunc(all.WithHooks(), func(c *client.Description) bool {
-		return name == filepath.Dir(c.Hooks.File) || (c.Servers != nil && name == c.Servers.File)
+		return name == c.Hooks.Folder() || (c.Servers != nil && name == c.Servers.File)
 	})
 }
 
