@@ -153,7 +153,7 @@ linters:
         setup:
           files: ["**/setup/*/*.go", "!$test"]
           list-mode: lax
-          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/setup, rein/ci$]
+          allow: [rein/internal, rein/notes, rein/detect, rein/gate, rein/trail, rein/project, rein/githooks, rein/agent/client, rein/agent/undo, rein/agent/delegate/ship, rein/setup, rein/ci$]
           deny:
             - {pkg: rein/, desc: it is in a higher layer}
         # The rest of rein reaches a client through its description alone.

@@ -44,7 +44,7 @@ func (s *session) answerRun(ctx *cli.Context) error {
 			s.printQuestion(run, t)
 		}
 		if len(open) == 0 {
-			s.say("No question is open. " + tally(run) + ".")
+			s.say("No question is open. " + tally(store, run) + ".")
 		}
 		return nil
 	}

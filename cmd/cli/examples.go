@@ -35,7 +35,7 @@ func exampleTable() map[string][]string {
 		"rein completion fish": {"rein completion fish >~/.config/fish/completions/rein.fish"},
 		"rein version":         {"rein version"},
 		"rein help":            {"rein help review approve"},
-		"rein status":          {"rein status"},
+		"rein status":          {"rein status", "rein status --all"},
 		"rein review diff":     {"rein review diff", "rein review diff origin/main..origin/topic --stat", "rein review diff --pr 7"},
 		"rein review approve":  {"rein review approve", `rein review approve origin/main..origin/topic -m "Read it, and ran it"`},
 		"rein review reject":   {`rein review reject origin/main..origin/topic -m "The total leaves out tax"`},

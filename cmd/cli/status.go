@@ -11,6 +11,7 @@ import (
 	"rein/githooks"
 	"rein/internal/text"
 	"rein/project"
+	"rein/project/identity"
 	"rein/project/queue"
 	"rein/setup/status"
 )
@@ -19,12 +20,12 @@ func (s *session) statusCommand() *cli.Command {
 	return &cli.Command{
 		Name: "status", Usage: "say what blocks you, and the next command",
 		Description: "It reads the local records, and exits 0 whatever it reports.",
-		Flags:       []cli.Flag{jsonFlag()},
+		Flags:       []cli.Flag{switchFlag("all", "also say what each worktree holds, and its next command"), jsonFlag()},
 		Action:      s.status,
 	}
 }
 
-func (s *session) status(*cli.Context) error {
+func (s *session) status(ctx *cli.Context) error {
 	work := make(chan undo.Standing, 1)
 	go func() { work <- undoStanding() }()
 	var r status.Report
@@ -43,10 +44,17 @@ func (s *session) status(*cli.Context) error {
 		return err
 	}
 	r.Next = status.NextCommand(s.project, r)
+	if ctx.Bool("all") {
+		settings, _ := identity.ReadSettings() // only the limits of undo are taken from them
+		if r.Worktrees, err = status.Worktrees(s.project, r, settings.Undo); err != nil {
+			return err
+		}
+	}
 	if s.json {
 		return s.printJSON(r)
 	}
 	s.printStatus(r)
+	s.printWorktrees(r.Worktrees)
 	return nil
 }
 
@@ -81,6 +89,7 @@ func (s *session) printStatus(r status.Report) {
 	if r.Queue != nil {
 		addQueue(&t, *r.Queue)
 	}
+	addDelegated(&t, r.Delegated)
 	if r.Next == "" {
 		t.add("next", "nothing to do")
 	} else {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -57,7 +56,7 @@ func (s *session) watch(ctx *cli.Context) error {
 					s.printQuestion(run, t)
 				}
 			}
-			s.showProgress(tally(run))
+			s.showProgress(tally(store, run))
 		}
 		if over || err != nil {
 			return errors.Join(err, s.printEnding(store, run))
@@ -68,19 +67,14 @@ func (s *session) watch(ctx *cli.Context) error {
 	return err
 }
 
-func tally(run *ship.Run) string {
-	done, working := 0, []string{}
+func tally(store ship.Store, run *ship.Run) string {
+	var working []string
 	for _, t := range run.Tasks {
-		switch t.State {
-		case ship.Done:
-			done++
-		case ship.Working, ship.Checking:
+		if t.State == ship.Working || t.State == ship.Checking {
 			working = append(working, t.ID)
-		default:
 		}
 	}
-	state := cmp.Or(map[ship.Status]string{ship.Failed: "has failed", ship.CannotTell: "cannot be judged"}[run.Status], "is "+string(run.Status))
-	line := fmt.Sprintf("%s %s: %d of %d done", run.Name, state, done, len(run.Tasks))
+	line := store.Summarise(run).String()
 	if len(working) > 0 && run.Status == ship.Running {
 		line += "; at work on " + text.Some(working, 5)
 	}
@@ -90,24 +84,14 @@ func tally(run *ship.Run) string {
 	return line
 }
 
-type questionJSON struct {
-	ship.Question
-	Task    string   `json:"task"`
-	Choices []string `json:"choices"`
-}
-
 func (s *session) printRun(store ship.Store, run *ship.Run) error {
 	if s.json {
-		questions := []questionJSON{}
-		for _, t := range store.Open(run) {
-			questions = append(questions, questionJSON{*t.Question, t.ID, t.Question.Choices()})
-		}
 		return s.printJSON(struct {
 			OK bool `json:"ok"`
 			*ship.Run
-			Usage     tokens.Usage   `json:"usage"`
-			Questions []questionJSON `json:"questions"`
-		}{run.Status == ship.Approved, run, run.Usage(), questions})
+			Usage     tokens.Usage        `json:"usage"`
+			Questions []ship.OpenQuestion `json:"questions"`
+		}{run.Status == ship.Approved, run, run.Usage(), store.Summarise(run).Questions})
 	}
 	var rows table
 	for _, t := range run.Tasks {
@@ -117,7 +101,7 @@ func (s *session) printRun(store ship.Store, run *ship.Run) error {
 		}
 		rows = append(rows, []string{t.ID, string(t.State), text.Cut(t.Title, 60), attempts})
 	}
-	s.say(tally(run))
+	s.say(tally(store, run))
 	rows.print(s.stdout, "  ")
 	for _, t := range store.Open(run) {
 		s.printQuestion(run, t)

@@ -30,12 +30,16 @@ func NextCommand(p *project.Project, r Report) string {
 		return "git commit -a"
 	case r.Uncommitted != nil:
 		return "git commit"
+	case r.answerCommand() != "":
+		return r.answerCommand()
 	case r.Branch != nil && !r.Branch.OK && r.Branch.Problems[0].NeedsOthers && madeAny(p, r.Branch.Change):
 		return p.TowardsReview(r.Branch.Change.Tip)
 	case r.Branch != nil && !r.Branch.OK:
 		return bestFix(r, r.Branch)
 	case r.Branch != nil:
 		return "git push"
+	case r.resumeCommand() != "":
+		return r.resumeCommand()
 	case r.Queue != nil && slices.ContainsFunc(r.Queue.Owed, func(row queue.Row) bool { return row.Debt.Unfetched }):
 		return "rein sync"
 	case r.Queue != nil:

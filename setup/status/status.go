@@ -2,6 +2,7 @@
 package status
 
 import (
+	"rein/agent/delegate/ship"
 	"rein/agent/undo"
 	"rein/detect"
 	"rein/gate"
@@ -26,17 +27,28 @@ type Report struct {
 	Undo undo.Standing `json:"undo,omitzero"`
 	// Queue is nil where nothing waits for the user, and nobody has answered them.
 	Queue *queue.Summary `json:"queue,omitempty"`
-	Next  string         `json:"next,omitempty"`
+	// Delegated holds the runs of rein ship that have not been closed.
+	Delegated []ship.Summary `json:"delegated,omitempty"`
+	Next      string         `json:"next,omitempty"`
+	// Worktrees is filled only on request.
+	Worktrees []Worktree `json:"worktrees,omitempty"`
 }
 
-// Read returns all of the report but Undo and Next. What undo keeps needs no project, so
+// Read returns all of the report but Undo, Next and Worktrees. What undo keeps needs no project, so
 // the caller can read that at the same time, and then ask NextCommand.
-func Read(p *project.Project) (r Report, err error) {
-	asked := p.Repo.StartStatus()
+func Read(p *project.Project) (Report, error) {
 	// The queue has a gate of its own, since one cannot be shared, and is waited for however Read ends.
 	waiting := make(chan *queue.Summary, 1)
 	go func() { waiting <- queue.Summarise(project.Of(p.Repo)) }()
-	defer func() { r.Queue = <-waiting }()
+	r, err := readWorktree(p)
+	r.Delegated = delegatedRuns(p)
+	r.Queue = <-waiting
+	return r, err
+}
+
+// readWorktree leaves out what all worktrees share.
+func readWorktree(p *project.Project) (r Report, err error) {
+	asked := p.Repo.StartStatus()
 	p.Gate.Warm()
 	rules, err := p.Rules()
 	if err == nil {
