@@ -24,7 +24,7 @@ func answerRequest(reply client.Reply) (client.Answer, error) {
 	case !reply.Authorised:
 		return unchanged("you are not authorised to answer a request")
 	case refusal != nil:
-		return unchanged(refusal.Error())
+		return unchanged(refusal.Error() + ", recognised by " + identity.Current().Agent().RecognisedBy)
 	case len(words) == 0 && reply.Allows:
 		return unchanged("this needs a request's id: /allow ID")
 	case len(words) == 0:

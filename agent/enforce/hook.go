@@ -9,6 +9,7 @@ import (
 	"rein/agent/client"
 	"rein/gate/guard/browser"
 	"rein/internal/text"
+	"rein/project/identity"
 )
 
 // MaxEvent is the largest event that is read. A larger one blocks its call.
@@ -16,6 +17,7 @@ const MaxEvent = 64 << 20
 
 // Hook answers one event of a client, and returns the exit code.
 func Hook(c *client.Description, stdin io.Reader, stdout, stderr io.Writer) int {
+	identity.IgnoreParents()
 	var e client.Event
 	err := withoutPanic(func() (err error) {
 		if e, err = readEvent(c, stdin); err != nil {

@@ -89,7 +89,7 @@ func agentLayers(ctx *cli.Context, dir string) (l setup.Layers, reviewer identit
 	}
 	if l.Flags.Approval == identity.Yes || l.File.Approval == identity.Yes {
 		if err := identity.Current().PeopleOnly("--yes is a person's answer", ""); err != nil {
-			return l, reviewer, usageError(err.Error())
+			return l, reviewer, usagef("%v, recognised by %s", err, identity.Current().Agent().RecognisedBy)
 		}
 	}
 	return l, user.Reviewer, nil

@@ -14,8 +14,10 @@ type Client struct {
 	Markers []string
 	// IDVariable is the one among them that holds the id which its hooks give the session.
 	IDVariable string
-	// Programs are the ends of the paths of its binary or script, once links are followed. A star stands for any part
-	// of one name. A name that other programs have too needs its folder.
+	// Editor is set if its extension for an editor also sets a marker in a person's terminals.
+	Editor Editor
+	// Programs are the ends of the paths of its binary or script, once links are followed. They are patterns for path.Match.
+	// One with no folder matches only a binary. A name that people give their own programs needs its folder.
 	Programs []string
 	// ProcessTitles are the names that its script gives its process, in place of the command line.
 	ProcessTitles []string
@@ -45,6 +47,9 @@ type Client struct {
 	// IsHeadless is set if it can be a reviewer or a worker.
 	IsHeadless bool
 }
+
+// An Editor names a marker that counts for nothing beside a variable which shows a terminal of the editor.
+type Editor struct{ Marker, Variable string }
 
 // A Command is a row for the guard's table, in the notation that gate/guard describes.
 type Command struct {

@@ -5,12 +5,27 @@ package known
 // Clients are in the order of agent/client/all.
 var Clients = []Client{
 	{
-		ID:               "claude",
-		Title:            "Claude Code",
-		Markers:          []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
-		IDVariable:       "CLAUDE_CODE_SESSION_ID",
-		Programs:         []string{"claude", "claude.exe", "claude/versions/*", "claude-code/cli.js"},
-		ProcessTitles:    []string{"claude"},
+		ID:       "aider",
+		Title:    "aider",
+		Programs: []string{"bin/aider", "aider/__main__.py"},
+	},
+	{
+		ID:         "amp",
+		Title:      "Amp",
+		Markers:    []string{"AMP_CURRENT_THREAD_ID"},
+		Programs:   []string{".amp/bin/amp", "@ampcode/cli*/amp", "@ampcode/cli*/bin/amp*", "@sourcegraph/amp/dist/main.js"},
+		Precedence: 2,
+	},
+	{
+		ID:         "claude",
+		Title:      "Claude Code",
+		Markers:    []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
+		IDVariable: "CLAUDE_CODE_SESSION_ID",
+		Editor: Editor{
+			Marker:   "CLAUDECODE",
+			Variable: "CLAUDE_CODE_SSE_PORT",
+		},
+		Programs:         []string{"claude", "claude.exe", "claude/versions/[0-9]*", "claude-code/cli.js", "claude-agent-sdk/cli.js"},
 		Precedence:       1,
 		SessionVariables: []string{"CLAUDE_CODE_SESSION_", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_PID=", "CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=", "CLAUDE_PLUGIN_"},
 		TempVariable:     "CLAUDE_CODE_TMPDIR",
@@ -48,11 +63,17 @@ var Clients = []Client{
 		IsHeadless: true,
 	},
 	{
+		ID:       "cline",
+		Title:    "Cline",
+		Markers:  []string{"CLINE_ACTIVE"},
+		Programs: []string{"cline", ".cline", "cline/bin/cline", "cline/dist/cli.mjs"},
+	},
+	{
 		ID:               "codex",
 		Title:            "Codex",
 		Markers:          []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"},
 		IDVariable:       "CODEX_SESSION_ID",
-		Programs:         []string{"codex", "codex-*-apple-darwin", "codex-*-unknown-linux-*", "codex/bin/codex.js"},
+		Programs:         []string{"codex", "codex-*-apple-darwin", "codex-*-unknown-linux-*", "codex-linux-sandbox", "codex/bin/codex.js"},
 		Precedence:       2,
 		SessionVariables: []string{"PLUGIN_ROOT=", "PLUGIN_DATA=", "CODEX_TOOL_CALL_ID=", "CODEX_VERSION=", "CODEX_CI=", "CODEX_SANDBOX"},
 		Home:             ".codex",
@@ -92,17 +113,32 @@ var Clients = []Client{
 		Programs: []string{"cursor-agent", "cursor-agent/versions/*/index.js", "cursor-cli/*/dist-package/index.js"},
 	},
 	{
+		ID:       "droid",
+		Title:    "Factory Droid",
+		Programs: []string{"droid", "droid/bin/droid"},
+	},
+	{
 		ID:       "gemini",
 		Title:    "Gemini CLI",
 		Markers:  []string{"GEMINI_CLI"},
 		Programs: []string{"gemini-cli/bundle/gemini.js", "gemini-cli/dist/index.js"},
 	},
 	{
+		ID:       "goose",
+		Title:    "goose",
+		Markers:  []string{"GOOSE_TERMINAL"},
+		Programs: []string{"goose", "goosed"},
+	},
+	{
+		ID:       "kiro",
+		Title:    "Kiro CLI",
+		Programs: []string{"kiro-cli", "kiro-cli-chat"},
+	},
+	{
 		ID:               "openclaw",
 		Title:            "OpenClaw",
 		Markers:          []string{"OPENCLAW_SHELL"},
-		Programs:         []string{"openclaw/openclaw.mjs", "openclaw/dist/index.js"},
-		ProcessTitles:    []string{"openclaw", "openclaw-gateway"},
+		Programs:         []string{"openclaw", "openclaw-gateway", "openclaw-agent", "openclaw-node*", "openclaw/openclaw.mjs", "openclaw/dist/index.js"},
 		Home:             ".openclaw",
 		HomeVariable:     "OPENCLAW_STATE_DIR",
 		SettingsVariable: "OPENCLAW_CONFIG_PATH",
@@ -174,5 +210,10 @@ var Clients = []Client{
 		Markers:       []string{"PI_CODING_AGENT"},
 		Programs:      []string{"pi-coding-agent/dist/cli.js", "pi-coding-agent/dist/*/cli.js"},
 		ProcessTitles: []string{"pi"},
+	},
+	{
+		ID:      "vscode",
+		Title:   "Copilot in VS Code",
+		Markers: []string{"COPILOT_AGENT"},
 	},
 }

@@ -5,26 +5,40 @@ import (
 	"slices"
 
 	"rein/agent/client"
+	"rein/agent/client/aider"
+	"rein/agent/client/amp"
 	"rein/agent/client/claude"
+	"rein/agent/client/cline"
 	"rein/agent/client/codex"
 	"rein/agent/client/copilot"
 	"rein/agent/client/cursor"
+	"rein/agent/client/droid"
 	"rein/agent/client/gemini"
+	"rein/agent/client/goose"
+	"rein/agent/client/kiro"
 	"rein/agent/client/openclaw"
 	"rein/agent/client/opencode"
 	"rein/agent/client/pi"
+	"rein/agent/client/vscode"
 )
 
 // To add a client, describe it in a folder of agent/client, add its line here, and run: go generate ./...
 var clients = []*client.Description{
+	&aider.Description,
+	&amp.Description,
 	&claude.Description,
+	&cline.Description,
 	&codex.Description,
 	&copilot.Description,
 	&cursor.Description,
+	&droid.Description,
 	&gemini.Description,
+	&goose.Description,
+	&kiro.Description,
 	&openclaw.Description,
 	&opencode.Description,
 	&pi.Description,
+	&vscode.Description,
 }
 
 //go:generate go test . -run TestKnownTable -update

@@ -48,6 +48,9 @@ func writeStruct(source *strings.Builder, v reflect.Value) {
 				writeStruct(source, field.Index(n))
 			}
 			source.WriteString("},\n")
+		case field.Kind() == reflect.Struct:
+			fmt.Fprintf(source, "%s: %s", name, field.Type().Name())
+			writeStruct(source, field)
 		default:
 			fmt.Fprintf(source, "%s: %#v,\n", name, field.Interface())
 		}

@@ -26,7 +26,8 @@ var Description = client.Description{
 	Client: known.Client{
 		ID: "claude", Title: "Claude Code",
 		Markers: []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, IDVariable: "CLAUDE_CODE_SESSION_ID", Precedence: 1,
-		Programs: []string{"claude", "claude.exe", "claude/versions/*", "claude-code/cli.js"}, ProcessTitles: []string{"claude"},
+		Editor:   known.Editor{Marker: "CLAUDECODE", Variable: "CLAUDE_CODE_SSE_PORT"},
+		Programs: []string{"claude", "claude.exe", "claude/versions/[0-9]*", "claude-code/cli.js", "claude-agent-sdk/cli.js"},
 		SessionVariables: []string{
 			"CLAUDE_CODE_SESSION_", "CLAUDE_CODE_ENTRYPOINT=", "CLAUDE_CODE_SSE_PORT=", "CLAUDE_PID=",
 			"CLAUDE_PROJECT_DIR=", "CLAUDE_ENV_FILE=", "CLAUDE_PLUGIN_",

@@ -17,7 +17,7 @@ var Description = client.Description{
 		ID: "codex", Title: "Codex",
 		// Started from Claude Code it keeps that one's variables, and the other way round is rare.
 		Markers: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID"}, IDVariable: "CODEX_SESSION_ID", Precedence: 2,
-		Programs:         []string{"codex", "codex-*-apple-darwin", "codex-*-unknown-linux-*", "codex/bin/codex.js"},
+		Programs:         []string{"codex", "codex-*-apple-darwin", "codex-*-unknown-linux-*", "codex-linux-sandbox", "codex/bin/codex.js"},
 		SessionVariables: []string{"PLUGIN_ROOT=", "PLUGIN_DATA=", "CODEX_TOOL_CALL_ID=", "CODEX_VERSION=", "CODEX_CI=", "CODEX_SANDBOX"},
 		Home:             ".codex", HomeVariable: "CODEX_HOME",
 		ProjectSwitches: []string{hooksFile, ".codex/config.toml"},

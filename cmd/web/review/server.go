@@ -58,6 +58,8 @@ func Listen(repo *git.Repo, c gate.Change, options Options) (*Server, error) {
 		repo: repo, options: options, listener: listener,
 		guard: newGuard(), tabs: newTabs(), finished: make(chan Outcome, 1), versions: map[string]version{},
 	}
+	// An agent that starts the page in the background is its parent only for now, so it is recognised at once.
+	s.project().User.Agent()
 	if options.Wait {
 		s.began, err = s.begin(c)
 		if err != nil {
