@@ -26,6 +26,7 @@ func TestIntegrationClients(t *testing.T) {
 		}
 		for _, c := range realClients {
 			run("story", c, wholeStory)
+			run("parent", c, knownAsParent)
 			run("missing", c, missingBinaryBlocks)
 			run("rejection", c, rejectionStands)
 			run("worker", c, shipsAsWorker)
@@ -40,6 +41,7 @@ func TestIntegrationClients(t *testing.T) {
 		}
 		run("codemode", inCodeMode(), wholeStory)
 		run("sandbox", codex, sandboxSaysWhatToAllow)
+		run("sandboxed-parent", inSandbox(codex), knownAsParent)
 	})
 }
 

@@ -29,7 +29,11 @@ type reviewServer struct {
 
 func serveReview(t *testing.T, in testenv.Folder, args ...string) *reviewServer {
 	t.Helper()
-	cmd := exec.Command("rein", append([]string{"review", "open", "--no-browser"}, args...)...)
+	return serveReviewBy(t, in, exec.Command("rein", append([]string{"review", "open", "--no-browser"}, args...)...))
+}
+
+func serveReviewBy(t *testing.T, in testenv.Folder, cmd *exec.Cmd) *reviewServer {
+	t.Helper()
 	cmd.Dir, cmd.Env = in.Dir, in.Env
 	out, err := cmd.StdoutPipe()
 	cmd.Stderr = cmd.Stdout
