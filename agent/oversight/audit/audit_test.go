@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -208,10 +210,32 @@ func TestEndpoints(t *testing.T) {
 	}
 }
 
+func TestAReplyIsJudgedByWhatIsKnownOfIt(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"partialSuccess":{},"requestId":"abc"}`: "accepted", `{"status":"ok","took":3,"ids":[1]}`: "accepted", "\n": "accepted",
+		`{"partialSuccess":{"rejectedLogRecords":"0","hint":{}}}`: "accepted", `{"error":null,"errors":[ ],"ok":true}`: "accepted",
+		`{"id":7,"partial_success":{"rejected_log_records":2}}`: "refused",
+		`{"errors":[{"code":1}]}`:                               "failed", `{"success":false}`: "failed", `{"partialSuccess":3}`: "failed", `[]`: "failed",
+	} {
+		got := "accepted"
+		if err := judge(200, http.Header{"Content-Type": {"application/json"}}, []byte(body), time.Now()); errors.As(err, new(queue.Refusal)) {
+			got = "refused"
+		} else if err != nil {
+			got = "failed"
+		}
+		if got != want {
+			t.Errorf("%s: %s, want %s", body, got, want)
+		}
+	}
+	if err := judge(200, http.Header{"Content-Type": {"application/x-protobuf"}}, []byte(emptyPartialSuccess), time.Now()); err != nil {
+		t.Error(err)
+	}
+}
+
 func FuzzJudge(f *testing.F) {
 	f.Add([]byte(`{"partialSuccess":{"rejectedLogRecords":2}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if judge(200, http.Header{"Content-Type": {"application/json"}}, data, time.Now()) == nil && len(data) > 0 && !slices.Contains(data, '{') {
+		if judge(200, http.Header{"Content-Type": {"application/json"}}, data, time.Now()) == nil && len(bytes.TrimSpace(data)) > 0 && !slices.Contains(data, '{') {
 			t.Error("taken for an acceptance")
 		}
 	})

@@ -87,7 +87,7 @@ func judge(status int, header http.Header, body []byte, now time.Time) error {
 	switch status {
 	case http.StatusNoContent:
 		return nil
-	case http.StatusOK, http.StatusAccepted:
+	case http.StatusOK, http.StatusCreated, http.StatusAccepted:
 		return judgeSuccess(header, body, failed)
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return queue.Refusal{Err: failed}
@@ -102,29 +102,54 @@ func judge(status int, header http.Header, body []byte, now time.Time) error {
 	return failed
 }
 
+// A reply is the answer to an export. OTLP has a client ignore the fields that it does not know.
+type reply struct {
+	Partial      *partialSuccess `json:"partialSuccess"`
+	PartialSnake *partialSuccess `json:"partial_success"`
+
+	// With these, a server that is no collector reports a failure under the status 200.
+	Error   json.RawMessage `json:"error"`
+	Errors  json.RawMessage `json:"errors"`
+	OK      json.RawMessage `json:"ok"`
+	Success json.RawMessage `json:"success"`
+}
+
+type partialSuccess struct {
+	Rejected      json.Number `json:"rejectedLogRecords"`
+	RejectedSnake json.Number `json:"rejected_log_records"`
+	Message       string      `json:"errorMessage"`
+	MessageSnake  string      `json:"error_message"`
+}
+
+func (r *reply) reportsFailure() bool {
+	isSet := func(value json.RawMessage) bool {
+		bare := strings.Trim(string(value), "[]{}\" \t\r\n")
+		return !slices.Contains([]string{"", "null", "false", "0"}, bare)
+	}
+	return isSet(r.Error) || isSet(r.Errors) || string(r.OK) == "false" || string(r.Success) == "false"
+}
+
+// emptyPartialSuccess is {"partialSuccess":{}} in protobuf, in which some collectors always answer.
+const emptyPartialSuccess = "\x0a\x00"
+
 func judgeSuccess(header http.Header, body []byte, answered error) error {
 	kind, _, _ := mime.ParseMediaType(header.Get("Content-Type"))
-	if len(body) == 0 && (kind == "application/json" || kind == "application/x-protobuf") {
+	switch {
+	case kind == "application/x-protobuf" && (len(body) == 0 || string(body) == emptyPartialSuccess):
+		return nil
+	case kind == "application/json" && len(bytes.TrimSpace(body)) == 0:
 		return nil
 	}
-	var fields map[string]*struct {
-		Rejected      json.Number `json:"rejectedLogRecords"`
-		RejectedSnake json.Number `json:"rejected_log_records"`
-		Message       string      `json:"errorMessage"`
+	var r *reply
+	if kind != "application/json" || json.Unmarshal(body, &r) != nil || r == nil || r.reportsFailure() {
+		return fmt.Errorf("%w, but not in OTLP; check audit.endpoint", answered)
 	}
-	notOTLP := fmt.Errorf("%w, but not in OTLP; check audit.endpoint", answered)
-	if kind != "application/json" || json.Unmarshal(body, &fields) != nil || fields == nil {
-		return notOTLP
-	}
-	for name, partial := range fields {
-		if name != "partialSuccess" && name != "partial_success" {
-			return notOTLP
-		}
+	for _, partial := range []*partialSuccess{r.Partial, r.PartialSnake} {
 		if partial == nil {
 			continue
 		}
 		if n := partial.Rejected + partial.RejectedSnake; strings.Trim(string(n), "0") != "" {
-			err := fmt.Errorf("the collector rejected %.20s of a batch: %q", n, text.Cut(partial.Message, 200))
+			err := fmt.Errorf("the collector rejected %.20s of a batch: %q", n, text.Cut(partial.Message+partial.MessageSnake, 200))
 			return queue.Refusal{Err: err, Partial: true}
 		}
 	}
