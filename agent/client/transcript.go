@@ -36,11 +36,23 @@ type Row struct {
 	// IsResponse is set if it holds the tokens of one of the model's responses. Several rows may have its ID.
 	IsResponse bool
 	ID         string
-	Replaces   string // the ID under which other rows tell of the same response
-	Time       time.Time
-	Model      string
-	Subagent   bool
-	Usage      tokens.Usage
+	// Instance tells apart the responses to which a relay has given one ID. It is the same in each of a response's rows.
+	Instance string
+	Replaces string // the ID under which other rows tell of the same response
+	Time     time.Time
+	Model    string
+	Subagent bool
+	Usage    tokens.Usage
+	// Context is the most that the model read at once, where Usage sums up several passes.
+	Context int64
+	// Aides are the calls that the provider made for the response, which Usage leaves out.
+	Aides []Aide
+}
+
+// An Aide is a call of a model within another's response, such as an advisor's.
+type Aide struct {
+	Model string
+	Usage tokens.Usage
 }
 
 // ErrCount is a number of tokens that cannot be right.

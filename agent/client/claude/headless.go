@@ -47,7 +47,12 @@ type streamEvent struct {
 }
 
 func newStream() client.Stream {
-	spent := map[string]tokens.Usage{} // by each response's id, which several events repeat
+	// Several events repeat a response. A relay may give every response one id, but each has more to read.
+	type key struct {
+		id     string
+		prompt int64
+	}
+	spent := map[key]tokens.Usage{}
 	return func(line []byte, run *client.Run) {
 		var e streamEvent
 		if json.Unmarshal(line, &e) != nil {
@@ -60,8 +65,9 @@ func newStream() client.Stream {
 			run.Spoke = true
 		case "assistant":
 			now := e.Message.Usage.tokens()
-			run.Usage = run.Usage.Less(spent[e.Message.ID]).Plus(now)
-			spent[e.Message.ID] = now
+			response := key{e.Message.ID, now.Prompt()}
+			run.Usage = run.Usage.Less(spent[response]).Plus(now)
+			spent[response] = now
 		case "result":
 			e.end(run)
 		}

@@ -88,7 +88,7 @@ func (f *rollout) read(line []byte) (client.Row, error) {
 	case r.Type == "token_usage_record":
 		f.hasRecords = true
 		response := f.response(p.Response, &r, p.Usage)
-		response.Replaces = f.totalID(p.Total)
+		response.Instance, response.Replaces = fmt.Sprint(p.Total), f.totalID(p.Total)
 		return response, nil
 	case r.Type == "event_msg" && p.Type == "token_count" && !f.hasRecords:
 		return f.response(f.totalID(p.Info.Total), &r, p.Info.Last), nil

@@ -29,7 +29,8 @@ func readJournal(name string, data []byte, wanted func(dir string) bool, found *
 			damage.add(line, client.ErrCount)
 			return true
 		}
-		found.add(fmt.Sprint(from.session, " ", line), Response{e.Time, modelName(e.Model), Rein, cmp.Or(e.Task, NoDefinition), e.Usage, from})
+		r := Response{e.Time, modelName(e.Model), Rein, cmp.Or(e.Task, NoDefinition), e.Usage, e.Usage.Prompt(), from}
+		found.add(fmt.Sprint(from.session, " ", line), "", r)
 		return true
 	}
 	for len(data) > 0 {

@@ -147,11 +147,11 @@ func (f *clientFile) take(clientID string, row client.Row) error {
 	if row.Replaces != "" {
 		f.found.drop(row.Replaces)
 	}
-	r := Response{Time: row.Time, Model: row.Model, Agent: Agent(clientID), Usage: row.Usage}
+	agent := Agent(clientID)
 	if row.Subagent {
-		r.Agent = Agent(unique.Make(clientID + "-subagent").Value())
+		agent = Agent(unique.Make(clientID + "-subagent").Value())
 	}
-	return f.add(row.ID, r, origin{row.Session, cmp.Or(row.Dir, f.dir), row.Branch})
+	return f.add(agent, row)
 }
 
 // damageIn says why a line did not decode. A row that the client does not need may have any shape.
@@ -176,19 +176,29 @@ func (r clientReader) damageIn(line []byte, err error) error {
 	}
 }
 
-// add counts a response. One without an id can only be told apart by its place.
-func (f *clientFile) add(id string, r Response, from origin) error {
-	if !inRange(r.Usage) {
+// add counts a row's response and its aides. One without an id can only be told apart by its place.
+func (f *clientFile) add(agent Agent, row client.Row) error {
+	if !inRange(row.Usage) || slices.ContainsFunc(row.Aides, func(a client.Aide) bool { return !inRange(a.Usage) }) {
 		return client.ErrCount
 	}
-	if *f.from != from {
+	if from := (origin{row.Session, cmp.Or(row.Dir, f.dir), row.Branch}); *f.from != from {
 		f.from = new(from)
 	}
+	id := row.ID
 	if id == "" {
 		id = f.name + ":" + strconv.Itoa(f.line)
 	}
-	r.Model, r.origin = unique.Make(modelName(r.Model)).Value(), f.from
-	f.found.add(id, r)
+	response := func(model string, used tokens.Usage, context int64) Response {
+		return Response{row.Time, unique.Make(modelName(model)).Value(), agent, "", used, context, f.from}
+	}
+	context := row.Usage.Prompt()
+	if row.Context > 0 {
+		context = min(row.Context, MaxCount)
+	}
+	f.found.add(id, row.Instance, response(row.Model, row.Usage, context))
+	for i, aide := range row.Aides {
+		f.found.add(id+" aide "+strconv.Itoa(i), row.Instance, response(aide.Model, aide.Usage, aide.Usage.Prompt()))
+	}
 	return nil
 }
 

@@ -23,7 +23,7 @@ type Totals struct {
 
 // add takes responses in the order of their times.
 func (t *Totals) add(r Response) {
-	t.Usage, t.Responses, t.PeakContext = t.Plus(r.Usage), t.Responses+1, max(t.PeakContext, r.Usage.Prompt())
+	t.Usage, t.Responses, t.PeakContext = t.Plus(r.Usage), t.Responses+1, max(t.PeakContext, r.Context)
 	if t.First.IsZero() {
 		t.First = r.Time
 	} else if r.Time.Sub(t.Last) <= MaxPause {

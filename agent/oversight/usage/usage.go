@@ -39,6 +39,7 @@ type Response struct {
 	Agent      Agent
 	Definition string // the name of the definition of done, or NoDefinition
 	Usage      tokens.Usage
+	Context    int64 // the most that the model read at once
 
 	origin *origin
 }

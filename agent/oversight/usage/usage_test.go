@@ -71,6 +71,8 @@ func TestEachResponseCountsOnce(t *testing.T) {
 		"a fork":                       {[]string{older, fork}, 2, codex},
 		"a fork that has only totals":  {[]string{fork, rollout}, 2, codex},
 		"two threads with equal usage": {[]string{older, another}, 4, codex.Plus(codex)},
+		"a fork with new times":        {[]string{transcript, strings.NewReplacer("T04:", "T05:", `"sessionId":"`, `"sessionId":"f`).Replace(transcript)}, 2, claude},
+		"a rollout behind a relay":     {[]string{strings.ReplaceAll(rollout, "resp_002", "resp_001")}, 2, codex},
 		"a synthetic row":              {[]string{reply("a", `"input_tokens":0`)}, 0, tokens.Usage{}},
 	} {
 		if r := readTexts(c.files...); r.Total.Usage != c.want || r.Total.Responses != c.responses || r.DamagedLines != 0 {
@@ -260,4 +262,37 @@ func TestDamageNamesItsCause(t *testing.T) {
 			t.Errorf("%s: got %+v", cause, r.Damaged)
 		}
 	}
+}
+
+// However a relay names and streams its responses, each counts once, in a session and in its fork.
+func TestResponsesBehindARelay(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		oneID, earlyPrompt := rapid.Bool().Draw(t, "one id"), rapid.SampledFrom([]int64{-1, 0, 7}).Draw(t, "early prompt")
+		var files []string
+		var want Totals
+		for session := range rapid.IntRange(1, 3).Draw(t, "sessions") {
+			file, prompt := "", int64(100)
+			for range rapid.IntRange(2, 5).Draw(t, "responses") {
+				prompt += rapid.Int64Range(1, 3).Draw(t, "growth")
+				want.Responses, want.Usage = want.Responses+1, want.Plus(tokens.Usage{Input: prompt, Output: 50})
+				id := fmt.Sprint(want.Responses)
+				if oneID {
+					id = "relay"
+				}
+				for block := rapid.IntRange(0, 2).Draw(t, "blocks"); block >= 0; block-- {
+					input := prompt
+					if block > 0 && earlyPrompt >= 0 {
+						input = earlyPrompt
+					}
+					file += fmt.Sprintf(`{"type":"assistant","sessionId":"s%d","uuid":"%d.%d","parentUuid":"%[2]d.%[4]d","timestamp":"2026-03-02T10:%02[2]d:0%[5]dZ",`+
+						`"message":{"id":%[6]q,"usage":{"input_tokens":%[7]d,"output_tokens":%[8]d}}}`+"\n",
+						session, want.Responses, block, block+1, 2-block, id, input, 50-block)
+				}
+			}
+			files = append(files, file, strings.ReplaceAll(file, `"sessionId":"s`, `"sessionId":"fork`))
+		}
+		if got := readTexts(files...).Total; got.Usage != want.Usage || got.Responses != want.Responses {
+			t.Fatalf("got %+v, want %+v", got, want)
+		}
+	})
 }
