@@ -95,11 +95,13 @@ func (s *session) printRun(store ship.Store, run *ship.Run) error {
 	}
 	var rows table
 	for _, t := range run.Tasks {
-		attempts := ""
+		remark := ""
 		if t.Attempts > 1 {
-			attempts = text.Count(t.Attempts, "attempt")
+			remark = text.Count(t.Attempts, "attempt")
+		} else if t.Optional {
+			remark = "optional"
 		}
-		rows = append(rows, []string{t.ID, string(t.State), text.Cut(t.Title, 60), attempts})
+		rows = append(rows, []string{t.ID, string(t.State), text.Cut(t.Title, 60), remark})
 	}
 	s.say(tally(store, run))
 	rows.print(s.stdout, "  ")

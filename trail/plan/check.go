@@ -57,7 +57,9 @@ func (p *Plan) Check(top string) []Finding {
 			}
 		}
 		if !t.Done && !t.Closable() {
-			all = append(all, t.Unclosable())
+			finding := t.Unclosable()
+			finding.Blocking = t.Required()
+			all = append(all, finding)
 		}
 	}
 	for _, ring := range p.cycles() {

@@ -14,9 +14,9 @@ import (
 	"rein/internal/text"
 )
 
-// Find returns the file of the plan that name stands for: a file or a folder, from
-// dir; an OpenSpec change; or the Name of the plan in tasks.md. With no name it is
-// the only plan that has open tasks, or else the only plan.
+// Find returns the file of the plan that name stands for: a file or a folder, from dir;
+// the folder of a change or a feature; or the Name of a plan. With no name it is the only
+// plan that has required tasks, or else the only plan. Features are looked at last.
 func Find(top, dir, name string) (file string, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return "", err
@@ -32,29 +32,20 @@ func Find(top, dir, name string) (file string, err error) {
 			return file, nil
 		}
 	}
-	all := candidates(cmp.Or(top, dir), dir)
+	roots := []string{dir, cmp.Or(top, dir)}
+	changes := plansIn(slices.Concat(roots, foldersUnder(roots, "openspec/changes")))
+	features := plansIn(foldersUnder(roots, "specs", ".specify/specs", ".kiro/specs"))
+	all := distinct(slices.Concat(changes, features))
 	if name == "" && len(all) == 1 {
 		return all[0], nil
 	}
-	var chosen []string
-	var unread error
-	for _, file := range all {
-		if folder := filepath.Dir(file); name != "" && isChange(folder) {
-			if filepath.Base(folder) == name || Slug(filepath.Base(folder)) == Slug(name) {
-				chosen = append(chosen, file)
-			}
-			continue
-		}
-		p, err := Read(file)
-		if err != nil && name == "" {
-			return "", err
-		}
-		unread = cmp.Or(unread, err)
-		if err == nil && (name == "" && slices.ContainsFunc(p.Tasks, func(t Task) bool { return !t.Done }) || name != "" && p.Name == Slug(name)) {
-			chosen = append(chosen, file)
-		}
+	chosen, unread := choose(changes, name)
+	if len(chosen) == 0 && unread == nil {
+		chosen, unread = choose(features, name)
 	}
 	switch {
+	case unread != nil && (name == "" || len(chosen) == 0):
+		return "", unread
 	case len(chosen) == 1:
 		return chosen[0], nil
 	case len(chosen) > 1:
@@ -62,31 +53,68 @@ func Find(top, dir, name string) (file string, err error) {
 			chosen[i], _ = filepath.Rel(dir, file)
 		}
 		return "", Error("more than one plan could be meant; name one: " + text.Some(chosen, 10))
-	case unread != nil:
-		return "", unread
 	case name != "":
-		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in openspec/changes", name))
+		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in openspec/changes, specs or .kiro/specs", name))
+	case len(changes) == 1:
+		return changes[0], nil
 	case len(all) > 1:
 		return "", Error("no plan has an open task")
 	}
 	return "", Error("there is no plan; write tasks.md or openspec/changes/NAME/tasks.md, or name a file")
 }
 
-// candidates lists the plans in the current folder and at the top, but for archived ones.
-func candidates(top, dir string) (files []string) {
-	var seen []os.FileInfo
-	for _, root := range []string{dir, top} {
-		folders, changes := []string{root}, filepath.Join(root, "openspec", "changes")
-		entries, _ := os.ReadDir(changes)
-		for _, e := range entries {
-			folders = append(folders, filepath.Join(changes, e.Name()))
+// choose returns the plans with a name or, for "", with required tasks. The error is
+// that of the first plan that could be one of them and cannot be read.
+func choose(files []string, name string) (chosen []string, unread error) {
+	for _, file := range files {
+		folder := filepath.Dir(file)
+		isNamedByFolder := name != "" && (isChange(folder) || isFeature(folder))
+		if isNamedByFolder && Slug(filepath.Base(folder)) == Slug(name) {
+			chosen = append(chosen, file)
+			continue
 		}
-		for _, folder := range folders {
-			file := tasksIn(folder)
-			info, err := os.Stat(file)
-			if err == nil && !strings.Contains(file, "/openspec/changes/archive/") && !slices.ContainsFunc(seen, func(s os.FileInfo) bool { return os.SameFile(s, info) }) {
-				files, seen = append(files, file), append(seen, info)
+		p, err := Read(file)
+		switch {
+		case err != nil && isNamedByFolder:
+		case err != nil:
+			unread = cmp.Or(unread, err)
+		case name == "" && slices.ContainsFunc(p.Tasks, Task.Required), name != "" && p.Name == Slug(name):
+			chosen = append(chosen, file)
+		}
+	}
+	return chosen, unread
+}
+
+// foldersUnder lists what each of the parents holds, in each root.
+func foldersUnder(roots []string, parents ...string) (folders []string) {
+	for _, root := range slices.Compact(slices.Clone(roots)) {
+		for _, parent := range parents {
+			entries, _ := os.ReadDir(filepath.Join(root, parent))
+			for _, e := range entries {
+				folders = append(folders, filepath.Join(root, parent, e.Name()))
 			}
+		}
+	}
+	return folders
+}
+
+// plansIn lists the folders' plans, but for archived ones.
+func plansIn(folders []string) (files []string) {
+	for _, folder := range folders {
+		if file := tasksIn(folder); file != "" && !strings.Contains(file, "/openspec/changes/archive/") {
+			files = append(files, file)
+		}
+	}
+	return distinct(files)
+}
+
+// distinct keeps one path of each file that exists.
+func distinct(paths []string) (files []string) {
+	var seen []os.FileInfo
+	for _, file := range paths {
+		info, err := os.Stat(file)
+		if err == nil && !slices.ContainsFunc(seen, func(s os.FileInfo) bool { return os.SameFile(s, info) }) {
+			files, seen = append(files, file), append(seen, info)
 		}
 	}
 	return files
@@ -106,6 +134,9 @@ func tasksIn(folder string) string {
 func isChange(folder string) bool {
 	return strings.HasSuffix("/"+strings.TrimSuffix(filepath.Dir(folder), "/archive"), "/openspec/changes")
 }
+
+// isFeature reports whether a folder is where spec-kit or Kiro keeps one feature's plan.
+func isFeature(folder string) bool { return filepath.Base(filepath.Dir(folder)) == "specs" }
 
 // Slug makes a Name of any text: at most 40 letters, digits and dashes, and never none.
 func Slug(s string) string {

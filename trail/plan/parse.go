@@ -53,7 +53,9 @@ func Parse(file string, data []byte) (*Plan, error) {
 		}
 	}
 	r.number()
-	r.Name = nameOf(file, r.Title)
+	r.linkTasks()
+	r.requireDependencies()
+	r.Name = nameOf(file, r.Title, r.isNamed)
 	return r.Plan, nil
 }
 
@@ -74,6 +76,7 @@ type reader struct {
 	open         []int   // the tasks that the line is under, outermost first
 	acceptance   int     // the level of the Acceptance heading that the line is under
 	afterBlank   bool
+	isNamed      bool // the title has the form "Change: NAME"
 }
 
 // current returns the innermost open task and its last field. Either may be nil.
@@ -133,7 +136,7 @@ func (r *reader) heading(text string, level int) {
 	if level == 1 && r.Title == "" && len(r.Tasks) == 0 {
 		r.Title = text
 		if label, name, ok := strings.Cut(text, ":"); ok && (plain(label) == "change" || plain(label) == "tasks" || plain(label) == "plan") {
-			r.Title = strings.Trim(name, "*` \t")
+			r.Title, r.isNamed = strings.Trim(name, "*` \t"), plain(label) == "change"
 		}
 	}
 }
@@ -143,6 +146,7 @@ func (r *reader) content(line, trimmed string) (fault string) {
 	item, isItem := markdown.ListItem(trimmed)
 	ticked, title, isBox := markdown.CutBox(item)
 	isBox = isBox && isItem
+	title, isStarred := cutStar(title)
 	d, f := r.current()
 	kind, value := cutField(item)
 	switch under := f != nil && indent > d.indent; {
@@ -156,8 +160,9 @@ func (r *reader) content(line, trimmed string) (fault string) {
 		return fmt.Sprintf("the plan has more than the limit of %d tasks", MaxTasks)
 	case isBox && (r.acceptance == 0 || hasID(title)):
 		r.leave(indent, 0)
+		isOptional := isStarred || (len(r.open) > 0 && r.Tasks[r.open[len(r.open)-1]].Optional)
 		r.open = append(r.open, len(r.Tasks))
-		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: ticked, box: r.offset + strings.IndexByte(line, '[') + 1})
+		r.Tasks = append(r.Tasks, Task{Line: r.line, Done: ticked, Optional: isOptional, box: r.offset + strings.IndexByte(line, '[') + 1})
 		r.drafts = append(r.drafts, draft{indent: indent, title: []string{title}})
 	case d == nil:
 	case kind == noField && isItem && indent > d.indent && misspelt(item) != "":
@@ -237,8 +242,7 @@ func key(id string) string {
 	return id
 }
 
-// number gives each task without an id the first free one from its position on,
-// and then spells dependencies as their tasks do.
+// number gives each task without an id the first free one from its position on.
 func (p *Plan) number() {
 	p.index = make(map[string]int, len(p.Tasks))
 	for i, t := range p.Tasks {
@@ -255,10 +259,23 @@ func (p *Plan) number() {
 			}
 		}
 	}
-	for _, t := range p.Tasks {
+}
+
+// linkTasks spells dependencies as their tasks do, and adds those that a title names.
+func (p *Plan) linkTasks() {
+	for i := range p.Tasks {
+		t := &p.Tasks[i]
 		for k, id := range t.DependsOn {
-			if i := p.position(id); i >= 0 {
-				t.DependsOn[k] = p.Tasks[i].ID
+			if other := p.position(id); other >= 0 {
+				t.DependsOn[k] = p.Tasks[other].ID
+			}
+		}
+		// spec-kit writes "(depends on T012, T013)". That is prose, so only an earlier task's id counts.
+		_, remark, _ := strings.Cut(strings.ToLower(t.Title), "(depends on")
+		remark, _, _ = strings.Cut(remark, ")")
+		for _, id := range ids(remark) {
+			if other := p.position(id); other >= 0 && other < i && !slices.Contains(t.DependsOn, p.Tasks[other].ID) {
+				t.DependsOn = append(t.DependsOn, p.Tasks[other].ID)
 			}
 		}
 	}
@@ -272,13 +289,14 @@ func (p *Plan) position(id string) int {
 	return -1
 }
 
-func nameOf(file, title string) string {
+// nameOf prefers the folder where each change has one, since titles there repeat: Kiro's is "Implementation Plan".
+func nameOf(file, title string, isNamed bool) string {
 	folder, stem := filepath.Dir(file), strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	if strings.EqualFold(title, "tasks") {
 		title = ""
 	}
 	if strings.EqualFold(stem, "tasks") {
-		if stem = filepath.Base(folder); isChange(folder) {
+		if stem = filepath.Base(folder); isChange(folder) || (isFeature(folder) && !isNamed) {
 			title = ""
 		}
 	}

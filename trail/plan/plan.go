@@ -4,7 +4,7 @@ package plan
 
 // A Plan is one tasks.md.
 type Plan struct {
-	// Name is the change's: its OpenSpec folder, or else made from its title or file.
+	// Name is the change's: that of its own folder, or else made from its title or file.
 	// It is fit for a branch and a folder.
 	Name  string `json:"name"`
 	File  string `json:"file"` // absolute
@@ -30,6 +30,8 @@ type Task struct {
 	Area         []string `json:"area,omitempty"`
 	Covers       []string `json:"covers,omitempty"`
 	Repo         string   `json:"repo,omitempty"` // as written; "" is the plan's own
+	// Optional is set for a task with a star after its box, or under one, that no required task depends on.
+	Optional bool `json:"optional,omitempty"`
 	// GateConfig holds gitignore patterns for the policy and check settings that it may change.
 	GateConfig []string `json:"gate_config,omitempty"`
 	// Text is the task as it was written, with LF line ends.

@@ -44,12 +44,12 @@ func (p *Plan) WaitsFor() func(Task) []string {
 	}
 }
 
-// Next returns the first open task that waits for none, or else why there is none.
+// Next returns the first required task that waits for none, or else why there is none.
 func (p *Plan) Next() (Task, *gate.Problem) {
 	none := &gate.Problem{Code: NothingReady, Summary: "every task is done"}
 	waitsFor := p.WaitsFor()
 	for _, t := range p.Tasks {
-		if t.Done {
+		if !t.Required() {
 			continue
 		}
 		unmet := waitsFor(t)
@@ -59,6 +59,9 @@ func (p *Plan) Next() (Task, *gate.Problem) {
 		if none.Summary = "every open task waits for another"; len(none.Details) < 10 {
 			none.Details = append(none.Details, gate.Detail{Label: t.ID + " waits for", Text: strings.Join(unmet, ", ")})
 		}
+	}
+	if len(none.Details) == 0 && slices.ContainsFunc(p.Tasks, func(t Task) bool { return !t.Done }) {
+		none.Summary = "every task is done, but for optional ones"
 	}
 	if len(p.Tasks) == 0 {
 		none.Code, none.Summary = Empty, "the plan has no task"

@@ -139,7 +139,7 @@ func (w *Work) examineTasks(r *Report) error {
 func openTasks(planned []plan.Task, run *ship.Run) (ids []string) {
 	settled := map[string]bool{}
 	for _, t := range planned {
-		ids, settled[t.ID] = append(ids, t.ID), t.Done
+		ids, settled[t.ID] = append(ids, t.ID), !t.Required()
 	}
 	if run != nil {
 		for _, t := range run.Tasks {

@@ -67,6 +67,7 @@ func Find(p *project.Project, dir, name string) (*Work, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	found.Name = ship.NameOf(state, found)
 	if begun, err := unfinished(state, found.Name); begun != nil || err != nil {
 		return begun, err
 	}

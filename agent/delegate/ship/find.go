@@ -17,7 +17,7 @@ func FindRun(p *project.Project, here, name string) (Store, *Run, error) {
 	if name != "" && !slices.Contains(names, name) {
 		if file, err := plan.Find(p.Repo.WorkTree, here, name); err == nil {
 			if found, err := plan.Read(file); err == nil {
-				name = found.Name
+				name = NameOf(p.Repo.StateDir(), found)
 			}
 		}
 	}
@@ -68,5 +68,19 @@ func FindPlan(p *project.Project, here, name string) (*plan.Plan, error) {
 	if len(problem.Details) > 0 {
 		return nil, &gate.Refusal{Outcome: "not shipped", Problem: problem}
 	}
+	found.Name = NameOf(p.Repo.StateDir(), found)
 	return found, nil
+}
+
+// NameOf returns the name of a plan's run. That is the plan's own, unless this very file
+// has a run under its title.
+func NameOf(stateDir string, p *plan.Plan) string {
+	byTitle := plan.Slug(p.Title)
+	if byTitle == p.Name || slices.Contains(Names(stateDir), p.Name) {
+		return p.Name
+	}
+	if run, err := StoreOf(stateDir, byTitle).Load(); err == nil && disk.Resolve(run.Plan) == disk.Resolve(p.File) {
+		return byTitle
+	}
+	return p.Name
 }

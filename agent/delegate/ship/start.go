@@ -68,17 +68,18 @@ func (o Order) Prepare() (*Run, error) {
 		repo.Rounds = 0
 	}
 	if len(run.Repos) == 0 {
-		return nil, Error("every task of " + run.Name + " is ticked; to close it: rein done " + run.Name)
+		return nil, Error("every task of " + run.Name + " is ticked or optional; to close it: rein done " + run.Name)
 	}
 	return run, nil
 }
 
 func (o Order) update(run *Run, t *Task, planned plan.Task) error {
-	if t.State == Done && t.Title != planned.Title && t.Commit != "" {
+	// A stored title may start with the star of an optional task.
+	if t.State == Done && strings.TrimPrefix(t.Title, "* ") != planned.Title && t.Commit != "" {
 		return Error(fmt.Sprintf("an earlier run named %s finished another %s, %q; give this plan another title, or close that run: rein done %[1]s", run.Name, t.ID, t.Title))
 	}
 	t.resume(planned)
-	if t.State == Done || t.Dir != "" {
+	if t.State == Done || t.Dir != "" || (t.State == Skipped && t.Optional) {
 		return nil
 	}
 	top, err := plan.RepoDir(o.Project.Top, planned.Repo)

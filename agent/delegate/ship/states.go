@@ -105,15 +105,18 @@ func (r *Run) interrupt() {
 }
 
 // resume gives a task the plan's present text, and tries it again if it has failed or the text is new.
+// An optional task is left out, unless work has gone into it.
 func (t *Task) resume(planned plan.Task) {
 	if t.State == Done {
 		return
 	}
-	changed := t.Text != planned.Text
+	changed := t.Text != planned.Text || t.Optional != planned.Optional
 	t.Task = planned
 	switch {
 	case planned.Done:
 		t.State, t.Question = Done, nil
+	case planned.Optional && t.Attempts == 0:
+		t.State, t.Question = Skipped, nil
 	case t.State == Broken, changed && t.State != Pending:
 		t.revive()
 	}

@@ -13,7 +13,7 @@ type Summary struct {
 	Name      string         `json:"name"`
 	Status    Status         `json:"status"`
 	Done      int            `json:"done"`
-	Tasks     int            `json:"tasks"`
+	Tasks     int            `json:"tasks"` // without the optional ones that are left out
 	Questions []OpenQuestion `json:"questions,omitempty"`
 	// Fault says why the run's state cannot be read.
 	Fault string `json:"fault,omitempty"`
@@ -52,10 +52,13 @@ func (s Store) Summarise(r *Run) Summary {
 		summary.Worktrees[repo.Dir] = nil
 	}
 	for _, t := range r.Tasks {
-		if t.State == Done {
+		switch {
+		case t.State == Done:
 			summary.Done++
-		} else if t.Dir != "" {
+		case t.Dir != "":
 			summary.Worktrees[t.Dir] = t
+		case t.State == Skipped && t.Optional:
+			summary.Tasks--
 		}
 	}
 	for _, t := range s.Open(r) {
