@@ -32,11 +32,15 @@ func (s *Shipper) attempt(ctx context.Context, t *Task) error {
 		return err
 	}
 	defer p.Close()
+	news, err := s.catchUp(p, t)
+	if err != nil {
+		return err
+	}
 	stem := s.Store.file(fmt.Sprintf("%s.%d", t.ID, t.Attempts+1))
 	job := worker.Job{Change: s.Run.Name, Task: t.ID, Dir: t.Dir, PromptFile: stem + ".prompt", Log: stem + ".log", Env: s.environment(y, t.Dir),
 		Owner: y.Top, Budget: left, Run: s.Store.run, Progress: func() string { return progress(p) }}
 	_, err = y.define(p, t)
-	if err := errors.Join(err, os.WriteFile(job.PromptFile, []byte(s.prompt(t)), 0o600), s.send(p, t, &job),
+	if err := errors.Join(err, os.WriteFile(job.PromptFile, []byte(s.prompt(t, news)), 0o600), s.send(p, t, &job),
 		s.change(func() { t.begin(job.Log) })); err != nil {
 		return err
 	}
@@ -184,43 +188,4 @@ func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error 
 func hasMarkers(file string) bool {
 	data, _ := os.ReadFile(file)
 	return bytes.Contains(append([]byte("\n"), data...), []byte("\n<<<<<<< ")) || bytes.Contains(data, []byte("\n>>>>>>> "))
-}
-
-func (s *Shipper) prompt(t *Task) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "You are a worker on one task of the change %s. Do this task and nothing else, in the current folder, a git worktree of its own.\n", s.Run.Name)
-	if preamble := strings.TrimSpace(s.Run.Preamble); preamble != "" {
-		b.WriteString("\n# The change\n" + text.Cut(preamble, 16<<10) + "\n")
-	}
-	fmt.Fprintf(&b, "\n# Your task: %s\n%s\n\n# Rules\n", t.ID, strings.TrimSpace(t.Text))
-	for _, command := range t.Verification {
-		b.WriteString("- This must pass when you stop: " + command + "\n")
-	}
-	if s.Worker.Uses("branch") {
-		b.WriteString("- Leave your work in the files. It is checked and reviewed after you stop.\n")
-	} else {
-		b.WriteString("- The definition of done is set. Leave your work uncommitted, and ask for no review: rein does both after you stop.\n")
-	}
-	b.WriteString("- Write nowhere else, skip no hook, and leave the plan as it is.\n- Do not change rein's policy, or how the project is tested, linted or built")
-	if len(t.GateConfig) > 0 {
-		b.WriteString(", except in: " + strings.Join(t.GateConfig, ", "))
-	}
-	b.WriteString(".\n- If you cannot go on without the owner's decision, stop, and end with a line that starts with " + worker.QuestionMark + "\n")
-	s.mu.Lock()
-	for _, repo := range s.Run.Repos {
-		if repo.Top != t.Top && slices.ContainsFunc(t.DependsOn, func(id string) bool { return s.Run.Task(id).Top == repo.Top }) {
-			b.WriteString("- The finished work in another repository, to read only, is in " + repo.Dir + "\n")
-		}
-	}
-	s.mu.Unlock()
-	if t.Attempts > 0 {
-		b.WriteString("\nThe folder may hold an earlier attempt's work. Go on from it.\n")
-	}
-	if t.Failure != "" {
-		b.WriteString("\n# Why the last attempt did not do\n" + t.Failure + "\n")
-	}
-	if len(t.Answers) > 0 {
-		b.WriteString("\n# The owner's answers\n" + strings.Join(t.Answers, "\n\n") + "\n")
-	}
-	return b.String()
 }

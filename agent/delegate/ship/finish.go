@@ -83,6 +83,12 @@ func (s *Shipper) addFix(repo *Repo, f *finding) error {
 		if earlier.Top == repo.Top {
 			t.GateConfig = append(t.GateConfig, earlier.GateConfig...)
 		}
+		// A fix must not undo what the owner has decided.
+		for _, answer := range earlier.Answers {
+			if !slices.Contains(t.Answers, answer) {
+				t.Answers = append(t.Answers, answer)
+			}
+		}
 	}
 	s.tell("%s: %s", s.label(s.yards[repo.Top]), f.title)
 	return s.change(func() { s.Run.Tasks, repo.Rounds = append(s.Run.Tasks, t), repo.Rounds+1 })
@@ -120,6 +126,9 @@ func (s *Shipper) examine(ctx context.Context, y *yard, tip git.ID) (*finding, e
 		return nil, s.stuck(y, gated.Problems[i])
 	}
 	s.tell("%s: in review", s.label(y))
+	if err := s.Run.delivery(y.Top, tip).Save(y.assembly.Place); err != nil {
+		return nil, err
+	}
 	reviewed, err := s.rein(ctx, y, "review", "run", string(y.Base)+".."+string(tip))
 	switch {
 	case err != nil || reviewed.Verdict == notes.Approve:

@@ -47,7 +47,7 @@ func (s *Shipper) integrate(ctx context.Context, t *Task) error {
 		}
 	} else {
 		failure = "the task conflicts with work that was integrated meanwhile, in: " + text.Some(merged.Conflicts, 20) +
-			"\nThat work is now in your folder too. Resolve each conflict so that both changes keep their purpose, and leave no markers."
+			"\nThat work is now in your folder too."
 	}
 	if t.State == Done {
 		s.tell("%s done (%s)", t.ID, t.Commit.Short())
