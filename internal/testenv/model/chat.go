@@ -21,6 +21,11 @@ type chatRequest struct {
 		Calls     []struct {
 			ID       string
 			Function struct{ Arguments string }
+			Extra    struct {
+				Google struct {
+					Signature string `json:"thought_signature"`
+				}
+			} `json:"extra_content"`
 		} `json:"tool_calls"`
 	}
 }
@@ -29,7 +34,7 @@ type chatRequest struct {
 func readChat(body []byte) (Request, error) {
 	var sent chatRequest
 	err := json.Unmarshal(body, &sent)
-	r := Request{Model: sent.Model, Tools: names(sent.Tools)}
+	r := Request{Model: sent.Model, Tools: names(sent.Tools), counting: sent.MaxTokens == 16}
 	var all content
 	for _, m := range sent.Messages {
 		all = append(all, m.Content...)
@@ -51,6 +56,9 @@ func checkChat(rules Rules, header http.Header, r Request) *refusal {
 	}
 	if len(sent.Messages) == 0 {
 		return invalid("Empty input messages")
+	}
+	if no := sent.checkService(rules.Chat); no != nil {
+		return no
 	}
 	const unanswered = "An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'. (insufficient tool messages following tool_calls message)"
 	passBack := rules.Chat == DeepSeek && len(sent.Tools) > 0 && sent.Thinking.Type != "disabled"
@@ -85,7 +93,7 @@ func checkChat(rules Rules, header http.Header, r Request) *refusal {
 	switch total := r.Tokens() + sent.MaxTokens; {
 	case len(open) > 0:
 		return invalid(unanswered)
-	case rules.Window == 0 || total <= rules.Window:
+	case rules.Window == 0 || total <= rules.Window || rules.Chat == Ollama:
 		return nil
 	case rules.Chat == LlamaCPP:
 		return invalid(fmt.Sprintf("request (%d tokens) exceeds the available context size (%d tokens), try increasing it", total, rules.Window))
@@ -96,6 +104,10 @@ func checkChat(rules Rules, header http.Header, r Request) *refusal {
 }
 
 func streamChat(w io.Writer, id string, to Request, r Reply) {
+	if to.rules.Chat == GoogleChat || to.rules.Chat == Ollama {
+		streamWholeCalls(w, id, to, r)
+		return
+	}
 	chunk := func(fields string) {
 		_, _ = fmt.Fprintf(w, "data: {\"id\":\"chatcmpl-%s\",\"object\":\"chat.completion.chunk\",\"model\":\"scripted\",%s}\n\n", id, fields)
 	}

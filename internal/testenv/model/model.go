@@ -24,7 +24,13 @@ type Request struct {
 	Body    []byte   // as it was sent
 	Key     string   // from either header
 	Model   string
+
+	rules Rules
+	// counting marks a request with no room for an answer, which is sent only for its count of tokens.
+	counting bool
 }
+
+func (r Request) String() string { return string(r.Body) }
 
 // Tokens is the size of the prompt, as the server counts it.
 func (r Request) Tokens() int { return tokens(len(r.Body)) }
@@ -40,7 +46,6 @@ type Reply struct {
 	// Freeform marks a call that takes plain text, which only Responses has.
 	Freeform bool
 
-	// Responses has none of these.
 	Reasoning string
 	More      []Reply // further calls in the same message
 	CutOff    bool    // the reply ran out of tokens
@@ -118,7 +123,7 @@ func Start() *Server {
 	mux.Handle("POST /chat/completions", chat)
 	mux.Handle("POST /v1/chat/completions", chat)
 	mux.Handle("POST /v1/messages", s.handler(api{readMessages, checkMessages, streamMessage}))
-	mux.Handle("POST /v1/responses", s.handler(api{readResponses, checkKey, streamResponse}))
+	mux.Handle("POST /v1/responses", s.handler(api{readResponses, checkResponses, streamResponse}))
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s
@@ -146,7 +151,7 @@ func (s *Server) answer(r Request) (id string, reply Reply) {
 	s.mu.Lock()
 	s.served++
 	id, script := fmt.Sprintf("%04d", s.served), s.script
-	if len(r.Tools) == 0 && s.rules == nil {
+	if r.counting || (len(r.Tools) == 0 && s.rules == nil) {
 		// A client's side request, such as for a title, must not use up a reply.
 		script = InOrder()
 	} else {
@@ -176,7 +181,7 @@ func (s *Server) handler(a api) http.HandlerFunc {
 		}
 		request.Body = body
 		request.Key = cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
-		if no := s.judge(a, r.Header, request); no != nil {
+		if no := s.judge(a, r.Header, &request); no != nil {
 			no.write(w)
 			return
 		}

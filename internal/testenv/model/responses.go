@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 )
@@ -16,10 +17,11 @@ func readResponses(body []byte) (Request, error) {
 			Content, Output content
 			Tools           []tool
 		}
-		Tools []tool
+		Tools     []tool
+		MaxOutput int `json:"max_output_tokens"`
 	}
 	err := json.Unmarshal(body, &sent)
-	r, all := Request{Model: sent.Model, Tools: names(sent.Tools)}, sent.Instructions
+	r, all := Request{Model: sent.Model, Tools: names(sent.Tools), counting: sent.MaxOutput == 16}, sent.Instructions
 	for _, item := range sent.Input {
 		all = append(append(all, item.Content...), item.Output...)
 		r.Tools = append(r.Tools, names(item.Tools)...)
@@ -31,16 +33,34 @@ func readResponses(body []byte) (Request, error) {
 	return r, err
 }
 
-func streamResponse(w io.Writer, id string, _ Request, r Reply) {
-	call := `"call_id":"call_` + id + `","name":` + encode(r.Tool)
-	item := `{"type":"function_call",` + call + `,"arguments":` + encode(r.Input) + `}`
-	switch {
-	case r.Tool == "":
-		item = `{"type":"message","id":"msg_` + id + `","role":"assistant","content":[{"type":"output_text","text":` + encode(r.Text) + `}]}`
-	case r.Freeform:
-		item = `{"type":"custom_tool_call",` + call + `,"input":` + encode(r.Input) + `}`
+func streamResponse(w io.Writer, id string, to Request, r Reply) {
+	var items []string
+	if r.Reasoning != "" {
+		summary := `"summary":[{"type":"summary_text","text":` + encode(r.Reasoning) + `}]`
+		items = append(items, `{"type":"reasoning","id":"rs_`+id+`",`+summary+`,"encrypted_content":`+encode(sealed(to.Model))+`}`)
+	}
+	if r.Text != "" || len(r.calls()) == 0 {
+		items = append(items, `{"type":"message","id":"msg_`+id+`","role":"assistant","content":[{"type":"output_text","text":`+encode(r.Text)+`}]}`)
+	}
+	for i, c := range r.calls() {
+		call := fmt.Sprintf(`"call_id":"call_%s_%d","name":%s`, id, i, encode(c.Tool))
+		if c.Freeform {
+			items = append(items, `{"type":"custom_tool_call",`+call+`,"input":`+encode(c.Input)+`}`)
+		} else {
+			items = append(items, `{"type":"function_call",`+call+`,"arguments":`+encode(c.Input)+`}`)
+		}
 	}
 	send(w, "response.created", `,"response":{"id":"resp_`+id+`"}`)
-	send(w, "response.output_item.done", `,"output_index":0,"item":`+item)
-	send(w, "response.completed", `,"response":{"id":"resp_`+id+`","usage":{"input_tokens":10,"output_tokens":5,"total_tokens":15}}`)
+	for i, item := range items {
+		send(w, "response.output_item.done", fmt.Sprintf(`,"output_index":%d,"item":%s`, i, item))
+	}
+	read, written := 10, 5
+	if to.rules.Chat == OpenAIReasoning {
+		read, written = to.Tokens(), r.tokens()
+	}
+	ending, fields := "response.completed", fmt.Sprintf(`"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}`, read, written, read+written)
+	if r.CutOff {
+		ending, fields = "response.incomplete", fields+`,"incomplete_details":{"reason":"max_output_tokens"}`
+	}
+	send(w, ending, `,"response":{"id":"resp_`+id+`",`+fields+`}`)
 }

@@ -21,6 +21,10 @@ const (
 	DeepSeek Service = iota // demands that reasoning is passed back
 	OpenAI
 	LlamaCPP // fails on broken arguments, and demands that roles alternate
+	// OpenAIReasoning refuses max_tokens, and takes tools only through the Responses API, which it holds to its rules.
+	OpenAIReasoning
+	GoogleChat // Gemini's chat completions, which demand thought signatures back
+	Ollama     // drops what does not fit the window, and says so only in its count
 )
 
 // Enforce makes the server refuse what the real APIs refuse, in their words.
@@ -38,13 +42,15 @@ func (s *Server) Refusals() []string {
 	return slices.Clone(s.refusals)
 }
 
-func (s *Server) judge(a api, header http.Header, r Request) *refusal {
+// judge also notes the rules in the request, since they shape its answer.
+func (s *Server) judge(a api, header http.Header, r *Request) *refusal {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.rules == nil {
 		return nil
 	}
-	no := a.check(*s.rules, header, r)
+	r.rules = *s.rules
+	no := a.check(r.rules, header, *r)
 	if no != nil {
 		s.refusals = append(s.refusals, no.message)
 	}

@@ -21,7 +21,7 @@ type stage struct{ *model.Server }
 
 type stageKey struct{}
 
-// model FILE [WINDOW] plays the scenes in $WORK/FILE, under each API's rules. Its first
+// model FILE [WINDOW] [openai|gemini|ollama] plays the scenes in $WORK/FILE, under each API's rules. Its first
 // use starts the server, and sets $MODEL, the key and the user's agent.base_url.
 func playModel(ts *testscript.TestScript, _ bool, args []string) {
 	s := ts.Value(stageKey{}).(*stage)
@@ -35,9 +35,14 @@ func playModel(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(os.WriteFile(filepath.Join(dir, "config.toml"), fmt.Appendf(nil, "[agent]\nbase_url = %q\n", s.URL), 0o600))
 	}
 	rules := model.Rules{Key: Key}
-	if len(args) > 1 {
+	services := map[string]model.Service{"openai": model.OpenAIReasoning, "gemini": model.GoogleChat, "ollama": model.Ollama}
+	for _, arg := range args[1:] {
+		if service, named := services[arg]; named {
+			rules.Chat = service
+			continue
+		}
 		var err error
-		rules.Window, err = strconv.Atoi(args[1])
+		rules.Window, err = strconv.Atoi(arg)
 		ts.Check(err)
 	}
 	script, err := model.Scenes(ts.ReadFile(filepath.Join(ts.Getenv("WORK"), args[0])))
