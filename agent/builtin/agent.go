@@ -40,6 +40,7 @@ type Options struct {
 type Agent struct {
 	Options
 	client    *llm.Client
+	gauge     llm.Gauge
 	journal   *sessions.Writer // nil until the first prompt
 	gates     enforce.Session
 	briefed   bool

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,6 +47,18 @@ func overflows(err error) bool {
 	return ok && e.Fault == llm.Overflow
 }
 
+// send returns an overflow in place of a reply to a request that the server did not read whole.
+func (a *Agent) send(ctx context.Context, gauge *llm.Gauge, r llm.Request, tell func(llm.Progress)) (llm.Reply, error) {
+	reply, err := a.client.Send(ctx, r, tell)
+	if err != nil {
+		return reply, err
+	}
+	if err := gauge.Check(ctx, metered{a}, r, reply); err != nil {
+		return llm.Reply{}, cmp.Or(a.record(sessions.Event{Kind: sessions.Spent, Model: r.Model, Usage: reply.Usage, Task: a.gates.Task()}), err)
+	}
+	return reply, nil
+}
+
 const summaryRequest = "The conversation is about to be replaced by your summary of it. Write that summary now, and call no tool. " +
 	"Give the user's goals and constraints, what has been done and learnt, the files and commands that matter, what failed, and what is left to do."
 
@@ -81,17 +94,17 @@ func (a *Agent) summarise(ctx context.Context) (llm.Reply, error) {
 	var wasted tokens.Usage
 	if a.Tokens()+maxTokens < window {
 		history := slices.Concat(a.state.History, a.state.Unanswered(), []llm.Message{{Role: llm.User, Text: summaryRequest}})
-		reply, err := a.client.Send(ctx, a.request(history, maxTokens), silent)
+		reply, err := a.send(ctx, &a.gauge, a.request(history, maxTokens), silent)
 		if err == nil && useful(reply) || err != nil && !overflows(err) {
 			return reply, err
 		}
 		wasted = reply.Usage
 	}
 	whole := transcript(a.state.History)
-	for size := min(len(whole), 2*window); ; size /= 2 {
-		r := a.request([]llm.Message{{Role: llm.User, Text: ends(whole, size) + "\n\n" + summaryRequest}}, min(maxTokens, max(size/4, 256)))
+	for size := min(len(whole), 2*window); ; size, maxTokens = size/2, max(maxTokens/2, 256) {
+		r := a.request([]llm.Message{{Role: llm.User, Text: ends(whole, size) + "\n\n" + summaryRequest}}, maxTokens)
 		r.Tools, r.System, r.Effort = nil, "You summarise the transcript of a coding session.", llm.NoEffort
-		reply, err := a.client.Send(ctx, r, silent)
+		reply, err := a.send(ctx, new(llm.Gauge), r, silent)
 		if overflows(err) && size > 2000 {
 			continue
 		}

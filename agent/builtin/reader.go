@@ -66,6 +66,8 @@ const (
 // A Question is what a Reader is asked.
 type Question struct {
 	Dir, Prompt string
+	// Schema is the answer's, for the APIs that can hold a model to one.
+	Schema string
 	// Check says what is wrong with the form of an answer. The model is then asked again.
 	Check func(answer string) error
 	// Heard is called on each sign of life from the model.
@@ -74,8 +76,9 @@ type Question struct {
 
 // Answer returns the model's last answer, which Check may still refuse.
 func (r Reader) Answer(ctx context.Context, q Question) (string, error) {
-	request := llm.Request{Model: r.Name, Tools: readingTools(), MaxTokens: r.MaxTokens, Effort: r.Effort,
+	request := llm.Request{Model: r.Name, Tools: readingTools(), MaxTokens: r.MaxTokens, Effort: r.Effort, Schema: q.Schema,
 		System: "You review work that someone else did. Your tools can only read the folder " + q.Dir + ".", Messages: []llm.Message{{Role: llm.User, Text: q.Prompt}}}
+	var gauge llm.Gauge
 	for step, corrections := 0, 0; step < maxReadingSteps; step++ {
 		reply, err := r.Model.Send(ctx, request, func(p llm.Progress) {
 			if p.Retry == "" {
@@ -86,13 +89,16 @@ func (r Reader) Answer(ctx context.Context, q Question) (string, error) {
 			return "", err
 		}
 		q.Heard()
-		// Ollama drops what does not fit, without a word. No text has ten bytes to a token.
-		if read := reply.Usage.Prompt(); step == 0 && read >= 1000 && read < int64(len(q.Prompt)/10) {
-			return "", fmt.Errorf("the server read only %d tokens of %d bytes; raise its context length", read, len(q.Prompt))
+		if err := gauge.Check(ctx, r.Model, request, reply); err != nil {
+			return "", err
+		}
+		if reply.Ending == llm.CutOff {
+			return "", fmt.Errorf("the model did not finish its reply in %d tokens: raise agent.max_tokens", r.MaxTokens)
 		}
 		if reply.Ending != llm.Complete {
 			return "", fmt.Errorf("the model did not finish its reply (%s)", reply.Ending)
 		}
+		asked := request
 		request.Messages = append(request.Messages, reply.Message)
 		for _, call := range reply.Message.Calls {
 			words, err := r.read(q.Dir, call)
@@ -104,10 +110,10 @@ func (r Reader) Answer(ctx context.Context, q Question) (string, error) {
 		if len(reply.Message.Calls) > 0 {
 			continue
 		}
-		answer := unfenced(reply.Message.Text)
+		answer := unfenced(reply.Message.Answer())
 		fault := q.Check(answer)
 		if corrections++; fault == nil || corrections > maxCorrections {
-			return answer, nil
+			return answer, gauge.Confirm(ctx, r.Model, asked, reply)
 		}
 		request.Messages = append(request.Messages, llm.Message{Role: llm.User,
 			Text: "That answer cannot be used: " + fault.Error() + ". Keep your judgement, and give it again in the form that was asked for."})

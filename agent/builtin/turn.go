@@ -207,11 +207,12 @@ func (a *Agent) next(ctx context.Context) (llm.Reply, error) {
 		}
 	}
 	a.View.Waiting("thinking")
-	reply, err := a.client.Send(ctx, a.request(a.state.History, int(a.Config.MaxTokens)), a.View.Progress)
+	reply, err := a.send(ctx, &a.gauge, a.request(a.state.History, int(a.Config.MaxTokens)), a.View.Progress)
 	if overflows(err) && a.state.Header.Compact && !compacted && len(a.state.History) > 2 {
+		a.View.Notice("rein: " + err.Error())
 		if err = a.Compact(ctx); err == nil {
 			a.View.Waiting("thinking")
-			reply, err = a.client.Send(ctx, a.request(a.state.History, int(a.Config.MaxTokens)), a.View.Progress)
+			reply, err = a.send(ctx, &a.gauge, a.request(a.state.History, int(a.Config.MaxTokens)), a.View.Progress)
 		}
 	}
 	if err != nil {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"rein/internal/tokens"
-
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -19,23 +17,25 @@ type chatChunk struct {
 		Finish  string    `json:"finish_reason"`
 	} `json:"choices"`
 	Usage *struct {
-		Prompt     int64 `json:"prompt_tokens"`
-		Completion int64 `json:"completion_tokens"`
-		CacheHit   int64 `json:"prompt_cache_hit_tokens"`
-		Details    struct {
-			Cached int64 `json:"cached_tokens"`
-		} `json:"prompt_tokens_details"`
+		Prompt     int64       `json:"prompt_tokens"`
+		Completion int64       `json:"completion_tokens"`
+		Total      int64       `json:"total_tokens"`
+		CacheHit   int64       `json:"prompt_cache_hit_tokens"`
+		Details    cacheCounts `json:"prompt_tokens_details"`
 	} `json:"usage"`
-	Error  jsontext.Value `json:"error"`
-	Object string         `json:"object"`
+	Error       jsontext.Value `json:"error"`
+	Object      string         `json:"object"`
+	Fingerprint string         `json:"system_fingerprint"`
 }
 
 type chatDelta struct {
-	Content          string     `json:"content"`
-	Refusal          string     `json:"refusal"`
-	ReasoningContent *string    `json:"reasoning_content"`
-	Reasoning        *string    `json:"reasoning"`
-	Calls            []fragment `json:"tool_calls"`
+	Content          string         `json:"content"`
+	Refusal          string         `json:"refusal"`
+	ReasoningContent *string        `json:"reasoning_content"`
+	Reasoning        *string        `json:"reasoning"`
+	Calls            []fragment     `json:"tool_calls"`
+	Details          jsontext.Value `json:"reasoning_details"`
+	Extra            jsontext.Value `json:"extra_content"`
 }
 
 // A fragment is some of a call, or all of it.
@@ -46,6 +46,7 @@ type fragment struct {
 		Name      string    `json:"name"`
 		Arguments arguments `json:"arguments"`
 	} `json:"function"`
+	Extra jsontext.Value `json:"extra_content"`
 }
 
 // arguments is JSON text, which comes in a string, or from some servers bare.
@@ -65,9 +66,11 @@ type chatParser struct {
 	text, reasoning *piece
 	atIndex         map[int]*piece
 	// echoes may be calls, or only a server repeating a finished call's name: arguments decide.
-	echoes  map[*piece]bool
-	finish  string
-	refused bool
+	echoes    map[*piece]bool
+	details   []detail
+	signature string // of the message, as against a call
+	finish    string
+	refused   bool
 }
 
 func (p *chatParser) event(data []byte) (last bool, err error) {
@@ -88,8 +91,13 @@ func (p *chatParser) chunk(data []byte, whole bool) error {
 		return complaint(data)
 	}
 	if u := c.Usage; u != nil {
-		cached := max(u.CacheHit, u.Details.Cached, 0)
-		p.usage = tokens.Usage{Input: max(u.Prompt-cached, 0), CacheRead: cached, Output: max(u.Completion, 0)}
+		u.Details.Read = max(u.Details.Read, u.CacheHit)
+		p.usage = u.Details.usage(u.Prompt, u.Completion)
+		// Gemini counts its thinking in the total alone.
+		p.usage.Output = max(p.usage.Output, u.Total-p.usage.Prompt())
+	}
+	if c.Fingerprint == "fp_ollama" {
+		p.excess = DropsExcess
 	}
 	if len(c.Choices) == 0 {
 		return nil
@@ -128,6 +136,12 @@ func (p *chatParser) delta(d chatDelta) {
 	for _, f := range d.Calls {
 		p.fragment(f)
 	}
+	var details []detail
+	if present(d.Details) && decode(d.Details, &details) == nil {
+		p.details = append(p.details, details...)
+		p.size += len(d.Details)
+	}
+	p.signature = cmp.Or(signatureIn(d.Extra), p.signature)
 }
 
 // fragment adds to the call at its index, or starts another: servers give
@@ -150,6 +164,9 @@ func (p *chatParser) fragment(f fragment) {
 	}
 	p.atIndex[f.Index] = call
 	p.write(call, text)
+	if len(call.signature) == 0 {
+		p.sign(call, signatureIn(f.Extra))
+	}
 }
 
 func closed(arguments []byte) bool {
@@ -171,6 +188,12 @@ func (p *chatParser) end() error {
 		return errEmpty
 	default:
 		p.ending = Complete
+	}
+	if p.signature != "" {
+		p.sign(p.begin(ReasoningPart, "", signatureField), p.signature)
+	}
+	if details := mergeDetails(p.details); details != "" {
+		p.sign(p.begin(ReasoningPart, "", detailsField), details)
 	}
 	return nil
 }

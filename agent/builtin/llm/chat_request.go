@@ -19,7 +19,8 @@ type chatRequest struct {
 	Stream        bool          `json:"stream"`
 	StreamOptions struct {
 		IncludeUsage bool `json:"include_usage"`
-	} `json:"stream_options"`
+	} `json:"stream_options,omitzero"`
+	Store               *bool  `json:"store,omitzero"`
 	MaxTokens           int    `json:"max_tokens,omitzero"`
 	MaxCompletionTokens int    `json:"max_completion_tokens,omitzero"`
 	Thinking            typed  `json:"thinking,omitzero"`
@@ -45,10 +46,12 @@ type chatMessage struct {
 	Role    Role   `json:"role"`
 	Content string `json:"content"`
 	// Empty reasoning is not absent reasoning: DeepSeek demands the one and refuses the other.
-	ReasoningContent *string    `json:"reasoning_content,omitzero"`
-	Reasoning        *string    `json:"reasoning,omitzero"`
-	Calls            []chatCall `json:"tool_calls,omitempty"`
-	CallID           string     `json:"tool_call_id,omitempty"`
+	ReasoningContent *string        `json:"reasoning_content,omitzero"`
+	Reasoning        *string        `json:"reasoning,omitzero"`
+	Calls            []chatCall     `json:"tool_calls,omitempty"`
+	CallID           string         `json:"tool_call_id,omitempty"`
+	Details          jsontext.Value `json:"reasoning_details,omitzero"`
+	Extra            extraContent   `json:"extra_content,omitzero"`
 }
 
 type chatCall struct {
@@ -58,21 +61,24 @@ type chatCall struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
+	Extra extraContent `json:"extra_content,omitzero"`
 }
 
 // encodeChat writes a request for chat completions, with the reasoning that the server takes.
-func encodeChat(r Request, p identity.Provider, host string, takes func(Reasoning) bool) ([]byte, error) {
-	out := chatRequest{Model: r.Model, Stream: true, MaxTokens: r.MaxTokens, Effort: r.Effort}
-	out.StreamOptions.IncludeUsage = true
+func encodeChat(r Request, d dialect) ([]byte, error) {
+	p := d.provider
+	out := chatRequest{Model: r.Model, Stream: d.has(streaming), MaxTokens: r.MaxTokens, Effort: r.Effort}
+	out.StreamOptions.IncludeUsage = out.Stream && d.has(streamUsage)
 	switch {
 	case p == identity.DeepSeek && r.Effort == NoEffort:
 		out.Thinking, out.Effort = typed{"disabled"}, ""
 	case p == identity.DeepSeek:
 		out.Thinking = typed{"enabled"}
-	case r.Effort == MaxEffort: // the highest that compatible servers share
-		out.Effort = HighEffort
 	}
-	if host == identity.OpenAIHost { // its reasoning models refuse the older name
+	if d.atOpenAI { // other servers keep no chat completion, and some refuse the word
+		out.Store = new(false)
+	}
+	if !d.has(oldLimitName) {
 		out.MaxTokens, out.MaxCompletionTokens = 0, r.MaxTokens
 	}
 	for _, t := range r.Tools {
@@ -89,7 +95,7 @@ func encodeChat(r Request, p identity.Provider, host string, takes func(Reasonin
 			out.Messages = append(out.Messages, chatMessage{Role: Result, Content: cmp.Or(m.Text, noOutput), CallID: m.CallID})
 		case len(m.Calls) == 0 && strings.TrimSpace(m.Text) == "":
 		case m.Role == Assistant:
-			out.Messages = append(out.Messages, chatAssistant(m, p, takes))
+			out.Messages = append(out.Messages, chatAssistant(m, d))
 		case p == identity.OpenAI && last >= 0 && out.Messages[last].Role == User:
 			// The templates of many local models demand that roles alternate.
 			out.Messages[last].Content += "\n\n" + m.Text
@@ -100,23 +106,33 @@ func encodeChat(r Request, p identity.Provider, host string, takes func(Reasonin
 	return encode(&out)
 }
 
-func chatAssistant(m Message, p identity.Provider, takes func(Reasoning) bool) chatMessage {
+func chatAssistant(m Message, d dialect) chatMessage {
 	out := chatMessage{Role: Assistant, Content: m.Text}
-	if p == identity.DeepSeek {
+	if d.provider == identity.DeepSeek {
 		out.ReasoningContent = new("")
 	}
 	for _, r := range m.Reasoning {
 		switch {
-		case !takes(r):
-		case r.Field == reasoningContentField, r.Field == reasoningField && p == identity.DeepSeek:
+		case !d.takes(r):
+		case r.Field == reasoningContentField, r.Field == reasoningField && d.provider == identity.DeepSeek:
 			out.ReasoningContent = &r.Text
 		case r.Field == reasoningField:
 			out.Reasoning = &r.Text
+		case r.Field == signatureField:
+			out.Extra = signed(r.Signature)
+		case r.Field == detailsField && jsontext.Value(r.Signature).IsValid():
+			out.Details = jsontext.Value(r.Signature)
 		}
 	}
-	for _, c := range m.Calls {
+	for i, c := range m.Calls {
 		call := chatCall{ID: c.ID, Type: "function"}
 		call.Function.Name, call.Function.Arguments = c.Name, string(object(c.Arguments))
+		switch {
+		case c.Signature != "" && d.takes(c.reasoning()):
+			call.Extra = signed(c.Signature)
+		case i == 0 && !d.has(unsignedCalls): // of parallel calls, only the first is signed
+			call.Extra = signed(noSignature)
+		}
 		out.Calls = append(out.Calls, call)
 	}
 	return out

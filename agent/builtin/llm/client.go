@@ -28,7 +28,7 @@ const (
 )
 
 // A Client is a Model behind HTTP. Keep one for a conversation: it remembers
-// which reasoning the server no longer takes.
+// what each model has refused, and which reasoning the server no longer takes.
 type Client struct {
 	Provider identity.Provider
 	BaseURL  string // "" is the provider's own
@@ -39,7 +39,8 @@ type Client struct {
 	Backoff time.Duration // the first wait, which then doubles; 0 is half a second
 	Trace   func(Attempt) // may be nil
 
-	refused sync.Map // a set of Reasoning
+	refused  sync.Map // a set of Reasoning
+	dialects sync.Map // a dialect for each model that has answered
 }
 
 // An Attempt is the trace of one HTTP request. It holds no header, body or key.
@@ -60,19 +61,27 @@ func (c *Client) Send(ctx context.Context, r Request, tell func(Progress)) (Repl
 	if c.Provider.Defaults() == (identity.ProviderDefaults{}) {
 		return Reply{}, &Error{Rejected, fmt.Sprintf("there is no provider %q", c.Provider)}
 	}
-	to, err := endpoint(c.Provider, c.BaseURL)
+	to, err := locate(c.Provider, c.BaseURL)
 	if err != nil {
 		return Reply{}, err
 	}
 	backoff := cmp.Or(max(c.Backoff, 0), defaultBackoff)
+	n := negotiation{dialect: c.dialect(to, r.Model), request: r, forget: func() bool { return c.refuse(r.Messages) }}
 	for retries := 0; ; {
-		reply, f := c.attempt(ctx, to, r, tell)
-		switch {
-		case f == nil:
+		reply, f := c.attempt(ctx, to.address(n.api), n.dialect, r, tell)
+		if f == nil {
+			c.dialects.Store(r.Model, n.dialect)
 			return reply, nil
+		}
+		badEfforts := len(n.badEffort)
+		f, adapted := n.adapt(f)
+		switch {
 		case ctx.Err() != nil:
 			return Reply{}, ctx.Err()
-		case f.reasoning && c.refuse(r.Messages):
+		case len(n.badEffort) > badEfforts:
+			tell(Progress{Retry: fmt.Sprintf("%s; trying the effort %q", f, cmp.Or(n.effort(r.Effort), "default"))})
+			continue
+		case adapted:
 			continue
 		case !f.transient || retries >= c.Retries:
 			return Reply{}, &Error{f.fault, f.String()}
@@ -91,12 +100,29 @@ func (c *Client) Send(ctx context.Context, r Request, tell func(Progress)) (Repl
 	}
 }
 
+// dialect returns what the model took last, or else the first to try.
+func (c *Client) dialect(to server, model string) dialect {
+	stored, _ := c.dialects.Load(model)
+	if d, known := stored.(dialect); known {
+		return d
+	}
+	return dialect{provider: c.Provider, api: to.first, atOpenAI: within(to.base.Hostname(), identity.OpenAIHost), takes: c.takes}
+}
+
 // refuse leaves the history's reasoning out of every later request, and reports whether that changes any.
 func (c *Client) refuse(history []Message) (changed bool) {
+	refuse := func(r Reasoning) {
+		_, known := c.refused.LoadOrStore(r, struct{}{})
+		changed = changed || !known
+	}
 	for _, m := range history {
 		for _, r := range m.Reasoning {
-			_, known := c.refused.LoadOrStore(r, struct{}{})
-			changed = changed || !known
+			refuse(r)
+		}
+		for _, call := range m.Calls {
+			if call.Signature != "" {
+				refuse(call.reasoning())
+			}
 		}
 	}
 	return changed
@@ -119,18 +145,16 @@ func (c *Client) key() (string, error) {
 	return key, err
 }
 
-func (c *Client) attempt(ctx context.Context, to *url.URL, r Request, tell func(Progress)) (Reply, *failure) {
+func (c *Client) attempt(ctx context.Context, to *url.URL, d dialect, r Request, tell func(Progress)) (Reply, *failure) {
 	key, err := c.key()
 	if err != nil {
 		return Reply{}, &failure{fault: BadKey, summary: err.Error()}
 	}
-	x := exchange{provider: c.Provider, to: to, key: key, idle: cmp.Or(c.Idle, defaultIdle), draft: &draft{tell: tell}}
-	if c.Provider == identity.Anthropic {
-		x.body, err = encodeMessages(r, c.takes)
-	} else {
-		x.body, err = encodeChat(r, c.Provider, to.Hostname(), c.takes)
+	x := exchange{provider: c.Provider, api: d.api, to: to, key: key, idle: cmp.Or(c.Idle, defaultIdle), draft: &draft{tell: tell}}
+	if IsVendor(to.Hostname()) {
+		x.draft.excess = RefusesExcess
 	}
-	if err != nil {
+	if x.body, err = d.encode(r); err != nil {
 		return Reply{}, &failure{fault: Rejected, summary: "cannot write the request: " + err.Error()}
 	}
 	x.trace = Attempt{Time: time.Now(), BytesSent: len(x.body)}
@@ -152,6 +176,7 @@ func (c *Client) attempt(ctx context.Context, to *url.URL, r Request, tell func(
 // An exchange is one request and its answer.
 type exchange struct {
 	provider identity.Provider
+	api      api
 	to       *url.URL
 	key      string
 	body     []byte
@@ -188,7 +213,7 @@ func (x *exchange) run(ctx context.Context) *failure {
 		text, _ := io.ReadAll(io.LimitReader(body, maxErrorBody))
 		return x.refusal(response.StatusCode, response.Header, text)
 	}
-	if err := read(body, x.provider, x.draft); err != nil {
+	if err := read(body, x.api, x.draft); err != nil {
 		if errors.Is(err, errCut) && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
 			return &failure{fault: Rejected, summary: x.address() + " is a web page, not a model's API: check the base URL"}
 		}

@@ -46,7 +46,9 @@ func TestFailures(t *testing.T) {
 		{identity.DeepSeek, 429, "", ``, RateLimited, "(429)", 3},
 		{identity.DeepSeek, 429, "Retry-After: 3600", ``, RateLimited, "try again in 1h", 1},
 		{identity.DeepSeek, 422, "", "bad\x1b[2J\nfield", Rejected, "(422: bad [2J field)", 1},
-		{identity.OpenAI, 404, "", `{"error":"model x not found"}`, Rejected, "(404: model x not found)", 1},
+		{identity.OpenAI, 404, "", `{"error":"model x not found"}`, Rejected, "(404: model x not found)", 2},
+		{identity.OpenAI, 400, "", `[{"error":{"code":400,"message":"Please pass a valid API key"}}]`, BadKey, "(400: Please pass a valid API key)", 1},
+		{identity.OpenAI, 400, "", `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]`, Overflow, "window", 1},
 		{identity.Anthropic, 529, "", `{"error":{"message":"Overloaded"}}`, Unreachable, "(529: Overloaded)", 3},
 		{identity.Anthropic, 500, "X-Should-Retry: false", ``, Unreachable, "500", 1},
 		{identity.Anthropic, 400, "", `{"error":{"message":"bad thinking block"}}`, Rejected, "bad thinking", 1},
@@ -179,16 +181,20 @@ func TestBaseURLsAsPeopleTypeThem(t *testing.T) {
 		{identity.OpenAI, "http://localhost:11434/", "http://localhost:11434/v1/chat/completions"},
 		{identity.OpenAI, "127.0.0.1:8080", "http://127.0.0.1:8080/v1/chat/completions"},
 		{identity.OpenAI, "HTTPS://h.test/api/v4/chat/completions/?v=1", "https://h.test/api/v4/chat/completions?v=1"},
+		{identity.OpenAI, "", "https://api.openai.com/v1/responses"},
+		{identity.OpenAI, "EU.api.openai.com", "https://EU.api.openai.com/v1/responses"},
+		{identity.OpenAI, "https://api.openai.com/v1/chat/completions", "https://api.openai.com/v1/chat/completions"},
+		{identity.OpenAI, "https://h.test/openai/responses/?v=1", "https://h.test/openai/responses?v=1"},
 		{identity.Anthropic, "https://h.test/v1/", "https://h.test/v1/messages"},
 		{identity.Anthropic, "https://h.test/v1/messages", "https://h.test/v1/messages"},
 		{identity.Anthropic, "https://h.test/anthropic", "https://h.test/anthropic/v1/messages"},
 	} {
-		if got, err := endpoint(row.provider, row.base); err != nil || got.String() != row.want {
+		if got, err := locate(row.provider, row.base); err != nil || got.address(got.first).String() != row.want {
 			t.Errorf("%q gave %v, %v", row.base, got, err)
 		}
 	}
 	for _, base := range []string{"ftp://h.test", "http://", "http://ann:hunter2@h.test:x"} {
-		if _, err := endpoint(identity.OpenAI, base); err == nil || strings.Contains(err.Error(), "hunter") {
+		if _, err := locate(identity.OpenAI, base); err == nil || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%q gave %v", base, err)
 		}
 	}

@@ -118,7 +118,7 @@ func TestBug17EmptyReasoningIsPassedBack(t *testing.T) {
 }
 
 func TestTheStrictServerRefusesBrokenHistory(t *testing.T) {
-	call := Message{Role: Assistant, Calls: []Call{{"a", "bash", "{}"}}}
+	call := Message{Role: Assistant, Calls: []Call{{"a", "bash", "{}", ""}}}
 	eachProvider(t, func(t *testing.T, p identity.Provider) {
 		c, _ := strict(t, p)
 		for _, history := range [][]Message{{call, {Role: User, Text: "Well?"}}, {{Role: Result, CallID: "a"}}} {
@@ -141,10 +141,10 @@ func TestAnyHistorySuitsEveryProvider(t *testing.T) {
 		c, s := strict(t, p)
 		r := task()
 		r.Messages = append(r.Messages,
-			Message{Role: Assistant, Text: "\n", Reasoning: []Reasoning{{"reasoning", "hm", ""}}, Calls: []Call{{"functions.bash:0", "bash", "[1]"}, {"b", "bash", "\"\xff"}}},
+			Message{Role: Assistant, Text: "\n", Reasoning: []Reasoning{{"reasoning", "hm", ""}}, Calls: []Call{{"functions.bash:0", "bash", "[1]", "c2ln"}, {"b", "bash", "\"\xff", ""}}},
 			Message{Role: Result, CallID: "functions.bash:0", Text: "bad \xff\x00 bytes"}, Message{Role: Result, CallID: "b", Failed: true},
 			Message{Role: User, Text: "One."}, Message{Role: Assistant, Reasoning: []Reasoning{{"thinking", "only", "x"}}}, Message{Role: User, Text: "Two."},
-			Message{Role: Assistant, Text: "Yes.", Reasoning: []Reasoning{{"thinking", "foreign", "x"}}, Layout: []Part{{TextPart, 99}}}, Message{Role: User, Text: "Three."})
+			Message{Role: Assistant, Text: "Yes.", Reasoning: []Reasoning{{"thinking", "foreign", "x"}}, Layout: []Part{{TextPart, 99, ""}}}, Message{Role: User, Text: "Three."})
 		step(t, c, &r)
 		if got := s.Requests()[0]; !slices.Equal(got.Results, []string{"bad \uFFFD\x00 bytes", noOutput}) || !strings.Contains(got.Text, "Two.") {
 			t.Errorf("the server read %q", got)

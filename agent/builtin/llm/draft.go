@@ -15,6 +15,9 @@ const (
 	reasoningField        = "reasoning"
 	thinkingField         = "thinking"
 	redactedField         = "redacted_thinking" // its data is kept as the signature
+	encryptedField        = "encrypted_content" // likewise, and its text is a summary
+	signatureField        = "thought_signature"
+	detailsField          = "reasoning_details" // its JSON is kept as the signature
 )
 
 // A draft is a reply on its way.
@@ -24,6 +27,7 @@ type draft struct {
 	size   int
 	usage  tokens.Usage
 	ending Ending
+	excess Excess
 }
 
 // A piece is a text, a reasoning or a call.
@@ -32,6 +36,7 @@ type piece struct {
 	id, name  string // a call's; name is also a reasoning's field
 	body      []byte
 	signature []byte
+	phase     string
 }
 
 func (d *draft) tooLarge() bool { return d.size > maxReply || len(d.pieces) > maxParts }
@@ -40,6 +45,14 @@ func (d *draft) begin(kind PartKind, id, name string) *piece {
 	p := &piece{kind: kind, id: id, name: name}
 	d.pieces = append(d.pieces, p)
 	d.size += len(id) + len(name)
+	return p
+}
+
+// keep adds a whole piece, and does not show it.
+func (d *draft) keep(kind PartKind, id, name, body string) *piece {
+	p := d.begin(kind, id, name)
+	p.body = []byte(body)
+	d.size += len(body)
 	return p
 }
 
@@ -65,7 +78,7 @@ func (d *draft) reply(history []Message) Reply {
 	m := Message{Role: Assistant}
 	var text strings.Builder
 	for _, p := range d.pieces {
-		part := Part{Kind: p.kind}
+		part := Part{Kind: p.kind, Phase: p.phase}
 		switch {
 		case p.kind == ReasoningPart:
 			m.Reasoning = append(m.Reasoning, Reasoning{p.name, string(p.body), string(p.signature)})
@@ -73,7 +86,7 @@ func (d *draft) reply(history []Message) Reply {
 			part.Bytes, _ = text.Write(p.body)
 		case p.kind == CallPart && d.ending == Complete:
 			// No API takes back a call without a name.
-			m.Calls = append(m.Calls, Call{p.id, cmp.Or(p.name, "unnamed"), cmp.Or(string(p.body), "{}")})
+			m.Calls = append(m.Calls, Call{p.id, cmp.Or(p.name, "unnamed"), cmp.Or(string(p.body), "{}"), string(p.signature)})
 		default:
 			continue
 		}
@@ -84,7 +97,7 @@ func (d *draft) reply(history []Message) Reply {
 		m.Layout = nil
 	}
 	makeUnique(m.Calls, history)
-	return Reply{m, d.usage, d.ending}
+	return Reply{m, d.usage, d.ending, d.excess}
 }
 
 func makeUnique(calls []Call, history []Message) {
@@ -100,33 +113,4 @@ func makeUnique(calls []Call, history []Message) {
 		}
 		taken[calls[i].ID] = true
 	}
-}
-
-func (m Message) plainLayout() []Part {
-	parts := slices.Repeat([]Part{{Kind: ReasoningPart}}, len(m.Reasoning))
-	if m.Text != "" {
-		parts = append(parts, Part{TextPart, len(m.Text)})
-	}
-	return append(parts, slices.Repeat([]Part{{Kind: CallPart}}, len(m.Calls))...)
-}
-
-// layout returns the order of the parts: as they arrived, unless the message has been edited since.
-func (m Message) layout() []Part {
-	var reasoning, text, calls int
-	for _, p := range m.Layout {
-		switch {
-		case p.Kind == ReasoningPart:
-			reasoning++
-		case p.Kind == CallPart:
-			calls++
-		case p.Kind == TextPart && p.Bytes >= 0 && p.Bytes <= len(m.Text):
-			text += p.Bytes
-		default:
-			return m.plainLayout()
-		}
-	}
-	if reasoning != len(m.Reasoning) || text != len(m.Text) || calls != len(m.Calls) {
-		return m.plainLayout()
-	}
-	return m.Layout
 }

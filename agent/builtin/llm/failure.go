@@ -17,7 +17,6 @@ import (
 	"unicode"
 
 	"rein/internal/redact"
-	"rein/project/identity"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -34,7 +33,12 @@ type failure struct {
 	detail    string // in another's, so it must pass through quote
 	transient bool
 	wait      time.Duration // as the server asked
-	reasoning bool          // the server does not take the reasoning passed back
+	status    int
+	body      string // in lower case, and never shown
+}
+
+func (f *failure) says(phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(f.body, p) })
 }
 
 func (f *failure) String() string {
@@ -78,12 +82,11 @@ func (x *exchange) broken(err error) *failure {
 // refusal explains an error that the server reported.
 func (x *exchange) refusal(status int, header http.Header, body []byte) *failure {
 	text, _ := readComplaint(body)
-	lower := strings.ToLower(string(body))
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(lower, p) })
-	}
 	f := &failure{fault: Rejected, detail: strings.TrimSuffix(fmt.Sprintf("%d: %s", status, text), ": "), wait: retryAfter(header)}
-	host, variable := x.to.Host, x.provider.Defaults().KeyVariable
+	if status/100 != 3 {
+		f.status, f.body = status, strings.ToLower(string(body))
+	}
+	host, variable, says := x.to.Host, x.provider.Defaults().KeyVariable, f.says
 	switch {
 	case status/100 == 3:
 		f.summary, f.detail = x.address()+" redirects, which rein does not follow: set the base URL to the new address", header.Get("Location")
@@ -92,12 +95,13 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *failure
 		f.fault, f.summary = NoBalance, "the account at "+host+" has no balance left, or has reached its spending limit: add credit or raise the limit"
 	case x.key == "" && (status == http.StatusUnauthorized || status == http.StatusForbidden):
 		f.fault, f.summary = BadKey, host+" needs an API key, and none was sent: set "+variable
-	case status == http.StatusUnauthorized:
+	case status == http.StatusUnauthorized, says("api key not valid", "pass a valid api key"):
 		f.fault, f.summary = BadKey, host+" refused the API key: check "+variable+", or the stored key"
 	case status == http.StatusTooManyRequests:
 		f.fault, f.transient, f.summary = RateLimited, true, host+" is limiting the rate of requests"
 	case status == http.StatusRequestEntityTooLarge,
-		says("maximum context length", "context_length_exceeded", "prompt is too long", "exceed context limit", "exceeds the available context size", "exceeds the context window"):
+		says("maximum context length", "context_length_exceeded", "prompt is too long", "exceed context limit", "exceeds the available context size", "exceeds the context window"),
+		says("exceeds the maximum number of tokens", "longer than the context length", "exceeds the context length"):
 		f.fault, f.summary = Overflow, "the conversation does not fit the model's window"
 	case status == http.StatusNotFound:
 		f.summary = x.address() + " has no such model or path: check the model's name and the base URL"
@@ -105,8 +109,6 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *failure
 		f.fault, f.transient, f.summary = Unreachable, true, host+" failed to answer"
 	default:
 		f.summary = host + " refused the request"
-		f.reasoning = x.provider == identity.Anthropic && says("thinking") && says("block") ||
-			x.provider == identity.OpenAI && says("reasoning") && !says("reasoning_effort", "passed back")
 	}
 	if header.Get("X-Should-Retry") == "false" {
 		f.transient = false
@@ -123,6 +125,10 @@ func readComplaint(body []byte) (text string, status int) {
 		Code    jsontext.Value `json:"code"`
 	}
 	text, status = string(body), http.StatusInternalServerError
+	var list []jsontext.Value // Gemini sends a list of one
+	if decode(body, &list) == nil && len(list) > 0 {
+		body = list[0]
+	}
 	for range 2 { // the fields are at the top, or under "error"
 		c.Error = nil
 		if decode(body, &text) == nil || decode(body, &c) != nil {
@@ -133,8 +139,14 @@ func readComplaint(body []byte) (text string, status int) {
 			break
 		}
 	}
-	if code, _ := strconv.Atoi(strings.Trim(string(c.Code), `"`)); code >= 400 && code < 600 {
-		return text, code
+	code := strings.Trim(string(c.Code), `"`)
+	switch number, _ := strconv.Atoi(code); {
+	case number >= 400 && number < 600:
+		return text, number
+	case code == "rate_limit_exceeded", code == "too_many_requests":
+		return text, http.StatusTooManyRequests
+	case strings.HasPrefix(code, "invalid_"), strings.HasPrefix(code, "unsupported_"), strings.Contains(code, "policy"):
+		status = http.StatusBadRequest
 	}
 	switch c.Type {
 	case "invalid_request_error", "permission_error", "not_found_error":

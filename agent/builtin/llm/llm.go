@@ -1,5 +1,5 @@
 // Package llm streams one reply at a time from a language model: DeepSeek,
-// Anthropic, or any server that speaks OpenAI's chat completions.
+// Anthropic, or any server that speaks OpenAI's chat completions or Responses API.
 //
 // Keep the history append-only, and the system prompt and tools fixed. Both
 // vendors' caches depend on that, and Anthropic's reasoning is bound to it.
@@ -49,6 +49,8 @@ type Reasoning struct {
 type Part struct {
 	Kind  PartKind `json:"kind"`
 	Bytes int      `json:"bytes,omitempty"`
+	// Phase is the Responses API's label of a text: commentary, or the final answer.
+	Phase string `json:"phase,omitempty"`
 }
 
 // A PartKind says what a Part stands for.
@@ -67,6 +69,8 @@ type Call struct {
 	Name string `json:"name"`
 	// Arguments is as the model wrote it, which need not be valid JSON.
 	Arguments string `json:"arguments"`
+	// Signature is Gemini's thought signature, which it demands back.
+	Signature string `json:"signature,omitempty"`
 }
 
 // A Tool is one that the model may call.
@@ -84,6 +88,8 @@ type Request struct {
 	Messages  []Message `json:"messages"`
 	MaxTokens int       `json:"max_tokens"`
 	Effort    Effort    `json:"effort,omitempty"` // "" is the provider's default
+	// Schema is a strict JSON Schema for the answer. Only the Responses API gets it: elsewhere it can keep a model from calling tools.
+	Schema string `json:"schema,omitempty"`
 }
 
 // Effort is how hard a model thinks.
@@ -102,7 +108,17 @@ type Reply struct {
 	Message Message      `json:"message"`
 	Usage   tokens.Usage `json:"usage"`
 	Ending  Ending       `json:"ending"`
+	Excess  Excess       `json:"excess,omitempty"`
 }
+
+// Excess says what a server does with a request that is too large for its window. "" is unknown.
+type Excess string
+
+// The kinds of Excess.
+const (
+	RefusesExcess Excess = "refused"
+	DropsExcess   Excess = "dropped"
+)
 
 // An Ending says why a reply ended.
 type Ending string

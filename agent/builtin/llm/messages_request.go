@@ -73,7 +73,7 @@ func encodeMessages(r Request, takes func(Reasoning) bool) ([]byte, error) {
 		case Assistant:
 			next = turn{Assistant, assistantBlocks(m, takes)}
 		case Result:
-			next.Content = []block{{Type: "tool_result", CallID: anthropicID(m.CallID), Content: cmp.Or(m.Text, noOutput), Failed: m.Failed}}
+			next.Content = []block{{Type: "tool_result", CallID: portableID(m.CallID), Content: cmp.Or(m.Text, noOutput), Failed: m.Failed}}
 		case User:
 		}
 		if last := len(out.Messages) - 1; last >= 0 && out.Messages[last].Role == next.Role {
@@ -111,37 +111,27 @@ func textBlocks(text string) []block {
 
 func assistantBlocks(m Message, takes func(Reasoning) bool) (blocks []block) {
 	said := 0 // a message may not end in thinking
-	for _, part := range m.layout() {
-		switch part.Kind {
-		case ReasoningPart:
-			r := m.Reasoning[0]
-			m.Reasoning = m.Reasoning[1:]
-			switch {
-			case r.Signature == "" || !takes(r):
-			case r.Field == thinkingField:
-				blocks = append(blocks, block{Type: r.Field, Thinking: &r.Text, Signature: r.Signature})
-			case r.Field == redactedField:
-				blocks = append(blocks, block{Type: r.Field, Data: r.Signature})
-			}
-		case TextPart:
-			if text := textBlocks(m.Text[:part.Bytes]); text != nil {
-				blocks = append(blocks, text...)
-				said = len(blocks)
-			}
-			m.Text = m.Text[part.Bytes:]
-		case CallPart:
-			c := m.Calls[0]
-			m.Calls = m.Calls[1:]
-			blocks = append(blocks, block{Type: "tool_use", ID: anthropicID(c.ID), Name: c.Name, Input: object(c.Arguments)})
+	for _, e := range m.elements() {
+		switch r, c := e.reasoning, e.call; {
+		case e.Kind == CallPart:
+			blocks = append(blocks, block{Type: "tool_use", ID: portableID(c.ID), Name: c.Name, Input: object(c.Arguments)})
 			said = len(blocks)
+		case strings.TrimSpace(e.text) != "":
+			blocks = append(blocks, textBlocks(e.text)...)
+			said = len(blocks)
+		case r.Signature == "" || !takes(r):
+		case r.Field == thinkingField:
+			blocks = append(blocks, block{Type: r.Field, Thinking: &r.Text, Signature: r.Signature})
+		case r.Field == redactedField:
+			blocks = append(blocks, block{Type: r.Field, Data: r.Signature})
 		}
 	}
 	return blocks[:said]
 }
 
-// anthropicID replaces an id from another provider that holds characters which this API refuses.
-func anthropicID(id string) string {
-	if id != "" && strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == "" {
+// portableID replaces an id from another provider that is too long for OpenAI's Responses API, or holds characters that Anthropic refuses.
+func portableID(id string) string {
+	if id != "" && len(id) <= 64 && strings.Trim(id, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == "" {
 		return id
 	}
 	sum := sha256.Sum256([]byte(id))

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 
-	"rein/project/identity"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -43,9 +41,14 @@ type parser interface {
 }
 
 // read fills the draft from a response's body: server-sent events, or plain JSON.
-func read(body io.Reader, provider identity.Provider, d *draft) error {
-	var p parser = &chatParser{draft: d}
-	if provider == identity.Anthropic {
+func read(body io.Reader, a api, d *draft) error {
+	var p parser
+	switch a {
+	case chatAPI:
+		p = &chatParser{draft: d}
+	case responsesAPI:
+		p = &responsesParser{draft: d}
+	case messagesAPI:
 		p = &messagesParser{draft: d}
 	}
 	limited := &io.LimitedReader{R: body, N: maxStream}

@@ -29,15 +29,17 @@ var interleaved = events(
 	`{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":4}}`,
 	`{"type":"message_stop"}`)
 
-func parse(p identity.Provider, stream string, history ...Message) (Reply, error) {
+func parse(a api, stream string, history ...Message) (Reply, error) {
 	d := &draft{tell: func(Progress) {}}
-	if err := read(iotest.HalfReader(strings.NewReader(stream)), p, d); err != nil {
+	if err := read(iotest.HalfReader(strings.NewReader(stream)), a, d); err != nil {
 		return Reply{}, err
 	}
 	return d.reply(history), nil
 }
 
 func takesAll(Reasoning) bool { return true }
+
+func plain(p identity.Provider) dialect { return dialect{provider: p, takes: takesAll} }
 
 func TestCallsAsEachServerSendsThem(t *testing.T) {
 	const a, b = `"function":{"name":"f","arguments":"{\"a\":1}"}`, `"function":{"name":"f","arguments":"{\"b\":2}"}`
@@ -57,9 +59,9 @@ func TestCallsAsEachServerSendsThem(t *testing.T) {
 		for _, f := range fragments {
 			data = append(data, delta(`"tool_calls":[{`+f+`}]`))
 		}
-		reply, err := parse(identity.OpenAI, events(append(data, finish("stop"))...), Message{Calls: []Call{{ID: "old"}}})
+		reply, err := parse(chatAPI, events(append(data, finish("stop"))...), Message{Calls: []Call{{ID: "old"}}})
 		got := reply.Message.Calls
-		if err != nil || len(got) != 2 || got[0] != (Call{got[0].ID, "f", `{"a":1}`}) || got[1] != (Call{got[1].ID, "f", `{"b":2}`}) ||
+		if err != nil || len(got) != 2 || got[0] != (Call{got[0].ID, "f", `{"a":1}`, ""}) || got[1] != (Call{got[1].ID, "f", `{"b":2}`, ""}) ||
 			slices.Contains([]string{"", "old", got[1].ID}, got[0].ID) || got[1].ID == "" {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
@@ -69,33 +71,33 @@ func TestCallsAsEachServerSendsThem(t *testing.T) {
 func TestFramingMakesNoDifference(t *testing.T) {
 	want := Reply{Message: Message{Role: Assistant, Text: "Hi"}, Ending: Complete}
 	for _, row := range []struct {
-		provider identity.Provider
-		stream   string
+		api    api
+		stream string
 	}{
-		{identity.OpenAI, "\uFEFF" + strings.ReplaceAll(greeting, "\n", "\r\n")},
-		{identity.OpenAI, strings.TrimSpace(strings.ReplaceAll(greeting, "data: ", "id: 1\ndata:"))},
-		{identity.OpenAI, strings.ReplaceAll(greeting, `"choices":`, "\"choices\":\ndata: ")},
-		{identity.OpenAI, strings.Repeat(": keep-alive\n\n", 1000) + greeting},
-		{identity.OpenAI, "\n\n" + `{"choices":[{"message":{"content":"Hi"},"finish_reason":"stop"}],"error":null}`},
-		{identity.Anthropic, `{"content":[{"type":"text","text":"Hi"}],"stop_reason":"end_turn"}`},
+		{chatAPI, "\uFEFF" + strings.ReplaceAll(greeting, "\n", "\r\n")},
+		{chatAPI, strings.TrimSpace(strings.ReplaceAll(greeting, "data: ", "id: 1\ndata:"))},
+		{chatAPI, strings.ReplaceAll(greeting, `"choices":`, "\"choices\":\ndata: ")},
+		{chatAPI, strings.Repeat(": keep-alive\n\n", 1000) + greeting},
+		{chatAPI, "\n\n" + `{"choices":[{"message":{"content":"Hi"},"finish_reason":"stop"}],"error":null}`},
+		{messagesAPI, `{"content":[{"type":"text","text":"Hi"}],"stop_reason":"end_turn"}`},
 	} {
-		if got, err := parse(row.provider, row.stream); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := parse(row.api, row.stream); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, %v", row.stream, got, err)
 		}
 	}
 }
 
 func TestReasoningReturnsUnderItsOwnName(t *testing.T) {
-	reply, err := parse(identity.OpenAI, events(delta(`"reasoning":"hm","content":"a"`), finish("stop"),
+	reply, err := parse(chatAPI, events(delta(`"reasoning":"hm","content":"a"`), finish("stop"),
 		`{"usage":{"prompt_tokens":10,"completion_tokens":1,"prompt_tokens_details":{"cached_tokens":7}}}`))
-	body, _ := encodeChat(Request{Messages: []Message{reply.Message}}, identity.OpenAI, "", takesAll)
+	body, _ := encodeChat(Request{Messages: []Message{reply.Message}}, plain(identity.OpenAI))
 	if err != nil || reply.Usage != (tokens.Usage{Input: 3, CacheRead: 7, CacheWrite: 0, Output: 1}) || !strings.Contains(string(body), `"content":"a","reasoning":"hm"}`) {
 		t.Errorf("got %+v, %v; sent %s", reply, err, body)
 	}
 }
 
 func TestBlocksReturnInTheirOrder(t *testing.T) {
-	reply, err := parse(identity.Anthropic, interleaved)
+	reply, err := parse(messagesAPI, interleaved)
 	body, _ := encodeMessages(Request{Messages: []Message{reply.Message}}, takesAll)
 	const want = `[{"type":"text","text":"a"},{"type":"redacted_thinking","data":"R"},{"type":"tool_use","id":"c","name":"bash","input":{}},` +
 		`{"type":"thinking","thinking":"","signature":"S"},{"type":"text","text":"b"}]`
@@ -119,7 +121,7 @@ func TestEffortInEachDialect(t *testing.T) {
 		{identity.Anthropic, MaxEffort, `"max_tokens":9,"thinking":{"type":"adaptive"},"output_config":{"effort":"max"}}`},
 	} {
 		r := Request{MaxTokens: 9, Effort: row.effort}
-		body, err := encodeChat(r, row.provider, "", takesAll)
+		body, err := plain(row.provider).encode(r)
 		if row.provider == identity.Anthropic {
 			body, err = encodeMessages(r, takesAll)
 		}
@@ -130,7 +132,7 @@ func TestEffortInEachDialect(t *testing.T) {
 }
 
 func TestNoCutStreamIsAReply(t *testing.T) {
-	for p, stream := range map[identity.Provider]string{identity.OpenAI: events(delta(`"content":"Hi"`), finish("stop")), identity.Anthropic: interleaved} {
+	for p, stream := range map[api]string{chatAPI: events(delta(`"content":"Hi"`), finish("stop")), messagesAPI: interleaved, responsesAPI: responded} {
 		for n := range len(strings.TrimSpace(stream)) {
 			if reply, err := parse(p, stream[:n]); err == nil {
 				t.Errorf("%q gave %+v", stream[:n], reply)
@@ -142,11 +144,14 @@ func TestNoCutStreamIsAReply(t *testing.T) {
 func FuzzEveryReplyCanBePassedBack(f *testing.F) {
 	f.Add(greeting)
 	f.Add(interleaved)
+	f.Add(responded)
+	f.Add(detailed)
+	f.Add(`{"status":"incomplete","output":[{"type":"message","content":[{"refusal":"No."}]}]}`)
 	f.Add(events(delta(`"reasoning":"a","tool_calls":[{"function":{"name":"f","arguments":"{"}},{"index":1}]`), finish("stop")))
 	f.Add(`{"error":{"code":"400","message":"no"}}`)
 	f.Fuzz(func(t *testing.T, stream string) {
 		readComplaint([]byte(stream))
-		for p := range services {
+		for _, p := range []api{chatAPI, responsesAPI, messagesAPI} {
 			reply, err := parse(p, stream)
 			if err != nil {
 				continue
@@ -159,9 +164,13 @@ func FuzzEveryReplyCanBePassedBack(f *testing.F) {
 				seen[c.ID] = true
 			}
 			r := Request{Messages: []Message{reply.Message}}
-			_, chatErr := encodeChat(r, identity.DeepSeek, "", takesAll)
-			if _, err := encodeMessages(r, takesAll); err != nil || chatErr != nil || reply.Ending == "" {
-				t.Errorf("%+v gave %v and %v", reply, err, chatErr)
+			for _, a := range []api{chatAPI, responsesAPI, messagesAPI} {
+				if _, err := (dialect{api: a, takes: takesAll}).encode(r); err != nil || reply.Ending == "" {
+					t.Errorf("%+v gave %v", reply, err)
+				}
+			}
+			if u := reply.Usage; min(u.Input, u.CacheRead, u.CacheWrite, u.Output) < 0 || len(reply.Message.Answer()) > len(reply.Message.Text) {
+				t.Errorf("got %+v", reply)
 			}
 		}
 	})

@@ -38,16 +38,19 @@ func (l Layers) Config() (Config, error) {
 	s := over(over(over(l.User, identity.BuiltIn{Tuning: l.Project}), l.File), l.Flags)
 	s.Provider = cmp.Or(s.Provider, identity.DeepSeek)
 	d := s.Provider.Defaults()
+	u, err := url.Parse(cmp.Or(s.BaseURL, d.BaseURL))
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return Config{}, Error("the base URL must start with http:// or https:// and name a host")
+	}
+	if s.Provider == identity.OpenAI && llm.IsVendor(u.Hostname()) {
+		d.Window, d.MaxTokens = 128_000, 32_000 // a model's reasoning counts as output
+	}
 	window := cmp.Or(s.ContextWindow, gate.Count(d.Window))
 	s = over(identity.BuiltIn{
 		Tuning: gate.Tuning{Model: d.Model, Preset: Minimal, ContextWindow: window, MaxTokens: min(gate.Count(d.MaxTokens), window/4),
 			MaxSteps: 500, MaxOutput: min(16000, window), CommandTimeout: gate.Duration(5 * time.Minute)},
 		Provider: s.Provider, BaseURL: d.BaseURL, KeyVariable: d.KeyVariable, Approval: identity.Prompt, IdleTimeout: gate.Duration(5 * time.Minute),
 	}, s)
-	u, err := url.Parse(s.BaseURL)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return Config{}, Error("the base URL must start with http:// or https:// and name a host")
-	}
 	if s.ContextWindow < 2048 || s.MaxTokens > s.ContextWindow/2 {
 		return Config{}, Error(fmt.Sprintf("agent.context_window (%d) must be at least 2048, and twice agent.max_tokens (%d)", s.ContextWindow, s.MaxTokens))
 	}
