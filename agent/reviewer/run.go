@@ -85,7 +85,8 @@ func (r *Runner) prepareSteps(rules gate.Rules, c gate.Change, steps []gate.Step
 		if err != nil {
 			return nil, nil, err
 		}
-		if job.brief.delivery, err = deliveryOf(r.Project, c, step); err != nil {
+		job.brief.delivery, err = deliveryOf(r.Project, c, step)
+		if err != nil {
 			return nil, nil, err
 		}
 		jobs = append(jobs, job)

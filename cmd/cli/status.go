@@ -46,7 +46,8 @@ func (s *session) status(ctx *cli.Context) error {
 	r.Next = status.NextCommand(s.project, r)
 	if ctx.Bool("all") {
 		settings, _ := identity.ReadSettings() // only the limits of undo are taken from them
-		if r.Worktrees, err = status.Worktrees(s.project, r, settings.Undo); err != nil {
+		r.Worktrees, err = status.Worktrees(s.project, r, settings.Undo)
+		if err != nil {
 			return err
 		}
 	}

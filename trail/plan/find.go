@@ -54,7 +54,8 @@ func Find(top, dir, name string) (file string, err error) {
 		}
 		return "", Error("more than one plan could be meant; name one: " + text.Some(chosen, 10))
 	case name != "":
-		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in openspec/changes, specs or .kiro/specs", name))
+		const places = "openspec/changes, specs or .kiro/specs"
+		return "", Error(fmt.Sprintf("%q is no file, no folder with a tasks.md, and no change in %s", name, places))
 	case len(changes) == 1:
 		return changes[0], nil
 	case len(all) > 1:

@@ -240,10 +240,15 @@ func FuzzParse(f *testing.F) {
 
 func TestAStarMarksAnOptionalTask(t *testing.T) {
 	for line, want := range map[string]Task{
-		"- [ ]* 1.1 Test it": {ID: "1.1", Title: "Test it", Optional: true}, `- [ ]\* 1.1 Test it`: {ID: "1.1", Title: "Test it", Optional: true},
-		"- [ ] * 1.1 Test it": {ID: "1.1", Title: "Test it", Optional: true}, "- [ ]*1.1 Test it": {ID: "1.1", Title: "Test it", Optional: true},
-		"- [-]*\tTest it": {ID: "T001", Title: "Test it", Optional: true}, "- [ ]* **2.** Test": {ID: "2", Title: "Test", Optional: true},
-		"- [ ] **T7** Test": {ID: "T7", Title: "Test"}, "- [ ] *T7* Test": {ID: "T7", Title: "Test"}, "- [ ] *.go files": {ID: "T001", Title: "*.go files"},
+		"- [ ]* 1.1 Test it":  {ID: "1.1", Title: "Test it", Optional: true},
+		`- [ ]\* 1.1 Test it`: {ID: "1.1", Title: "Test it", Optional: true},
+		"- [ ] * 1.1 Test it": {ID: "1.1", Title: "Test it", Optional: true},
+		"- [ ]*1.1 Test it":   {ID: "1.1", Title: "Test it", Optional: true},
+		"- [-]*\tTest it":     {ID: "T001", Title: "Test it", Optional: true},
+		"- [ ]* **2.** Test":  {ID: "2", Title: "Test", Optional: true},
+		"- [ ] **T7** Test":   {ID: "T7", Title: "Test"},
+		"- [ ] *T7* Test":     {ID: "T7", Title: "Test"},
+		"- [ ] *.go files":    {ID: "T001", Title: "*.go files"},
 	} {
 		if got := mustParse(t, line).Tasks[0]; got.ID != want.ID || got.Title != want.Title || got.Optional != want.Optional {
 			t.Errorf("%s: got %q, %q, %v", line, got.ID, got.Title, got.Optional)

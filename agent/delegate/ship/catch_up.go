@@ -9,6 +9,10 @@ import (
 	"rein/project"
 )
 
+const movedNews = `Other work has reached the branch since the last attempt. Your folder now holds it, with that attempt's work on top.
+- What is new on the branch: git diff %s %s
+- The work as that attempt left it: git show %s`
+
 // catchUp carries a task's unfinished work onto the branch's tip, and returns what to tell
 // its worker. Work that judge will send back as it is stays where it is, for judge to see.
 func (s *Shipper) catchUp(p *project.Project, t *Task) (news string, err error) {
@@ -38,8 +42,7 @@ func (s *Shipper) catchUp(p *project.Project, t *Task) (news string, err error) 
 	if err != nil {
 		return "", err
 	}
-	news = fmt.Sprintf("Other work has reached the branch since the last attempt. Your folder now holds it, with that attempt's work on top.\n"+
-		"- What is new on the branch: git diff %s %s\n- The work as that attempt left it: git show %s", t.Base.Short(), tip.Short(), before.Short())
+	news = fmt.Sprintf(movedNews, t.Base.Short(), tip.Short(), before.Short())
 	s.mu.Lock()
 	t.Conflicts = slices.Compact(slices.Sorted(slices.Values(slices.Concat(t.Conflicts, merged.Conflicts))))
 	s.mu.Unlock()

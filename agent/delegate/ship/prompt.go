@@ -12,7 +12,8 @@ import (
 // prompt returns all that a worker is told. news says how the branch has moved since the last attempt.
 func (s *Shipper) prompt(t *Task, news string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "You are a worker on one task of the change %s. Do this task and nothing else, in the current folder, a git worktree of its own.\n", s.Run.Name)
+	fmt.Fprintf(&b, "You are a worker on one task of the change %s. "+
+		"Do this task and nothing else, in the current folder, a git worktree of its own.\n", s.Run.Name)
 	if preamble := strings.TrimSpace(s.Run.Preamble); preamble != "" {
 		b.WriteString("\n# The change\n" + text.Cut(preamble, 16<<10) + "\n")
 	}
@@ -23,13 +24,16 @@ func (s *Shipper) prompt(t *Task, news string) string {
 	if s.Worker.Uses("branch") {
 		b.WriteString("- Leave your work in the files. It is checked and reviewed after you stop.\n")
 	} else {
-		b.WriteString("- The definition of done is set. Leave your work uncommitted, and ask for no review: rein does both after you stop.\n")
+		b.WriteString("- The definition of done is set. Leave your work uncommitted, and ask for no review: " +
+			"rein does both after you stop.\n")
 	}
-	b.WriteString("- Write nowhere else, skip no hook, and leave the plan as it is.\n- Do not change rein's policy, or how the project is tested, linted or built")
+	b.WriteString("- Write nowhere else, skip no hook, and leave the plan as it is.\n")
+	b.WriteString("- Do not change rein's policy, or how the project is tested, linted or built")
 	if len(t.GateConfig) > 0 {
 		b.WriteString(", except in: " + strings.Join(t.GateConfig, ", "))
 	}
-	b.WriteString(".\n- If you cannot go on without the owner's decision, stop, and end with a line that starts with " + worker.QuestionMark + "\n")
+	b.WriteString(".\n- If you cannot go on without the owner's decision, stop, " +
+		"and end with a line that starts with " + worker.QuestionMark + "\n")
 	s.mu.Lock()
 	for _, repo := range s.Run.Repos {
 		if repo.Top != t.Top && slices.ContainsFunc(t.DependsOn, func(id string) bool { return s.Run.Task(id).Top == repo.Top }) {

@@ -212,13 +212,20 @@ func TestEndpoints(t *testing.T) {
 
 func TestAReplyIsJudgedByWhatIsKnownOfIt(t *testing.T) {
 	for body, want := range map[string]string{
-		`{"partialSuccess":{},"requestId":"abc"}`: "accepted", `{"status":"ok","took":3,"ids":[1]}`: "accepted", "\n": "accepted",
-		`{"partialSuccess":{"rejectedLogRecords":"0","hint":{}}}`: "accepted", `{"error":null,"errors":[ ],"ok":true}`: "accepted",
-		`{"id":7,"partial_success":{"rejected_log_records":2}}`: "refused",
-		`{"errors":[{"code":1}]}`:                               "failed", `{"success":false}`: "failed", `{"partialSuccess":3}`: "failed", `[]`: "failed",
+		`{"partialSuccess":{},"requestId":"abc"}`: "accepted",
+		`{"status":"ok","took":3,"ids":[1]}`:      "accepted",
+		"\n":                                      "accepted",
+		`{"partialSuccess":{"rejectedLogRecords":"0","hint":{}}}`: "accepted",
+		`{"error":null,"errors":[ ],"ok":true}`:                   "accepted",
+		`{"id":7,"partial_success":{"rejected_log_records":2}}`:   "refused",
+		`{"errors":[{"code":1}]}`:                                 "failed",
+		`{"success":false}`:                                       "failed",
+		`{"partialSuccess":3}`:                                    "failed",
+		`[]`:                                                      "failed",
 	} {
 		got := "accepted"
-		if err := judge(200, http.Header{"Content-Type": {"application/json"}}, []byte(body), time.Now()); errors.As(err, new(queue.Refusal)) {
+		err := judge(200, http.Header{"Content-Type": {"application/json"}}, []byte(body), time.Now())
+		if errors.As(err, new(queue.Refusal)) {
 			got = "refused"
 		} else if err != nil {
 			got = "failed"
@@ -235,7 +242,8 @@ func TestAReplyIsJudgedByWhatIsKnownOfIt(t *testing.T) {
 func FuzzJudge(f *testing.F) {
 	f.Add([]byte(`{"partialSuccess":{"rejectedLogRecords":2}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if judge(200, http.Header{"Content-Type": {"application/json"}}, data, time.Now()) == nil && len(bytes.TrimSpace(data)) > 0 && !slices.Contains(data, '{') {
+		err := judge(200, http.Header{"Content-Type": {"application/json"}}, data, time.Now())
+		if err == nil && len(bytes.TrimSpace(data)) > 0 && !slices.Contains(data, '{') {
 			t.Error("taken for an acceptance")
 		}
 	})

@@ -54,6 +54,7 @@ func TestEachResponseCountsOnce(t *testing.T) {
 	older := without(rollout, "token_usage_record")
 	another := strings.ReplaceAll(older, "01a2d4a0-39e5", "ffffffff-39e5")
 	fork := strings.Replace(another, `"cwd"`, `"forked_from_id":"01a2d4a0-39e5-7a22-b6a0-efa8846cb99b","cwd"`, 1)
+	later := strings.NewReplacer("T04:", "T05:", `"sessionId":"`, `"sessionId":"f`).Replace(transcript)
 	claude, codex := tokens.Usage{Input: 200, CacheRead: 600, CacheWrite: 40, Output: 80}, tokens.Usage{Input: 200, CacheRead: 600, Output: 80}
 	for name, c := range map[string]struct {
 		files     []string
@@ -71,7 +72,7 @@ func TestEachResponseCountsOnce(t *testing.T) {
 		"a fork":                       {[]string{older, fork}, 2, codex},
 		"a fork that has only totals":  {[]string{fork, rollout}, 2, codex},
 		"two threads with equal usage": {[]string{older, another}, 4, codex.Plus(codex)},
-		"a fork with new times":        {[]string{transcript, strings.NewReplacer("T04:", "T05:", `"sessionId":"`, `"sessionId":"f`).Replace(transcript)}, 2, claude},
+		"a fork with new times":        {[]string{transcript, later}, 2, claude},
 		"a rollout behind a relay":     {[]string{strings.ReplaceAll(rollout, "resp_002", "resp_001")}, 2, codex},
 		"a synthetic row":              {[]string{reply("a", `"input_tokens":0`)}, 0, tokens.Usage{}},
 	} {
@@ -284,7 +285,8 @@ func TestResponsesBehindARelay(t *testing.T) {
 					if block > 0 && earlyPrompt >= 0 {
 						input = earlyPrompt
 					}
-					file += fmt.Sprintf(`{"type":"assistant","sessionId":"s%d","uuid":"%d.%d","parentUuid":"%[2]d.%[4]d","timestamp":"2026-03-02T10:%02[2]d:0%[5]dZ",`+
+					file += fmt.Sprintf(`{"type":"assistant","sessionId":"s%d","uuid":"%d.%d","parentUuid":"%[2]d.%[4]d",`+
+						`"timestamp":"2026-03-02T10:%02[2]d:0%[5]dZ",`+
 						`"message":{"id":%[6]q,"usage":{"input_tokens":%[7]d,"output_tokens":%[8]d}}}`+"\n",
 						session, want.Responses, block, block+1, 2-block, id, input, 50-block)
 				}
