@@ -22,7 +22,7 @@ type interpreter struct {
 var interpreters = []interpreter{
 	{
 		names:     []string{"node", "nodejs"},
-		withValue: []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "--env-file", "--disable-warning"},
+		withValue: []string{"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "--env-file"},
 		inline:    []string{"-", "-e", "--eval", "-p", "--print", "-pe"},
 	},
 	{

@@ -35,12 +35,12 @@ func TestAgentRunBy(t *testing.T) {
 			"/usr/bin/node-22 | node -r ./trace.js " + modules + "@google/gemini-cli/dist/index.js",
 			"/none/.bun/bin/bun | bun run " + modules + "@google/gemini-cli/bundle/gemini.js",
 		},
-		"copilot":  {modules + "@github/copilot-linux-x64/copilot | x", "/usr/bin/node | node " + modules + "@github/copilot/npm-loader.js"},
+		"copilot":  {"/usr/local/bin/copilot | copilot", "/usr/bin/node | node " + modules + "@github/copilot/npm-loader.js"},
 		"cursor":   {"/none/cursor-agent/versions/2026.1/node | agent --use-system-ca /none/cursor-agent/versions/2026.1/index.js"},
 		"opencode": {modules + "opencode-ai/bin/opencode.exe | x run", "/none/.opencode/bin/opencode | opencode"},
 		"pi":       {"/usr/bin/node | pi", "/none/bun | bun " + modules + "@earendil-works/pi-coding-agent/dist/bundle/cli.js"},
 		"openclaw": {"/usr/bin/node | openclaw-gateway"},
-		"aider":    {"/usr/bin/python3.12 | python -X utf8 /none/.local/bin/aider", "/none/Python.app/Contents/MacOS/Python | python3 -m aider"},
+		"aider":    {"/usr/bin/python3.12 | python -X utf8 /none/.local/bin/aider", "/none/MacOS/Python | python3 -m aider"},
 		"amp":      {"/none/.amp/bin/amp | amp", modules + "@ampcode/cli/bin/amp.exe | amp"},
 		"cline":    {modules + "cline/bin/.cline | x"},
 		"droid":    {"/none/.local/bin/droid | droid exec"},
@@ -49,7 +49,8 @@ func TestAgentRunBy(t *testing.T) {
 		"rein":     {"/none/rein | rein agent", "/none/rein | /none/rein -C agent --json agent -p x"},
 		"": {
 			// A person's own programs and scripts.
-			"/none/bin/pi | pi", "/none/.cargo/bin/amp | amp notes.txt", "/none/bin/claude-squad | claude-squad", "/none/bin/my-claude | my-claude",
+			"/none/bin/pi | pi", "/none/.cargo/bin/amp | amp notes.txt", "/none/bin/claude-squad | claude-squad",
+			"/none/bin/my-claude | my-claude",
 			"/usr/bin/node | node /none/bin/pi", "/usr/bin/python3 | python3 /none/bin/amp", "/usr/bin/python3 | python3 /none/bin/droid",
 			"/usr/bin/bash | bash /none/bin/claude", "/usr/bin/node | node /none/claude-code/release.js", "/usr/bin/node | node",
 			// A client's name in an argument or a folder.

@@ -10,8 +10,10 @@ import (
 var Description = client.Description{
 	Client: known.Client{
 		ID: "openclaw", Title: "OpenClaw", Markers: []string{"OPENCLAW_SHELL"},
-		Programs: []string{"openclaw", "openclaw-gateway", "openclaw-agent", "openclaw-node*", "openclaw/openclaw.mjs", "openclaw/dist/index.js"},
-		Home:     ".openclaw", HomeVariable: "OPENCLAW_STATE_DIR", SettingsVariable: "OPENCLAW_CONFIG_PATH",
+		Programs: []string{
+			"openclaw", "openclaw-gateway", "openclaw-agent", "openclaw-node*", "openclaw/openclaw.mjs", "openclaw/dist/index.js",
+		},
+		Home: ".openclaw", HomeVariable: "OPENCLAW_STATE_DIR", SettingsVariable: "OPENCLAW_CONFIG_PATH",
 		ProjectSwitches: []string{".openclaw/extensions"},
 		HomeSwitches:    []string{"openclaw.json", ".env", "extensions", "state", "credentials", "devices"},
 		Commands: []known.Command{{
