@@ -104,7 +104,7 @@ var Clients = []Client{
 		ID:       "copilot",
 		Title:    "Copilot CLI",
 		Markers:  []string{"COPILOT_CLI"},
-		Programs: []string{"@github/copilot*/copilot", "@github/copilot/*.js", "copilot-cli/*/copilot", ".local/bin/copilot"},
+		Programs: []string{"copilot", "@github/copilot/*.js"},
 	},
 	{
 		ID:       "cursor",

@@ -10,6 +10,6 @@ import (
 var Description = client.Description{
 	Client: known.Client{
 		ID: "copilot", Title: "Copilot CLI", Markers: []string{"COPILOT_CLI"},
-		Programs: []string{"@github/copilot*/copilot", "@github/copilot/*.js", "copilot-cli/*/copilot", ".local/bin/copilot"},
+		Programs: []string{"copilot", "@github/copilot/*.js"},
 	},
 }
