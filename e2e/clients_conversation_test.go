@@ -35,6 +35,23 @@ func (d *desk) start(c client, options ...string) *conversation {
 	if len(options) == 0 {
 		options = c.unlimited
 	}
+	v := d.converse(c)
+	ctx, cancel := context.WithTimeout(d.t.Context(), 4*time.Minute)
+	cmd := exec.CommandContext(ctx, filepath.Join(d.bin, c.name), c.headless...)
+	cmd.Args, cmd.Dir, cmd.Env = append(cmd.Args, options...), d.Dir, d.Env
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader("Do the task."), &v.output, &v.output
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 20*time.Second
+	go func() {
+		defer close(v.ended)
+		v.err = cmd.Run()
+	}()
+	d.t.Cleanup(func() { cancel(); <-v.ended })
+	v.expectRequest()
+	return v
+}
+
+// converse makes the test the model of a client.
+func (d *desk) converse(c client) *conversation {
 	v := &conversation{client: c, desk: d, requests: make(chan model.Request), replies: make(chan model.Reply), ended: make(chan struct{})}
 	d.models[c.name].Play(func(r model.Request) (reply model.Reply) {
 		select {
@@ -47,17 +64,6 @@ func (d *desk) start(c client, options ...string) *conversation {
 		}
 		return reply
 	})
-	ctx, cancel := context.WithTimeout(d.t.Context(), 4*time.Minute)
-	cmd := exec.CommandContext(ctx, filepath.Join(d.bin, c.name), c.headless...)
-	cmd.Args, cmd.Dir, cmd.Env = append(cmd.Args, options...), d.Dir, d.Env
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader("Do the task."), &v.output, &v.output
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 20*time.Second
-	go func() {
-		defer close(v.ended)
-		v.err = cmd.Run()
-	}()
-	d.t.Cleanup(func() { cancel(); <-v.ended })
-	v.expectRequest()
 	return v
 }
 

@@ -40,6 +40,12 @@ func TestIntegrationClients(t *testing.T) {
 			run("plugin", c, pluginGuardsEdits)
 		}
 		run("codemode", inCodeMode(), wholeStory)
+		run("server", opencode, opencodeServes)
+		run("nested", opencode, readsNoNestedInstructions)
+		run("dialogue", pi, piAsksPerson)
+		for _, c := range []client{opencode, pi} {
+			run("connected", c, workerLoadsPluginOnce)
+		}
 		run("sandbox", codex, sandboxSaysWhatToAllow)
 		run("sandboxed-parent", inSandbox(codex), knownAsParent)
 	})
@@ -52,10 +58,10 @@ const (
 )
 
 func otherThan(c client) client {
-	if c.name == claude.name {
-		return codex
+	if c.name == codex.name {
+		return claude
 	}
-	return claude
+	return codex
 }
 
 // Neither client can ask a person here, so neither may run the call.

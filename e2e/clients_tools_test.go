@@ -14,6 +14,8 @@ import (
 var realClients = []client{
 	claude,
 	codex,
+	opencode,
+	pi,
 }
 
 // A client is how to run a real coding client, and how a model calls its tools.

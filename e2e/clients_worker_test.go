@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/agent/client/all"
 	"rein/internal/testenv/model"
 )
 
@@ -25,10 +26,12 @@ func shipsAsWorker(t *testing.T, d *desk, c client) {
 	requests := d.models[c.name].Requests()
 	heard := requests[len(requests)-1].Text
 	has(t, heard, "Your task: T1", "Answer: Say welcome")
-	if c.name == claude.name {
+	if c.name != codex.name {
 		has(t, heard, "rein.skip-hooks", "Active definition of done: T1")
 	}
 	has(t, d.Git("log", "-p", "main..ship/greet"), "Rein-Agent: "+c.name, "+"+greeting)
 	has(t, d.Sh("rein review list main..ship/greet"), reviewer.name)
-	has(t, strings.Join(strings.Fields(d.Sh("rein token-report --json")), ""), `"name":"`+c.name+`"`)
+	if all.Find(c.name).Transcripts != nil {
+		has(t, strings.Join(strings.Fields(d.Sh("rein token-report --json")), ""), `"name":"`+c.name+`"`)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,10 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+func withSettings() []*client.Description {
+	return slices.DeleteFunc(all.WithHooks(), func(c *client.Description) bool { return c.Hooks.IsPlugin() })
+}
 
 // A change to these bytes voids every Codex user's trust, and with it the hooks.
 func TestEntriesAreFixed(t *testing.T) {
@@ -35,7 +40,7 @@ func TestRemoveUndoesAdd(t *testing.T) {
 			}
 			settings += token + rapid.SampledFrom(gaps).Draw(t, "gap")
 		}
-		c := rapid.SampledFrom(all.WithHooks()).Draw(t, "client")
+		c := rapid.SampledFrom(withSettings()).Draw(t, "client")
 		added, err := c.Add(settings)
 		if err != nil || !strings.Contains(added, "PreToolUse") {
 			t.Fatalf("added: %q, %v", added, err)

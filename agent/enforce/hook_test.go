@@ -48,7 +48,7 @@ func TestCapturedEvents(t *testing.T) {
 			switch {
 			case e.Name == "SessionStart":
 				want = "rein gates this project"
-			case e.Name == "PreToolUse" && slices.Contains([]string{"Edit", "Write", "NotebookEdit", "apply_patch"}, e.Tool):
+			case e.Name == "PreToolUse" && slices.Contains([]string{"Edit", "Write", "NotebookEdit", "apply_patch", "edit", "write"}, e.Tool):
 				want, denied = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"`, denied+1
 			}
 			if code != 0 || stderr.Len() > 0 || !strings.HasPrefix(stdout.String(), want) || want == "" && stdout.Len() > 0 {

@@ -187,6 +187,7 @@ func (s *scope) applyPacks(c command) (printsSecret bool) {
 	}
 	s.deleteThroughForge(c)
 	s.passesForPerson(c)
+	s.startsWithoutHooks(c)
 	for r := range allRows() {
 		if !matchesOne(r.programs, c.name) || !r.matches(c) {
 			continue

@@ -35,6 +35,10 @@ type Client struct {
 	// ProjectSwitches and HomeSwitches are the files and folders that can switch rein's hooks off.
 	ProjectSwitches, HomeSwitches []string
 	HomeSecrets                   []string
+	// OtherHomes are its further folders for one user.
+	OtherHomes []Home
+	// OffVariables start it without rein's hooks.
+	OffVariables []string
 	// ProjectSettings are gitignore patterns for the files that decide what it may do in a project.
 	ProjectSettings []string
 	// LocalSettings is a project's file that it writes for one user, and that nobody would miss.
@@ -51,10 +55,17 @@ type Client struct {
 // An Editor names a marker that counts for nothing beside a variable which shows a terminal of the editor.
 type Editor struct{ Marker, Variable string }
 
+// A Home is the folder Below in the folder that Variable names, and in Usual in the user's home.
+type Home struct {
+	Variable, Usual, Below string
+	Switches, Secrets      []string
+}
+
 // A Command is a row for the guard's table, in the notation that gate/guard describes.
 type Command struct {
-	// AsPerson is set if it gives a person's answer. Otherwise it changes rein's set-up.
-	AsPerson          bool
+	// AsPerson is set if it gives a person's answer, and PrintsSecret if it shows a login. Otherwise it changes rein's set-up.
+	AsPerson, PrintsSecret bool
+
 	Program, Words    string
 	With, Unless      string
 	Example, Harmless string

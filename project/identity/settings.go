@@ -89,18 +89,22 @@ func (a *Approval) UnmarshalText(text []byte) error { return config.OneOf(a, tex
 
 // Reviewer says who reviews for rein review run.
 type Reviewer struct {
-	Use         Program       `toml:"use"`          // who reviews for `rein review run` (default: the first that can run)
-	Command     string        `toml:"command"`      // a shell command that reviews
-	CodexModel  string        `toml:"codex_model"`  // the model that Codex reviews with (default: the client's own)
-	ClaudeModel string        `toml:"claude_model"` // the model that Claude Code reviews with (default: the client's own)
-	ReinModel   string        `toml:"rein_model"`   // the model that the built-in agent reviews with (default: the agent's own)
-	Stall       gate.Duration `toml:"stall"`        // a reviewer that prints nothing for this long is stopped
-	Timeout     gate.Duration `toml:"timeout"`      // the most time for one part of a review
+	Use           Program       `toml:"use"`            // who reviews for `rein review run` (default: the first that can run)
+	Command       string        `toml:"command"`        // a shell command that reviews
+	CodexModel    string        `toml:"codex_model"`    // the model that Codex reviews with (default: the client's own)
+	ClaudeModel   string        `toml:"claude_model"`   // the model that Claude Code reviews with (default: the client's own)
+	OpencodeModel string        `toml:"opencode_model"` // the model that opencode reviews with, as PROVIDER/MODEL (default: the client's own)
+	PiModel       string        `toml:"pi_model"`       // the model that pi reviews with (default: the client's own)
+	ReinModel     string        `toml:"rein_model"`     // the model that the built-in agent reviews with (default: the agent's own)
+	Stall         gate.Duration `toml:"stall"`          // a reviewer that prints nothing for this long is stopped
+	Timeout       gate.Duration `toml:"timeout"`        // the most time for one part of a review
 }
 
 // ModelFor returns the model that a program reviews with, or "" for its own choice.
 func (r Reviewer) ModelFor(p Program) string {
-	return map[Program]string{"codex": r.CodexModel, "claude": r.ClaudeModel, Rein: r.ReinModel}[p]
+	return map[Program]string{
+		"codex": r.CodexModel, "claude": r.ClaudeModel, "opencode": r.OpencodeModel, "pi": r.PiModel, Rein: r.ReinModel,
+	}[p]
 }
 
 // A Program is a kind of reviewer or worker: one of those below, or the id of a client that runs headless.

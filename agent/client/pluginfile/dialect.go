@@ -2,6 +2,7 @@ package pluginfile
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"rein/agent/client"
 	"rein/agent/client/hookjson"
@@ -64,4 +65,12 @@ func Decode[T any](t Tool, into *T) error {
 // Unclear is the error for an input that lacks its command or file.
 func (t Tool) Unclear() error {
 	return fmt.Errorf("the input of %s does not say what it acts on", t.Name)
+}
+
+// Resolve makes a path absolute as Node does, which drops a name before .. even if that is a link.
+func (t Tool) Resolve(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(t.Dir, path)
 }

@@ -22,7 +22,8 @@ func namesKey(name string) bool {
 }
 
 func isReference(value string) bool {
-	return strings.HasPrefix(value, "$") || slices.ContainsFunc([]string{"${", "$(", "{{"}, func(start string) bool { return strings.Contains(value, start) })
+	holds := func(start string) bool { return strings.Contains(value, start) }
+	return strings.HasPrefix(value, "$") || slices.ContainsFunc([]string{"${", "$(", "{{", "{env:", "{file:"}, holds)
 }
 
 func isPlaceholder(value string) bool {

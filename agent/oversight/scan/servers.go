@@ -21,7 +21,8 @@ func (a *audit) Servers(how string, servers []*document.Value) {
 			continue
 		}
 		// Splitting at spaces also opens up the script of sh -c.
-		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(s.Texts("command args.*"), " ")))
+		line := strings.Join(s.Texts("command command.* args.*"), " ")
+		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(line))
 		if r, spec := fetched(words); spec != "" && !r.isPinned(spec) && !a.isDependency(r, spec) {
 			if strings.Contains(spec, "://") {
 				spec = "a download" // its address can hold a key
@@ -30,7 +31,7 @@ func (a *audit) Servers(how string, servers []*document.Value) {
 		}
 		addresses := s.Find("url")
 		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(path.Base(word), "mcp-remote") }) {
-			addresses = s.Find("args.*")
+			addresses = s.Find("command.* args.*")
 		}
 		for _, address := range addresses {
 			scheme, rest, _ := strings.Cut(strings.ToLower(address.Text), "://")
