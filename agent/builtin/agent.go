@@ -32,6 +32,8 @@ type Options struct {
 	View        View
 	// CanAsk is set where View.Confirm reaches a person.
 	CanAsk bool
+	// Attaches is set where a prompt's @path gives the model that file.
+	Attaches bool
 	// Budget, if not 0, ends a turn that has spent that many tokens.
 	Budget int64
 }
@@ -49,6 +51,8 @@ type Agent struct {
 	shell     *shell.Shell
 	functions functions
 	relay     *relay
+
+	personsShell *shell.Shell
 
 	mu    sync.Mutex // for state, whose usage the relay adds to
 	state sessions.State
@@ -180,26 +184,37 @@ func (a *Agent) bash() *shell.Shell {
 	if a.shell != nil {
 		return a.shell
 	}
-	env := append(identity.OutsideSession(a.Config.Keys.Without(os.Environ())), identity.SessionVariable+"="+a.gates.ID)
-	// The gates' advice names rein, which may have been started by its path.
-	if self, err := os.Executable(); err == nil {
-		env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))
-	}
-	if a.relay = startRelay(a.Reader()); a.relay != nil {
-		env = append(env, a.relay.variable())
-	}
 	dir := a.state.Dir
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() || a.state.Header.Dir != a.Dir {
 		dir = a.Dir
 	}
-	a.shell = shell.New(shell.Options{Dir: dir, Env: env, Logs: a.Sessions.Logs(a.gates.ID), MaxOutput: int(a.Config.MaxOutput), Secrets: a.Config.Keys.Secrets})
+	a.shell = a.newShell(dir, append(identity.OutsideSession(a.environ()), identity.SessionVariable+"="+a.gates.ID))
 	return a.shell
 }
 
-// Close ends the shell and its jobs, and releases the session.
+func (a *Agent) environ() []string { return a.Config.Keys.Without(os.Environ()) }
+
+func (a *Agent) newShell(dir string, env []string) *shell.Shell {
+	// The gates' advice names rein, which may have been started by its path.
+	if self, err := os.Executable(); err == nil {
+		env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))
+	}
+	if a.relay == nil {
+		a.relay = startRelay(a.Reader())
+	}
+	if a.relay != nil {
+		env = append(env, a.relay.variable())
+	}
+	logs := a.Sessions.Logs(a.gates.ID)
+	return shell.New(shell.Options{Dir: dir, Env: env, Logs: logs, MaxOutput: int(a.Config.MaxOutput), Secrets: a.Config.Keys.Secrets})
+}
+
+// Close ends the shells and their jobs, and releases the session.
 func (a *Agent) Close() (err error) {
-	if a.shell != nil {
-		err = a.shell.Close()
+	for _, one := range []*shell.Shell{a.shell, a.personsShell} {
+		if one != nil {
+			err = errors.Join(err, one.Close())
+		}
 	}
 	if a.relay != nil {
 		a.relay.close()

@@ -142,13 +142,13 @@ func (r Reader) read(dir string, call llm.Call) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return files.Search(in.Pattern, absolute(dir, in.Path))
+		return files.Search(in.Pattern, Absolute(dir, in.Path))
 	case string(setup.Editor):
 		in, err := arguments[editor.Input](call)
 		if err != nil {
 			return "", err
 		}
-		in.Path = absolute(dir, in.Path)
+		in.Path = Absolute(dir, in.Path)
 		result, err := files.Do(in)
 		return result.Text, err
 	default:

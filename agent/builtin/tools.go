@@ -19,13 +19,17 @@ import (
 	"rein/agent/builtin/llm"
 	"rein/agent/builtin/sessions"
 	"rein/agent/builtin/setup"
+	"rein/agent/builtin/shell"
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/internal/text"
 	"rein/project/identity"
 )
 
-const maxTimeout = time.Hour
+const (
+	maxTimeout    = time.Hour
+	refusedByUser = "The user refused this call. Do not work round that; ask them what they want."
+)
 
 // An action is a tool call that has been understood, and not yet judged.
 type action struct {
@@ -117,7 +121,8 @@ func (a *Agent) judge(ctx context.Context, call llm.Call, act action) (*Stop, er
 		answer.Granted, answer.By = a.View.Confirm(ctx, stop.Reason), "person"
 	}
 	gates.Answered(act.asJudged, answer.Granted)
-	if stop.Reason = "The user refused this call. Do not work round that; ask them what they want."; answer.Granted {
+	stop.Reason = refusedByUser
+	if answer.Granted {
 		stop = nil
 	}
 	return stop, a.record(sessions.Event{Kind: sessions.Asked, Approval: &answer})
@@ -184,27 +189,32 @@ func (a *Agent) command(call llm.Call) (action, error) {
 		}
 		a.functions.learn(in.Command)
 		r, err := a.shell.Run(ctx, in.Command, timeout, a.View.Output)
-		switch {
-		case err != nil:
+		if err != nil {
 			return failure(err)
-		case r.Interrupted:
-			return r.String(), Result{Note: "interrupted", Failed: true}
-		case r.TimedOut:
-			return r.String(), Result{Note: fmt.Sprint("stopped after ", timeout), Failed: true}
-		case r.Exit != 0:
-			return r.String(), Result{Note: fmt.Sprint("exit code ", r.Exit), Failed: true}
-		default:
-			return r.String(), Result{}
 		}
+		return r.String(), ending(r, timeout)
 	}}, nil
+}
+
+func ending(r shell.Result, timeout time.Duration) Result {
+	switch {
+	case r.Interrupted:
+		return Result{Note: "interrupted", Failed: true}
+	case r.TimedOut:
+		return Result{Note: fmt.Sprint("stopped after ", timeout), Failed: true}
+	case r.Exit != 0:
+		return Result{Note: fmt.Sprint("exit code ", r.Exit), Failed: true}
+	default:
+		return Result{}
+	}
 }
 
 func failure(err error) (string, Result) {
 	return "Error: " + err.Error(), Result{Note: err.Error(), Failed: true}
 }
 
-// absolute cleans a path, so that the guard and the editor mean the same file by it.
-func absolute(dir, path string) string {
+// Absolute cleans a path, so that the guard and the editor mean the same file by it.
+func Absolute(dir, path string) string {
 	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
 		return home + path[1:]
 	}
@@ -226,10 +236,19 @@ func (a *Agent) edit(call llm.Call) (action, error) {
 	if a.shell != nil {
 		dir = a.shell.Dir()
 	}
-	in.Path = absolute(dir, in.Path)
+	in.Path = Absolute(dir, in.Path)
+	act := a.editing(in)
+	if in.Writes() {
+		act.asJudged.Input = fmt.Sprintf("%x", sha256.Sum256([]byte(call.Arguments)))
+	}
+	return act, nil
+}
+
+// editing takes an input whose path is absolute.
+func (a *Agent) editing(in editor.Input) action {
 	act := action{verb: strings.Replace(in.Command, "str_replace", "edit", 1), subject: strings.TrimPrefix(in.Path, a.Dir+"/"), asJudged: guard.Call{Dir: a.Dir}}
 	if in.Writes() {
-		act.asJudged.Writes, act.asJudged.Input = []string{in.Path}, fmt.Sprintf("%x", sha256.Sum256([]byte(call.Arguments)))
+		act.asJudged.Writes = []string{in.Path}
 	} else {
 		act.asJudged.Reads = []string{in.Path}
 	}
@@ -241,5 +260,5 @@ func (a *Agent) edit(call llm.Call) (action, error) {
 		a.edited = a.edited || in.Writes()
 		return r.Text, Result{Diff: r.Diff}
 	}
-	return act, nil
+	return act
 }

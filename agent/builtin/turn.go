@@ -57,7 +57,10 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (Outcome, error) {
 	defer a.gates.Idle()
 	before := a.State().Usage
 	o := Outcome{Session: a.gates.ID, Model: a.state.Model, Stopped: []Stop{}}
-	err := a.open(prompt)
+	err := a.takeUp(prompt)
+	if err == nil {
+		err = a.prompt(ctx, prompt)
+	}
 	if err == nil {
 		err = a.work(ctx, &o)
 	}
@@ -76,8 +79,9 @@ func (a *Agent) Turn(ctx context.Context, prompt string) (Outcome, error) {
 	return o, err
 }
 
-func (a *Agent) open(prompt string) error {
-	if err := a.store(a.clean(prompt)); err != nil {
+// takeUp makes the session ready for another message. A new one gets its title from the words.
+func (a *Agent) takeUp(words string) error {
+	if err := a.store(a.clean(words)); err != nil {
 		return err
 	}
 	for _, result := range a.state.Unanswered() {
@@ -85,6 +89,11 @@ func (a *Agent) open(prompt string) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// prompt adds the person's words to the conversation, after all that the model should know first.
+func (a *Agent) prompt(ctx context.Context, prompt string) error {
 	// A prompt that no compaction could make room for would spoil every later turn.
 	if size, room := estimate(len(prompt)), a.room(); size > room {
 		return &llm.Error{Fault: llm.Overflow, Message: fmt.Sprintf(
@@ -99,12 +108,27 @@ func (a *Agent) open(prompt string) error {
 		a.briefed = true
 	}
 	a.passOnFeedback(prompt)
+	if err := a.attach(ctx, prompt); err != nil {
+		return err
+	}
 	for ; len(a.news) > 0; a.news = a.news[1:] {
 		if err := a.say(sessions.Informed, a.news[0]); err != nil {
 			return err
 		}
 	}
 	return a.say(sessions.Prompted, prompt)
+}
+
+// takeCorrections adds what the person has typed since the last step. A line that is too long does not end the turn.
+func (a *Agent) takeCorrections(ctx context.Context) error {
+	for _, correction := range a.View.Corrections() {
+		if err := a.prompt(ctx, correction); overflows(err) {
+			a.View.Notice("rein: that was not sent: " + err.Error())
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // passOnFeedback has the gates keep the prompt, and tells the model what reviewers have said since the last.
@@ -150,6 +174,9 @@ func (a *Agent) work(ctx context.Context, o *Outcome) error {
 		if o.Steps == int(a.Config.MaxSteps) {
 			o.Status = StepLimit
 			return nil
+		}
+		if err := a.takeCorrections(ctx); err != nil {
+			return err
 		}
 		reply, err := a.next(ctx)
 		if err != nil {

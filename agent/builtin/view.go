@@ -17,6 +17,8 @@ type View interface {
 	Result(Result)
 	// Notice is rein's own word, such as a gate's refusal.
 	Notice(words string)
+	// Corrections returns, once, the lines that the person has typed for the model during the turn.
+	Corrections() []string
 	// Confirm puts the guard's question to a person.
 	Confirm(ctx context.Context, question string) bool
 }

@@ -35,7 +35,8 @@ func agentFlags(more ...cli.Flag) []cli.Flag {
 func (s *session) agentCommand() *cli.Command {
 	return &cli.Command{
 		Name: "agent", Usage: "work with rein's own coding agent",
-		Description: "It needs DEEPSEEK_API_KEY, or another --provider.",
+		Description: "It needs DEEPSEEK_API_KEY, or another --provider. Type while it works to correct it.\n" +
+			"@FILE gives it a file, !COMMAND runs a command of yours, and /help lists the rest.",
 		Flags:       agentFlags(),
 		Action:      s.chat,
 		Subcommands: []*cli.Command{s.askCommand(), s.sessionsCommand(), s.presetCommand()},

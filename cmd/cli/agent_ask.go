@@ -38,7 +38,7 @@ func (s *session) askCommand() *cli.Command {
 }
 
 func (s *session) ask(ctx *cli.Context) error {
-	var prose io.Writer
+	var prose terminal.Stream
 	if isTerminal(s.stdout) && !s.json {
 		prose = s.stdout
 	}

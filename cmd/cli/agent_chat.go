@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -17,10 +16,8 @@ import (
 	"rein/agent/builtin"
 	"rein/agent/builtin/llm"
 	"rein/agent/builtin/terminal"
-	"rein/agent/undo"
 	"rein/gate"
 	"rein/internal/text"
-	"rein/project"
 	"rein/project/identity"
 )
 
@@ -34,24 +31,6 @@ type chat struct {
 	ended   error                  // how the last turn went, as an exit code
 }
 
-type slashCommand struct {
-	name, arguments, usage string
-	run                    func(c *chat, ctx context.Context, args []string)
-}
-
-func slashCommands() []slashCommand {
-	return []slashCommand{
-		{"/status", "", "this session, and what blocks the work", (*chat).status},
-		{"/dod", "[TITLE]", "show the definition of done, or have the agent write one", (*chat).dod},
-		{"/review", "[CHANGE]", "get an independent review of the uncommitted work", (*chat).review},
-		{"/undo", "[PATH...]", "take back the last step that changed files; it takes rein undo's options", (*chat).undo},
-		{"/model", "[NAME]", "show or change the model", (*chat).model},
-		{"/compact", "", "summarise the conversation now", (*chat).compact},
-		{"/help", "", "this list", (*chat).help},
-		{"/exit", "", "leave; so does Ctrl-D", nil},
-	}
-}
-
 func (s *session) chat(ctx *cli.Context) error {
 	c := &chat{session: s, screen: terminal.NewScreen(s.stdin, s.stderr, s.stdout)}
 	var err error
@@ -59,9 +38,15 @@ func (s *session) chat(ctx *cli.Context) error {
 		return err
 	}
 	defer func() { _ = c.agent.Close() }()
+	c.agent.Attaches = true
 	next, interactive := terminal.Lines(s.stdin), isTerminal(s.stdin)
-	if dir, err := identity.DataDir(); err == nil && interactive && isTerminal(s.stdout) && os.Getenv("TERM") != "dumb" {
-		c.editing, next = true, c.screen.Editor(terminal.OpenHistory(filepath.Join(dir, "history"), c.agent.Config.Keys.Hide))
+	if dir, err := identity.DataDir(); err == nil && interactive && terminal.CanDraw(s.stdout) {
+		e := terminal.Editing{Dir: c.agent.Dir, IsCommand: func(line string) bool { return slashWord(line) != "" || isShellCommand(line) }}
+		e.History = terminal.OpenHistory(filepath.Join(dir, "history"), c.agent.Config.Keys.Hide)
+		for _, command := range slashCommands() {
+			e.Commands = append(e.Commands, command.name)
+		}
+		c.editing, next = true, c.screen.Editor(e)
 	}
 	c.next = next
 	if interactive {
@@ -96,7 +81,7 @@ func (c *chat) greet() {
 	c.screen.Aside("Resumed " + state.Header.ID + ": " + state.Header.Title)
 	for _, m := range slices.Backward(state.History) {
 		if m.Role == llm.Assistant && m.Text != "" {
-			c.screen.Plain(text.Cut(m.Text, 1000))
+			c.screen.Recall(text.Cut(m.Text, 1000))
 			break
 		}
 	}
@@ -112,27 +97,66 @@ func (c *chat) take(line string, interactive bool) (leaving bool) {
 	defer release()
 	ctx, stop := signal.NotifyContext(alive, os.Interrupt)
 	defer stop()
-	commands := slashCommands()
-	i := slices.IndexFunc(commands, func(s slashCommand) bool { return strings.EqualFold(s.name, words[0]) })
-	switch {
-	case i >= 0 && commands[i].run == nil, strings.EqualFold(words[0], "/quit"):
+	name := slashWord(line)
+	switch command, known := findSlashCommand(name); {
+	case name == "/exit", name == "/quit":
 		return true
-	case i >= 0:
-		commands[i].run(c, ctx, words[1:])
-	case len(words) == 1 && strings.LastIndex(words[0], "/") == 0:
+	case known:
+		command.run(c, ctx, words[1:])
+	case name != "":
 		c.screen.Notice("There is no command " + words[0] + "; /help lists them.")
+	case interactive && isShellCommand(line):
+		c.shell(ctx, line[1:])
 	default:
 		c.turn(ctx, line)
 	}
 	return alive.Err() != nil || ctx.Err() != nil && !interactive
 }
 
-func (c *chat) turn(ctx context.Context, prompt string) {
+// isShellCommand is false for a pasted Markdown image.
+func isShellCommand(line string) bool {
+	isImage := strings.HasPrefix(line, "![") && !strings.HasPrefix(line, "![ ") && !strings.HasPrefix(line, "![[")
+	return strings.HasPrefix(line, "!") && !isImage
+}
+
+// whileTyping lets the person type during some work. If that breaks off, what they typed is not sent.
+func (c *chat) whileTyping(work func() (finished bool)) {
+	release := func() {}
 	if c.editing {
-		defer c.screen.Hold()()
+		release = c.screen.Hold()
 	}
-	o, err := c.agent.Turn(ctx, prompt)
+	finished := work()
 	c.screen.Plain("")
+	release()
+	if !finished {
+		c.screen.Withdraw()
+	}
+}
+
+func (c *chat) shell(ctx context.Context, command string) {
+	switch {
+	case !c.agent.CanAsk:
+		// Another agent could otherwise get a command past the guard.
+		c.screen.Notice("Only a person at a terminal can run a command with !.")
+	case strings.TrimSpace(command) == "":
+		c.screen.Notice("Put a command after the !, as in: !git status")
+	default:
+		c.whileTyping(func() bool {
+			if err := c.agent.Run(ctx, command, c.screen.Plain); err != nil {
+				c.screen.Notice("rein: " + err.Error())
+			}
+			return ctx.Err() == nil
+		})
+	}
+}
+
+func (c *chat) turn(ctx context.Context, prompt string) {
+	var o builtin.Outcome
+	var err error
+	c.whileTyping(func() bool {
+		o, err = c.agent.Turn(ctx, prompt)
+		return o.Status == builtin.Done && ctx.Err() == nil
+	})
 	if p := turnProblem(o, err); p != nil {
 		p.Fixes = slices.DeleteFunc(p.Fixes, func(f gate.Fix) bool { return f.Label == goOn })
 		c.printProblem("", *p)
@@ -141,90 +165,4 @@ func (c *chat) turn(ctx context.Context, prompt string) {
 	if o.Steps > 0 {
 		c.screen.Aside(tokensUsed(c.agent, o.Usage))
 	}
-}
-
-// rein runs one of rein's commands as the person, with the session's model as a reviewer.
-func (c *chat) rein(args ...string) {
-	s := &session{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr, reader: func() (builtin.Reader, error) { return c.agent.Reader(), nil }}
-	s.asker = c.agrees
-	defer s.close()
-	s.exit(s.run(args))
-}
-
-// agrees takes the answer from where the prompts come from, as that may have read ahead.
-func (c *chat) agrees(question string) bool {
-	if c.editing {
-		return c.session.agrees(question)
-	}
-	c.screen.Aside(question + " [y]es, [N]o:")
-	answer, _ := c.next()
-	return isYes(answer)
-}
-
-func (c *chat) status(context.Context, []string) {
-	state := c.agent.State()
-	var t table
-	t.add("session", state.Header.ID)
-	t.add("model", state.Model+" at "+state.Endpoint.URL)
-	t.add("preset", state.Header.Preset)
-	t.add("shell in", state.Dir)
-	t.add("tokens", strings.TrimPrefix(tokensUsed(c.agent, state.Usage), "tokens: "))
-	t.print(c.stdout, "")
-	if _, ok := project.Find(c.agent.Dir); ok {
-		c.rein("status")
-	}
-}
-
-func (c *chat) dod(ctx context.Context, args []string) {
-	if len(args) == 0 {
-		c.rein("dod", "show")
-		return
-	}
-	c.turn(ctx, "Write a definition of done with `rein dod new`, each criterion with a command that shows it, and start no other work yet. The task: "+strings.Join(args, " "))
-}
-
-func (c *chat) review(_ context.Context, args []string) {
-	if len(args) == 0 {
-		args = []string{"--all"}
-	}
-	c.rein(append([]string{"review", "run"}, args...)...)
-}
-
-func (c *chat) undo(_ context.Context, args []string) {
-	tree, err := undoTree()
-	if err != nil {
-		c.warn(err.Error())
-		return
-	}
-	before := tree.NewestStep()
-	c.rein(append([]string{"undo"}, args...)...)
-	if step := tree.NewestStep(); step.ID != before.ID && step.Agent == undo.Undo {
-		c.agent.Tell("rein: the user has taken back changes with /undo, so these files are not as you left them: " + undo.Names(step.Paths(), 50))
-	}
-}
-
-func (c *chat) model(_ context.Context, args []string) {
-	if len(args) > 0 {
-		if err := c.agent.Switch(args[0]); err != nil {
-			c.warn(err.Error())
-		}
-	}
-	state := c.agent.State()
-	c.say("The model is " + state.Model + ", at " + state.Endpoint.URL + ".")
-}
-
-func (c *chat) compact(ctx context.Context, _ []string) {
-	err := c.agent.Compact(ctx)
-	if c.screen.Plain(""); err != nil {
-		c.warn(err.Error())
-	}
-}
-
-func (c *chat) help(context.Context, []string) {
-	var t table
-	for _, s := range slashCommands() {
-		t = append(t, []string{s.name + " " + s.arguments, s.usage})
-	}
-	t.print(c.stdout, "")
-	_, _ = fmt.Fprintln(c.stdout, "Ctrl-C stops the command or the reply at hand. A paste is one prompt, and so are lines that end in \\.")
 }

@@ -1,102 +1,124 @@
 package terminal
 
 import (
-	"context"
+	"errors"
 	"io"
-	"strings"
+	"os"
+	"os/signal"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
 const (
-	pasteOn, pasteOff     = "\x1b[?2004h", "\x1b[?2004l"
-	pasteStart, pasteStop = "\x1b[200~", "\x1b[201~"
+	// typingPause is how long the keyboard must be still before a question can be answered.
+	typingPause = 500 * time.Millisecond
+	// restOfKey is how long the rest of a key or a paste is waited for.
+	restOfKey = 2 * time.Second
 )
 
-// Hold keeps what is typed or pasted unseen and whole until release, for the next
-// prompt to read. Ctrl-C still interrupts.
+// Hold reads the keyboard until release. What is typed shows below the agent's work, and each line waits for Corrections or for
+// the next prompt. Ctrl-C still interrupts.
 func (s *Screen) Hold() (release func()) {
-	fd := int(s.input.Fd())
-	was, err := unix.IoctlGetTermios(fd, getTermios)
+	restore, err := s.takeKeys()
 	if err != nil {
 		return func() {}
 	}
-	s.usual = was
-	s.takeKeys()
-	if s.live {
-		_, _ = io.WriteString(s.out, pasteOn)
-	}
+	s.setHeld(true, pasteOn)
+	stop, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		s.readKeys(stop)
+	}()
 	return func() {
-		if s.usual = nil; s.live {
-			_, _ = io.WriteString(s.out, pasteOff)
-		}
-		_ = unix.IoctlSetTermios(fd, setTermios, was)
+		close(stop)
+		<-stopped
+		s.setHeld(false, pasteOff)
+		restore()
 	}
+}
+
+func (s *Screen) setHeld(held bool, pasteMode string) {
+	defer s.change()()
+	s.held = held
+	_, _ = io.WriteString(s.footer.terminal, pasteMode)
 }
 
 // takeKeys turns off the terminal's own echo and line editing.
-func (s *Screen) takeKeys() {
-	mode := *s.usual
-	mode.Lflag &^= unix.ICANON | unix.ECHO
+func (s *Screen) takeKeys() (restore func(), err error) {
+	fd := int(s.input.Fd())
+	usual, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil {
+		return nil, err
+	}
+	mode := *usual
+	mode.Lflag &^= unix.ICANON | unix.ECHO | unix.IEXTEN
+	mode.Lflag |= unix.NOFLSH // Ctrl-C would drop the keys that have not been read
 	mode.Iflag &^= unix.ICRNL
 	mode.Cc[unix.VMIN], mode.Cc[unix.VTIME] = 1, 0
-	_ = unix.IoctlSetTermios(int(s.input.Fd()), setTermios, &mode)
+	return func() { _ = unix.IoctlSetTermios(fd, setTermios, usual) }, unix.IoctlSetTermios(fd, setTermios, &mode)
 }
 
 func (s *Screen) hasInput(millis int) bool {
-	ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(s.input.Fd()), Events: unix.POLLIN}}, millis)
-	return ready > 0
+	for {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(s.input.Fd()), Events: unix.POLLIN}}, millis)
+		if !errors.Is(err, unix.EINTR) {
+			return ready > 0
+		}
+	}
 }
 
-// Confirm implements agent.View. What was typed before the question showed is no
-// answer to it, and is kept for the next prompt.
-func (s *Screen) Confirm(ctx context.Context, question string) bool {
-	if s.usual == nil {
-		defer s.Hold()()
-	}
-	if s.usual == nil {
-		return false
-	}
-	s.Notice(question)
-	for chunk := make([]byte, 4096); s.hasInput(100); {
-		n, err := s.input.Read(chunk)
-		if s.early += string(chunk[:n]); err != nil {
-			return false
+// readKeys does not stop within a key or a paste, whose rest the line editor would misread.
+func (s *Screen) readKeys(stop <-chan struct{}) {
+	resumed := make(chan os.Signal, 1)
+	signal.Notify(resumed, unix.SIGCONT)
+	defer signal.Stop(resumed)
+	for keys := make([]byte, 4096); ; {
+		size := 0
+		if s.hasInput(15) {
+			var err error
+			if size, err = s.input.Read(keys); err != nil {
+				return
+			}
+		}
+		midKey := s.take(keys[:size])
+		select {
+		case <-resumed:
+			s.resume()
+		case <-stop:
+			if !midKey {
+				return
+			}
+		default:
 		}
 	}
-	_ = unix.IoctlSetTermios(int(s.input.Fd()), setTermios, s.usual)
-	defer s.takeKeys()
-	_, _ = io.WriteString(s.out, s.in(bold, "Run it?")+" [y]es, [N]o: ")
-	answer, whole := s.readLine(ctx)
-	if !whole {
-		_, _ = io.WriteString(s.out, "\n")
-	}
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return whole && (answer == "y" || answer == "yes")
 }
 
-// readLine reads no further than the line's end, and gives up when ctx ends.
-func (s *Screen) readLine(ctx context.Context) (line string, whole bool) {
-	for b := make([]byte, 1); ctx.Err() == nil; {
-		if !s.hasInput(50) {
-			continue
-		}
-		if _, err := s.input.Read(b); err != nil || b[0] == '\n' {
-			return line, err == nil
-		}
-		line += string(b)
+// take passes on keys, or the news that there were none.
+func (s *Screen) take(keys []byte) (midKey bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, question := &s.typing, s.typing.question
+	switch still := time.Since(s.lastKey); {
+	case len(keys) > 0:
+		s.lastKey = time.Now()
+		t.feed(keys)
+	case still > restOfKey && t.isMidKey():
+		t.unread, t.pasting = nil, false
+	case still > typingPause:
+		t.pause()
 	}
-	return line, false
+	if len(keys) > 0 || t.question != question {
+		s.drawSoon()
+	}
+	return t.isMidKey()
 }
 
-// typedEarly returns that text once, without the keys that are not text.
-func (s *Screen) typedEarly() string {
-	early := strings.NewReplacer(pasteStart, "", pasteStop, "", "\r", "\n").Replace(s.early)
-	s.early = ""
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\t' || r == 0x7f {
-			return -1
-		}
-		return r
-	}, early))
+// resume takes the terminal back from the shell that has had it since Ctrl-Z.
+func (s *Screen) resume() {
+	_, _ = s.takeKeys()
+	s.mu.Lock()
+	s.footer.shown = false
+	s.mu.Unlock()
+	s.setHeld(true, pasteOn)
 }

@@ -5,73 +5,122 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"rein/agent/builtin"
 	"rein/agent/builtin/llm"
+	"rein/agent/builtin/terminal/prose"
 	"rein/internal/text"
-)
-
-// How much of a call is shown. The model gets the rest.
-const (
-	firstLines = 8
-	lastLines  = 4
-	diffLines  = 60
 )
 
 // A colour is the parameters of an SGR sequence.
 type colour string
 
 const (
-	bold   colour = "1"
-	dim    colour = "2"
-	red    colour = "31"
-	green  colour = "32"
-	yellow colour = "33"
-	cyan   colour = "36"
+	bold       colour = "1"
+	dim        colour = "2"
+	italic     colour = "3"
+	underlined colour = "4"
+	struck     colour = "9"
+	red        colour = "31"
+	green      colour = "32"
+	yellow     colour = "33"
+	cyan       colour = "36"
 )
 
-// A Screen is an agent.View on one stream. Nothing that passes through it can
-// control the terminal.
+// A Stream may be a terminal.
+type Stream interface {
+	io.Writer
+	Fd() uintptr
+}
+
+// CanDraw reports whether a stream is a terminal that can move its cursor.
+func CanDraw(s Stream) bool {
+	return s != nil && term.IsTerminal(int(s.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// A Screen is a builtin.View. Nothing that passes through it can control the terminal.
 type Screen struct {
-	out   *os.File
+	out   Stream
 	input *os.File
-	// prose is where the model's text streams to; nil leaves it out.
-	prose io.Writer
-	live  bool // a status line can be drawn and taken back
-	paint bool
-	usual *unix.Termios // while the keyboard is held
-	early string        // typed before a question showed
+	// answers is where the model's text streams to; nil leaves it out.
+	answers Stream
+	live    bool // out is a terminal
+	renders bool // answers is one, and gets Markdown laid out
+	colours bool
 
 	mu      sync.Mutex
-	status  bool   // a status line is showing
-	open    bool   // the prose has stopped within a line
-	fresh   bool   // this reply has shown no prose yet
-	thought int    // bytes of reasoning in this reply
+	footer  footer
+	status  string
+	reply   prose.Reply
+	open    bool   // text that is not laid out has stopped within a line
+	fresh   bool   // this reply has shown no text yet
+	thought int    // characters of reasoning in this reply
 	partial string // the unfinished line of a command's output
 	lines   int    // of that output
 	last    []string
+	held    bool // the keyboard
+	lastKey time.Time
+	typing  typing
+	history *History
 }
 
-// NewScreen returns a screen that writes to out, streams the model's text to prose,
-// and reads answers from input.
-func NewScreen(input, out *os.File, prose io.Writer) *Screen {
-	live := term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"
-	return &Screen{out: out, input: input, prose: prose, live: live, paint: live && os.Getenv("NO_COLOR") == ""}
+// NewScreen returns a screen that writes to out, streams the model's text to answers, and reads keys from input.
+func NewScreen(input *os.File, out, answers Stream) *Screen {
+	s := &Screen{out: out, input: input, answers: answers, live: CanDraw(out), renders: CanDraw(answers), colours: os.Getenv("NO_COLOR") == ""}
+	if s.renders {
+		s.footer.terminal = answers
+	} else if s.live {
+		s.footer.terminal = out
+	}
+	return s
 }
 
-func (s *Screen) in(c colour, words string) string {
-	if !s.paint || c == "" || words == "" {
+// change locks the screen, and returns what shows the change and unlocks it.
+func (s *Screen) change() (show func()) {
+	s.mu.Lock()
+	return func() {
+		s.draw()
+		s.mu.Unlock()
+	}
+}
+
+func (s *Screen) paint(c colour, words string) string {
+	if !s.colours || c == "" || words == "" {
 		return words
 	}
 	return "\x1b[" + string(c) + "m" + words + "\x1b[0m"
+}
+
+// in is paint for what goes to out.
+func (s *Screen) in(c colour, words string) string {
+	if !s.live {
+		return words
+	}
+	return s.paint(c, words)
+}
+
+var styles = []struct {
+	style  prose.Style
+	colour colour
+}{{prose.Bold, bold}, {prose.Italic, italic}, {prose.Struck, struck}, {prose.Underlined, underlined}, {prose.Code, cyan}, {prose.Faint, dim}}
+
+func (s *Screen) paintRow(row prose.Row) string {
+	var b strings.Builder
+	for _, span := range row {
+		var all []string
+		for _, one := range styles {
+			if span.Style&one.style != 0 {
+				all = append(all, string(one.colour))
+			}
+		}
+		b.WriteString(s.paint(colour(strings.Join(all, ";")), span.Text))
+	}
+	return b.String()
 }
 
 // safe is text.Safe, but for line ends and tabs.
@@ -87,49 +136,40 @@ func safe(s string) string {
 	}
 }
 
-// fit cuts a line to the terminal's width.
+// fit cuts a text to one row of the terminal.
 func (s *Screen) fit(line string) string {
-	width, _, err := term.GetSize(int(s.out.Fd()))
-	if err != nil || width < 10 {
-		width = 160
-	}
-	line = safe(strings.ReplaceAll(text.Cut(line, 8*width), "\t", "    "))
-	for used, rest, state := 0, line, -1; rest != ""; {
-		var cells int
-		end := len(line) - len(rest)
-		_, rest, cells, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += cells; used > width-2 {
-			return line[:end] + "…"
-		}
+	width, _ := s.footer.size()
+	line = text.Safe(strings.ReplaceAll(text.Cut(line, 8*width), "\t", "    "))
+	if rows := (prose.Row{{Text: line}}).Fold(width - 2); len(rows) > 1 {
+		return rows[0].String() + "…"
 	}
 	return line
 }
 
-func (s *Screen) clearStatus() {
-	if s.status {
-		s.status = false
-		_, _ = io.WriteString(s.out, "\r\x1b[K")
+// settle ends the model's text, and drops the status.
+func (s *Screen) settle() {
+	s.status = ""
+	s.keep(s.reply.End())
+	if s.open {
+		s.open = false
+		_, _ = io.WriteString(s.answers, "\n")
 	}
 }
 
-// settle leaves the cursor at the start of an empty line.
-func (s *Screen) settle() {
-	if s.clearStatus(); s.open {
-		s.open = false
-		_, _ = io.WriteString(s.prose, "\n")
+func (s *Screen) keep(rows []prose.Row) {
+	for _, row := range rows {
+		s.footer.above.WriteString(s.paintRow(row) + "\n")
 	}
 }
 
 func (s *Screen) line(painted string) {
 	s.settle()
-	_, _ = io.WriteString(s.out, painted+"\n")
-}
-
-func (s *Screen) showStatus(words string) {
-	if s.live && !s.open {
-		s.status = true
-		_, _ = io.WriteString(s.out, "\r"+s.in(dim, s.fit(words))+"\x1b[K")
+	if s.live {
+		s.footer.above.WriteString(painted + "\n")
+		return
 	}
+	s.footer.draw(nil, position{})
+	_, _ = io.WriteString(s.out, painted+"\n")
 }
 
 func (s *Screen) block(c colour, indent, words string) {
@@ -138,129 +178,86 @@ func (s *Screen) block(c colour, indent, words string) {
 	}
 }
 
-// Waiting implements agent.View.
-func (s *Screen) Waiting(what string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Screen) startReply() {
 	s.settle()
-	s.fresh, s.thought = true, 0
-	s.showStatus(what + "…")
+	s.reply, s.fresh, s.thought = prose.Reply{KeepsMarks: !s.colours}, true, 0
 }
 
-// Progress implements agent.View.
+// Waiting implements builtin.View.
+func (s *Screen) Waiting(what string) {
+	defer s.change()()
+	s.startReply()
+	s.status = what + "…"
+}
+
+// Progress implements builtin.View.
 func (s *Screen) Progress(p llm.Progress) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer s.drawSoon()
 	if s.fresh {
 		p.Text = strings.TrimLeft(p.Text, "\r\n")
 	}
 	switch {
 	case p.Retry != "":
 		s.block(yellow, "", "rein: "+p.Retry)
-		s.fresh, s.thought = true, 0
+		s.startReply()
 	case p.Thinking != "":
 		s.thought += utf8.RuneCountInString(p.Thinking)
-		s.showStatus("thinking… " + Amount(int64(s.thought)) + " characters")
-	case p.Text != "" && s.prose != nil:
-		s.clearStatus()
-		s.fresh, s.open = false, !strings.HasSuffix(p.Text, "\n")
-		_, _ = io.WriteString(s.prose, safe(strings.ReplaceAll(p.Text, "\r", "")))
+		s.status = "thinking… " + Amount(int64(s.thought)) + " characters"
+	case p.Text == "" || s.answers == nil:
+	case s.renders:
+		s.status, s.fresh = "", false
+		s.reply.Width, _ = s.footer.size()
+		s.keep(s.reply.Add(p.Text))
+	default:
+		s.status, s.fresh, s.open = "", false, !strings.HasSuffix(p.Text, "\n")
+		s.draw()
+		_, _ = io.WriteString(s.answers, safe(strings.ReplaceAll(p.Text, "\r", "")))
 	}
 }
 
-// Calling implements agent.View.
-func (s *Screen) Calling(verb, subject string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.partial, s.lines, s.last = "", 0, nil
-	first, rest, _ := strings.Cut(strings.TrimSpace(subject), "\n")
-	s.line(s.in(cyan, text.Safe(verb)) + " " + s.in(bold, safe(first)))
-	s.block("", "  ", rest)
-}
-
-// Output implements agent.View.
-func (s *Screen) Output(chunk string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	// Of a flood, only the end can show.
-	if flood := len(chunk) - 4096; flood > 0 && s.lines >= firstLines {
-		s.lines, s.partial, chunk = s.lines+strings.Count(chunk[:flood], "\n"), "", chunk[flood:]
-	}
-	for line := range strings.Lines(chunk) {
-		line, ended := strings.CutSuffix(line, "\n")
-		if s.partial = text.Cut(s.partial+line, 2000); ended {
-			s.endLine()
-		}
-	}
-	switch {
-	case s.partial != "":
-		s.showStatus("  │ " + s.partial)
-	case len(s.last) > 0:
-		s.showStatus(fmt.Sprintf("  │ (line %d) %s", s.lines, s.last[len(s.last)-1]))
-	}
-}
-
-func (s *Screen) endLine() {
-	if s.lines++; s.lines <= firstLines {
-		s.line(s.in(dim, s.fit("  │ "+s.partial)))
-	} else {
-		s.last = append(slices.Delete(s.last, 0, max(0, len(s.last)-lastLines+1)), s.partial)
-	}
-	s.partial = ""
-}
-
-// Result implements agent.View.
-func (s *Screen) Result(r builtin.Result) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.partial != "" {
-		s.endLine()
-	}
-	if hidden := s.lines - firstLines - len(s.last); hidden > 0 {
-		s.line(s.in(dim, "  │ … "+text.Count(hidden, "more line")))
-	}
-	for _, line := range s.last {
-		s.line(s.in(dim, s.fit("  │ "+line)))
-	}
-	s.settle()
-	s.diff(r.Diff)
-	if r.Failed {
-		s.block(red, "  ", r.Note)
-	} else {
-		s.block(dim, "  ", r.Note)
-	}
-}
-
-func (s *Screen) diff(unified string) {
-	_, hunks, found := strings.Cut(unified, "\n@@")
-	if !found {
+// Recall shows an earlier reply of the model's.
+func (s *Screen) Recall(words string) {
+	defer s.change()()
+	if !s.renders {
+		s.block("", "", words)
 		return
 	}
-	lines := strings.Split(strings.TrimSuffix("@@"+hunks, "\n"), "\n")
-	for _, line := range lines[:min(len(lines), diffLines)] {
-		c := map[string]colour{"+": green, "-": red, "@": dim, `\`: dim}[line[:min(len(line), 1)]]
-		s.line(s.in(c, s.fit("  "+strings.TrimSuffix(line, "\r"))))
-	}
-	if len(lines) > diffLines {
-		s.line(s.in(dim, "  … "+text.Count(len(lines)-diffLines, "more line")))
-	}
+	s.startReply()
+	s.reply.Width, _ = s.footer.size()
+	s.keep(s.reply.Add(words))
+	s.settle()
 }
 
-// Notice implements agent.View.
+// Notice implements builtin.View.
 func (s *Screen) Notice(words string) { s.print(yellow, words) }
 
 // Aside prints what is not part of the conversation, such as the tokens used.
 func (s *Screen) Aside(words string) { s.print(dim, words) }
 
-// Plain prints lines as they are.
-func (s *Screen) Plain(words string) { s.print("", words) }
+// Plain prints lines as they are, the empty ones too. With no words, it ends whatever line is open.
+func (s *Screen) Plain(words string) {
+	defer s.change()()
+	s.settle()
+	for line := range strings.Lines(safe(words)) {
+		s.line(strings.TrimSuffix(line, "\n"))
+	}
+}
 
-// print with no words ends whatever line is open.
 func (s *Screen) print(c colour, words string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	defer s.change()()
 	s.settle()
 	s.block(c, "", words)
+}
+
+// Clear scrolls all that shows out of sight.
+func (s *Screen) Clear() {
+	defer s.change()()
+	if s.renders {
+		_, height := s.footer.size()
+		s.footer.above.WriteString(strings.Repeat("\n", height) + "\x1b[H")
+	}
 }
 
 // Amount writes a count in three digits or so.
