@@ -42,8 +42,12 @@ func (s *Screen) Editor(e Editing) Prompts {
 	}
 }
 
-// restoreKey is no key of any keyboard. The editor starts with an empty line, and is fed this to get the draft.
-const restoreKey = "\x1b[299~"
+const (
+	// restoreKey is no key of any keyboard. The editor starts with an empty line, and is fed this to get the draft.
+	restoreKey = "\x1b[299~"
+	// roomBelow goes down two rows, scrolling if it must, and back.
+	roomBelow = "\x1bD\x1bD\x1b[2A"
+)
 
 func (s *Screen) newEditor() *readline.Shell {
 	editor := readline.NewShell()
@@ -51,6 +55,10 @@ func (s *Screen) newEditor() *readline.Shell {
 	_ = editor.Config.Set("convert-meta", false)
 	// The probe drops keys that arrive together with the terminal's answer.
 	_ = editor.Config.Set("cursor-position-probe", false)
+	// Without the probe, the editor erases its own line on the terminal's last row. So each frame makes room below itself.
+	editor.SyntaxHighlighter = func(line []rune) string { return string(line) + roomBelow }
+	// A prompt has no comments to grey out.
+	_ = editor.Config.Set("comment-begin", `\x00`)
 	editor.Prompt.Primary(func() string { return s.paint(green, "›") + " " })
 	editor.AcceptMultiline = func(line []rune) bool { return !strings.HasSuffix(string(line), `\`) }
 	editor.History.Add("prompts", s.history)
