@@ -75,7 +75,7 @@ func (s *Screen) newEditor() *readline.Shell {
 	editor.Keymap.Register(map[string]func(){
 		// The editor's own keeps only the first code point of a character, and moves two places for a wide one.
 		"self-insert": func() {
-			if character := editor.Keys.Caller(); len(character) > 0 && character[0] >= utf8.RuneSelf {
+			if character := editor.Keys.Caller(); len(string(character)) > len(character) {
 				editor.History.SkipSave()
 				editor.Cursor().InsertAt(character...)
 			} else {
