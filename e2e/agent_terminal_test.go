@@ -43,7 +43,7 @@ func startAgent(t *testing.T, setUp, scenes string, variables ...string) pane {
 	}
 	p.server.Play(script)
 	p.server.Enforce(model.Rules{Chat: model.LlamaCPP})
-	agent := "rein agent --base-url " + p.server.URL
+	agent := "rein agent --provider openai --model local --base-url " + p.server.URL
 	p.tmux("new-session", "-d", "-x", "120", "-y", "50", "git init -q; "+setUp+agent+"; echo ended with $?; read more; "+agent+" $more")
 	t.Cleanup(func() { p.tmux("kill-server") })
 	p.await("/help", "›")
@@ -214,7 +214,7 @@ func TestAgentRunsThePersonsCommand(t *testing.T) {
 		"DEEPSEEK_API_KEY=sk-0123456789")
 	p.press("Define", "Enter")
 	p.await("Defined.", "›")
-	p.press("!cat key.txt; git clean -f junk; echo marker=$REIN_AGENT_SESSION.; exit 3", "Enter")
+	p.press("!cat key.txt; git clean -f junk; echo marker=$REIN_SESSION_ID.; exit 3", "Enter")
 	p.await("[redacted]\nRemoving junk\nmarker=.\n  exit code 3", "›")
 	p.press("!cat .env", "Enter")
 	p.await("A=hunter2\nrein: the model does not get this output", "›")
