@@ -5,6 +5,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/project/identity"
 	"rein/trail/dod"
 )
 
@@ -18,17 +19,22 @@ func (p *Project) Check(stage gate.Stage, c gate.Change) (gate.Verdict, error) {
 	if c.Pull != nil {
 		v = forPull(v, c)
 	}
-	return p.ForUser(v), err
+	v = p.ForUser(v)
+	if stage == gate.AtCommit && c.Tip == "" {
+		p.offerOneStep(v.Problems, c)
+	}
+	return v, err
 }
 
-// ForUser words a verdict's fixes for whoever is at the keyboard.
+// ForUser words a verdict's fixes for whoever is at the keyboard. With no terminal, that may be an agent that rein does not know.
 func (p *Project) ForUser(v gate.Verdict) gate.Verdict {
-	if p.User.Agent() == nil {
-		return v
-	}
 	v.Problems = slices.Clone(v.Problems)
 	for i, problem := range v.Problems {
-		v.Problems[i] = problem.ForAgent()
+		if p.User.Agent() != nil {
+			v.Problems[i] = problem.ForAgent()
+		} else if !identity.HasTerminal() {
+			v.Problems[i] = problem.ForEither()
+		}
 	}
 	return v
 }

@@ -145,18 +145,24 @@ func (p *Project) Task(rules gate.Rules, tasks dod.Folder) (*dod.Task, error) {
 	return task, tasks.Observe(task, false)
 }
 
-// workedSince reports whether source was changed or committed after a time.
-func (p *Project) workedSince(policy gate.Policy, when time.Time) (bool, error) {
+// ChangedSince lists the uncommitted source that was written after a time, or has been deleted.
+func (p *Project) ChangedSince(policy gate.Policy, when time.Time) (files []string, err error) {
 	changed, err := p.Changed(p.Repo.StartStatus())
-	if err != nil {
-		return false, err
-	}
 	// A file's time comes from a coarser clock, which may lag by a tick.
 	when = when.Add(-10 * time.Millisecond)
 	for file, stamp := range changed {
 		if policy.IsSource(file) && (stamp == 0 || stamp >= when.UnixNano()) {
-			return true, nil
+			files = append(files, file)
 		}
+	}
+	slices.Sort(files)
+	return files, err
+}
+
+// workedSince reports whether source was changed or committed after a time.
+func (p *Project) workedSince(policy gate.Policy, when time.Time) (bool, error) {
+	if files, err := p.ChangedSince(policy, when); err != nil || len(files) > 0 {
+		return err == nil, err
 	}
 	head, err := p.Repo.Resolve("HEAD")
 	if err != nil || head == "" {

@@ -26,20 +26,29 @@ const (
 
 // Index brings the views up to date with the records, rolls old ones over, writes
 // index.md and returns its text. It reads only what is new since its last call.
-func (t *Trail) Index(f Facts, now time.Time) (string, error) { return t.index(f, now, false) }
+func (t *Trail) Index(f Facts, now time.Time) (string, error) {
+	index, _, err := t.index(f, now, false)
+	return index, err
+}
+
+// Briefing is Index, with the last hand-off if there is one.
+func (t *Trail) Briefing(f Facts, now time.Time) (index string, last *HandOff, err error) {
+	return t.index(f, now, false)
+}
 
 // Rebuild is Index and Restore over all the records, so it also brings back
 // whatever was deleted from the folder.
 func (t *Trail) Rebuild(f Facts, now time.Time) (string, error) {
-	index, err := t.index(f, now, true)
+	index, _, err := t.index(f, now, true)
 	if err != nil {
 		return "", err
 	}
 	return index, t.restore(true)
 }
 
-func (t *Trail) index(f Facts, now time.Time, afresh bool) (index string, err error) {
+func (t *Trail) index(f Facts, now time.Time, afresh bool) (index string, last *HandOff, err error) {
 	err = t.update(now, afresh, func(u update) error {
+		last = u.handOffFor(f.Branch)
 		old, err := t.Files.ReadText(IndexFile)
 		if err != nil {
 			return err
@@ -57,7 +66,7 @@ func (t *Trail) index(f Facts, now time.Time, afresh bool) (index string, err er
 		}
 		return t.Files.Write(IndexFile, []byte(content))
 	})
-	return index, err
+	return index, last, err
 }
 
 // around returns the text before, in and after the first marked part. Without both

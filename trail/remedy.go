@@ -42,7 +42,7 @@ func remedies() []remedy {
 		refusal("git.force-push", repeats, "When a push is refused, pull and rebase. Force only your own branch, with `--force-with-lease`."),
 		refusal("secrets.read", repeats, "Do not read secret files such as `.env`. Take the names of settings from their example files."),
 		refusal("download.run", repeats, "Save a downloaded script and read it before you ask to run it."),
-		refusal(gate.ReviewMissing, habit, "Stage the change and run `rein review run` before every commit."),
+		refusal(gate.ReviewMissing, habit, "Commit with `rein commit`, which gets the review first."),
 		refusal(gate.ChecksMissing, habit, "Run `rein gate` on the final change before you commit or push."),
 	}
 	for _, f := range []struct{ category, duty string }{

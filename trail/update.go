@@ -14,7 +14,8 @@ const summaryFile = files.State + "/summary.json"
 // A summary is what the index needs from all the records before its cursor.
 type summary struct {
 	cursor
-	Latest    map[notes.Topic][]Headline `json:"latest"` // newest first
+	Latest    map[notes.Topic][]Headline `json:"latest"`    // newest first
+	HandOffs  []HandOff                  `json:"hand_offs"` // newest first
 	Proposals []Proposal                 `json:"proposals"`
 	Setbacks  string                     `json:"setbacks"` // the log's stamp when it was last counted
 }
@@ -33,6 +34,7 @@ func (s *summary) take(e *notes.Entry) {
 		s.takeProposal(e)
 		return
 	}
+	s.takeHandOff(e)
 	h, latest := Headline{markerOf(e)[len("entry "):], e.Time, text.Cut(e.Text.Title, 120)}, s.Latest[e.Text.Topic]
 	if e.Text.Topic == notes.Definition || slices.ContainsFunc(latest, func(old Headline) bool { return old.ID == h.ID }) {
 		return

@@ -124,6 +124,7 @@ type memory struct {
 	// Noticed is the uncommitted work that the agent need not be told of again.
 	Noticed  project.Changes
 	Reminded string // the task that the agent has been reminded of; "-" for none
+	Said     string // its last words before that reminder, until it stops again
 	// Told holds the comments and rejections that the agent has been given, and Looked the records' stamp at that time.
 	Told   []string
 	Looked string

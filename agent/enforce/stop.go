@@ -3,11 +3,11 @@ package enforce
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"rein/gate"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
@@ -16,8 +16,9 @@ import (
 )
 
 // Stop records the work since the last stop, with the agent's own last words. If
-// mayRemind, it returns what is left undone: once for each definition of done, so
-// that it can never hold an agent in a loop. Work that has vanished, and each new comment, is told of once too.
+// mayRemind, it returns what is left undone, unless the agent has just said so: once for each definition
+// of done, so that it can never hold an agent in a loop.
+// Work that has vanished, and each new comment, is told of once too.
 func (s Session) Stop(lastWords string, mayRemind bool) (reminder string, err error) {
 	lost := make(chan string, 1)
 	go func() {
@@ -63,6 +64,12 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 		feedback = m.feedback(p, feedbackLimit)
 	}
 	hasWorked := len(w.files)+len(w.commits) > 0
+	if m.Said != "" && !hasWorked && lastWords != "" {
+		// The answer to a reminder belongs to the hand-off that went before.
+		w.files, lastWords = slices.Sorted(maps.Keys(w.changed)), m.Said+"\n\n"+lastWords
+		hasWorked, mayRemind = true, false
+	}
+	m.Said = ""
 	if !hasWorked && feedback == "" && m.Looked == looked {
 		return "", nil
 	}
@@ -78,9 +85,10 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	if task != nil {
 		about = task.Name
 	}
-	if mayRemind && !place.Is(project.Workshop) && m.Reminded != about && len(policy.Source(w.files))+len(w.commits) > 0 {
+	mayRemind = mayRemind && !place.Is(project.Workshop) && m.Reminded != about && !admitsToMore(lastWords)
+	if mayRemind && len(policy.Source(w.files))+len(w.commits) > 0 {
 		if reminder, err = leftUndone(p, asked, task); reminder != "" {
-			m.Reminded = about
+			m.Reminded, m.Said = about, text.CutMiddle(lastWords, mostWords)
 		}
 	}
 	// A reminder that is not remembered would come again at every stop.
@@ -89,6 +97,9 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	}
 	return paragraphs(feedback, reminder), nil
 }
+
+// mostWords is how many bytes of an agent's last words the trail keeps.
+const mostWords = 2000
 
 // work is what a session has done since it last stopped.
 type work struct {
@@ -128,33 +139,6 @@ func (w work) entry(task *dod.Task, lastWords string) notes.Text {
 	if entry.Title = cmp.Or(entry.Title, "Changed "+text.Some(w.files, 3)); task.Counts() || task != nil && time.Since(task.Ended) < time.Hour {
 		entry.Title, entry.Name = task.Title, task.Name
 	}
-	entry.Body = strings.TrimSpace(strings.Join(lines, "\n") + "\n\n" + text.Cut(strings.TrimSpace(lastWords), 2000))
+	entry.Body = strings.TrimSpace(strings.Join(lines, "\n") + "\n\n" + text.CutMiddle(strings.TrimSpace(lastWords), mostWords))
 	return entry
-}
-
-func leftUndone(p *project.Project, asked func() (git.Status, error), task *dod.Task) (string, error) {
-	standing, err := p.Standing(asked, true)
-	if err != nil {
-		return "", err
-	}
-	var lines []string
-	if task.Counts() {
-		lines = append(lines, text.Safe("- The definition of done \""+task.Title+"\" is open. If the work is complete: rein dod finish"))
-	}
-	if standing.Uncommitted != nil {
-		for _, problem := range standing.Uncommitted.Problems {
-			if problem.Code != gate.ReviewRejected && len(problem.Fixes) > 0 {
-				fix := problem.Fixes[len(problem.Fixes)-1]
-				if problem.Code == gate.DoDMissing {
-					fix = problem.Fixes[0]
-				}
-				lines = append(lines, text.Safe("- Uncommitted work: "+problem.Summary+". "+fix.Command))
-			}
-		}
-	}
-	if len(lines) == 0 {
-		return "", nil
-	}
-	return "rein: before you stop:\n" + strings.Join(lines, "\n") +
-		"\nIf the work is not complete, or you are waiting for the user, say so and stop. This reminder comes once.", nil
 }

@@ -25,6 +25,15 @@ type Run struct {
 // ReviewChange has a model review what is new in a change. The checks run first, and no
 // model is asked if one fails, or if the records have the answer already.
 func (r *Runner) ReviewChange(ctx context.Context, c gate.Change, check checker.Checker) (Run, error) {
+	return r.reviewAfter(ctx, c, func(pending []*dod.Task) (Run, error) { return r.checkFirst(check, c, pending) })
+}
+
+// ReviewChecked is ReviewChange for a caller that has run the checks and the criteria.
+func (r *Runner) ReviewChecked(ctx context.Context, c gate.Change, results []checks.Result) (Run, error) {
+	return r.reviewAfter(ctx, c, func([]*dod.Task) (Run, error) { return Run{Change: &c, Checks: results}, nil })
+}
+
+func (r *Runner) reviewAfter(ctx context.Context, c gate.Change, check func(pending []*dod.Task) (Run, error)) (Run, error) {
 	p := r.Project
 	rules, err := p.RulesToReview(c, "rein review run")
 	if err != nil {
@@ -47,7 +56,7 @@ func (r *Runner) ReviewChange(ctx context.Context, c gate.Change, check checker.
 	if err != nil {
 		return Run{}, err
 	}
-	run, err := r.checkFirst(check, c, pending)
+	run, err := check(pending)
 	if err != nil || len(run.Problems) > 0 {
 		return run, err
 	}

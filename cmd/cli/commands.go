@@ -22,8 +22,8 @@ func (s *session) commands() node {
 		Subcommands: slices.Concat(
 			group("Set up", s.demoCommand(), s.initCommand(), s.trustCommand(), s.doctorCommand(), s.uninstallCommand(),
 				s.completionCommand(), s.versionCommand(), s.helpCommand()),
-			group("Review and verify", s.statusCommand(), s.reviewCommand(), s.logCommand(), s.blameCommand(), s.syncCommand(),
-				s.verifyCommand(), s.attestCommand(), s.forgeCommand()),
+			group("Review and verify", s.statusCommand(), s.commitCommand(), s.reviewCommand(), s.logCommand(), s.blameCommand(),
+				s.syncCommand(), s.verifyCommand(), s.attestCommand(), s.forgeCommand()),
 			group("Checks", s.detectCommand(), s.gateCommand()),
 			group("Working with agents", s.undoCommand(), s.dodCommand(), s.trailCommand(), s.agentCommand(), s.askCommand(), s.hookCommand()),
 			group("Plans and delegation", s.planCheckCommand(), s.nextCommand(), s.closeCommand(),

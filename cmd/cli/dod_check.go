@@ -45,7 +45,7 @@ func (s *session) printCriteria(r tasks.Report) error {
 	if r.Finished {
 		s.say("Finished: " + r.Definition.Title)
 	} else if r.OK {
-		s.say("Every criterion is met. Close it with: rein dod finish")
+		s.say(`Every criterion is met. Commit the work with: rein commit -a -m "MESSAGE"; or close it with: rein dod finish`)
 	}
 	return answer
 }

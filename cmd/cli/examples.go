@@ -16,6 +16,7 @@ func (n node) examples() []string {
 func exampleTable() map[string][]string {
 	return map[string][]string{
 		"rein":              {"rein demo", "rein init", "rein help review approve"},
+		"rein commit":       {`rein commit -a -m "Add tax"`, `rein commit --step -m "Parse the rates"`},
 		"rein demo":         {"rein demo"},
 		"rein init":         {"rein init", "rein init --ci --profile lean --agents claude,codex", "rein -C /srv/git/shop.git init"},
 		"rein trust join":   {"rein trust join", "rein trust join --login bob"},

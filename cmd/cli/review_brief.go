@@ -55,6 +55,13 @@ type briefPrinter struct {
 }
 
 func (p briefPrinter) print() {
+	p.printWith(p.approval())
+	p.s.say("")
+	p.s.say("Read it: rein review open " + p.Change.Name)
+}
+
+// printWith takes the lines on the change's approval, which someone who is about to give it does not need.
+func (p briefPrinter) printWith(approval []string) {
 	p.s.say(p.heading())
 	var t table
 	p.add(&t, "asked", 4, p.asked())
@@ -64,12 +71,10 @@ func (p briefPrinter) print() {
 	p.add(&t, "findings", 3, each(p.Findings, findingLine))
 	p.add(&t, "rejected", 3, each(p.Rejections, gate.Rejection.String))
 	p.add(&t, "comments", 4, each(comments.Open(p.Threads), comments.Thread.Summary))
-	p.add(&t, "approval", 5, p.approval())
+	p.add(&t, "approval", 5, approval)
 	t.print(p.s.stdout, "  ")
 	p.printFiles()
 	p.printCommits()
-	p.s.say("")
-	p.s.say("Read it: rein review open " + p.Change.Name)
 }
 
 func each[T any](items []T, line func(T) string) (lines []string) {

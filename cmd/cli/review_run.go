@@ -24,35 +24,51 @@ func (s *session) reviewRunCommand() *cli.Command {
 		Description: "The reviewer is " + text.Join(all.Titles(all.Headless())) +
 			", a command from your own settings, or rein's own agent. It can take minutes.\n" +
 			"Exit codes: 0 approved, 1 rejected or a check failed, 126 no verdict.",
-		Flags: changeFlags(append(authorFlags(),
-			&cli.StringFlag{Name: "reviewer", Usage: "ask this one alone: `NAME` is " + text.Either(choices("--reviewer"))},
+		Flags: changeFlags(append(authorFlags(), reviewerFlag(),
 			&cli.StringFlag{Name: "plan", Usage: "review the plan or spec in `FILE`; this approves no code"})...),
 		Action: s.inRepo(s.reviewRun),
 	}
 }
 
-func (s *session) reviewRun(ctx *cli.Context) error {
+func reviewerFlag() cli.Flag {
+	return &cli.StringFlag{Name: "reviewer", Usage: "ask this model alone: `NAME` is " + text.Either(choices("--reviewer"))}
+}
+
+func (s *session) modelReviewer(ctx *cli.Context) (*reviewer.Runner, error) {
 	settings, err := identity.ReadSettings()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if ctx.IsSet("reviewer") {
 		if err := settings.Reviewer.Use.UnmarshalText([]byte(ctx.String("reviewer"))); err != nil {
-			return usagef("--reviewer: %v", err)
+			return nil, usagef("--reviewer: %v", err)
 		}
 	}
 	runner := &reviewer.Runner{Project: s.project, Settings: settings.Reviewer, Env: os.Environ(), Say: s.warn, BuiltIn: s.reader}
 	if runner.BuiltIn == nil {
 		runner.BuiltIn = func() (builtin.Reader, error) { return builtin.NewReader(settings) }
 	}
+	return runner, nil
+}
+
+// cannotRecord is the refusal of a review where git's folder is read-only.
+func (s *session) cannotRecord(outcome string) error {
+	p := s.readOnly(errors.New(outcome))
+	p.Fixes = nil // a reviewer needs more than that folder
+	return &p
+}
+
+func (s *session) reviewRun(ctx *cli.Context) error {
+	runner, err := s.modelReviewer(ctx)
+	if err != nil {
+		return err
+	}
 	if ctx.IsSet("plan") {
 		return s.reviewPlan(ctx, runner)
 	}
 	// Even naming the staged change writes a tree.
 	if !s.repo.IsWritable() {
-		p := s.readOnly(errors.New("the verdict could not be recorded"))
-		p.Fixes = nil // a reviewer needs more than that folder
-		return &p
+		return s.cannotRecord("the verdict could not be recorded")
 	}
 	c, err := s.change(ctx)
 	if err != nil {

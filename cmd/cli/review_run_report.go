@@ -31,12 +31,7 @@ func (s *session) printModelRun(r reviewer.Run) error {
 	if r.Change != nil {
 		what = describe(*r.Change)
 	}
-	for _, o := range r.Reviews {
-		s.printOutcome(what, o)
-	}
-	for _, p := range r.Problems {
-		s.printProblem("not reviewed", p)
-	}
+	s.printReviews(what, r)
 	if approved {
 		s.sayWeakened(r.Checks)
 	}
@@ -55,6 +50,15 @@ func (s *session) printModelRun(r reviewer.Run) error {
 		return err
 	}
 	return answer
+}
+
+func (s *session) printReviews(what string, r reviewer.Run) {
+	for _, o := range r.Reviews {
+		s.printOutcome(what, o)
+	}
+	for _, p := range r.Problems {
+		s.printProblem("not reviewed", p)
+	}
 }
 
 func (s *session) printOutcome(what string, o reviewer.Outcome) {

@@ -22,8 +22,12 @@ func authorFlags() []cli.Flag {
 			Name: "message", Aliases: []string{"m"},
 			Usage: "the `REASON` for changing what tests expect, which the reviewer sees",
 		},
-		switchFlag("expect-fail", "the change's tests are meant to fail for now, which stops only a merge"),
+		expectFailFlag(),
 	}
+}
+
+func expectFailFlag() cli.Flag {
+	return switchFlag("expect-fail", "the change's tests are meant to fail for now, which stops only a merge")
 }
 
 func withAuthorsWord(c checker.Checker, ctx *cli.Context) checker.Checker {

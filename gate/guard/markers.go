@@ -14,6 +14,9 @@ func (s *scope) passesForPerson(c command) {
 	if c.name == "rein" && s.hasLostMarkers() && follows(strings.Fields(signsByMarkers), c.args, false) {
 		s.flag(asPerson, "").safer = `rein review comment ID -m "TEXT"`
 	}
+	if c.name == "rein" && s.hasLostMarkers() && follows([]string{"commit"}, c.args, false) {
+		s.flag(asPerson, "").safer = `rein commit -m "MESSAGE"`
+	}
 }
 
 // hasLostMarkers reports whether the call has taken away a variable by which rein knows an agent's session.

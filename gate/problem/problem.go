@@ -81,12 +81,34 @@ func (p Problem) ForAgent() Problem {
 		what, approves := strings.CutPrefix(f.Command, "rein review approve ")
 		switch {
 		case !approves || p.NeedsOthers || p.Code == ReviewRejected:
-		case slices.Contains([]Code{ReviewMissing, ReviewStale, ReviewUsedUp, ReviewOtherBranch}, p.Code) && !p.NeedsPerson:
+		case p.ModelWillDo():
 			p.Fixes[i] = Fix{"get an independent review", "rein review run " + what}
 		default:
 			p.Fixes[i].Label = "ask a person to run"
 		}
 	}
+	return p
+}
+
+// ModelWillDo reports whether a model's review is all that is missing.
+func (p Problem) ModelWillDo() bool {
+	return slices.Contains([]Code{ReviewMissing, ReviewStale, ReviewUsedUp, ReviewOtherBranch}, p.Code) && !p.NeedsPerson && !p.NeedsOthers
+}
+
+// ForEither returns the problem with fixes for a reader who may be a person or an agent.
+func (p Problem) ForEither() Problem {
+	var fixes []Fix
+	for _, f := range p.Fixes {
+		what, approves := strings.CutPrefix(f.Command, "rein review approve ")
+		if approves && p.ModelWillDo() {
+			fixes = append(fixes, Fix{"get an independent review", "rein review run " + what})
+		}
+		if approves && !p.NeedsOthers && p.Code != ReviewRejected {
+			f.Label = "only a person may " + f.Label
+		}
+		fixes = append(fixes, f)
+	}
+	p.Fixes = fixes
 	return p
 }
 

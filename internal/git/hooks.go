@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"io"
 	"os/exec"
 	"strings"
 )
@@ -28,4 +29,18 @@ func CommitCommand(ctx context.Context, dir string, env []string, message string
 		"commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "--file=-")
 	cmd.Dir, cmd.Env, cmd.Stdin = dir, env, strings.NewReader(message)
 	return cmd
+}
+
+// CommitAsUser is git commit as the user would type it, with their hooks, their signing and their terminal.
+func (r *Repo) CommitAsUser(message string, all bool, stdin io.Reader, stdout, stderr io.Writer) error {
+	args := []string{"commit", "--quiet"}
+	if message != "" {
+		args = append(args, "--message="+message)
+	}
+	if all {
+		args = append(args, "--all")
+	}
+	c := r.Command(args...)
+	c.cmd.Stdin = stdin
+	return c.Stream(stdout, stderr)
 }

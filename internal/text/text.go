@@ -59,6 +59,18 @@ func Cut(s string, n int) string {
 	return s[:n] + "…"
 }
 
+// CutMiddle is Cut for a text whose end matters as much as its start.
+func CutMiddle(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	end := len(s) - n/2
+	for end < len(s) && !utf8.RuneStart(s[end]) {
+		end++
+	}
+	return Cut(s, n/2) + " " + s[end:]
+}
+
 // OneLine is Cut for a text that may have several lines.
 func OneLine(s string, n int) string { return Cut(strings.Join(strings.Fields(s), " "), n) }
 

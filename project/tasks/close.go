@@ -104,7 +104,7 @@ func (p Plan) tick(check checker.Checker, t plan.Task) (finished string, staysOp
 	if err != nil {
 		return "", false, err
 	}
-	return definition.Name, false, d.finish(definition, after.Tree)
+	return definition.Name, false, d.Finish(definition, after.Tree)
 }
 
 // addedAreMet checks the criteria that a definition has beyond its task's verification.

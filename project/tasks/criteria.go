@@ -6,6 +6,8 @@ import (
 
 	"rein/gate"
 	"rein/gate/checks"
+	"rein/notes"
+	"rein/project"
 	"rein/project/checker"
 	"rein/trail/dod"
 )
@@ -38,11 +40,17 @@ func checkCriteria(check checker.Checker, task *dod.Task, force bool) (Report, e
 	if err != nil {
 		return Report{}, err
 	}
+	report, _, err := CheckOn(check, subject, task, force)
+	return report, err
+}
+
+// CheckOn runs a definition's commands on a tree.
+func CheckOn(check checker.Checker, subject checker.Subject, task *dod.Task, force bool) (Report, []checks.Result, error) {
 	results, err := check.Criteria(subject, task, force)
 	if err != nil {
-		return Report{}, err
+		return Report{}, nil, err
 	}
-	return judge(task, subject.Tree, results), nil
+	return judge(task, subject.Tree, results), results, nil
 }
 
 // judge says which criteria are met. One with a command is met if that passed, and any other if it is ticked.
@@ -77,4 +85,17 @@ func judge(task *dod.Task, tree gate.ID, results []checks.Result) Report {
 	r.Problems = append(checker.NonFailures(checks.NewReport(tree, results, nil)), unmet)
 	r.Unverified = !plainlyUnmet
 	return r
+}
+
+// SeemsMet reports whether the records show each criterion as met on a tree. It runs nothing.
+func SeemsMet(p *project.Project, rules gate.Rules, task *dod.Task, tree gate.ID) bool {
+	evidence, err := p.Gate.Evidence(gate.AtCommit, rules.Team, tree)
+	runs := evidence.ByCriterion()
+	return err == nil && !slices.ContainsFunc(task.Criteria, func(c dod.Criterion) bool {
+		if c.Command == "" {
+			return !c.Ticked
+		}
+		run := runs[notes.CriterionDigest(c.Command)]
+		return run == nil || run.Result != notes.Passed
+	})
 }

@@ -29,13 +29,8 @@ func (d Definitions) Check(check checker.Checker, o CheckOptions) (Report, error
 		p.Add(`add "- [ ] …" lines to`, d.project.PathFromHere(task.File))
 		return Report{}, &gate.Refusal{Problem: p}
 	}
-	for _, n := range o.Met {
-		if n < 1 || n > len(task.Criteria) || task.Criteria[n-1].Command != "" {
-			return Report{}, gate.Usagef("--met %d names no criterion, or one that has a command; see: rein dod show", n)
-		}
-		if err := d.trail.Tasks.Tick(task, n-1); err != nil {
-			return Report{}, err
-		}
+	if err := d.tick(task, o.Met); err != nil {
+		return Report{}, err
 	}
 	r, err := checkCriteria(check, task, o.Force)
 	if err != nil {
@@ -43,13 +38,37 @@ func (d Definitions) Check(check checker.Checker, o CheckOptions) (Report, error
 	}
 	r.Finished = o.Finish && r.OK
 	if r.Finished {
-		return r, d.finish(task, r.Tree)
+		return r, d.Finish(task, r.Tree)
 	}
 	return r, d.record(task)
 }
 
-// finish closes a definition on the tree that met it.
-func (d Definitions) finish(task *dod.Task, tree gate.ID) error {
+// Tick marks criteria of the active definition as met, by their numbers from 1.
+func (d Definitions) Tick(numbers []int) error {
+	task, err := d.Active()
+	if err != nil {
+		return err
+	}
+	if !task.Counts() {
+		return d.NoneActive()
+	}
+	return errors.Join(d.tick(task, numbers), d.record(task))
+}
+
+func (d Definitions) tick(task *dod.Task, numbers []int) error {
+	for _, n := range numbers {
+		if n < 1 || n > len(task.Criteria) || task.Criteria[n-1].Command != "" {
+			return gate.Usagef("--met %d names no criterion, or one that has a command; see: rein dod show", n)
+		}
+		if err := d.trail.Tasks.Tick(task, n-1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish closes a definition on the tree that met it.
+func (d Definitions) Finish(task *dod.Task, tree gate.ID) error {
 	err := errors.Join(d.project.Gate.Reviews().Keep(tree), d.trail.Tasks.Finish(task, tree, time.Now()), d.project.Settle(task.Title))
 	if err != nil {
 		return err

@@ -20,6 +20,10 @@ func NextCommand(p *project.Project, r Report) string {
 		return "rein init"
 	case len(r.Unmerged) > 0:
 		return "git status"
+	case r.Uncommitted != nil && r.IsUnfinished && lacksOnlyReview(r.Uncommitted):
+		return "rein dod check"
+	case r.Uncommitted != nil && (r.Task != "" || p.User.Agent() != nil) && lacksOnlyReview(r.Uncommitted):
+		return p.CommitCommand(r.Uncommitted.Change)
 	case r.Uncommitted != nil && !r.Uncommitted.OK:
 		return bestFix(r, r.Uncommitted)
 	case p.Private && r.Task != "":
@@ -47,6 +51,10 @@ func NextCommand(p *project.Project, r Report) string {
 	default:
 		return ""
 	}
+}
+
+func lacksOnlyReview(j *project.Judged) bool {
+	return !j.OK && !slices.ContainsFunc(j.Problems, func(p gate.Problem) bool { return !p.ModelWillDo() })
 }
 
 func madeAny(p *project.Project, c gate.Change) bool {

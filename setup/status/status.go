@@ -9,6 +9,7 @@ import (
 	"rein/githooks"
 	"rein/project"
 	"rein/project/queue"
+	"rein/project/tasks"
 )
 
 // A Report is how the work stands.
@@ -23,6 +24,8 @@ type Report struct {
 	EditedHooks  []githooks.Name `json:"-"`
 	project.Standing
 	Task string `json:"dod,omitempty"` // the title of the active definition of done
+	// IsUnfinished is set unless each of its criteria is known to be met by the uncommitted work.
+	IsUnfinished bool `json:"unfinished,omitempty"`
 	// Undo is the uncommitted work that has been lost, or is not kept.
 	Undo undo.Standing `json:"undo,omitzero"`
 	// Queue is nil where nothing waits for the user, and nobody has answered them.
@@ -65,7 +68,7 @@ func readWorktree(p *project.Project) (r Report, err error) {
 			return r, err
 		}
 		if task, _ := p.Trail(rules).Tasks.Active(); task.Counts() {
-			r.Task = task.Title
+			r.Task, r.IsUnfinished = task.Title, r.Uncommitted != nil && !tasks.SeemsMet(p, rules, task, r.Uncommitted.Change.Tree)
 		}
 	}
 	r.Listed, r.MissingHooks = p.IsListed(rules), githooks.Missing(p.Repo)
