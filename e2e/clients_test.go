@@ -46,6 +46,7 @@ func TestIntegrationClients(t *testing.T) {
 		for _, c := range []client{opencode, pi} {
 			run("connected", c, workerLoadsPluginOnce)
 		}
+		run("requests", claude, costsFewRequests)
 		run("sandbox", codex, sandboxSaysWhatToAllow)
 		run("sandboxed-parent", inSandbox(codex), knownAsParent)
 	})

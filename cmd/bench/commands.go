@@ -64,6 +64,7 @@ var otherUses = []use{
 	{"review comments", edit + remark, contender{command: "rein review comments", says: "Why"}},
 	{"review resolve", edit, contender{before: remark + " | cut -d' ' -f3", command: "rein review resolve $ARGUMENT"}},
 	{"review run", scripted, contender{before: edit, command: "rein review run"}},
+	{"commit", scripted, contender{before: define + edit, command: "rein commit -m Measure", says: "Finished"}},
 	{"dod new", "", contender{before: "rm -rf .rein/trail .git/rein-trail", command: "rein dod new Measure --criterion fast"}},
 	{"dod list", define, contender{command: "rein dod list", says: "Measure"}},
 	{"dod use", define, contender{command: "rein dod use measure"}},

@@ -97,16 +97,18 @@ func (c *committing) askModel(change gate.Change, checked []checks.Result) error
 	}
 	c.run = &run
 	if !c.json {
-		c.printReviews(describe(change), run)
+		for _, o := range run.Reviews {
+			c.printOutcome(describe(change), o)
+		}
 	}
 	if run.Verdict == notes.Approve {
 		return nil
 	}
-	if !c.json && !run.Cached {
-		c.warn("not committed: the reviewer rejected it (" + string(gate.ReviewRejected) + ")")
-		table{{"fix the blocking findings, then:", c.request.Again()}}.print(c.stderr, "  ")
+	p := gate.Problem{Code: gate.ReviewRejected, Summary: "the reviewer rejected it"}
+	if len(run.Problems) > 0 {
+		p = run.Problems[0]
 	}
-	return errNo
+	return &gate.Refusal{Problem: p}
 }
 
 func (c *committing) askPerson(change gate.Change, _ []checks.Result) error {

@@ -31,7 +31,12 @@ func (s *session) printModelRun(r reviewer.Run) error {
 	if r.Change != nil {
 		what = describe(*r.Change)
 	}
-	s.printReviews(what, r)
+	for _, o := range r.Reviews {
+		s.printOutcome(what, o)
+	}
+	for _, p := range r.Problems {
+		s.printProblem("not reviewed", p)
+	}
 	if approved {
 		s.sayWeakened(r.Checks)
 	}
@@ -50,15 +55,6 @@ func (s *session) printModelRun(r reviewer.Run) error {
 		return err
 	}
 	return answer
-}
-
-func (s *session) printReviews(what string, r reviewer.Run) {
-	for _, o := range r.Reviews {
-		s.printOutcome(what, o)
-	}
-	for _, p := range r.Problems {
-		s.printProblem("not reviewed", p)
-	}
 }
 
 func (s *session) printOutcome(what string, o reviewer.Outcome) {

@@ -5,6 +5,7 @@
 package commit
 
 import (
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -32,7 +33,7 @@ func (r Request) message() string { return strings.TrimSpace(strings.Join(r.Para
 // A Door is how the user is reached.
 type Door struct {
 	Check checker.Checker
-	// Review gets the change approved, given the results of its checks. If it returns an error, nothing is committed.
+	// Review gets the change approved, given the results of its checks. A rejection is a *gate.Refusal.
 	Review func(gate.Change, []checks.Result) error
 	// Git and its hooks use these.
 	Stdin          io.Reader
@@ -185,7 +186,13 @@ func (a *attempt) review() error {
 	if needed, err := a.needsReview(); err != nil || !needed {
 		return err
 	}
-	return a.Review(a.change, a.Checks)
+	err := a.Review(a.change, a.Checks)
+	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
+		a.stop(refusal.Problem)
+		a.offerAgain("mend it, then")
+		return nil
+	}
+	return err
 }
 
 // needsReview is false where the change has its approval, or neither a commit nor a merge will ask for one.
