@@ -28,6 +28,8 @@ const howToCommit = `When the work is complete, run: rein commit -a -m "MESSAGE"
 	"Put `git add FILE &&` before it for a new file, and allow it 10 minutes. If it stops, mend what it names, and run it again. " +
 	"`rein review approve` is for people only."
 
+const inProgress = "The uncommitted change is work in progress. It needs no review until its definition of done is met."
+
 const notSetUp = "rein is not set up in this folder, so its gates are off and only its guard and rein undo are on. A person can turn them on with: rein init"
 
 // Start returns what the agent should know first: the gate's state, the active
@@ -164,7 +166,7 @@ func describeGate(policy gate.Policy, s project.Standing, task *dod.Task) string
 		default:
 			for _, p := range part.Problems {
 				if part.Judged == s.Uncommitted && task.Counts() && p.ModelWillDo() {
-					lines = append(lines, "The uncommitted change is work in progress. It needs no review until its definition of done is met.")
+					lines = append(lines, inProgress)
 					continue
 				}
 				p.Details = p.Details[:min(len(p.Details), 3)]

@@ -69,7 +69,8 @@ func (s *session) commit(ctx *cli.Context) (err error) {
 	case !s.repo.IsWritable():
 		return s.cannotRecord("nothing could be committed")
 	}
-	if c.runner, err = s.modelReviewer(ctx); err != nil {
+	c.runner, err = s.modelReviewer(ctx)
+	if err != nil {
 		return err
 	}
 	s.checkHooks()
