@@ -68,7 +68,7 @@ func (s Sync) Run(ctx context.Context) (Report, error) {
 		unsent = gate.Unreachable(exchange.Send())
 	}
 	if p, ok := errors.AsType[*gate.Problem](unsent); ok {
-		p.Details = append(p.Details, gate.Detail{Label: "note", Text: "git pushes with its own credentials, not with " + api.TokenVariable})
+		p.Add("note", "git pushes with its own credentials, not with "+api.TokenVariable)
 		p.Fixes = []gate.Fix{{Label: "try again", Command: "rein forge sync"}}
 	}
 	unposted := r.postStatuses(ctx, unsent != nil)
