@@ -13,6 +13,7 @@ import (
 	"rein/internal/git"
 	"rein/internal/state"
 	"rein/internal/text"
+	"rein/notes"
 	"rein/project"
 )
 
@@ -96,4 +97,16 @@ func share(items []string, room int) string {
 		limit = limit * 3 / 4
 	}
 	return lines(items, func(item string) string { return text.Cut(ledger.Redacted(item), limit) })
+}
+
+// assign returns what is left to review. A model's approvals of a delivery's parts did not ask whether it is complete.
+func assign(p *project.Project, c gate.Change, key notes.Key) (gate.Assignment, error) {
+	todo, err := p.Gate.Assign(c, key)
+	if err != nil || len(todo.Steps)+len(todo.Obstacles) > 0 {
+		return todo, err
+	}
+	if delivery, err := deliveryOf(p, c, gate.Step{}); err != nil || delivery == nil {
+		return todo, err
+	}
+	return p.Gate.AssignAgain(c, key)
 }

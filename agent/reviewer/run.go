@@ -43,7 +43,7 @@ func (r *Runner) reviewAfter(ctx context.Context, c gate.Change, check func(pend
 	if err != nil {
 		return Run{}, err
 	}
-	todo, err := p.Gate.Assign(c, signer.Key())
+	todo, err := assign(p, c, signer.Key())
 	switch {
 	case err != nil:
 		return Run{}, err

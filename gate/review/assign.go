@@ -30,7 +30,14 @@ type Step struct {
 }
 
 // Assign returns what a model has yet to review for the holder of key.
-func (d *Desk) Assign(c Change, key notes.Key) (a Assignment, err error) {
+func (d *Desk) Assign(c Change, key notes.Key) (Assignment, error) { return d.assign(c, key, true) }
+
+// AssignAgain is Assign for a review that asks more than a model's earlier ones did. Only a person's approval spares it.
+func (d *Desk) AssignAgain(c Change, key notes.Key) (Assignment, error) {
+	return d.assign(c, key, false)
+}
+
+func (d *Desk) assign(c Change, key notes.Key, modelsCount bool) (a Assignment, err error) {
 	stage := policy.AtMerge
 	if c.Tip == "" {
 		stage = policy.AtCommit
@@ -42,7 +49,7 @@ func (d *Desk) Assign(c Change, key notes.Key) (a Assignment, err error) {
 	if a.Obstacles, err = w.Objections(w.span); err != nil || len(a.Obstacles) > 0 {
 		return a, err
 	}
-	q := w.vouched()
+	q := w.vouched(modelsCount)
 	if !c.Resolution {
 		covered, err := w.Cover(w.span, q)
 		if err != nil || len(covered.Gaps) == 0 {
@@ -84,7 +91,7 @@ func (w drafter) assignCommit(a *Assignment, c *verify.Commit, q verify.Question
 
 // vouched asks for what a model need not read again. Where a model's approval can
 // merge and an author's cannot, it does not build on theirs.
-func (w drafter) vouched() verify.Question {
+func (w drafter) vouched(modelsCount bool) verify.Question {
 	needsColleague := w.Rules.People() > 1 && w.Rules.Review.ModelMerges
 	considers := func(e *notes.Entry) bool {
 		m := w.Rules.Reviewer(e)
@@ -92,7 +99,7 @@ func (w drafter) vouched() verify.Question {
 		case e.Kind != notes.Approve:
 			return false
 		case !e.ByHand():
-			return e.Model != nil && (m != nil || e.Key == w.key)
+			return modelsCount && e.Model != nil && (m != nil || e.Key == w.key)
 		case needsColleague:
 			return m != nil && m != w.Rules.Holder(w.key) && len(e.Makers) > 0
 		default:
