@@ -230,7 +230,7 @@ var Clients = []Client{
 		},
 		OffVariables:    []string{"OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"},
 		ProjectSettings: []string{".opencode/", "opencode.json", "opencode.jsonc"},
-		Instructions:    []string{"**/.opencode/**"},
+		Instructions:    []string{"**/.opencode/agent*/**", "**/.opencode/command*/**", "**/.opencode/mode*/**", "**/.opencode/skill*/**"},
 		Commands: []Command{
 			{
 				Program:  "opencode",
@@ -268,7 +268,7 @@ var Clients = []Client{
 		HomeSwitches:     []string{"extensions", "settings.json", "trust.json"},
 		HomeSecrets:      []string{"auth.json", "mcp-auth.json"},
 		ProjectSettings:  []string{".pi/"},
-		Instructions:     []string{"**/.pi/**"},
+		Instructions:     []string{"**/.pi/*SYSTEM.md", "**/.pi/prompts/**", "**/.pi/skills/**"},
 		Commands: []Command{
 			{
 				Program:  "pi",

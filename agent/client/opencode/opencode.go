@@ -43,7 +43,8 @@ var Description = client.Description{
 		},
 		OffVariables:    offVariables,
 		ProjectSettings: []string{".opencode/", "opencode.json", "opencode.jsonc"},
-		Instructions:    []string{"**/.opencode/**"},
+		// Not all of its folder, where it also writes its plans.
+		Instructions: []string{"**/.opencode/agent*/**", "**/.opencode/command*/**", "**/.opencode/mode*/**", "**/.opencode/skill*/**"},
 		Commands: []known.Command{{
 			Program: "opencode", With: "--pure",
 			Example: "opencode run --pure 'tidy up'", Harmless: "opencode run 'tidy up'",

@@ -32,7 +32,7 @@ var Description = client.Description{
 		HomeSwitches:    []string{"extensions", "settings.json", "trust.json"},
 		HomeSecrets:     logins,
 		ProjectSettings: []string{".pi/"},
-		Instructions:    []string{"**/.pi/**"},
+		Instructions:    []string{"**/.pi/*SYSTEM.md", "**/.pi/prompts/**", "**/.pi/skills/**"},
 		Commands: []known.Command{{
 			Program: "pi", With: "--no-extensions -ne --no-approve -na", Unless: "list",
 			Example: "pi --no-extensions -p 'tidy up'", Harmless: "pi -p 'tidy up'",
