@@ -56,6 +56,15 @@ func toolCallRows() []row {
 			rein:  hookCall, peer: emptyProgram,
 		})
 	}
+	for _, id := range []string{"opencode", "pi"} {
+		all = append(all, row{
+			name: "tool call, a command in " + id, shape: toolCallShape, rounds: 200, target: 1.1,
+			setUp: defineTask + writeEvent(hookCall.stdin, "Bash", shellInput(ordinaryCommand)) +
+				writeEvent("../own-event", "bash", shellInput(ordinaryCommand)),
+			rein: contender{command: "rein hook " + id, stdin: "../own-event"},
+			peer: contender{name: "Claude Code's hook", command: hookCall.command, stdin: hookCall.stdin},
+		})
+	}
 	return append(all, row{
 		name: "tool call, a prompt", shape: toolCallShape, rounds: 200, target: 3, fill: longMemory,
 		setUp: defineTask + promptEvent, rein: hookCall, peer: emptyProgram,
