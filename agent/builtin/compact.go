@@ -54,7 +54,8 @@ func (a *Agent) send(ctx context.Context, gauge *llm.Gauge, r llm.Request, tell 
 		return reply, err
 	}
 	if err := gauge.Check(ctx, metered{a}, r, reply); err != nil {
-		return llm.Reply{}, cmp.Or(a.record(sessions.Event{Kind: sessions.Spent, Model: r.Model, Usage: reply.Usage, Task: a.gates.Task()}), err)
+		spent := sessions.Event{Kind: sessions.Spent, Model: r.Model, Usage: reply.Usage, Task: a.gates.Task()}
+		return llm.Reply{}, cmp.Or(a.record(spent), err)
 	}
 	return reply, nil
 }

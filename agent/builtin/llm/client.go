@@ -154,7 +154,8 @@ func (c *Client) attempt(ctx context.Context, to *url.URL, d dialect, r Request,
 	if IsVendor(to.Hostname()) {
 		x.draft.excess = RefusesExcess
 	}
-	if x.body, err = d.encode(r); err != nil {
+	x.body, err = d.encode(r)
+	if err != nil {
 		return Reply{}, &failure{fault: Rejected, summary: "cannot write the request: " + err.Error()}
 	}
 	x.trace = Attempt{Time: time.Now(), BytesSent: len(x.body)}

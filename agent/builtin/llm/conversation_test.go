@@ -141,10 +141,12 @@ func TestAnyHistorySuitsEveryProvider(t *testing.T) {
 		c, s := strict(t, p)
 		r := task()
 		r.Messages = append(r.Messages,
-			Message{Role: Assistant, Text: "\n", Reasoning: []Reasoning{{"reasoning", "hm", ""}}, Calls: []Call{{"functions.bash:0", "bash", "[1]", "c2ln"}, {"b", "bash", "\"\xff", ""}}},
+			Message{Role: Assistant, Text: "\n", Reasoning: []Reasoning{{"reasoning", "hm", ""}},
+				Calls: []Call{{"functions.bash:0", "bash", "[1]", "c2ln"}, {"b", "bash", "\"\xff", ""}}},
 			Message{Role: Result, CallID: "functions.bash:0", Text: "bad \xff\x00 bytes"}, Message{Role: Result, CallID: "b", Failed: true},
 			Message{Role: User, Text: "One."}, Message{Role: Assistant, Reasoning: []Reasoning{{"thinking", "only", "x"}}}, Message{Role: User, Text: "Two."},
-			Message{Role: Assistant, Text: "Yes.", Reasoning: []Reasoning{{"thinking", "foreign", "x"}}, Layout: []Part{{TextPart, 99, ""}}}, Message{Role: User, Text: "Three."})
+			Message{Role: Assistant, Text: "Yes.", Reasoning: []Reasoning{{"thinking", "foreign", "x"}},
+				Layout: []Part{{TextPart, 99, ""}}}, Message{Role: User, Text: "Three."})
 		step(t, c, &r)
 		if got := s.Requests()[0]; !slices.Equal(got.Results, []string{"bad \uFFFD\x00 bytes", noOutput}) || !strings.Contains(got.Text, "Two.") {
 			t.Errorf("the server read %q", got)

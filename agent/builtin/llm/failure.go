@@ -100,7 +100,8 @@ func (x *exchange) refusal(status int, header http.Header, body []byte) *failure
 	case status == http.StatusTooManyRequests:
 		f.fault, f.transient, f.summary = RateLimited, true, host+" is limiting the rate of requests"
 	case status == http.StatusRequestEntityTooLarge,
-		says("maximum context length", "context_length_exceeded", "prompt is too long", "exceed context limit", "exceeds the available context size", "exceeds the context window"),
+		says("maximum context length", "context_length_exceeded", "prompt is too long", "exceed context limit"),
+		says("exceeds the available context size", "exceeds the context window"),
 		says("exceeds the maximum number of tokens", "longer than the context length", "exceeds the context length"):
 		f.fault, f.summary = Overflow, "the conversation does not fit the model's window"
 	case status == http.StatusNotFound:

@@ -26,11 +26,16 @@ const (
 	leastWindow = 1000 // a server whose counts stay below this is taken to make them up
 	leeway      = 256  // tokens that a count may lag by, as templates differ
 	unchanged   = 8    // two counts that differ by less are the same
+	// countOnly is the limit on output of a request that is sent for its count. The Responses API takes no lower one.
+	countOnly = 16
 )
 
 // Check follows each reply. It returns an Overflow if the server dropped part of the
 // request. It sends m a request of its own only if the count lags behind the conversation.
 func (g *Gauge) Check(ctx context.Context, m Model, r Request, reply Reply) error {
+	if reply.Excess == RefusesExcess {
+		return nil
+	}
 	size, count := r.fewestTokens(), reply.Usage.Prompt()
 	if r.Model != g.model || size < g.size {
 		*g = Gauge{model: r.Model}
@@ -60,7 +65,7 @@ func (g *Gauge) Check(ctx context.Context, m Model, r Request, reply Reply) erro
 func (g *Gauge) Confirm(ctx context.Context, m Model, r Request, reply Reply) error {
 	count := reply.Usage.Prompt()
 	// Could the later messages make up the count without the first?
-	ambiguous := len(r.Messages) > 1 && count < 2*Request{Messages: r.Messages[1:]}.fewestTokens()
+	ambiguous := count < mostTokens(r.Messages[1:])
 	if g.counts(reply) && (ambiguous || fillsWindow(count) || count < r.fewestTokens() || reply.Excess == DropsExcess) {
 		return probe(ctx, m, r, count)
 	}
@@ -78,13 +83,13 @@ func (g *Gauge) counts(reply Reply) bool {
 // fillsWindow reports whether the count is what a server leaves of a prompt that it cuts:
 // a window of a round size, or half of one and the few tokens that it keeps from the start.
 func fillsWindow(count int64) bool {
-	return count >= leastWindow && ((count+1)%1024 <= 16 || (count+1)%1000 <= 4)
+	return count >= leastWindow && ((count+1)%1024 <= 16 || (count+1)%500 <= 4)
 }
 
 // probe returns an Overflow if the server, which counted so many tokens of the request, did not read it all.
 func probe(ctx context.Context, m Model, r Request, count int64) error {
 	recount := func(r Request) (int64, error) {
-		r.MaxTokens, r.Schema = 16, "" // the least that the Responses API takes
+		r.MaxTokens, r.Schema = countOnly, ""
 		reply, err := m.Send(ctx, r, func(Progress) {})
 		if e, ok := errors.AsType[*Error](err); ok && (e.Fault == Overflow || e.Fault == Rejected) {
 			return 0, nil

@@ -66,14 +66,14 @@ func TestAReviewPassesExactlyIfItsChangeWasRead(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	passes := map[bool]int{}
 	for range 1000 {
-		c := &counter{tenths: 10 + random.IntN(10), window: []int{2048, 4096, 6000, 16384}[random.IntN(4)]}
+		c := &counter{tenths: 10 + random.IntN(30), window: []int{2048, 4096, 6000, 16384}[random.IntN(4)]}
 		if random.IntN(2) == 0 { // Ollama, which names itself, may have any window and any text
 			c.excess, c.window, c.tenths = DropsExcess, 512+random.IntN(9000), 5+random.IntN(60)
 		}
 		c.cutTo = []int{c.window, c.window/2 + 3}[random.IntN(2)]
-		words := []int{500 + random.IntN(c.window/2)}
+		words := []int{500 + random.IntN(c.window/3)}
 		for range random.IntN(4) {
-			words = append(words, random.IntN(c.window/3))
+			words = append(words, random.IntN(c.window/5))
 		}
 		whole, err := c.review(t, words...)
 		passes[whole]++
@@ -116,7 +116,7 @@ func TestAFixedCountBelowTheChangeBlocks(t *testing.T) {
 }
 
 func TestNoDoubtCostsNoRequest(t *testing.T) {
-	for excess, words := range map[Excess][]int{"": {3100, 500, 500}, RefusesExcess: {900, 9000, 9000}} {
+	for excess, words := range map[Excess][]int{"": {3100, 200, 200}, RefusesExcess: {900, 9000, 9000}} {
 		c := &counter{tenths: 13, window: 1 << 20, excess: excess}
 		if _, err := c.review(t, words...); err != nil || c.requests != len(words) {
 			t.Errorf("%q: %v, in %d requests", excess, err, c.requests)

@@ -45,7 +45,7 @@ func picky(t *testing.T, p identity.Provider, rules ...rule) (*Client, *[]string
 }
 
 func TestARefusalTeachesTheNextRequest(t *testing.T) {
-	const useResponses = "Function tools with reasoning_effort are not supported for m in /v1/chat/completions. Please use /v1/responses instead."
+	const useResponses = "Function tools with reasoning_effort are not supported in /v1/chat/completions. Please use /v1/responses instead."
 	const azure = "The chatCompletion operation does not work with the specified model, m."
 	for _, row := range []struct {
 		base  string
@@ -60,16 +60,19 @@ func TestARefusalTeachesTheNextRequest(t *testing.T) {
 		{"", []rule{{"/responses", 404, ""}, {"reasoning_effort", 400, useResponses}}, `"max_tokens":8192}`},
 		{"/responses", []rule{{"/responses", 401, "Missing scopes: api.responses.write."}}, "/chat/completions "},
 		{"/responses", []rule{{"/responses", 400, "The model is not supported with the Responses API."}}, "/chat/completions "},
-		{"", []rule{{`"max_tokens"`, 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}}, `"max_completion_tokens":8192`},
+		{"", []rule{{`"max_tokens"`, 400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}},
+			`"max_completion_tokens":8192`},
 		{"", []rule{{`"max_tokens"`, 422, "max_tokens is not allowed for gpt-5-2025-08-07"}}, `"max_completion_tokens":8192`},
 		{"", []rule{{`"max_`, 400, "Unknown: max_tokens, max_completion_tokens"}}, `true},"reasoning_effort"`},
-		{"", []rule{{"8192", 400, "max_tokens is too large: 8192. This model supports at most 4096 completion tokens."}}, `"max_tokens":4096`},
+		{"", []rule{{"8192", 400, "max_tokens is too large: 8192. This model supports at most 4096 completion tokens."}},
+			`"max_tokens":4096`},
 		{"", []rule{{"stream_options", 422, "Extra inputs are not permitted: stream_options"}}, `"stream":true,"max_tokens"`},
 		{"", []rule{{`"stream":true`, 400, "Your organization must be verified to stream this model."}}, `"stream":false,"max_tokens"`},
 		{"", []rule{{`"none"`, 400, "'reasoning_effort' does not support 'none' with this model."}}, `"reasoning_effort":"low"`},
 		{"", []rule{{"reasoning_effort", 400, `"m" does not support thinking`}}, `"max_tokens":8192}`},
 		{"/responses", []rule{{`"include"`, 400, "Encrypted content is not supported with this model."}}, `"store":false,"max_output`},
-		{"/responses", []rule{{`"summary"`, 400, "Your organization must be verified to generate reasoning summaries."}}, `{"effort":"none"}`},
+		{"/responses", []rule{{`"summary"`, 400, "Your organization must be verified to generate reasoning summaries."}},
+			`{"effort":"none"}`},
 		{"/responses", []rule{{`"reasoning":`, 400, "Unsupported parameter: 'reasoning'."}}, `8192,"text"`},
 		{"/responses", []rule{{`"format"`, 400, "'text.format' of type 'json_schema' is not supported with this model."}}, `"auto"}}`},
 	} {
@@ -99,13 +102,15 @@ func TestAnOlderAnthropicModelTeachesToo(t *testing.T) {
 	r.MaxTokens, r.Effort = 64000, HighEffort
 	told := ""
 	_, err := c.Send(t.Context(), r, func(p Progress) { told += p.Retry })
-	if err != nil || len(*seen) != 3 || !strings.HasSuffix((*seen)[2], `"max_tokens":32000}`) || !strings.Contains(told, `the effort "default"`) {
+	if err != nil || len(*seen) != 3 || !strings.HasSuffix((*seen)[2], `"max_tokens":32000}`) ||
+		!strings.Contains(told, `the effort "default"`) {
 		t.Errorf("got %v after %q, and was told %q", err, *seen, told)
 	}
 }
 
 func TestARefusalThatNothingMendsIsReportedAndTeachesNothing(t *testing.T) {
-	const all = "/responses max_tokens max_completion_tokens 2000 stream_options 'stream' 'reasoning' 'include' 'store' json_schema effort signature"
+	const all = "/responses max_tokens max_completion_tokens 2000 stream_options " +
+		"'stream' 'reasoning' 'include' 'store' json_schema effort signature"
 	for message, most := range map[string]int{
 		all:                        12,
 		"The prompt was filtered.": 1,
@@ -126,5 +131,15 @@ func TestARefusalThatNothingMendsIsReportedAndTeachesNothing(t *testing.T) {
 				t.Errorf("the server may store %s", request)
 			}
 		}
+	}
+}
+
+func TestARequestForACountTeachesNothing(t *testing.T) {
+	c, seen := picky(t, identity.OpenAI, rule{`"max_tokens":16`, 400, "max_tokens must be greater than thinking.budget_tokens"})
+	r := task()
+	r.MaxTokens, r.Effort = countOnly, HighEffort
+	_, err := c.Send(t.Context(), r, nil)
+	if wantFault(t, err, Rejected, "budget_tokens"); len(*seen) != 1 {
+		t.Errorf("sent %q", *seen)
 	}
 }

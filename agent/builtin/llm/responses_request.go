@@ -83,7 +83,8 @@ func encodeResponses(r Request, d dialect) ([]byte, error) {
 		case m.Role == Assistant:
 			out.Input = append(out.Input, assistantItems(m, d.takes)...)
 		case m.Role == Result:
-			out.Input = append(out.Input, inputItem{Type: "function_call_output", CallID: portableID(m.CallID), Output: cmp.Or(m.Text, noOutput)})
+			out.Input = append(out.Input, inputItem{Type: "function_call_output", CallID: portableID(m.CallID),
+				Output: cmp.Or(m.Text, noOutput)})
 		case strings.TrimSpace(m.Text) != "":
 			out.Input = append(out.Input, inputItem{Type: "message", Role: User, Content: m.Text})
 		}
@@ -96,10 +97,12 @@ func assistantItems(m Message, takes func(Reasoning) bool) (items []inputItem) {
 	for _, e := range m.elements() {
 		switch r, c := e.reasoning, e.call; {
 		case e.Kind == CallPart:
-			items = append(items, inputItem{Type: "function_call", CallID: portableID(c.ID), Name: c.Name, Arguments: string(object(c.Arguments))})
+			items = append(items, inputItem{Type: "function_call", CallID: portableID(c.ID), Name: c.Name,
+				Arguments: string(object(c.Arguments))})
 			said = len(items)
 		case strings.TrimSpace(e.text) != "":
-			items = append(items, inputItem{Type: "message", Role: Assistant, Content: strings.TrimPrefix(e.text, paragraph), Phase: e.Phase})
+			items = append(items, inputItem{Type: "message", Role: Assistant,
+				Content: strings.TrimPrefix(e.text, paragraph), Phase: e.Phase})
 			said = len(items)
 		case r.Field == encryptedField && r.Signature != "" && takes(r):
 			summary := []itemText{}

@@ -14,6 +14,21 @@ func (r Request) fewestTokens() int64 {
 	return n
 }
 
+// mostTokens is a ceiling over the size of messages: no token is shorter than a byte.
+func mostTokens(messages []Message) int64 {
+	n := 0
+	for _, m := range messages {
+		n += len(m.Text)
+		for _, r := range m.Reasoning {
+			n += len(r.Text)
+		}
+		for _, c := range m.Calls {
+			n += len(c.Arguments)
+		}
+	}
+	return int64(n)
+}
+
 // fewestTokens is a floor under the size of a text in any model's tokens. Tokenisers
 // first split text into words and short numbers, and few tokens span two of those. Spaces and
 // punctuation count for nothing, since one token can hold a long run of them.

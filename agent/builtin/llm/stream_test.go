@@ -61,7 +61,8 @@ func TestCallsAsEachServerSendsThem(t *testing.T) {
 		}
 		reply, err := parse(chatAPI, events(append(data, finish("stop"))...), Message{Calls: []Call{{ID: "old"}}})
 		got := reply.Message.Calls
-		if err != nil || len(got) != 2 || got[0] != (Call{got[0].ID, "f", `{"a":1}`, ""}) || got[1] != (Call{got[1].ID, "f", `{"b":2}`, ""}) ||
+		if err != nil || len(got) != 2 || got[0] != (Call{got[0].ID, "f", `{"a":1}`, ""}) ||
+			got[1] != (Call{got[1].ID, "f", `{"b":2}`, ""}) ||
 			slices.Contains([]string{"", "old", got[1].ID}, got[0].ID) || got[1].ID == "" {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
@@ -132,7 +133,9 @@ func TestEffortInEachDialect(t *testing.T) {
 }
 
 func TestNoCutStreamIsAReply(t *testing.T) {
-	for p, stream := range map[api]string{chatAPI: events(delta(`"content":"Hi"`), finish("stop")), messagesAPI: interleaved, responsesAPI: responded} {
+	for p, stream := range map[api]string{
+		chatAPI: events(delta(`"content":"Hi"`), finish("stop")), messagesAPI: interleaved, responsesAPI: responded,
+	} {
 		for n := range len(strings.TrimSpace(stream)) {
 			if reply, err := parse(p, stream[:n]); err == nil {
 				t.Errorf("%q gave %+v", stream[:n], reply)
@@ -169,7 +172,8 @@ func FuzzEveryReplyCanBePassedBack(f *testing.F) {
 					t.Errorf("%+v gave %v", reply, err)
 				}
 			}
-			if u := reply.Usage; min(u.Input, u.CacheRead, u.CacheWrite, u.Output) < 0 || len(reply.Message.Answer()) > len(reply.Message.Text) {
+			u := reply.Usage
+			if min(u.Input, u.CacheRead, u.CacheWrite, u.Output) < 0 || len(reply.Message.Answer()) > len(reply.Message.Text) {
 				t.Errorf("got %+v", reply)
 			}
 		}

@@ -39,7 +39,7 @@ func (l Layers) Config() (Config, error) {
 	s.Provider = cmp.Or(s.Provider, identity.DeepSeek)
 	d := s.Provider.Defaults()
 	u, err := url.Parse(cmp.Or(s.BaseURL, d.BaseURL))
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return Config{}, Error("the base URL must start with http:// or https:// and name a host")
 	}
 	if s.Provider == identity.OpenAI && llm.IsVendor(u.Hostname()) {

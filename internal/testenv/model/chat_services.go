@@ -62,7 +62,8 @@ func streamWholeCalls(w io.Writer, id string, to Request, r Reply) {
 	if r.CutOff {
 		finish = "length"
 	}
-	chunk(fmt.Sprintf(`"choices":[{"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d}`, finish, read, r.tokens()))
+	chunk(fmt.Sprintf(`"choices":[{"delta":{},"finish_reason":%q}],"usage":{"prompt_tokens":%d,"completion_tokens":%d}`,
+		finish, read, r.tokens()))
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
 

@@ -40,7 +40,8 @@ func streamResponse(w io.Writer, id string, to Request, r Reply) {
 		items = append(items, `{"type":"reasoning","id":"rs_`+id+`",`+summary+`,"encrypted_content":`+encode(sealed(to.Model))+`}`)
 	}
 	if r.Text != "" || len(r.calls()) == 0 {
-		items = append(items, `{"type":"message","id":"msg_`+id+`","role":"assistant","content":[{"type":"output_text","text":`+encode(r.Text)+`}]}`)
+		text := `{"type":"output_text","text":` + encode(r.Text) + `}`
+		items = append(items, `{"type":"message","id":"msg_`+id+`","role":"assistant","content":[`+text+`]}`)
 	}
 	for i, c := range r.calls() {
 		call := fmt.Sprintf(`"call_id":"call_%s_%d","name":%s`, id, i, encode(c.Tool))
@@ -58,7 +59,8 @@ func streamResponse(w io.Writer, id string, to Request, r Reply) {
 	if to.rules.Chat == OpenAIReasoning {
 		read, written = to.Tokens(), r.tokens()
 	}
-	ending, fields := "response.completed", fmt.Sprintf(`"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}`, read, written, read+written)
+	ending := "response.completed"
+	fields := fmt.Sprintf(`"usage":{"input_tokens":%d,"output_tokens":%d,"total_tokens":%d}`, read, written, read+written)
 	if r.CutOff {
 		ending, fields = "response.incomplete", fields+`,"incomplete_details":{"reason":"max_output_tokens"}`
 	}

@@ -62,7 +62,8 @@ func (sent responsesRequest) checkInput(model string) *refusal {
 	for i, item := range sent.Input {
 		switch {
 		case item.ID != "" && item.Encrypted == "" && item.Type == "reasoning":
-			return &refusal{http.StatusNotFound, "Item with id '" + item.ID + "' not found. Items are not persisted when `store` is set to false."}
+			return &refusal{http.StatusNotFound,
+				"Item with id '" + item.ID + "' not found. Items are not persisted when `store` is set to false."}
 		case len(item.CallID) > 64:
 			return invalid(fmt.Sprintf("Invalid 'input[%d].call_id': string too long.", i))
 		case item.Type == "function_call":
