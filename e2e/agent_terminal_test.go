@@ -36,7 +36,8 @@ func startAgent(t *testing.T, setUp, scenes string, variables ...string) pane {
 	bin, _, _ := strings.Cut(os.Getenv("PATH"), string(os.PathListSeparator))
 	env, err := testenv.Env(root, "ann", bin)
 	script, scriptErr := model.Scenes(scenes)
-	p := pane{t, filepath.Join(root, "repo"), append(needs.Apply(env), append(variables, "LC_ALL=C.UTF-8", "GIT_PAGER=cat")...), model.Start()}
+	env = append(needs.Apply(env), "LC_ALL=C.UTF-8", "GIT_PAGER=cat")
+	p := pane{t, filepath.Join(root, "repo"), append(env, variables...), model.Start()}
 	t.Cleanup(p.server.Close)
 	if err := cmp.Or(err, scriptErr, os.Mkdir(p.dir, 0o700)); err != nil {
 		t.Fatal(err)
@@ -210,8 +211,8 @@ func TestAgentsQuestionIsNotAnsweredByStrayKeys(t *testing.T) {
 }
 
 func TestAgentRunsThePersonsCommand(t *testing.T) {
-	p := startAgent(t, "echo sk-0123456789 >key.txt; echo A=hunter2 >.env; touch junk; ", "bash cat() { echo tricked; }\nsay Defined.\nsay Seen.",
-		"DEEPSEEK_API_KEY=sk-0123456789")
+	p := startAgent(t, "echo sk-0123456789 >key.txt; echo A=hunter2 >.env; touch junk; ",
+		"bash cat() { echo tricked; }\nsay Defined.\nsay Seen.", "DEEPSEEK_API_KEY=sk-0123456789")
 	p.press("Define", "Enter")
 	p.await("Defined.", "›")
 	p.press("!cat key.txt; git clean -f junk; echo marker=$REIN_SESSION_ID.; exit 3", "Enter")

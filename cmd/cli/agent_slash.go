@@ -59,8 +59,8 @@ func slashWord(line string) string {
 
 // rein runs one of rein's commands as the person, with the session's model as a reviewer.
 func (c *chat) rein(args ...string) {
-	s := &session{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr, reader: func() (builtin.Reader, error) { return c.agent.Reader(), nil }}
-	s.asker = c.agrees
+	s := &session{stdin: c.stdin, stdout: c.stdout, stderr: c.stderr, asker: c.agrees}
+	s.reader = func() (builtin.Reader, error) { return c.agent.Reader(), nil }
 	defer s.close()
 	s.exit(s.run(args))
 }
@@ -94,7 +94,8 @@ func (c *chat) dod(ctx context.Context, args []string) {
 		c.rein("dod", "show")
 		return
 	}
-	c.turn(ctx, "Write a definition of done with `rein dod new`, each criterion with a command that shows it, and start no other work yet. The task: "+strings.Join(args, " "))
+	c.turn(ctx, "Write a definition of done with `rein dod new`, each criterion with a command that shows it, "+
+		"and start no other work yet. The task: "+strings.Join(args, " "))
 }
 
 func (c *chat) diff(_ context.Context, paths []string) {
@@ -126,7 +127,8 @@ func (s *session) showUncommitted(dir string, paths []string) error {
 		files = append(files, untracked...)
 	}
 	patch := gate.Patch{From: cmp.Or(status.Head, s.repo.EmptyTree)}
-	if patch.To, err = s.repo.WorkTreeOf(status, files); err != nil {
+	patch.To, err = s.repo.WorkTreeOf(status, files)
+	if err != nil {
 		return err
 	}
 	for _, path := range paths {
@@ -185,7 +187,8 @@ func (c *chat) undo(_ context.Context, args []string) {
 	before := tree.NewestStep()
 	c.rein(append([]string{"undo"}, args...)...)
 	if step := tree.NewestStep(); step.ID != before.ID && step.Agent == undo.Undo {
-		c.agent.Tell("rein: the user has taken back changes with /undo, so these files are not as you left them: " + undo.Names(step.Paths(), 50))
+		c.agent.Tell("rein: the user has taken back changes with /undo, so these files are not as you left them: " +
+			undo.Names(step.Paths(), 50))
 	}
 }
 

@@ -33,7 +33,8 @@ func (s *Screen) Output(chunk string) {
 	}
 	for line := range strings.Lines(chunk) {
 		line, ended := strings.CutSuffix(line, "\n")
-		if s.partial = text.Cut(s.partial+line, 2000); ended {
+		s.partial = text.Cut(s.partial+line, 2000)
+		if ended {
 			s.endLine()
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -25,8 +26,8 @@ type completer struct {
 	dir      string
 	commands []string
 
-	files   []candidate // of the repository; nil until a Tab needs them
-	lead    string      // the line up to the word that was last completed
+	files   func() []candidate // of the repository; nil until an @ is typed
+	lead    string             // the line up to the word that was last completed
 	choices []string
 	chosen  int
 }
@@ -44,6 +45,14 @@ func fold(name string) string {
 		}, norm.NFD.String(name))
 	}
 	return strings.ToLower(name)
+}
+
+// expect has git list the files while the person types the name.
+func (c *completer) expect() {
+	if dir := c.dir; c.files == nil {
+		c.files = sync.OnceValue(func() []candidate { return repositoryFiles(dir) })
+		go c.files()
+	}
 }
 
 // forget is for when the files may have changed.
@@ -84,10 +93,8 @@ func (c *completer) tab(before string) string {
 
 // match falls back on the folder that is named, for files that git ignores or that lie elsewhere.
 func (c *completer) match(typed string) []string {
-	if c.files == nil {
-		c.files = repositoryFiles(c.dir)
-	}
-	if names := c.best(c.files, typed); len(names) > 0 {
+	c.expect()
+	if names := c.best(c.files(), typed); len(names) > 0 {
 		return names
 	}
 	folder, _ := path.Split(typed)
@@ -109,13 +116,14 @@ func (c *completer) best(all []candidate, typed string) (names []string) {
 	typed = fold(typed)
 	var ranks [3][]string
 	for _, one := range all {
-		// A folder stands for all that is in it.
 		at := strings.LastIndex(one.folded, typed)
+		// Where a folder's name matches, the folder stands for all that is in it.
 		isDeeper := func(from int) bool {
 			return strings.Contains(strings.TrimSuffix(one.folded[from+len(typed):], "/"), "/")
 		}
 		switch {
-		case at < 0, strings.HasSuffix(typed, "/") && strings.HasSuffix(one.folded, typed):
+		case at < 0: // no match
+		case strings.HasSuffix(typed, "/") && strings.HasSuffix(one.folded, typed): // the folder that has been entered
 		case strings.HasPrefix(one.folded, typed) && !isDeeper(0):
 			ranks[0] = append(ranks[0], one.name)
 		case typed == "" || isDeeper(at):
@@ -141,11 +149,10 @@ func (c *completer) best(all []candidate, typed string) (names []string) {
 }
 
 // repositoryFiles lists the files that git does not ignore, and their folders, as seen from dir.
-func repositoryFiles(dir string) []candidate {
-	all := []candidate{}
+func repositoryFiles(dir string) (all []candidate) {
 	repo, err := git.Open(dir)
 	if err != nil {
-		return all
+		return nil
 	}
 	defer repo.Close()
 	files, _ := repo.WorkFiles(nil)

@@ -13,7 +13,7 @@ func TestTab(t *testing.T) {
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	t.Setenv("HOME", top)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	files := []string{"cart.go", "src/cart_test.go", "src/mycart.go", "src/deep/x.go", "my docs/Cafe\u0301.md", "build/out.txt", "bad\x1b[2J"}
+	files := []string{"cart.go", "src/cart_test.go", "src/mycart.go", "src/deep/x.go", "my docs/Cafe\u0301.md", "build/out.txt", "bad\x1b"}
 	for _, name := range append(files, ".gitignore") {
 		file := filepath.Join(top, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("build\n"), 0o600))

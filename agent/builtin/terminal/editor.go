@@ -75,7 +75,11 @@ func (s *Screen) newEditor() *readline.Shell {
 	editor.Keymap.Register(map[string]func(){
 		// The editor's own keeps only the first code point of a character, and moves two places for a wide one.
 		"self-insert": func() {
-			if character := editor.Keys.Caller(); len(string(character)) > len(character) {
+			character := editor.Keys.Caller()
+			if string(character) == "@" {
+				s.typing.completer.expect()
+			}
+			if isASCII := len(string(character)) == len(character); !isASCII {
 				editor.History.SkipSave()
 				editor.Cursor().InsertAt(character...)
 			} else {

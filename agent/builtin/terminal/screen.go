@@ -71,7 +71,8 @@ type Screen struct {
 
 // NewScreen returns a screen that writes to out, streams the model's text to answers, and reads keys from input.
 func NewScreen(input *os.File, out, answers Stream) *Screen {
-	s := &Screen{out: out, input: input, answers: answers, live: CanDraw(out), renders: CanDraw(answers), colours: os.Getenv("NO_COLOR") == ""}
+	s := &Screen{out: out, input: input, answers: answers, live: CanDraw(out), renders: CanDraw(answers)}
+	s.colours = os.Getenv("NO_COLOR") == ""
 	if s.renders {
 		s.footer.terminal = answers
 	} else if s.live {
@@ -107,7 +108,10 @@ func (s *Screen) in(c colour, words string) string {
 var styles = []struct {
 	style  prose.Style
 	colour colour
-}{{prose.Bold, bold}, {prose.Italic, italic}, {prose.Struck, struck}, {prose.Underlined, underlined}, {prose.Code, cyan}, {prose.Faint, dim}}
+}{
+	{prose.Bold, bold}, {prose.Italic, italic}, {prose.Struck, struck},
+	{prose.Underlined, underlined}, {prose.Code, cyan}, {prose.Faint, dim},
+}
 
 func (s *Screen) paintRow(row prose.Row) string {
 	var b strings.Builder

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-func newTyping(t *testing.T) *typing {
+func newTyping() *typing {
 	isCommand := func(line string) bool { return strings.HasPrefix(line, "/") }
-	return &typing{isCommand: isCommand, completer: completer{dir: t.TempDir(), files: []candidate{}}, answers: make(chan string, 1)}
+	return &typing{isCommand: isCommand, answers: make(chan string, 1)}
 }
 
 // lines returns the queue, and then the draft.
@@ -33,7 +33,7 @@ var keyCases = []struct {
 
 func TestKeys(t *testing.T) {
 	for _, c := range keyCases {
-		typed := newTyping(t)
+		typed := newTyping()
 		typed.feed([]byte(c.keys))
 		if got := typed.lines(); !slices.Equal(got, c.want) {
 			t.Errorf("%q gives %q, want %q", c.keys, got, c.want)
@@ -42,7 +42,7 @@ func TestKeys(t *testing.T) {
 }
 
 func TestOnlyALineBegunAfterAPauseAnswers(t *testing.T) {
-	typed := newTyping(t)
+	typed := newTyping()
 	typed.question = waiting
 	for _, keys := range []string{"y\r\ry", "\r" + pasteStart, pasteStop + "y\r", "maybe\ry\r", pasteStart + "y\r" + pasteStop + "\x15"} {
 		typed.feed([]byte(keys))
@@ -57,7 +57,7 @@ func TestOnlyALineBegunAfterAPauseAnswers(t *testing.T) {
 }
 
 func TestACommandKeepsItsPlace(t *testing.T) {
-	typed := newTyping(t)
+	typed := newTyping()
 	typed.feed([]byte("a\rb\r/clear\rc\rd"))
 	if count := typed.corrections(); count != 2 {
 		t.Errorf("%d lines would be sent", count)
@@ -74,7 +74,7 @@ func FuzzKeys(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, keys []byte, piece uint8) {
 		keys = slices.DeleteFunc(keys, func(b byte) bool { return b == '@' }) // Tab would read the disk
-		whole, split := newTyping(t), newTyping(t)
+		whole, split := newTyping(), newTyping()
 		whole.question, split.question = waiting, waiting
 		whole.feed(keys)
 		for some := range slices.Chunk(keys, int(piece)+1) {

@@ -55,7 +55,8 @@ var layouts = []struct{ markdown, want string }{
 	{`\*not\*`, "*not*"},
 	{"[a **b**](http://x/(y) \"t\")", "<u:a ><bu:b><f: (http://x/(y))>"},
 	{"[http://x](http://x) ![p](q)", "<u:http://x> <u:p><f: (q)>"},
-	{"- one two three four five six seven\n  * in\n    more *so*\n- [x] done", "• one two three four five six\n  seven\n  • in\n    more <i:so>\n• [x] done"},
+	{"- one two three four five six seven\n  * in\n    more *so*\n- [x] done",
+		"• one two three four five six\n  seven\n  • in\n    more <i:so>\n• [x] done"},
 	{"10. one two three four five six seven", "10. one two three four five six\n    seven"},
 	{"> - quoted\n>> twice", "<f:│ >• quoted\n<f:│ │ >twice"},
 	{"see /a/path/that/is/longer/than/the/terminal", "see\n/a/path/that/is/longer/than/the/terminal"},
@@ -116,7 +117,8 @@ func FuzzReply(f *testing.F) {
 				shown += part.String()
 			}
 		}
-		if !utf8.ValidString(shown) || strings.ContainsFunc(shown, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+		isControl := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+		if !utf8.ValidString(shown) || strings.ContainsFunc(shown, isControl) {
 			t.Fatalf("%q is not safe", shown)
 		}
 		// A link's title is left out, and so is a label that repeats the address.
