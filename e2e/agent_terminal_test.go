@@ -169,7 +169,10 @@ func TestAgentTakesACorrectionAtTheNextStep(t *testing.T) {
 	p.sent("Corrected.", "a line")
 	p.neverSent("/model")
 
-	// The correction is in the history, and in the stored session.
+	// The correction is kept as the person's prompt, in the history, and in the stored session.
+	if asked, err := os.ReadFile(p.dir + "/.git/rein/asked-0.v1.jsonl"); !strings.Contains(string(asked), `use 日本 and\nthis`) {
+		t.Errorf("the prompts are %s (%v)", asked, err)
+	}
 	p.press("Up", "Up", "Up")
 	p.await("", "› use 日本 and\n  this")
 	p.press("C-c")

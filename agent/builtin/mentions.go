@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 
 	"rein/agent/builtin/editor"
@@ -18,10 +17,10 @@ import (
 // maxMentions is how many files go with one prompt. The model can view any others itself.
 const maxMentions = 20
 
-// mention matches @path or @"a path" at the start of a word, so not within an address.
-var mention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[^\w@./+-])(@(?:"((?:[^"\\\n]|\\.)*)"?|([^\s"]*)))`)
-})
+// mentions finds each @path or @"a path" at the start of a word, so not within an address.
+func mentions(prompt string) [][]int {
+	return regexp.MustCompile(`(?:^|[^\w@./+-])(@(?:"((?:[^"\\\n]|\\.)*)"?|([^\s"]*)))`).FindAllStringSubmatchIndex(prompt, -1)
+}
 
 // Mention writes a path as a prompt names it.
 func Mention(path string) string {
@@ -31,7 +30,7 @@ func Mention(path string) string {
 	return "@" + path
 }
 
-// mentioned returns the path in one match of mention.
+// mentioned returns the path in one match of mentions.
 func mentioned(prompt string, match []int) string {
 	if match[6] >= 0 {
 		return prompt[match[6]:match[7]]
@@ -42,7 +41,7 @@ func mentioned(prompt string, match []int) string {
 // OpenMention splits a text that ends within a mention into what is before that, and the path so far. The path may go on after
 // a closing quote, as it does when a folder has been completed.
 func OpenMention(typed string) (lead, path string, ok bool) {
-	matches := mention().FindAllStringSubmatchIndex(typed, -1)
+	matches := mentions(typed)
 	if len(matches) == 0 {
 		return "", "", false
 	}
@@ -53,7 +52,7 @@ func OpenMention(typed string) (lead, path string, ok bool) {
 
 // mentionedFiles returns the files and folders that a prompt names, and that exist.
 func mentionedFiles(dir, prompt string) (paths []string) {
-	for _, match := range mention().FindAllStringSubmatchIndex(prompt, -1) {
+	for _, match := range mentions(prompt) {
 		// The sentence may go on at once, as in "(@a.go)", "@a.go's" or "@a.go:12".
 		word := mentioned(prompt, match)
 		start := word
@@ -62,7 +61,7 @@ func mentionedFiles(dir, prompt string) (paths []string) {
 		}
 		for _, name := range []string{word, strings.TrimRightFunc(word, unicode.IsPunct), start} {
 			path := Absolute(dir, name)
-			if _, err := os.Stat(path); err != nil || strings.Trim(name, "/") == "" {
+			if _, err := os.Stat(path); err != nil || strings.Trim(name, "/.~") == "" {
 				continue
 			}
 			if !slices.Contains(paths, path) {

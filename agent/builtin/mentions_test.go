@@ -15,12 +15,12 @@ func TestMentionedFiles(t *testing.T) {
 		}
 	}
 	for prompt, want := range map[string]string{
-		`@a.go and @"b c.go", @d,e @a.go`:  "a.go|b c.go|d,e",
-		"Fix @a.go.":                       "a.go",
-		"(@a.go:12)":                       "a.go",
-		"@a.go's\r\n":                      "a.go",
-		"見て@a.go。":                         "a.go",
-		"ann@a.go @a.go.bak @ @@ @/ @none": "",
+		`@a.go and @"b c.go", @d,e @a.go`:        "a.go|b c.go|d,e",
+		"Fix @a.go.":                             "a.go",
+		"(@a.go:12)":                             "a.go",
+		"@a.go's\r\n":                            "a.go",
+		"見て@a.go。":                               "a.go",
+		"ann@a.go @a.go.bak @ @@ @/ @. @~ @none": "",
 	} {
 		if got := strings.ReplaceAll(strings.Join(mentionedFiles(dir, prompt), "|"), dir+"/", ""); got != want {
 			t.Errorf("%q names %q, want %q", prompt, got, want)

@@ -19,9 +19,9 @@ const (
 )
 
 var (
-	link = lazily(`^!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(((?:[^ ()]|\([^ ()]*\))+)(?: +"[^"]*")?\)`)
+	link = pattern{source: `^!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(((?:[^ ()]|\([^ ()]*\))+)(?: +"[^"]*")?\)`}
 	// specialName is Python's, which is no emphasis.
-	specialName = lazily(`^__[a-z]+(?:_[a-z]+)*__`)
+	specialName = pattern{source: `^__[a-z]+(?:_[a-z]+)*__`}
 )
 
 // A styler finds the emphasis, code and links in one line.
@@ -54,12 +54,12 @@ func (s *styler) next(at int) int {
 	case '`':
 		return s.code(rest)
 	case '[', '!':
-		if parts := link().FindStringSubmatch(rest[:min(len(rest), maxLink)]); parts != nil {
+		if parts := link.compiled().FindStringSubmatch(rest[:min(len(rest), maxLink)]); parts != nil {
 			s.link(parts[1], parts[2])
 			return len(parts[0])
 		}
 	case '*', '_', '~':
-		if name := specialName().FindString(rest); name != "" {
+		if name := specialName.compiled().FindString(rest); name != "" {
 			return s.plain(name)
 		}
 		if !s.keepsMarks {

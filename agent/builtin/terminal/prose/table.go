@@ -12,12 +12,12 @@ const (
 )
 
 // alignments matches the line below a table's heads.
-var alignments = lazily(`^ *\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *$`)
+var alignments = pattern{source: `^ *\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *$`}
 
 // joinsTable holds a line back if it may be part of a table, since a column's width depends on every row.
 func (r *Reply) joinsTable(line string) bool {
 	fits := strings.Contains(line, "|") && strings.Count(line, "|") <= maxColumns
-	if !fits || (len(r.table) == 1 && !alignments().MatchString(line)) {
+	if !fits || (len(r.table) == 1 && !alignments.compiled().MatchString(line)) {
 		r.endTable()
 	}
 	if fits {
