@@ -3,33 +3,29 @@ package e2e
 import (
 	"cmp"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"rein/internal/testenv"
 	"rein/internal/testenv/model"
 )
 
 const (
-	// busy is a call that runs until pane.finishCall.
+	// busy is a call that runs until finishCall.
 	busy  = "bash echo busy; until test -e ../go; do sleep 0.02; done; rm ../go\n"
 	runIt = "Run it? [y]es, [N]o:"
 )
 
-// A pane is rein agent in a real terminal, in tmux.
-type pane struct {
-	t      *testing.T
-	dir    string
-	env    []string
+// An agentPane runs rein agent against a scripted model.
+type agentPane struct {
+	pane
 	server *model.Server
 }
 
 // startAgent runs the set-up in a new repository, and then the agent against the scenes.
-func startAgent(t *testing.T, setUp, scenes string, variables ...string) pane {
+func startAgent(t *testing.T, setUp, scenes string, variables ...string) agentPane {
 	t.Helper()
 	t.Parallel()
 	needs, root := testenv.Tool(t, "tmux"), t.TempDir()
@@ -37,7 +33,7 @@ func startAgent(t *testing.T, setUp, scenes string, variables ...string) pane {
 	env, err := testenv.Env(root, "ann", bin)
 	script, scriptErr := model.Scenes(scenes)
 	env = append(needs.Apply(env), "LC_ALL=C.UTF-8", "GIT_PAGER=cat")
-	p := pane{t, filepath.Join(root, "repo"), append(env, variables...), model.Start()}
+	p := agentPane{pane{t, filepath.Join(root, "repo"), append(env, variables...)}, model.Start()}
 	t.Cleanup(p.server.Close)
 	if err := cmp.Or(err, scriptErr, os.Mkdir(p.dir, 0o700)); err != nil {
 		t.Fatal(err)
@@ -51,42 +47,22 @@ func startAgent(t *testing.T, setUp, scenes string, variables ...string) pane {
 	return p
 }
 
-func (p pane) tmux(args ...string) string {
-	p.t.Helper()
-	cmd := exec.Command("tmux", append([]string{"-u", "-S", "../socket"}, args...)...)
-	cmd.Dir, cmd.Env = p.dir, p.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		p.t.Fatalf("tmux %s: %v: %s", args, err, out)
-	}
-	return string(out)
-}
-
-func (p pane) press(keys ...string) { p.tmux(append([]string{"send-keys"}, keys...)...) }
-
-func (p pane) paste(words string) { p.tmux("set-buffer", words, ";", "paste-buffer", "-p") }
-
-func (p pane) finishCall() {
+func (p agentPane) finishCall() {
 	if err := os.WriteFile(p.dir+"/../go", nil, 0o600); err != nil {
 		p.t.Fatal(err)
 	}
 }
 
-// await waits until the screen holds the words and, unless that is empty, ends in the last line.
-func (p pane) await(words, lastLine string) (screen string) {
+// await waits until the screen holds the words and, unless that is empty, ends in exactly the last lines.
+func (p agentPane) await(words, lastLines string) (screen string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		screen = strings.TrimSpace(p.tmux("capture-pane", "-p"))
-		if strings.Contains(screen, words) && (lastLine == "" || strings.HasSuffix(screen, "\n"+lastLine)) {
-			return screen
-		}
-	}
-	p.t.Fatalf("no %q and %q on the screen:\n%s", words, lastLine, screen)
-	return ""
+	return p.until(words+" … "+lastLines, func(screen string) bool {
+		return strings.Contains(screen, words) && (lastLines == "" || strings.HasSuffix(screen, "\n"+lastLines))
+	})
 }
 
 // sent checks that the last request holds the parts in this order.
-func (p pane) sent(parts ...string) {
+func (p agentPane) sent(parts ...string) {
 	p.t.Helper()
 	all := p.server.Requests()
 	rest := all[len(all)-1].Text
@@ -98,7 +74,7 @@ func (p pane) sent(parts ...string) {
 	}
 }
 
-func (p pane) neverSent(words string) {
+func (p agentPane) neverSent(words string) {
 	p.t.Helper()
 	for _, request := range p.server.Requests() {
 		if strings.Contains(request.Text, words) {
@@ -107,7 +83,7 @@ func (p pane) neverSent(words string) {
 	}
 }
 
-func (p pane) has(file string) bool {
+func (p agentPane) has(file string) bool {
 	_, err := os.Stat(filepath.Join(p.dir, file))
 	return err == nil
 }
