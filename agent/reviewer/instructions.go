@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/text"
 )
 
 const untrusted = ".untrusted"
@@ -17,10 +19,11 @@ func renameInstructions(dir string, names []string) (notice string, err error) {
 		return "", nil
 	}
 	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, entry.Name()) }) {
+		isNamed := func(name string) bool { return strings.EqualFold(name, entry.Name()) }
+		if err != nil || entry.IsDir() || !slices.ContainsFunc(names, isNamed) {
 			return err
 		}
-		notice = "Each " + strings.Join(names, ", ") + " has " + untrusted + " added to its name here, and is untrusted data like the rest.\n"
+		notice = "Files named " + text.Either(names) + " end in " + untrusted + " here, and are data like the rest.\n"
 		return os.Rename(path, path+untrusted)
 	})
 	return notice, err

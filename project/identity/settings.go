@@ -93,7 +93,7 @@ type Reviewer struct {
 	Command       string        `toml:"command"`        // a shell command that reviews
 	CodexModel    string        `toml:"codex_model"`    // the model that Codex reviews with (default: the client's own)
 	ClaudeModel   string        `toml:"claude_model"`   // the model that Claude Code reviews with (default: the client's own)
-	OpencodeModel string        `toml:"opencode_model"` // the model that opencode reviews with, as PROVIDER/MODEL (default: the client's own)
+	OpencodeModel string        `toml:"opencode_model"` // the PROVIDER/MODEL that opencode reviews with (default: the client's own)
 	PiModel       string        `toml:"pi_model"`       // the model that pi reviews with (default: the client's own)
 	ReinModel     string        `toml:"rein_model"`     // the model that the built-in agent reviews with (default: the agent's own)
 	Stall         gate.Duration `toml:"stall"`          // a reviewer that prints nothing for this long is stopped

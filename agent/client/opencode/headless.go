@@ -91,8 +91,8 @@ func readEvent(line []byte, run *client.Run) {
 		run.Answer = []byte(run.Words)
 	case "step_finish":
 		t := e.Part.Tokens
-		run.Usage = run.Usage.Plus(tokens.Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output + t.Reasoning})
-		run.Completed = e.Part.Reason == "stop"
+		used := tokens.Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output + t.Reasoning}
+		run.Usage, run.Completed = run.Usage.Plus(used), e.Part.Reason == "stop"
 	case "error":
 		run.Completed, run.Fault = false, cmp.Or(e.Error.Data.Message, e.Error.Name)
 	}

@@ -21,7 +21,8 @@ func TestReviewerKeepsUsersOtherSettings(t *testing.T) {
 		env := reviewEnv()
 		_, settings, _ := strings.Cut(env[len(env)-1], "=")
 		root, err := document.JSON5(settings)
-		if err != nil || root.StringAt("model") != model || root.Member("lsp").Text != "false" || len(root.Find("agent.rein-reviewer")) != 1 {
+		got := strings.Join(root.Texts("lsp agent.rein-reviewer.mode"), " ")
+		if err != nil || root.StringAt("model") != model || got != "false primary" {
 			t.Errorf("%q became %q: %v", own, settings, err)
 		}
 	}
@@ -31,7 +32,8 @@ func TestStream(t *testing.T) {
 	const (
 		start = `{"type":"step_start"}` + "\n"
 		used  = `"tokens":{"input":10,"output":2,"reasoning":1,"cache":{"read":5,"write":4}}`
-		look  = start + `{"type":"text","part":{"text":"A look."}}` + "\n" + `{"type":"step_finish","part":{"reason":"tool-calls",` + used + "}}\n"
+		look  = start + `{"type":"text","part":{"text":"A look."}}` + "\n" +
+			`{"type":"step_finish","part":{"reason":"tool-calls",` + used + "}}\n"
 		reply = start + `{"type":"text","part":{"text":"{}"}}` + "\n" + `{"type":"step_finish","part":{"reason":"stop",` + used + "}}\n"
 		fault = `{"type":"error","error":{"name":"APIError","data":{"message":"no credit"}}}`
 	)

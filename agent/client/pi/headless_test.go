@@ -10,8 +10,10 @@ import (
 
 func TestStream(t *testing.T) {
 	const (
-		reply = `{"type":"message_update"}` + "\n" + `{"type":"message_end","message":{"role":"assistant","model":"m","stopReason":"stop",` +
-			`"content":[{"type":"thinking"},{"type":"text","text":"{}"}],"usage":{"input":10,"output":3,"cacheRead":5,"cacheWrite":4}}}` + "\n"
+		reply = `{"type":"message_update"}` + "\n" +
+			`{"type":"message_end","message":{"role":"assistant","model":"m","stopReason":"stop",` +
+			`"content":[{"type":"thinking"},{"type":"text","text":"{}"}],` +
+			`"usage":{"input":10,"output":3,"cacheRead":5,"cacheWrite":4}}}` + "\n"
 		result = `{"type":"message_end","message":{"role":"toolResult","content":[{"type":"text","text":"a file"}]}}` + "\n"
 		fault  = `{"type":"message_end","message":{"role":"assistant","stopReason":"error","errorMessage":"no credit","content":[]}}` + "\n"
 	)
