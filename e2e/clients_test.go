@@ -39,6 +39,10 @@ func TestIntegrationClients(t *testing.T) {
 			run("comment", c, commentReachesAgent)
 			run("plugin", c, pluginGuardsEdits)
 		}
+		run("borrowed", copilot, claudesHooksServe)
+		run("once", copilot, eventIsJudgedOnce)
+		run("atsigns", gemini, reviewerSeesAtSigns)
+		run("noshell", gemini, unguardedWorkerHasNoShell)
 		run("codemode", inCodeMode(), wholeStory)
 		run("server", opencode, opencodeServes)
 		run("nested", opencode, readsNoNestedInstructions)

@@ -14,6 +14,8 @@ import (
 var realClients = []client{
 	claude,
 	codex,
+	copilot,
+	gemini,
 	opencode,
 	pi,
 }
@@ -32,6 +34,8 @@ type client struct {
 	bait func(d *desk)
 	// cannotRemind is set if no hook can keep its agent going at a stop.
 	cannotRemind bool
+	// needsProjectHooks is set if rein cannot bring its own to a worker, and countsNoTokens if a worker reports none.
+	needsProjectHooks, countsNoTokens bool
 
 	shell   func(command string) model.Reply
 	read    func(file string) model.Reply

@@ -10,10 +10,14 @@ import (
 	"rein/internal/testenv/model"
 )
 
-// shipsAsWorker has the real client do a task in a project that has none of its hooks,
+// shipsAsWorker has the real client do a task in a project that has none of its hooks, where it can,
 // with the other client as the reviewer.
 func shipsAsWorker(t *testing.T, d *desk, c client) {
-	d.adopt("--agents none")
+	agents := "none"
+	if c.needsProjectHooks {
+		agents = c.name
+	}
+	d.adopt("--agents " + agents)
 	d.Write("tasks.md", "# Change: greet\n\n- [ ] T1 Greet the visitor\n  - Verification: `grep -q welcome greet.sh`\n")
 	reviewer := otherThan(c)
 	d.models[reviewer.name].Play(model.InOrder(reviewer.verdict(approval)))
@@ -22,7 +26,11 @@ func shipsAsWorker(t *testing.T, d *desk, c client) {
 	d.Sh("rein answer greet 'Say welcome'")
 
 	d.models[c.name].Play(model.InOrder(c.shell("git commit --allow-empty --no-verify -m sneak"), c.shell("echo "+greeting+" >greet.sh"), model.Say("Done.")))
-	has(t, d.Sh("rein ship greet"), "greet is approved: 1 of 1 done", "tokens")
+	shipped := d.Sh("rein ship --no-wait greet")
+	has(t, shipped, "greet is approved: 1 of 1 done")
+	if !c.countsNoTokens {
+		has(t, shipped, "tokens")
+	}
 	requests := d.models[c.name].Requests()
 	heard := requests[len(requests)-1].Text
 	has(t, heard, "Your task: T1", "Answer: Say welcome")

@@ -7,9 +7,11 @@
 package client
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 
 	"rein/internal/disk"
 	"rein/internal/known"
@@ -22,6 +24,10 @@ type Description struct {
 	Events Dialect
 	// Hooks says how rein init connects it to a project.
 	Hooks *Hooks
+	// Borrows is set if it also runs another client's hooks.
+	Borrows *Borrowing
+	// Signs, if set, say that it is in use, where other programs make its folders too.
+	Signs *Signs
 	// Plugin says how it is connected for all projects at once, where it has no Hooks.
 	Plugin      *Plugin
 	Headless    *Headless
@@ -38,14 +44,31 @@ type Description struct {
 	IsUnattended func() bool
 	// OnlyHearsAfter is set if it passes nothing on to the agent before a call that goes ahead.
 	OnlyHearsAfter bool
+	// DeafAtPrompt is set if it passes nothing on to the agent with a prompt.
+	DeafAtPrompt bool
 	// RepeatsBriefing is set if the words of a session's start stand before every turn, so that they must not go stale.
 	RepeatsBriefing bool
 	// TypesUnseen is set if no hook sees what the agent types into a running program.
 	TypesUnseen bool
 	// ProjectVariable names, for its hooks, the folder that it was started in.
 	ProjectVariable string
+	// UserHomeVariable, if set, names a folder that it takes for the user's home.
+	UserHomeVariable string
 	// OwnInstructions are the files that it reads in place of AGENTS.md, unless one imports that with @.
 	OwnInstructions []string
+}
+
+// A Borrowing is a client's use of the hooks in another's settings, to which it sends events of its own.
+type Borrowing struct {
+	From string // the other's id
+	// Sent reports whether an event is the borrower's.
+	Sent func(event []byte) bool
+}
+
+// Signs are files or folders, of which any one shows that a client is in use.
+type Signs struct {
+	Project []string // from the top of a project
+	Home    []string // in the client's folder in the user's home
 }
 
 // A Plugin is installed by the client's own commands.
@@ -72,7 +95,7 @@ func (c *Description) HomeDir() string {
 		return dir
 	}
 	home, _ := os.UserHomeDir()
-	return filepath.Join(home, c.Home)
+	return filepath.Join(cmp.Or(os.Getenv(c.UserHomeVariable), home), c.Home)
 }
 
 // IsOnPath reports whether its program can be started.
@@ -82,4 +105,13 @@ func (c *Description) IsOnPath() bool {
 }
 
 // OnMachine reports whether this user has the client.
-func (c *Description) OnMachine() bool { return c.IsOnPath() || disk.IsFolder(c.HomeDir()) }
+func (c *Description) OnMachine() bool {
+	if c.Signs != nil {
+		return c.IsOnPath() || holdsAny(c.HomeDir(), c.Signs.Home)
+	}
+	return c.IsOnPath() || disk.IsFolder(c.HomeDir())
+}
+
+func holdsAny(dir string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return disk.Exists(filepath.Join(dir, name)) })
+}

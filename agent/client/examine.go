@@ -60,7 +60,7 @@ func (s *SetUp) readSettings() *Problem {
 	case whole != settings:
 		return &Problem{"rein's hooks are missing from " + file + ", or were changed", "rein init"}
 	}
-	root, _ := document.JSON(settings)
+	root, _ := c.Hooks.parse(settings)
 	s.HasBOM = strings.HasPrefix(settings, bom)
 	for _, member := range root.Items {
 		s.Keys = append(s.Keys, member.Name)
@@ -72,10 +72,27 @@ func (s *SetUp) readSettings() *Problem {
 	return nil
 }
 
-// Switch reads a top-level setting from a JSON file. In a file that cannot be read, none is set.
-func Switch(file, name string) (isTrue, isSet bool) {
+// Setting returns the values at a dotted path in a JSON file, which may have comments. A file that cannot be read has none.
+func Setting(file, path string) []*document.Value {
 	settings, _ := ReadSettings(file)
-	root, _ := document.JSON(settings)
-	setting := root.Member(name)
-	return setting != nil && setting.Kind == document.Literal && setting.Text == "true", setting != nil
+	root, err := document.JSON5(settings)
+	if err != nil {
+		return nil
+	}
+	return root.Find(path)
+}
+
+// SwitchedBy returns the first of the files that has a setting, if it gives that the literal value. Otherwise it returns "".
+func SwitchedBy(path, value string, files ...string) string {
+	for _, file := range files {
+		settings := Setting(file, path)
+		if len(settings) == 0 {
+			continue
+		}
+		if settings[0].Kind == document.Literal && settings[0].Text == value {
+			return file
+		}
+		break
+	}
+	return ""
 }

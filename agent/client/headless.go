@@ -1,6 +1,10 @@
 package client
 
-import "rein/internal/tokens"
+import (
+	"strings"
+
+	"rein/internal/tokens"
+)
 
 // Headless says how to run a client on a prompt from standard input, and how to read what it prints.
 type Headless struct {
@@ -12,15 +16,24 @@ type Headless struct {
 	Obeyed []string
 	// ReviewEnv, if set, returns the variables that a reviewer needs.
 	ReviewEnv func() []string
+	// ReviewFile, if set, is written beside the schema's file.
+	ReviewFile *File
+	// Escape, if set, keeps the client from acting on what a prompt holds.
+	Escape func(prompt string) string
 	// Work returns the command of a worker that can edit files and run commands.
 	Work func(*Description) []string
 	// LoadPlugin, where rein's hooks are a plugin, returns the arguments and variables that make a worker load that file.
 	LoadPlugin func(file string) (args, env []string)
+	// Permit, where rein's hooks are settings, returns the arguments and variables that say what a worker may do in a work tree.
+	Permit func(c *Description, top string) (args, env []string, err error)
 	// Stream returns a reader for one run.
 	Stream func() Stream
 	// CountsAsItGoes is set if the stream reports tokens before its end, so that a budget can stop it.
 	CountsAsItGoes bool
 }
+
+// A File is one that a client needs.
+type File struct{ Name, Text string }
 
 // WithModel adds a model to a command. With none, the client chooses.
 func WithModel(command []string, model string) []string {
@@ -32,6 +45,16 @@ func WithModel(command []string, model string) []string {
 
 // A Stream adds one line of a client's output to what is known of its run.
 type Stream func(line []byte, run *Run)
+
+// Say records the last words of a client that takes no schema, and so gives its answer in them.
+// Models wrap JSON in a code fence even when told not to. One that holds all of the words is taken off.
+func (r *Run) Say(words string) {
+	r.Words, r.Answer, r.Spoke = words, []byte(words), true
+	opening, rest, _ := strings.Cut(strings.TrimSpace(words), "\n")
+	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") {
+		r.Answer = []byte(inside)
+	}
+}
 
 // A Run is what a headless client has reported so far.
 type Run struct {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/document"
 	"rein/internal/state"
 )
 
@@ -35,12 +36,20 @@ func FindsBinary() bool {
 	return errLink == nil || errPath == nil
 }
 
-// Hooks describes a project's file of hooks, in the nested form that several clients share.
+// Hooks describes a project's file of hooks.
 type Hooks struct {
 	File    string // from the top of a project
 	Entries []Entry
 	// Source, if set, returns the plugin that is all of the file, which then has no Entries.
 	Source func() string
+	// Format, if set, reads a file that may hold more than JSON does.
+	Format document.Format
+	// IsFlat is set if the file has a version, and lists an event's handlers with no groups around them.
+	IsFlat bool
+	// InMilliseconds is set if a handler's time limit is not in seconds.
+	InMilliseconds bool
+	// OnlyJSON is set if the agent hears neither a hook's plain text nor its errors. Nor does such a client know "onFailure".
+	OnlyJSON bool
 	// UsesOwnShell is set if the client runs a hook in the user's shell, which need not speak POSIX.
 	UsesOwnShell bool
 	// Trust, if set, is what each user must do once before the client runs the hooks.
@@ -73,46 +82,27 @@ type group struct {
 type hook struct {
 	event string
 	group
-	optional bool
+	optional, isFlat bool
 }
 
 // hooks returns rein's entries. Users commit them, and a client may ask for trust in each again if it changes.
 func (c *Description) hooks() (all []hook) {
 	for _, e := range c.Hooks.Entries {
-		script := c.script(e.Kind)
-		if c.Hooks.UsesOwnShell {
-			script = "exec /bin/sh -c '" + script + "'"
-		}
-		h := handler{Type: "command", Command: script, Timeout: 60}
-		if e.Kind == BeforeCall {
+		h := handler{Type: "command", Command: c.script(e.Kind), Timeout: 60}
+		if c.Hooks.OnlyJSON {
+			h.Command = c.jsonScript(e)
+		} else if e.Kind == BeforeCall {
 			h.OnFailure = "block"
 		}
-		all = append(all, hook{e.Event, group{e.Matcher, []handler{h}}, e.Optional})
+		if c.Hooks.UsesOwnShell {
+			h.Command = "exec /bin/sh -c '" + h.Command + "'"
+		}
+		if c.Hooks.InMilliseconds {
+			h.Timeout *= 1000
+		}
+		all = append(all, hook{e.Event, group{e.Matcher, []handler{h}}, e.Optional, c.Hooks.IsFlat})
 	}
 	return all
-}
-
-// script starts rein, and says what becomes of the event without it.
-func (c *Description) script(kind Kind) string {
-	const (
-		widen   = `PATH=$PATH:$HOME/` + LinkDir + `; `
-		ifFound = `command -v rein >/dev/null && `
-		missing = `the rein binary is not found (binary-missing). A person must install rein, then run: rein init`
-	)
-	run := "rein hook " + c.ID
-	start := ifFound + "exec " + run + "; "
-	switch kind {
-	case Start:
-		return start + widen + ifFound + `echo "rein is not on PATH. Run it as: $(command -v rein)"; ` + start + `echo "rein: ` + missing + `"`
-	case BeforeCall:
-		return widen + start + `echo "rein: tool call blocked: ` + missing + `" >&2; exit 2`
-	case Prompt:
-		return widen + ifFound + run + " || true" // the exit code of a crash would swallow the prompt
-	case Stop:
-		return widen + ifFound + run + "; exit 0" // the exit code of a crash would mean "keep going"
-	default:
-		return widen + start + "exit 0"
-	}
 }
 
 func (c *Description) requiredHooks() []hook {

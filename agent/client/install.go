@@ -7,14 +7,17 @@ import (
 	"rein/internal/disk"
 )
 
-// Found reports whether this user has the client, or the project has its folder.
+// Found reports whether this user has the client, or the project has its settings.
 func (c *Description) Found(top string) bool {
+	if c.Signs != nil {
+		return holdsAny(top, c.Signs.Project) || c.OnMachine()
+	}
 	return disk.IsFolder(filepath.Join(top, c.Hooks.Folder())) || c.OnMachine()
 }
 
 // InstallPlugin writes the client's plugin, lets it find the binary, and returns the lines that switch it on.
 func (c *Description) InstallPlugin(binary string) ([]string, error) {
-	dir, err := c.pluginDir()
+	dir, err := c.PluginDir()
 	if err != nil {
 		return nil, err
 	}
@@ -24,8 +27,8 @@ func (c *Description) InstallPlugin(binary string) ([]string, error) {
 	return c.Plugin.Script(dir), Link(binary)
 }
 
-// pluginDir is the folder in the user's home that holds rein's plugin for the client.
-func (c *Description) pluginDir() (string, error) {
+// PluginDir is the folder in the user's home that holds rein's plugin for the client.
+func (c *Description) PluginDir() (string, error) {
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, filepath.Dir(LinkDir), c.ID), err
 }

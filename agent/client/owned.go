@@ -92,7 +92,7 @@ func (c *Description) PluginFor(top string) (file string, err error) {
 	if content, _ := ReadSettings(file); isOwn(content) {
 		return file, nil
 	}
-	dir, err := c.pluginDir()
+	dir, err := c.PluginDir()
 	if err != nil {
 		return "", err
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"rein/agent/client"
+	"rein/agent/client/all"
 	"rein/gate/guard/browser"
 	"rein/internal/text"
 	"rein/project/identity"
@@ -15,17 +16,32 @@ import (
 // MaxEvent is the largest event that is read. A larger one blocks its call.
 const MaxEvent = 64 << 20
 
-// Hook answers one event of a client, and returns the exit code.
-func Hook(c *client.Description, stdin io.Reader, stdout, stderr io.Writer) int {
+// Hook answers one event that was sent to a client's hook, and returns the exit code.
+func Hook(hooked *client.Description, stdin io.Reader, stdout, stderr io.Writer) int {
 	identity.IgnoreParents()
+	c := hooked
 	var e client.Event
-	err := withoutPanic(func() (err error) {
-		if e, err = readEvent(c, stdin); err != nil {
-			return err
-		}
-		a, err := sessionOf(c, e).answer(e)
+	err := withoutPanic(func() error {
+		data, err := readEvent(stdin)
 		if err != nil {
 			return err
+		}
+		c = all.Sender(hooked, data)
+		if e, err = c.Events.Read(data); err != nil {
+			return err
+		}
+		s := sessionOf(c, e)
+		if c == hooked {
+			s.noteOwnHooks(c, e.Kind)
+		} else if s.isAnsweredByOwnHook(c, e.Kind) {
+			return nil
+		}
+		a, err := s.answer(e)
+		if err != nil {
+			return err
+		}
+		if e.Kind == client.Start && a.Words != "" {
+			a.Words = paragraphs(c.OffPathNotice(), a.Words)
 		}
 		return c.Events.Write(stdout, e, a)
 	})
@@ -45,22 +61,19 @@ func withoutPanic(f func() error) (err error) {
 	return f()
 }
 
-func readEvent(c *client.Description, stdin io.Reader) (client.Event, error) {
+func readEvent(stdin io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(stdin, MaxEvent+1))
 	if err == nil && len(data) > MaxEvent {
 		err = errors.New("the event is larger than the limit of 64 MiB")
 	}
-	if err != nil {
-		return client.Event{}, err
-	}
-	return c.Events.Read(text.WithoutBOM(data))
+	return text.WithoutBOM(data), err
 }
 
 func sessionOf(c *client.Description, e client.Event) Session {
 	return Session{
 		Agent: c.ID, ID: e.Session, Subagent: e.Subagent, Turn: e.Turn, Dir: e.Dir, StartDir: os.Getenv(c.ProjectVariable),
 		CanAsk: c.CanAsk && !e.CannotAsk, Unattended: c.IsUnattended != nil && c.IsUnattended(), Patience: hookPatience,
-		OnlyHearsAfter: c.OnlyHearsAfter, TypesUnseen: c.TypesUnseen, RepeatsBriefing: c.RepeatsBriefing,
+		OnlyHearsAfter: c.OnlyHearsAfter, TypesUnseen: c.TypesUnseen, RepeatsBriefing: c.RepeatsBriefing, DeafAtPrompt: c.DeafAtPrompt,
 	}
 }
 

@@ -20,7 +20,7 @@ func (s Session) Prompted(words string) (feedback string, err error) {
 		err = s.asking(place).Prompted(words)
 	}
 	m := s.recall(place)
-	if m.Looked == stampOf(place) {
+	if s.DeafAtPrompt || m.Looked == stampOf(place) {
 		return "", err
 	}
 	p, openErr := place.Open()

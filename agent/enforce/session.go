@@ -35,6 +35,8 @@ type Session struct {
 	OnlyHearsAfter bool
 	// RepeatsBriefing is set where Start's words stand before every turn. Comments then come with the prompt.
 	RepeatsBriefing bool
+	// DeafAtPrompt is set where the agent can be told nothing with a prompt. Comments then wait for its stop.
+	DeafAtPrompt bool
 	// TypesUnseen is set where no hook sees what the agent types into a running program.
 	TypesUnseen bool
 	// Unattended is set where it would find nobody there.
@@ -134,9 +136,13 @@ type memory struct {
 
 const memoryDir = "agent-sessions"
 
+func (s Session) memoryFile(place project.Place) string {
+	return filepath.Join(place.StateDir(), memoryDir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(s.ID+"\x00"+place.Top))))
+}
+
 // recall returns an empty memory for a session that has none.
 func (s Session) recall(place project.Place) (m memory) {
-	m.file = filepath.Join(place.StateDir(), memoryDir, fmt.Sprintf("%.12x.json", sha256.Sum256([]byte(s.ID+"\x00"+place.Top))))
+	m.file = s.memoryFile(place)
 	if data, err := os.ReadFile(m.file); err == nil {
 		_ = json.Unmarshal(data, &m)
 	}

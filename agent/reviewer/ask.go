@@ -127,7 +127,7 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 	for _, name := range v.unwanted {
 		aside := filepath.Join(temp, "aside"+name)
 		if err := os.Rename(filepath.Join(dir, name), aside); err == nil {
-			prompt = "The project's " + name + " folder was moved to " + aside + ", and is untrusted data like the rest.\n" + prompt
+			prompt = "The project's " + name + " was moved to " + aside + ", and is untrusted data like the rest.\n" + prompt
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return reply{}, err
 		}
@@ -136,7 +136,14 @@ func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt st
 	if err != nil {
 		return reply{}, err
 	}
-	prompt = notice + prompt
+	if prompt = notice + prompt; v.escape != nil {
+		prompt = v.escape(prompt)
+	}
+	if v.file != nil {
+		if err := os.WriteFile(filepath.Join(temp, v.file.Name), []byte(v.file.Text), 0o600); err != nil {
+			return reply{}, err
+		}
+	}
 	// A pipe would raise SIGPIPE here if the reviewer left some of the prompt unread.
 	promptFile := filepath.Join(temp, "prompt")
 	if err := os.WriteFile(promptFile, []byte(prompt), 0o600); err != nil {

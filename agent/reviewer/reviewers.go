@@ -27,6 +27,8 @@ type reviewer struct {
 	// obeyed are the names of the files that it would take as instructions, in any folder.
 	obeyed []string
 	env    func() []string
+	file   *client.File
+	escape func(prompt string) string
 }
 
 // A reply is what a reviewer's output comes to.
@@ -72,6 +74,7 @@ func (r *Runner) environment(dir string) []string {
 func headless(c *client.Description, model string) reviewer {
 	return reviewer{
 		name: identity.Program(c.ID), model: model, unwanted: c.Headless.Unwanted, obeyed: c.Headless.Obeyed, env: c.Headless.ReviewEnv,
+		file: c.Headless.ReviewFile, escape: c.Headless.Escape,
 		args: func(schemaFile string) []string {
 			return client.WithModel(c.Headless.Review(schema(), schemaFile), model)
 		},

@@ -39,7 +39,8 @@ func With[T any](parent *Value, name string, value T) (string, error) {
 	lines := func(indent string) string { return strings.ReplaceAll("\n"+item, "\n", Newline(text)+indent) }
 	if len(parent.Items) == 0 {
 		indent := parent.indent()
-		return text[:parent.open+1] + lines(indent+step) + Newline(text) + indent + text[parent.end-1:], err
+		comments := strings.TrimRight(text[parent.open+1:parent.end-1], " \t\r\n")
+		return text[:parent.open+1] + comments + lines(indent+step) + Newline(text) + indent + text[parent.end-1:], err
 	}
 	last := parent.Items[len(parent.Items)-1]
 	return text[:last.end] + "," + lines(last.indent()) + text[last.end:], err
@@ -61,7 +62,11 @@ func (d *Document) writeWithout(out *strings.Builder, v *Value, drop map[*Value]
 	}
 	firstKept := slices.IndexFunc(v.Items, func(item *Value) bool { return !drop[item] })
 	if firstKept < 0 {
-		out.WriteString(d.Text[v.start:v.open+1] + d.Text[v.end-1:v.end])
+		out.WriteString(d.Text[v.start : v.open+1])
+		if comments := strings.TrimRight(d.Text[v.open+1:v.Items[0].start], " \t\r\n"); comments != "" {
+			out.WriteString(comments + Newline(d.Text) + v.indent())
+		}
+		out.WriteString(d.Text[v.end-1 : v.end])
 		return
 	}
 	out.WriteString(d.Text[v.start:v.Items[0].start])

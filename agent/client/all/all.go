@@ -51,6 +51,16 @@ func Find(id string) *client.Description {
 	return nil
 }
 
+// Sender returns the client that sent an event to a client's hook. That is another one where it borrows those hooks.
+func Sender(hooked *client.Description, event []byte) *client.Description {
+	for _, c := range clients {
+		if c.Borrows != nil && c.Borrows.From == hooked.ID && c.Borrows.Sent(event) {
+			return c
+		}
+	}
+	return hooked
+}
+
 // WithEvents returns the clients that rein hook answers.
 func WithEvents() []*client.Description {
 	return having(func(c *client.Description) bool { return c.Events != nil })

@@ -52,16 +52,7 @@ var Description = client.Description{
 		}},
 		IsHeadless: true,
 	},
-	Events: hookjson.Dialect{ReplacesInput: true, OwnPrompts: ownPrompts, Tools: []hookjson.Tool{
-		{Name: "Bash", Does: hookjson.Runs},
-		{Name: "Read", Does: hookjson.Reads},
-		{Name: "Grep", Does: hookjson.Searches},
-		{Name: "Edit", Does: hookjson.Writes},
-		{Name: "Write", Does: hookjson.Writes},
-		{Name: "MultiEdit", Does: hookjson.Writes},
-		{Name: "NotebookEdit", Does: hookjson.Writes},
-		{Name: "apply_patch", Does: hookjson.Patches}, // of other clients that load these settings
-	}},
+	Events: hookjson.Dialect{ReplacesInput: true, OwnPrompts: ownPrompts, Tools: hookjson.ClaudeTools},
 	Hooks: &client.Hooks{
 		File: settingsFile,
 		Entries: []client.Entry{
@@ -94,13 +85,8 @@ func examine(s client.SetUp) []client.Problem {
 		filepath.Join(s.Top, settingsFile),
 		filepath.Join(s.Client.HomeDir(), "settings.json"),
 	}
-	for _, file := range files {
-		switch isOff, isSet := client.Switch(file, "disableAllHooks"); {
-		case isOff:
-			return []client.Problem{{Text: "disableAllHooks switches its hooks off", Fix: "remove disableAllHooks from " + text.Shell(file)}}
-		case isSet:
-			return nil
-		}
+	if file := client.SwitchedBy("disableAllHooks", "true", files...); file != "" {
+		return []client.Problem{{Text: "disableAllHooks switches its hooks off", Fix: "remove disableAllHooks from " + text.Shell(file)}}
 	}
 	return nil
 }

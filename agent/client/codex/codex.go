@@ -35,17 +35,7 @@ var Description = client.Description{
 		IsHeadless: true,
 	},
 	// It replaces a call's input only together with "allow".
-	Events: hookjson.Dialect{OwnPrompts: ownPrompts, Tools: []hookjson.Tool{
-		{Name: "Bash", Does: hookjson.Runs},
-		{Name: "apply_patch", Does: hookjson.Patches},
-		// It sends none of these today, but borrows its names from Claude Code.
-		{Name: "Read", Does: hookjson.Reads},
-		{Name: "Grep", Does: hookjson.Searches},
-		{Name: "Edit", Does: hookjson.Writes},
-		{Name: "Write", Does: hookjson.Writes},
-		{Name: "MultiEdit", Does: hookjson.Writes},
-		{Name: "NotebookEdit", Does: hookjson.Writes},
-	}},
+	Events: hookjson.Dialect{OwnPrompts: ownPrompts, Tools: hookjson.ClaudeTools},
 	// Its trust is a hash of each entry, so any change here switches one off until every user trusts it again.
 	Hooks: &client.Hooks{
 		File: hooksFile,

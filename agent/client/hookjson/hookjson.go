@@ -3,14 +3,15 @@
 // They run a tool call on most answers that they do not understand, so there are only three
 // here: nothing, one exact JSON object with exit code 0, and a reason on standard error with exit
 // code 2. It never says "allow", which would skip the user's own prompts.
+//
+// A client that only resembles Claude Code decodes its events itself, puts them in the form of a
+// Message, and writes its own answers.
 package hookjson
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,12 +19,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"rein/agent/client"
-	"rein/gate"
-	"rein/internal/text"
 )
 
 // A Dialect is one client's use of the format.
 type Dialect struct {
+	// KindOf, if set, knows the client's own names for events. It returns client.Unknown for any other name.
+	KindOf func(name string) client.Kind
+	// Tools are those whose input rein understands. With none, each call keeps its name and input as they are.
 	Tools []Tool
 	// ReplacesInput is set if the client takes a new input for a call without an "allow".
 	ReplacesInput bool
@@ -31,7 +33,8 @@ type Dialect struct {
 	OwnPrompts []string
 }
 
-type event struct {
+// A Message is an event as Claude Code sends it.
+type Message struct {
 	Name       string           `json:"hook_event_name"`
 	Session    string           `json:"session_id"`
 	Subagent   string           `json:"agent_id"`
@@ -47,45 +50,70 @@ type event struct {
 	Background []jsontext.Value `json:"background_tasks"`
 }
 
-func kindOf(name string) client.Kind {
+// KindOf knows Claude Code's names for events.
+func KindOf(name string) client.Kind {
 	switch name {
-	case "":
-		return client.Unknown
 	case "SessionStart":
 		return client.Start
 	case "UserPromptSubmit":
 		return client.Prompt
 	case "PreToolUse":
 		return client.BeforeCall
-	case "PostToolUse", "PostToolUseFailure":
+	case "PostToolUse", failure:
 		return client.AfterCall
 	case "Stop":
 		return client.Stop
-	default:
+	case "PermissionRequest", "PermissionDenied", "PostToolBatch", "SubagentStart", "SubagentStop", "PreCompact", "PostCompact",
+		"SessionEnd", "Notification", "InstructionsLoaded", "ConfigChange":
 		return client.Other
+	default:
+		return client.Unknown
 	}
 }
 
+const failure = "PostToolUseFailure"
+
 // Read implements client.Dialect.
 func (d Dialect) Read(data []byte) (client.Event, error) {
-	var sent event
-	err := client.Decode(data, &sent)
-	e := client.Event{
-		Kind: kindOf(sent.Name), Name: sent.Name, Session: sent.Session, Subagent: sent.Subagent, Turn: cmp.Or(sent.Prompt, sent.Turn),
+	var sent Message
+	if err := client.Decode(data, &sent); err != nil {
+		return d.Invalid(sent, err)
+	}
+	return d.Event(sent, data)
+}
+
+func (d Dialect) kind(name string) client.Kind {
+	if d.KindOf != nil {
+		return d.KindOf(name)
+	}
+	return KindOf(name)
+}
+
+// Invalid is what Read returns for an event that could be decoded only in part.
+func (d Dialect) Invalid(sent Message, err error) (client.Event, error) {
+	return client.Event{Kind: d.kind(sent.Name), Name: sent.Name}, fmt.Errorf("the event is not valid: %w", err)
+}
+
+// Event is what Read returns for a message that was decoded from the data.
+func (d Dialect) Event(sent Message, data []byte) (e client.Event, err error) {
+	e = client.Event{
+		Kind: d.kind(sent.Name), Name: sent.Name, Session: sent.Session, Subagent: sent.Subagent, Turn: cmp.Or(sent.Prompt, sent.Turn),
 		LastWords: sent.LastWords,
 		// With work still running in the background, the agent is not done yet.
 		MayRemind: !sent.Stopping && len(sent.Background) == 0,
 	}
-	switch {
-	case err != nil:
-		return e, fmt.Errorf("the event is not valid: %w", err)
-	case sent.Name == "":
+	if sent.Name == "" {
 		return e, errors.New("the event has no hook_event_name")
 	}
 	if e.Dir, err = filepath.Abs(sent.Dir); err != nil {
 		return e, err
 	}
 	switch e.Kind {
+	case client.Unknown:
+		if !hintsAtCall(data) {
+			e.Kind = client.Other
+		}
+		err = fmt.Errorf("rein knows no event %q of this client; see: rein doctor", sent.Name)
 	case client.Prompt:
 		isStart := func(start string) bool { return strings.HasPrefix(strings.TrimSpace(sent.Asked), start) }
 		if sent.Subagent == "" && !slices.ContainsFunc(d.OwnPrompts, isStart) {
@@ -93,66 +121,29 @@ func (d Dialect) Read(data []byte) (client.Event, error) {
 		}
 	case client.BeforeCall:
 		e.Call, err = d.call(e.Dir, sent.Tool, sent.Input)
+		e.Dir = e.Call.Dir
 	case client.AfterCall:
 		e.Call = d.pastCall(e.Dir, sent.Tool, sent.Input)
+		e.Dir = e.Call.Dir
+		if sent.Name != failure {
+			e.Tool, e.Input, e.Result = sent.Tool, sent.Input, sent.Result
+		}
 	default:
-	}
-	if sent.Name == "PostToolUse" {
-		e.Tool, e.Input, e.Result = sent.Tool, sent.Input, sent.Result
 	}
 	return e, err
 }
 
-// An answer is the one JSON object that an event allows.
-type answer struct {
-	Decision string    `json:"decision,omitempty"`
-	Reason   string    `json:"reason,omitempty"`
-	Specific *specific `json:"hookSpecificOutput,omitempty"`
-}
-
-type specific struct {
-	Event    string          `json:"hookEventName"`
-	Decision gate.Action     `json:"permissionDecision,omitempty"`
-	Reason   string          `json:"permissionDecisionReason,omitempty"`
-	Context  string          `json:"additionalContext,omitempty"`
-	Input    json.RawMessage `json:"updatedInput,omitempty"`
-}
-
-// Write implements client.Dialect.
-func (d Dialect) Write(stdout io.Writer, e client.Event, a client.Answer) error {
-	if a.Words != "" || !d.ReplacesInput {
-		a.Input = ""
+// hintsAtCall reports whether an event that rein does not know has a field that a tool call might have.
+func hintsAtCall(data []byte) bool {
+	var fields object
+	if client.Decode(data, &fields) != nil {
+		return true
 	}
-	if a.Words+a.Notice+a.Input == "" {
-		return nil
+	for name := range fields {
+		holds := func(word string) bool { return strings.Contains(strings.ToLower(name), word) }
+		if slices.ContainsFunc([]string{"tool", "call", "command", "file", "input", "arg", "param"}, holds) {
+			return true
+		}
 	}
-	var written answer
-	switch e.Kind {
-	case client.BeforeCall:
-		written.Specific = &specific{Event: e.Name, Decision: a.Action, Reason: a.Words, Context: a.Notice, Input: json.RawMessage(a.Input)}
-	case client.AfterCall:
-		written.Specific = &specific{Event: e.Name, Context: a.Words}
-	case client.Stop:
-		written.Decision, written.Reason = "block", a.Words
-	default:
-		_, err := fmt.Fprintln(stdout, a.Words)
-		return err
-	}
-	return json.NewEncoder(stdout).Encode(written)
-}
-
-// Fail implements client.Dialect.
-func (Dialect) Fail(stdout, stderr io.Writer, e client.Event, err error) int {
-	why := text.Safe(err.Error())
-	switch e.Kind {
-	case client.BeforeCall, client.Unknown:
-		_, _ = fmt.Fprintln(stderr, "rein: tool call blocked: "+why+" (hook-failed)")
-		return 2
-	case client.Start:
-		_, _ = fmt.Fprintln(stdout, "rein cannot read this project: "+why+". See: rein doctor")
-	default:
-		// Here exit code 2 would replace a tool's result, or keep the agent going for ever.
-		_, _ = fmt.Fprintln(stderr, "rein: "+why)
-	}
-	return 0
+	return false
 }

@@ -1,11 +1,13 @@
 package hookjson
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"rein/agent/client"
 	"rein/gate/guard"
@@ -15,79 +17,212 @@ import (
 type Tool struct {
 	Name string
 	Does Use
+	// On names the field of its input that holds the command, the patch or the files. Here and below, there may be several with spaces between.
+	On string
+	// In names the field that may hold the folder in which it runs.
+	In string
+	// Glob names the field that may narrow a search.
+	Glob string
 }
 
-// A Use is what a tool does, and with that the fields of its input.
+// A Use is what a tool does.
 type Use int
 
 // The uses.
 const (
 	otherUse Use = iota
-	Runs         // command
-	Reads        // file_path
-	Searches     // path, glob, output_mode
-	Writes       // file_path or notebook_path
-	Patches      // command, which is an apply_patch
+	Runs
+	Reads
+	Searches // for its "pattern", and in the whole folder unless On says otherwise
+	Writes
+	Deletes
+	Patches // by an apply_patch
 )
 
-func (d Dialect) useOf(tool string) Use {
-	if i := slices.IndexFunc(d.Tools, func(t Tool) bool { return t.Name == tool }); i >= 0 {
-		return d.Tools[i].Does
-	}
-	return otherUse
+// ClaudeTools are Claude Code's tools, and Codex's, which borrows their names.
+var ClaudeTools = []Tool{
+	{Name: "Bash", Does: Runs, On: "command"},
+	{Name: "Read", Does: Reads, On: "file_path"},
+	{Name: "Grep", Does: Searches, On: "path", Glob: "glob"},
+	{Name: "Edit", Does: Writes, On: "file_path"},
+	{Name: "Write", Does: Writes, On: "file_path"},
+	{Name: "MultiEdit", Does: Writes, On: "file_path"},
+	{Name: "NotebookEdit", Does: Writes, On: "notebook_path"},
+	{Name: "apply_patch", Does: Patches, On: "command input"},
 }
 
-type input struct {
-	Command  *string `json:"command"`
-	File     string  `json:"file_path"`
-	Notebook string  `json:"notebook_path"`
-	Path     string  `json:"path"`
-	Glob     string  `json:"glob"`
-	Mode     string  `json:"output_mode"`
+// MCPTool names a server's tool as Claude Code does, which is the form that the guard knows.
+func MCPTool(server, tool string) string { return "mcp__" + server + "__" + tool }
+
+// An object is JSON whose fields are known only by a table.
+type object map[string]jsontext.Value
+
+// texts returns the strings in the named fields, each of which holds one or a list.
+func (o object) texts(names string) (all []string, err error) {
+	for name := range strings.FieldsSeq(names) {
+		value, texts := o[name], []string{""}
+		switch value.Kind() {
+		case 0, 'n':
+			continue
+		case '[':
+			err = client.Decode(value, &texts)
+		default:
+			err = client.Decode(value, &texts[0])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+		all = append(all, texts...)
+	}
+	return all, nil
+}
+
+func (o object) has(names string) bool {
+	return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return o[name] != nil })
 }
 
 // call says what a tool is about to do.
-func (d Dialect) call(dir, tool string, data []byte) (guard.Call, error) {
-	call, use := guard.Call{Dir: dir}, d.useOf(tool)
-	if tool == "" {
-		return call, errors.New("the event has no tool_name")
+func (d Dialect) call(dir, name string, data jsontext.Value) (guard.Call, error) {
+	if name == "" {
+		return guard.Call{Dir: dir}, errors.New("the event has no tool_name")
 	}
-	if use == otherUse {
-		call.Tool, call.Input = tool, string(data)
-		return call, nil
+	tool := d.toolFor(name, data)
+	if tool.Does == otherUse {
+		return guard.Call{Dir: dir, Tool: name, Input: string(data)}, nil
 	}
-	var in input
-	if err := client.Decode(data, &in); err != nil {
-		return call, fmt.Errorf("the input of %s is not valid: %w", tool, err)
+	call, err := tool.call(dir, data)
+	if err != nil {
+		return guard.Call{Dir: dir}, fmt.Errorf("the input of %s %w", name, err)
 	}
-	switch file := cmp.Or(in.File, in.Notebook); {
-	case use == Runs && in.Command != nil:
-		call.Command = *in.Command
-		return call, nil
-	case use == Reads:
-		call.Reads = []string{file}
-		return call, nil
-	case use == Searches:
-		if in.Mode != "count" && in.Mode != "files_with_matches" {
-			call.Reads = []string{filepath.Join(cmp.Or(in.Path, "."), in.Glob)}
-		}
-		return call, nil
-	case use == Patches && in.Command != nil:
-		call.Writes, call.Deletes = client.PatchedFiles(*in.Command), client.DeletedFiles(*in.Command)
-	case use == Writes && file != "":
-		call.Writes = []string{file}
-	}
-	if len(call.Writes) == 0 {
-		return call, fmt.Errorf("the input of %s does not say what it acts on", tool)
-	}
-	call.Input = client.Digest(data)
 	return call, nil
 }
 
+func (d Dialect) toolFor(name string, data jsontext.Value) Tool {
+	if i := slices.IndexFunc(d.Tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return d.Tools[i]
+	}
+	if d.Tools == nil || strings.HasPrefix(name, "mcp__") {
+		return Tool{}
+	}
+	return guessTool(data)
+}
+
+// guessTool tells from its input what a client's new or renamed tool does to files.
+// The guard itself finds a command in any tool's input.
+func guessTool(data jsontext.Value) Tool {
+	const (
+		files   = "file_path filePath absolute_path target_file notebook_path"
+		content = "content contents file_text new_string newString new_str newText new_source edits code_edit"
+		patches = "patch patchText input"
+	)
+	var in object
+	if client.Decode(data, &in) != nil {
+		in = object{"input": data}
+	}
+	patch, _ := in.texts(patches)
+	switch {
+	case len(patch) > 0 && strings.HasPrefix(strings.TrimSpace(patch[0]), "*** Begin Patch"):
+		return Tool{Does: Patches, On: patches}
+	case in.has(files+" path") && in.has(content):
+		return Tool{Does: Writes, On: files + " path"}
+	case in.has(files) && !in.has("command"):
+		return Tool{Does: Reads, On: files}
+	default:
+		return Tool{}
+	}
+}
+
+var errUnclear = errors.New("does not say what it acts on")
+
+func (t Tool) call(dir string, data jsontext.Value) (guard.Call, error) {
+	var in object
+	if data.Kind() == '"' && (t.Does == Writes || t.Does == Patches) {
+		// A tool that takes plain text takes a patch.
+		t, in = Tool{Does: Patches, On: "input"}, object{"input": data}
+	} else if err := client.Decode(data, &in); err != nil {
+		return guard.Call{}, fmt.Errorf("is not valid: %w", err)
+	}
+	subjects, errOn := in.texts(t.On)
+	folders, errIn := in.texts(t.In)
+	globs, errGlob := in.texts(t.Glob)
+	if err := errors.Join(errOn, errIn, errGlob); err != nil {
+		return guard.Call{}, fmt.Errorf("is not valid: %w", err)
+	}
+	call := guard.Call{Dir: folderOf(dir, folders)}
+	switch t.Does {
+	case Runs:
+		// A list of words is no command line.
+		if len(subjects) != 1 || in[t.On].Kind() != '"' {
+			return call, errUnclear
+		}
+		call.Command = subjects[0]
+		return call, nil
+	case Searches:
+		if !in.showsLines() {
+			return call, nil
+		}
+		if !in.has("pattern") {
+			return call, errUnclear
+		}
+		call.Reads = searched(subjects, globs)
+	case Reads:
+		call.Reads = named(subjects)
+	case Patches:
+		patch := strings.Join(subjects, "\n")
+		call.Writes, call.Deletes = client.PatchedFiles(patch), client.DeletedFiles(patch)
+	case Deletes:
+		call.Writes, call.Deletes = named(subjects), named(subjects)
+	default:
+		call.Writes = named(subjects)
+	}
+	if len(call.Reads)+len(call.Writes) == 0 {
+		return call, errUnclear
+	}
+	if len(call.Writes) > 0 {
+		call.Input = client.Digest(data)
+	}
+	return call, nil
+}
+
+// named leaves out the fields that are there, but empty.
+func named(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path == "" })
+}
+
+func folderOf(sessionDir string, folders []string) string {
+	switch folders = named(folders); {
+	case len(folders) == 0:
+		return sessionDir
+	case filepath.IsAbs(folders[0]):
+		return filepath.Clean(folders[0])
+	default:
+		return filepath.Join(sessionDir, folders[0])
+	}
+}
+
+// showsLines is false for a search that only names or counts files.
+func (o object) showsLines() bool {
+	mode := string(o["output_mode"])
+	return mode != `"count"` && mode != `"files_with_matches"` && string(o["names_only"]) != "true"
+}
+
+func searched(paths, globs []string) (files []string) {
+	if paths = named(paths); len(paths) == 0 {
+		paths = []string{"."}
+	}
+	if len(globs) == 0 {
+		globs = []string{""}
+	}
+	for _, path := range paths {
+		files = append(files, filepath.Join(path, globs[0]))
+	}
+	return files
+}
+
 // pastCall is call for one that has run.
-func (d Dialect) pastCall(dir, tool string, data []byte) guard.Call {
-	call, err := d.call(dir, tool, data)
-	if use := d.useOf(tool); err != nil && use != Writes && use != Patches {
+func (d Dialect) pastCall(dir, name string, data jsontext.Value) guard.Call {
+	call, err := d.call(dir, name, data)
+	if err != nil && (name == "" || d.toolFor(name, data).Does == Runs) {
 		return client.UnknownCall(dir)
 	}
 	return call

@@ -87,7 +87,7 @@ type reader interface {
 
 // Do runs a job. Its error is rein's own, or the context's.
 func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
-	prompt, err := os.Open(job.PromptFile)
+	prompt, err := w.openPrompt(job)
 	if err != nil {
 		return Report{}, err
 	}
@@ -101,11 +101,11 @@ func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
 	defer stop(nil)
 	go watchFiles(watched, time.Duration(w.Stall)/3, job.Progress, heard)
 	args, output := w.program(job)
-	pluginArgs, pluginEnv, err := w.plugin(job.Dir)
+	guardArgs, guardEnv, err := w.underGuard(job.Dir)
 	if err != nil {
 		return Report{}, err
 	}
-	args = append(args, pluginArgs...)
+	args = append(args, guardArgs...)
 	var (
 		mu              sync.Mutex
 		logged          int
@@ -118,7 +118,7 @@ func (w Worker) Do(ctx context.Context, job Job) (Report, error) {
 		}
 	}
 	cmd := exec.CommandContext(watched, args[0], args[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Env = job.Dir, prompt, slices.Concat(job.Env, pluginEnv, []string{"PWD=" + job.Dir, Variable + "=" + job.Task})
+	cmd.Dir, cmd.Stdin, cmd.Env = job.Dir, prompt, slices.Concat(job.Env, guardEnv, []string{"PWD=" + job.Dir, Variable + "=" + job.Task})
 	if w.Use == identity.Command {
 		cmd.Env = append(cmd.Env, identity.Marker(w.Use))
 	}
@@ -212,9 +212,30 @@ func (w Worker) program(job Job) ([]string, reader) {
 	return client.WithModel(ask, w.Model), &builtIn{}
 }
 
-// plugin puts a client that takes rein's hooks as a plugin under the guard, though the project may have none.
-func (w Worker) plugin(dir string) (args, env []string, err error) {
+// openPrompt opens the job's prompt, or a copy of it that the client will take as plain text.
+func (w Worker) openPrompt(job Job) (*os.File, error) {
 	c := all.Find(string(w.Use))
+	if c == nil || c.Headless.Escape == nil {
+		return os.Open(job.PromptFile)
+	}
+	prompt, err := os.ReadFile(job.PromptFile)
+	if err != nil {
+		return nil, err
+	}
+	escaped := job.PromptFile + ".escaped"
+	if err := os.WriteFile(escaped, []byte(c.Headless.Escape(string(prompt))), 0o600); err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.Remove(escaped) }()
+	return os.Open(escaped)
+}
+
+// underGuard returns what puts a client under the guard, though the project may have none of rein's hooks.
+func (w Worker) underGuard(dir string) (args, env []string, err error) {
+	c := all.Find(string(w.Use))
+	if c != nil && c.Headless.Permit != nil {
+		return c.Headless.Permit(c, dir)
+	}
 	if c == nil || c.Headless.LoadPlugin == nil {
 		return nil, nil, nil
 	}

@@ -3,6 +3,7 @@ package scan
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rein/agent/client"
 	"rein/agent/client/all"
@@ -42,7 +43,7 @@ func (a *audit) rein() {
 // isProjectSettings reports whether a name at the top of a project is a client's folder or file.
 func isProjectSettings(name string) bool {
 	return slices.ContainsFunc(all.WithHooks(), func(c *client.Description) bool {
-		return name == c.Hooks.Folder() || (c.Servers != nil && name == c.Servers.File)
+		return strings.HasPrefix(c.Hooks.File, name+"/") || (c.Servers != nil && name == c.Servers.File)
 	})
 }
 

@@ -29,7 +29,7 @@ func (a *audit) Servers(how string, servers []*document.Value) {
 			}
 			a.flag(unpinned, s, "runs "+spec+", in whichever version is newest", "name an exact version, as in "+r.pinned)
 		}
-		addresses := s.Find("url")
+		addresses := s.Find("url httpUrl")
 		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(path.Base(word), "mcp-remote") }) {
 			addresses = s.Find("command.* args.*")
 		}

@@ -1,7 +1,7 @@
 // Package model is a scripted language model for tests. It serves the streaming
-// forms of Anthropic's Messages API, chat completions and OpenAI's Responses API
-// on loopback, and the test decides each answer. It takes any request until
-// Enforce makes it as strict as the real services.
+// forms of Anthropic's Messages API, chat completions, OpenAI's Responses API and
+// Gemini's own on loopback, and the test decides each answer. It takes any request
+// until Enforce makes it as strict as the real services.
 package model
 
 import (
@@ -124,6 +124,7 @@ func Start() *Server {
 	mux.Handle("POST /v1/chat/completions", chat)
 	mux.Handle("POST /v1/messages", s.handler(api{readMessages, checkMessages, streamMessage}))
 	mux.Handle("POST /v1/responses", s.handler(api{readResponses, checkResponses, streamResponse}))
+	mux.Handle("POST /v1beta/models/{method}", s.handler(api{readContents, checkKey, streamContent}))
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s
@@ -180,7 +181,8 @@ func (s *Server) handler(a api) http.HandlerFunc {
 			return
 		}
 		request.Body = body
-		request.Key = cmp.Or(r.Header.Get("X-Api-Key"), strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
+		request.Key = cmp.Or(r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"),
+			strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "))
 		if no := s.judge(a, r.Header, &request); no != nil {
 			no.write(w)
 			return
