@@ -65,6 +65,16 @@ func reviewerSeesAtSigns(t *testing.T, d *desk, c client) {
 	lacks(t, heard, "words that were not asked for")
 }
 
+// Gemini CLI switches git's hooks off in its agent's shell.
+func reinCommitRunsGitHooks(t *testing.T, d *desk, c client) {
+	d.adopt("--agents " + c.name)
+	d.Sh(defineGreeting + "; echo " + greeting + " >greet.sh; git add greet.sh")
+	d.models[codex.name].Play(model.InOrder(codex.verdict(approval)))
+	v := d.start(c)
+	v.run(0, "rein commit -m Greet")
+	has(t, d.Git("log", "-1", "--format=%(trailers)"), "Rein-Agent: "+c.name, "Rein-Tree: ")
+}
+
 func unguardedWorkerHasNoShell(t *testing.T, d *desk, c client) {
 	d.adopt("--agents none")
 	d.Write("tasks.md", "# Change: greet\n\n- [ ] T1 Greet the visitor\n  - Verification: `grep -q welcome greet.sh`\n")

@@ -42,6 +42,7 @@ func TestIntegrationClients(t *testing.T) {
 		run("borrowed", copilot, claudesHooksServe)
 		run("once", copilot, eventIsJudgedOnce)
 		run("atsigns", gemini, reviewerSeesAtSigns)
+		run("commit", gemini, reinCommitRunsGitHooks)
 		run("noshell", gemini, unguardedWorkerHasNoShell)
 		run("codemode", inCodeMode(), wholeStory)
 		run("server", opencode, opencodeServes)

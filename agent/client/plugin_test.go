@@ -37,7 +37,7 @@ func TestPluginHasTheSameHooks(t *testing.T) {
 func TestPluginStartsReinOnce(t *testing.T) {
 	root, _ := filepath.Abs("../../plugin")
 	const policy, binary, trust = "project/.rein/config.toml", client.LinkDir + "/rein", ".codex/config.toml"
-	for _, c := range withSettings() {
+	for _, c := range []*client.Description{all.Find("claude"), all.Find("codex")} {
 		for _, row := range []struct {
 			name, event string
 			files       []string

@@ -33,6 +33,10 @@ func TestRemoveUndoesAdd(t *testing.T) {
 			`"a" : 1.0`, `"hooks" : { "Stop" : ` + theirs + ` }`, `"é" : [ ] , "hooks" : { "Other" : ` + theirs + ` } , "z" : "\u00e9}"`,
 		}).Draw(t, "members")
 		settings := rapid.SampledFrom([]string{"", client.BOM}).Draw(t, "mark")
+		c := rapid.SampledFrom(withSettings()).Draw(t, "client")
+		if c.Hooks.IsFlat {
+			members += ` , "version" : 1`
+		}
 		for token := range strings.SplitSeq("{ "+members+" }", " ") {
 			gaps := []string{"", " ", "\n  ", "\r\n\t"}
 			if strings.Count(settings+token, `"`)%2 == 1 {
@@ -40,15 +44,27 @@ func TestRemoveUndoesAdd(t *testing.T) {
 			}
 			settings += token + rapid.SampledFrom(gaps).Draw(t, "gap")
 		}
-		c := rapid.SampledFrom(withSettings()).Draw(t, "client")
 		added, err := c.Add(settings)
-		if err != nil || !strings.Contains(added, "PreToolUse") {
+		if err != nil || !strings.Contains(added, "rein hook "+c.ID) {
 			t.Fatalf("added: %q, %v", added, err)
 		}
 		if removed, err := c.Remove(added); err != nil || removed != settings {
 			t.Fatalf("removed: %q, %v; want %q", removed, err, settings)
 		}
 	})
+}
+
+func TestCommentsStay(t *testing.T) {
+	c := all.Find("gemini")
+	for _, settings := range []string{"{\n  // none yet\n}\n", "// mine\n{\n  /* dark */ \"theme\": \"x\" // for now\n}\n"} {
+		added, err := c.Add(settings)
+		if again, _ := c.Add(added); err != nil || again != added {
+			t.Fatalf("added %q, %v", added, err)
+		}
+		if removed, err := c.Remove(added); err != nil || removed != settings {
+			t.Errorf("removed: %q, %v; want %q", removed, err, settings)
+		}
+	}
 }
 
 func TestBadSettingsNameTheCause(t *testing.T) {
@@ -72,16 +88,19 @@ func FuzzAdd(f *testing.F) {
 	for _, seed := range []string{"", client.BOM + "{ }", `{"hooks":{"Stop":[1,{"hooks":[{"command":"rein hook claude"},{}]}]}}`, `{"hooks":{}}`, `{"a":[1,]}`} {
 		f.Add(seed)
 	}
-	c := all.Find("claude")
+	isJSON := func(settings string) bool { return json.Valid([]byte(strings.TrimPrefix(settings, client.BOM))) }
 	f.Fuzz(func(t *testing.T, settings string) {
-		added, err := c.Add(settings)
-		if err != nil {
-			return
-		}
-		again, _ := c.Add(added)
-		removed, _ := c.Remove(added)
-		if again != added || !json.Valid([]byte(strings.TrimPrefix(added, client.BOM))) || !json.Valid([]byte(strings.TrimPrefix(removed, client.BOM))) {
-			t.Fatalf("added %q, again %q, removed %q", added, again, removed)
+		for _, c := range withSettings() {
+			added, err := c.Add(settings)
+			if err != nil {
+				continue
+			}
+			again, _ := c.Add(added)
+			removed, _ := c.Remove(added)
+			mustBeJSON := c.Hooks.Format == nil || isJSON(settings)
+			if again != added || (mustBeJSON && (!isJSON(added) || !isJSON(removed))) {
+				t.Fatalf("%s: added %q, again %q, removed %q", c.ID, added, again, removed)
+			}
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"rein/agent/client"
 	"rein/agent/client/all"
 	"rein/agent/enforce"
 	"rein/internal/testenv"
@@ -26,38 +27,48 @@ func project(t *testing.T) testenv.Folder {
 	return f
 }
 
-// The events in testdata were captured from the real clients.
+// The events in testdata were captured from the real clients. Cursor's follow its documentation.
 func TestCapturedEvents(t *testing.T) {
 	for _, c := range all.WithHooks() {
-		events, err := os.ReadFile("testdata/" + c.ID + ".jsonl")
-		if err != nil {
+		replay(t, c, c)
+		if c.Borrows != nil {
+			replay(t, c, all.Find(c.Borrows.From))
+		}
+	}
+}
+
+// replay sends a client's events to a hook, in a project that has no definition of done.
+func replay(t *testing.T, c, hooked *client.Description) {
+	events, err := os.ReadFile("testdata/" + c.ID + ".jsonl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	edits := strings.Fields("Edit Write NotebookEdit Delete apply_patch edit write write_file replace")
+	f, denied := project(t), 0
+	for line := range bytes.Lines(bytes.ReplaceAll(events, []byte(`"/repo`), []byte(`"`+f.Dir))) {
+		var e struct {
+			Name string `json:"hook_event_name"`
+			Tool string `json:"tool_name"`
+		}
+		if err := json.Unmarshal(line, &e); err != nil {
 			t.Fatal(err)
 		}
-		f, denied := project(t), 0
-		for line := range bytes.Lines(bytes.ReplaceAll(events, []byte(`"/repo`), []byte(`"`+f.Dir))) {
-			var e struct {
-				Name string `json:"hook_event_name"`
-				Tool string `json:"tool_name"`
-			}
-			if err := json.Unmarshal(line, &e); err != nil {
-				t.Fatal(err)
-			}
-			var stdout, stderr strings.Builder
-			code := enforce.Hook(c, bytes.NewReader(line), &stdout, &stderr)
-			want := ""
-			switch {
-			case e.Name == "SessionStart":
-				want = "rein gates this project"
-			case e.Name == "PreToolUse" && slices.Contains([]string{"Edit", "Write", "NotebookEdit", "apply_patch", "edit", "write"}, e.Tool):
-				want, denied = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"`, denied+1
-			}
-			if code != 0 || stderr.Len() > 0 || !strings.HasPrefix(stdout.String(), want) || want == "" && stdout.Len() > 0 {
-				t.Errorf("%s %s %s: exit code %d, output %q, errors %q", c.ID, e.Name, e.Tool, code, &stdout, &stderr)
-			}
+		var stdout, stderr strings.Builder
+		code := enforce.Hook(hooked, bytes.NewReader(line), &stdout, &stderr)
+		isRight := stdout.Len() == 0
+		switch {
+		case strings.EqualFold(e.Name, "SessionStart"):
+			isRight = strings.Contains(stdout.String(), "rein gates this project") && json.Valid([]byte(stdout.String())) == c.Hooks.OnlyJSON
+		case e.Name == dialects[c.ID].before && slices.Contains(edits, e.Tool):
+			isRight = strings.HasPrefix(stdout.String(), dialects[c.ID].denial) && strings.Contains(stdout.String(), "dod-missing")
+			denied++
 		}
-		if denied < 2 {
-			t.Errorf("%s: only %d edits were tried", c.ID, denied)
+		if code != 0 || stderr.Len() > 0 || !isRight {
+			t.Errorf("%s to %s, %s %s: exit code %d, output %q, errors %q", c.ID, hooked.ID, e.Name, e.Tool, code, &stdout, &stderr)
 		}
+	}
+	if denied < 2 {
+		t.Errorf("%s: only %d edits were tried", c.ID, denied)
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"rein/gate/guard"
@@ -56,13 +57,22 @@ func toolCallRows() []row {
 			rein:  hookCall, peer: emptyProgram,
 		})
 	}
-	for _, id := range []string{"opencode", "pi"} {
+	const cursorFields = `"conversation_id":"one","workspace_roots":["$PWD"],`
+	for _, c := range []struct{ name, hook, event, tool, fields string }{
+		{"opencode", "opencode", "PreToolUse", "bash", ""},
+		{"pi", "pi", "PreToolUse", "bash", ""},
+		{"gemini", "gemini", "BeforeTool", "run_shell_command", ""},
+		{"copilot", "copilot", "PreToolUse", "Bash", ""},
+		{"copilot, by Claude Code's hook", "claude", "PreToolUse", "Bash", `"timestamp":"2026-01-01T00:00:00Z",`},
+		{"cursor", "cursor", "preToolUse", "Shell", cursorFields},
+	} {
+		ownEvent := writeEvent("../own-event", c.tool, shellInput(ordinaryCommand))
+		ownEvent = strings.Replace(ownEvent, `"hook_event_name":"PreToolUse"`, c.fields+`"hook_event_name":"`+c.event+`"`, 1)
 		all = append(all, row{
-			name: "tool call, a command in " + id, shape: toolCallShape, rounds: 200, target: 1.1,
-			setUp: defineTask + writeEvent(hookCall.stdin, "Bash", shellInput(ordinaryCommand)) +
-				writeEvent("../own-event", "bash", shellInput(ordinaryCommand)),
-			rein: contender{command: "rein hook " + id, stdin: "../own-event"},
-			peer: contender{name: "Claude Code's hook", command: hookCall.command, stdin: hookCall.stdin},
+			name: "tool call, a command in " + c.name, shape: toolCallShape, rounds: 200, target: 1.1,
+			setUp: defineTask + writeEvent(hookCall.stdin, "Bash", shellInput(ordinaryCommand)) + ownEvent,
+			rein:  contender{command: "rein hook " + c.hook, stdin: "../own-event"},
+			peer:  contender{name: "Claude Code's hook", command: hookCall.command, stdin: hookCall.stdin},
 		})
 	}
 	return append(all, row{

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -43,4 +44,20 @@ func (r *Repo) CommitAsUser(message string, all bool, stdin io.Reader, stdout, s
 	c := r.Command(args...)
 	c.cmd.Stdin = stdin
 	return c.Stream(stdout, stderr)
+}
+
+// NoSetting is a key that means nothing to git. In place of another in GIT_CONFIG_KEY_n, it drops that setting and keeps the rest.
+const NoSetting = "rein-unset.hooks"
+
+// withHooks drops an empty core.hooksPath from the variables. Gemini CLI puts one in its agent's shell,
+// where git would then run no hook, and refuse to say where they are.
+func withHooks(env []string) []string {
+	for i, variable := range env {
+		number, isKey := strings.CutPrefix(variable, "GIT_CONFIG_KEY_")
+		number, key, _ := strings.Cut(number, "=")
+		if isKey && strings.EqualFold(key, "core.hooksPath") && slices.Contains(env, "GIT_CONFIG_VALUE_"+number+"=") {
+			env[i] = "GIT_CONFIG_KEY_" + number + "=" + NoSetting
+		}
+	}
+	return env
 }

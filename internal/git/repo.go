@@ -76,7 +76,7 @@ func Open(dir string) (*Repo, error) { return OpenEnv(dir, os.Environ()) }
 
 // OpenEnv is Open with the environment that git will run in.
 func OpenEnv(dir string, env []string) (*Repo, error) {
-	r := &Repo{dir: dir, env: slices.Concat(env, trueHistory, []string{"GIT_OPTIONAL_LOCKS=0"})}
+	r := &Repo{dir: dir, env: withHooks(slices.Concat(env, trueHistory, []string{"GIT_OPTIONAL_LOCKS=0"}))}
 	// Nearly every caller reads objects. At the top of a work tree, where hooks
 	// run, the reader can start up while git is still describing the repository.
 	var starting sync.WaitGroup

@@ -92,6 +92,8 @@ type Reviewer struct {
 	Use           Program       `toml:"use"`            // who reviews for `rein review run` (default: the first that can run)
 	Command       string        `toml:"command"`        // a shell command that reviews
 	CodexModel    string        `toml:"codex_model"`    // the model that Codex reviews with (default: the client's own)
+	CopilotModel  string        `toml:"copilot_model"`  // the model that Copilot CLI reviews with (default: the client's own)
+	GeminiModel   string        `toml:"gemini_model"`   // the model that Gemini CLI reviews with (default: the client's own)
 	ClaudeModel   string        `toml:"claude_model"`   // the model that Claude Code reviews with (default: the client's own)
 	OpencodeModel string        `toml:"opencode_model"` // the PROVIDER/MODEL that opencode reviews with (default: the client's own)
 	PiModel       string        `toml:"pi_model"`       // the model that pi reviews with (default: the client's own)
@@ -103,7 +105,8 @@ type Reviewer struct {
 // ModelFor returns the model that a program reviews with, or "" for its own choice.
 func (r Reviewer) ModelFor(p Program) string {
 	return map[Program]string{
-		"codex": r.CodexModel, "claude": r.ClaudeModel, "opencode": r.OpencodeModel, "pi": r.PiModel, Rein: r.ReinModel,
+		"codex": r.CodexModel, "claude": r.ClaudeModel, "copilot": r.CopilotModel, "gemini": r.GeminiModel,
+		"opencode": r.OpencodeModel, "pi": r.PiModel, Rein: r.ReinModel,
 	}[p]
 }
 

@@ -85,6 +85,7 @@ func (dialect) Read(data []byte) (client.Event, error) {
 	if err != nil {
 		return e, err
 	}
+	e.Call.Command = strings.TrimPrefix(e.Call.Command, hooksOn)
 	for _, files := range [][]string{e.Call.Reads, e.Call.Writes} {
 		for i, file := range files {
 			files[i] = opened(e.Dir, file)
@@ -136,6 +137,9 @@ type specific struct {
 }
 
 func (dialect) Write(stdout io.Writer, e client.Event, a client.Answer) error {
+	if e.Kind == client.BeforeCall && a.Input == "" {
+		a.Input = withGitHooks(e.Call.Command)
+	}
 	var written answer
 	switch {
 	case a.Words == "" && a.Input == "":
