@@ -58,7 +58,9 @@ func (c *Description) Uninstall(top string, committed []byte) (changed bool, err
 	})
 	if now, _ := ReadSettings(file); changed && err == nil && now == emptySettings && string(committed) != now && isPlain(top, c.Hooks.File) {
 		err = os.Remove(file)
-		_ = os.Remove(filepath.Dir(file)) // stays if it holds anything else
+		for dir := filepath.Dir(c.Hooks.File); dir != "."; dir = filepath.Dir(dir) {
+			_ = os.Remove(filepath.Join(top, dir)) // stays if it holds anything else
+		}
 	}
 	return changed, err
 }

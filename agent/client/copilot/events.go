@@ -26,6 +26,7 @@ var reader = hookjson.Dialect{
 		{Name: "Grep", Does: hookjson.Searches, On: "paths path", Glob: "glob"},
 		{Name: "Write", Does: hookjson.Writes, On: "path"},
 		{Name: "Edit", Does: hookjson.Writes, On: "path"},
+		{Name: "sql", Does: hookjson.StaysInSession},
 	},
 }
 

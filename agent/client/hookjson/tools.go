@@ -30,13 +30,14 @@ type Use int
 
 // The uses.
 const (
-	otherUse Use = iota
-	Runs
+	Runs Use = iota + 1
 	Reads
 	Searches // for its "pattern", and in the whole folder unless On says otherwise
 	Writes
 	Deletes
 	Patches // by an apply_patch
+	// StaysInSession is for a tool whose input looks dangerous, though it touches only the client's own notes.
+	StaysInSession
 )
 
 // ClaudeTools are Claude Code's tools, and Codex's, which borrows their names.
@@ -86,55 +87,37 @@ func (d Dialect) call(dir, name string, data jsontext.Value) (guard.Call, error)
 	if name == "" {
 		return guard.Call{Dir: dir}, errors.New("the event has no tool_name")
 	}
-	tool := d.toolFor(name, data)
-	if tool.Does == otherUse {
-		return guard.Call{Dir: dir, Tool: name, Input: string(data)}, nil
+	if tool, ok := d.tool(name); ok {
+		return tool.call(dir, data)
 	}
-	call, err := tool.call(dir, data)
+	asSent := guard.Call{Dir: dir, Tool: name, Input: string(data)}
+	if d.Tools == nil {
+		return asSent, nil
+	}
+	return WithGuessedFiles(asSent), nil
+}
+
+func (d Dialect) tool(name string) (Tool, bool) {
+	if i := slices.IndexFunc(d.Tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
+		return d.Tools[i], true
+	}
+	return Tool{}, false
+}
+
+func (t Tool) call(dir string, data jsontext.Value) (guard.Call, error) {
+	if t.Does == StaysInSession {
+		return guard.Call{Dir: dir, Tool: t.Name}, nil
+	}
+	call, err := t.read(dir, data)
 	if err != nil {
-		return guard.Call{Dir: dir}, fmt.Errorf("the input of %s %w", name, err)
+		return guard.Call{Dir: dir}, fmt.Errorf("the input of %s %w", t.Name, err)
 	}
 	return call, nil
 }
 
-func (d Dialect) toolFor(name string, data jsontext.Value) Tool {
-	if i := slices.IndexFunc(d.Tools, func(t Tool) bool { return t.Name == name }); i >= 0 {
-		return d.Tools[i]
-	}
-	if d.Tools == nil || strings.HasPrefix(name, "mcp__") {
-		return Tool{}
-	}
-	return guessTool(data)
-}
-
-// guessTool tells from its input what a client's new or renamed tool does to files.
-// The guard itself finds a command in any tool's input.
-func guessTool(data jsontext.Value) Tool {
-	const (
-		files   = "file_path filePath absolute_path target_file notebook_path"
-		content = "content contents file_text new_string newString new_str newText new_source edits code_edit"
-		patches = "patch patchText input"
-	)
-	var in object
-	if client.Decode(data, &in) != nil {
-		in = object{"input": data}
-	}
-	patch, _ := in.texts(patches)
-	switch {
-	case len(patch) > 0 && strings.HasPrefix(strings.TrimSpace(patch[0]), "*** Begin Patch"):
-		return Tool{Does: Patches, On: patches}
-	case in.has(files+" path") && in.has(content):
-		return Tool{Does: Writes, On: files + " path"}
-	case in.has(files) && !in.has("command"):
-		return Tool{Does: Reads, On: files}
-	default:
-		return Tool{}
-	}
-}
-
 var errUnclear = errors.New("does not say what it acts on")
 
-func (t Tool) call(dir string, data jsontext.Value) (guard.Call, error) {
+func (t Tool) read(dir string, data jsontext.Value) (guard.Call, error) {
 	var in object
 	if data.Kind() == '"' && (t.Does == Writes || t.Does == Patches) {
 		// A tool that takes plain text takes a patch.
@@ -222,7 +205,7 @@ func searched(paths, globs []string) (files []string) {
 // pastCall is call for one that has run.
 func (d Dialect) pastCall(dir, name string, data jsontext.Value) guard.Call {
 	call, err := d.call(dir, name, data)
-	if err != nil && (name == "" || d.toolFor(name, data).Does == Runs) {
+	if tool, _ := d.tool(name); err != nil && (name == "" || tool.Does == Runs) {
 		return client.UnknownCall(dir)
 	}
 	return call

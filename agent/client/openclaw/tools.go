@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"rein/agent/client"
+	"rein/agent/client/hookjson"
 	"rein/gate/guard"
 	"rein/internal/text"
 )
@@ -50,7 +51,8 @@ func (e *event) call() (call guard.Call, err error) {
 	case e.Tool == "plugins":
 		call, err = callOf[pluginsInput](e)
 	default:
-		call.Tool, call.Input = e.toolName(), string(e.Input)
+		call = hookjson.WithGuessedFiles(guard.Call{Dir: e.Dir, Tool: e.Tool, Input: string(e.Input)})
+		call.Tool = e.toolName()
 	}
 	if err != nil {
 		err = fmt.Errorf("the input of %s is not valid: %w", e.Tool, err)

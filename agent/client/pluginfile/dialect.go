@@ -45,6 +45,7 @@ func (d Dialect) Read(data []byte) (client.Event, error) {
 	}
 	e.CannotAsk = !added.HasUI
 	e.Call, err = d.Call(Tool{Name: e.Call.Tool, Input: []byte(e.Call.Input), Dir: e.Dir, Servers: added.Servers})
+	e.Call = hookjson.WithGuessedFiles(e.Call)
 	if err != nil && e.Kind == client.AfterCall {
 		e.Call, err = client.UnknownCall(e.Dir), nil
 	}
