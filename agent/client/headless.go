@@ -22,9 +22,7 @@ type Headless struct {
 	Escape func(prompt string) string
 	// Work returns the command of a worker that can edit files and run commands.
 	Work func(*Description) []string
-	// LoadPlugin, where rein's hooks are a plugin, returns the arguments and variables that make a worker load that file.
-	LoadPlugin func(file string) (args, env []string)
-	// Permit, where rein's hooks are settings, returns the arguments and variables that say what a worker may do in a work tree.
+	// Permit, if set, returns the arguments and variables that put a worker in a work tree under rein's hooks, or else limit it.
 	Permit func(c *Description, top string) (args, env []string, err error)
 	// Stream returns a reader for one run.
 	Stream func() Stream

@@ -34,10 +34,11 @@ func workCommand(*client.Description) []string {
 }
 
 // loadPlugin also lets the worker go on when opencode refuses what it would have asked a person about.
-func loadPlugin(file string) (args, env []string) {
+func loadPlugin(c *client.Description, top string) (args, env []string, err error) {
+	file, err := c.PluginFor(top)
 	list, _ := json.Marshal([]string{(&url.URL{Scheme: "file", Path: file}).String()})
 	settings := withSettings(setting{"plugin", string(list)}, setting{"experimental", `{"continue_loop_on_deny":true}`})
-	return nil, []string{"OPENCODE_PURE=0", settings}
+	return nil, []string{"OPENCODE_PURE=0", settings}, err
 }
 
 type setting struct{ name, json string }

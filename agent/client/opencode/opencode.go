@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/agent/client"
+	"rein/agent/client/hookjson"
 	"rein/agent/client/pluginfile"
 	"rein/internal/known"
 )
@@ -57,12 +58,12 @@ var Description = client.Description{
 		}},
 		IsHeadless: true,
 	},
-	Events: pluginfile.Dialect{Call: call},
+	Events: pluginfile.Dialect{Dialect: hookjson.Dialect{Tools: tools}, Translate: nameServer},
 	Hooks:  &client.Hooks{File: ".opencode/plugins/rein.js", Source: source, Examine: examine},
 	Headless: &client.Headless{
 		Review: reviewCommand, ReviewEnv: reviewEnv,
 		Unwanted: []string{".opencode"}, Obeyed: []string{"AGENTS.md", "CLAUDE.md", "CONTEXT.md", "opencode.json", "opencode.jsonc"},
-		Work: workCommand, LoadPlugin: loadPlugin, Stream: newStream, CountsAsItGoes: true,
+		Work: workCommand, Permit: loadPlugin, Stream: newStream, CountsAsItGoes: true,
 	},
 	Audit:          audit,
 	Servers:        &servers,

@@ -2,72 +2,43 @@ package opencode
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"rein/agent/client"
+	"rein/agent/client/hookjson"
 	"rein/agent/client/pluginfile"
-	"rein/gate/guard"
 )
 
-type input struct {
-	Command *string `json:"command"`
-	Workdir string  `json:"workdir"`
-	File    string  `json:"filePath"`
-	Patch   string  `json:"patchText"`
-	Path    string  `json:"path"`
-	Include string  `json:"include"`
+var tools = []hookjson.Tool{
+	{Name: "bash", Does: hookjson.Runs, On: "command", In: "workdir"},
+	{Name: "read", Does: hookjson.Reads, On: "filePath"},
+	{Name: "grep", Does: hookjson.Searches, On: "path", Glob: "include"},
+	{Name: "edit", Does: hookjson.Writes, On: "filePath"},
+	{Name: "write", Does: hookjson.Writes, On: "filePath"},
+	{Name: "apply_patch", Does: hookjson.Patches, On: "patchText"},
 }
 
-// call says what a tool is about to do.
-func call(t pluginfile.Tool) (guard.Call, error) {
-	c := guard.Call{Dir: t.Dir}
-	if !slices.Contains([]string{"bash", "read", "grep", "edit", "write", "apply_patch"}, t.Name) {
-		c.Tool, c.Input = guardName(t), string(t.Input)
-		return c, nil
-	}
-	var in input
-	if err := pluginfile.Decode(t, &in); err != nil {
-		return c, err
-	}
-	switch {
-	case t.Name == "bash" && in.Command != nil:
-		c.Command, c.Dir = *in.Command, t.Resolve(in.Workdir)
-	case t.Name == "grep":
-		c.Reads = []string{filepath.Join(t.Resolve(in.Path), in.Include)}
-	case t.Name == "read" && in.File != "":
-		c.Reads = []string{t.Resolve(in.File)}
-	case (t.Name == "edit" || t.Name == "write") && in.File != "":
-		c.Writes, c.Input = []string{t.Resolve(in.File)}, client.Digest(t.Input)
-	case t.Name == "apply_patch" && len(client.PatchedFiles(in.Patch)) > 0:
-		c.Writes, c.Deletes, c.Input = client.PatchedFiles(in.Patch), client.DeletedFiles(in.Patch), client.Digest(t.Input)
-	default:
-		return c, t.Unclear()
-	}
-	return c, nil
-}
+// ownTools are those with a name like that of a server's tool.
+var ownTools = []string{"apply_patch", "plan_enter", "plan_exit", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"}
 
-// ownTools are its other tools with a name like that of a server's.
-var ownTools = []string{"plan_enter", "plan_exit", "list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"}
-
-// guardName turns SERVER_TOOL into the name by which the guard and users' rules know an MCP tool.
+// nameServer turns SERVER_TOOL into the name by which the guard and users' rules know an MCP tool.
 // A server that was added during the session is not in the settings, and its name ends at the first underscore.
-func guardName(t pluginfile.Tool) string {
-	if slices.Contains(ownTools, t.Name) || !strings.Contains(t.Name, "_") {
-		return t.Name
+func nameServer(m *pluginfile.Message) {
+	first, _, isQualified := strings.Cut(m.Tool, "_")
+	if !isQualified || slices.Contains(ownTools, m.Tool) {
+		return
 	}
 	var server string
-	for _, name := range t.Servers {
-		if name = strings.Map(inToolName, name); strings.HasPrefix(t.Name, name+"_") && len(name) > len(server) {
+	for _, name := range m.Servers {
+		name = strings.Map(inToolName, name)
+		if strings.HasPrefix(m.Tool, name+"_") && len(name) > len(server) {
 			server = name
 		}
 	}
-	first, _, _ := strings.Cut(t.Name, "_")
 	server = cmp.Or(server, first)
-	return "mcp__" + server + "__" + t.Name[len(server)+1:]
+	m.Tool = "mcp__" + server + "__" + m.Tool[len(server)+1:]
 }
 
 // inToolName is what opencode makes of a letter of a server's name.

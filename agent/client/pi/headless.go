@@ -18,7 +18,10 @@ func reviewCommand(_, _ string) []string {
 func workCommand(*client.Description) []string { return []string{"pi", "--mode", "json"} }
 
 // loadPlugin needs no trust in the worker's folder, and gives none.
-func loadPlugin(file string) (args, env []string) { return []string{"--extension", file}, nil }
+func loadPlugin(c *client.Description, top string) (args, env []string, err error) {
+	file, err := c.PluginFor(top)
+	return []string{"--extension", file}, nil, err
+}
 
 type streamEvent struct {
 	Type    string

@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the extension
 
 	"rein/agent/client"
+	"rein/agent/client/hookjson"
 	"rein/agent/client/pluginfile"
 	"rein/internal/known"
 )
@@ -51,9 +52,9 @@ var Description = client.Description{
 		}},
 		IsHeadless: true,
 	},
-	Events:   pluginfile.Dialect{Call: call},
+	Events:   pluginfile.Dialect{Dialect: hookjson.Dialect{Tools: tools}, Translate: expandPath},
 	Hooks:    &client.Hooks{File: extensionFile, Source: source, Trust: trust, Examine: examine},
-	Headless: &client.Headless{Review: reviewCommand, Work: workCommand, LoadPlugin: loadPlugin, Stream: newStream, CountsAsItGoes: true},
+	Headless: &client.Headless{Review: reviewCommand, Work: workCommand, Permit: loadPlugin, Stream: newStream, CountsAsItGoes: true},
 	Audit:    audit,
 	Servers:  &servers,
 

@@ -3,46 +3,41 @@ package pi
 import (
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"rein/agent/client"
+	"rein/agent/client/hookjson"
 	"rein/agent/client/pluginfile"
-	"rein/gate/guard"
 )
 
-type input struct {
-	Command *string `json:"command"`
-	Path    string  `json:"path"`
-	Glob    string  `json:"glob"`
+var tools = []hookjson.Tool{
+	{Name: "bash", Does: hookjson.Runs, On: "command"},
+	{Name: "read", Does: hookjson.Reads, On: "path"},
+	{Name: "grep", Does: hookjson.Searches, On: "path", Glob: "glob"},
+	{Name: "edit", Does: hookjson.Writes, On: "path"},
+	{Name: "write", Does: hookjson.Writes, On: "path"},
 }
 
-// call says what a tool is about to do. pi gives an MCP tool the name that the guard knows.
-func call(t pluginfile.Tool) (guard.Call, error) {
-	c := guard.Call{Dir: t.Dir}
-	if !slices.Contains([]string{"bash", "read", "grep", "edit", "write"}, t.Name) {
-		c.Tool, c.Input = t.Name, string(t.Input)
-		return c, nil
+// expandPath spells out the path that one of its own tools is given. An input that it cannot read is refused later.
+func expandPath(m *pluginfile.Message) {
+	if !slices.ContainsFunc(tools, func(t hookjson.Tool) bool { return t.Name == m.Tool && t.On == "path" }) {
+		return
 	}
-	var in input
-	if err := pluginfile.Decode(t, &in); err != nil {
-		return c, err
+	var in struct {
+		Path string         `json:"path"`
+		Rest jsontext.Value `json:",inline"`
 	}
-	path := t.Resolve(expand(in.Path))
-	switch {
-	case t.Name == "bash" && in.Command != nil:
-		c.Command = *in.Command
-	case t.Name == "grep":
-		c.Reads = []string{filepath.Join(path, in.Glob)}
-	case t.Name == "bash", in.Path == "":
-		return c, t.Unclear()
-	case t.Name == "read":
-		c.Reads = []string{path}
-	default:
-		c.Writes, c.Input = []string{path}, client.Digest(t.Input)
+	if client.Decode(m.Input, &in) != nil {
+		return
 	}
-	return c, nil
+	if path := expand(in.Path); path != in.Path {
+		in.Path = path
+		m.Input, _ = json.Marshal(in, jsontext.AllowInvalidUTF8(true))
+	}
 }
 
 // expand reads the two other spellings of a path that pi takes.

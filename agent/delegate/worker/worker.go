@@ -233,15 +233,10 @@ func (w Worker) openPrompt(job Job) (*os.File, error) {
 // underGuard returns what puts a client under the guard, though the project may have none of rein's hooks.
 func (w Worker) underGuard(dir string) (args, env []string, err error) {
 	c := all.Find(string(w.Use))
-	if c != nil && c.Headless.Permit != nil {
-		return c.Headless.Permit(c, dir)
-	}
-	if c == nil || c.Headless.LoadPlugin == nil {
+	if c == nil || c.Headless.Permit == nil {
 		return nil, nil, nil
 	}
-	file, err := c.PluginFor(dir)
-	args, env = c.Headless.LoadPlugin(file)
-	return args, env, err
+	return c.Headless.Permit(c, dir)
 }
 
 // countsAsItGoes reports a worker that rein itself can stop at a budget.
