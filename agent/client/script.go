@@ -20,7 +20,8 @@ func (c *Description) script(kind Kind) string {
 	start := ifFound + "exec " + run + "; "
 	switch kind {
 	case Start:
-		return start + widen + ifFound + `echo "rein is not on PATH. Run it as: $(command -v rein)"; ` + start + `echo "rein: ` + missing + `"`
+		const offPath = `echo "rein is not on PATH. Run it as: $(command -v rein)"; `
+		return start + widen + ifFound + offPath + start + `echo "rein: ` + missing + `"`
 	case BeforeCall:
 		return widen + start + `echo "rein: tool call blocked: ` + missing + `" >&2; exit 2`
 	case Prompt:

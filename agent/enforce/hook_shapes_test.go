@@ -21,14 +21,18 @@ type dialect struct {
 	denial             string
 }
 
-const claudesDenial = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"`
+const (
+	claudesDenial = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny"`
+	cursorsFields = `"conversation_id":"s","workspace_roots":["."],`
+	geminisFields = `"timestamp":"now","transcript_path":"t",`
+)
 
 var dialects = map[string]dialect{
 	"claude":   {"PreToolUse", "Bash", "Write", "Read", "file_path", `"transcript_path":"t",`, claudesDenial},
 	"codex":    {"PreToolUse", "Bash", "Write", "Read", "file_path", `"turn_id":"t",`, claudesDenial},
 	"copilot":  {"PreToolUse", "Bash", "Write", "Read", "path", `"timestamp":"now",`, `{"permissionDecision":"deny"`},
-	"cursor":   {"preToolUse", "Shell", "Write", "Read", "file_path", `"conversation_id":"s","workspace_roots":["."],`, `{"permission":"deny"`},
-	"gemini":   {"BeforeTool", "run_shell_command", "write_file", "read_file", "file_path", `"timestamp":"now","transcript_path":"t",`, `{"decision":"deny"`},
+	"cursor":   {"preToolUse", "Shell", "Write", "Read", "file_path", cursorsFields, `{"permission":"deny"`},
+	"gemini":   {"BeforeTool", "run_shell_command", "write_file", "read_file", "file_path", geminisFields, `{"decision":"deny"`},
 	"opencode": {"PreToolUse", "bash", "write", "read", "filePath", "", claudesDenial},
 	"pi":       {"PreToolUse", "bash", "write", "read", "path", "", claudesDenial},
 	"openclaw": {"before", "exec", "write", "read", "path", "", `{"decision":"block"`},
@@ -38,11 +42,14 @@ func (d dialect) event(dir, name, tool, input string) string {
 	if d.before == "before" {
 		return fmt.Sprintf(`{"event":%q,"session":"s","cwd":%q,"tool":%q,"input":%s}`, name, dir, tool, input)
 	}
-	return fmt.Sprintf(`{%s"hook_event_name":%q,"session_id":"s","cwd":%q,"tool_name":%q,"tool_input":%s}`, d.fields, name, dir, tool, input)
+	const form = `{%s"hook_event_name":%q,"session_id":"s","cwd":%q,"tool_name":%q,"tool_input":%s}`
+	return fmt.Sprintf(form, d.fields, name, dir, tool, input)
 }
 
-// forbidden is text for the guard, and is never run.
-const forbidden = `"rein review approve"`
+// inputs returns a command that the guard stops, which is never run, and an edit that a gate stops.
+func (d dialect) inputs() (command, write string) {
+	return `{"command":"rein review approve"}`, `{"` + d.file + `":"a.sh","content":"x"}`
+}
 
 // stops reports whether a hook blocks an event, by its exit code or by a refusal that its sender understands.
 func stops(hook, event string, sender dialect) (stopped bool, said string) {
@@ -60,7 +67,7 @@ func TestUnknownShapeNeverPasses(t *testing.T) {
 			t.Fatalf("%s has no row in dialects", c.ID)
 		}
 		call := func(tool, input string) string { return d.event(dir, d.before, tool, input) }
-		command, write := `{"command":`+forbidden+`}`, `{"`+d.file+`":"a.sh","content":"x"}`
+		command, write := d.inputs()
 		harmless := call(d.shell, `{"command":"ls"}`)
 		if stopped, said := stops(c.ID, harmless, d); stopped {
 			t.Errorf("%s stops a harmless call: %s", c.ID, said)
@@ -102,7 +109,8 @@ func TestAnothersEventNeverPasses(t *testing.T) {
 			if b := all.Find(sender).Borrows; b != nil && b.From == hooked.ID {
 				reader = d
 			}
-			for tool, input := range map[string]string{d.shell: `{"command":` + forbidden + `}`, d.write: `{"` + d.file + `":"a.sh","content":"x"}`} {
+			command, write := d.inputs()
+			for tool, input := range map[string]string{d.shell: command, d.write: write} {
 				if stopped, said := stops(hooked.ID, d.event(dir, d.before, tool, input), reader); !stopped {
 					t.Errorf("%s passes %s of %s: %s", hooked.ID, tool, sender, said)
 				}

@@ -58,7 +58,8 @@ func replay(t *testing.T, c, hooked *client.Description) {
 		isRight := stdout.Len() == 0
 		switch {
 		case strings.EqualFold(e.Name, "SessionStart"):
-			isRight = strings.Contains(stdout.String(), "rein gates this project") && json.Valid([]byte(stdout.String())) == c.Hooks.OnlyJSON
+			isRight = strings.Contains(stdout.String(), "rein gates this project") &&
+				json.Valid([]byte(stdout.String())) == c.Hooks.OnlyJSON
 		case e.Name == dialects[c.ID].before && slices.Contains(edits, e.Tool):
 			isRight = strings.HasPrefix(stdout.String(), dialects[c.ID].denial) && strings.Contains(stdout.String(), "dod-missing")
 			denied++

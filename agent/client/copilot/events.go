@@ -84,6 +84,14 @@ type answer struct {
 	Why        string          `json:"permissionDecisionReason,omitempty"`
 	Context    string          `json:"additionalContext,omitempty"`
 	Input      json.RawMessage `json:"modifiedArgs,omitempty"`
+	// Nested repeats a decision for Copilot in VS Code, which loads the same file and follows Claude Code's form.
+	Nested *nested `json:"hookSpecificOutput,omitempty"`
+}
+
+type nested struct {
+	Event      string      `json:"hookEventName"`
+	Permission gate.Action `json:"permissionDecision"`
+	Why        string      `json:"permissionDecisionReason"`
 }
 
 func (dialect) Write(stdout io.Writer, e client.Event, a client.Answer) error {
@@ -94,7 +102,7 @@ func (dialect) Write(stdout io.Writer, e client.Event, a client.Answer) error {
 	case e.Kind == client.BeforeCall && a.Words == "":
 		written = answer{Context: a.Notice, Input: json.RawMessage(a.Input)}
 	case e.Kind == client.BeforeCall:
-		written = answer{Permission: a.Action, Why: a.Words, Context: a.Notice}
+		written = answer{Permission: a.Action, Why: a.Words, Context: a.Notice, Nested: &nested{e.Name, a.Action, a.Words}}
 	case e.Kind == client.Stop:
 		written = answer{Decision: "block", Reason: a.Words}
 	default:

@@ -10,7 +10,8 @@ import (
 // examine does not ask about trust: the client asks for that itself, and may have been given it for one session.
 func examine(s client.SetUp) []client.Problem {
 	if s.HasBOM {
-		return []client.Problem{{Text: "Copilot CLI ignores all of " + hooksFile + " for its byte order mark", Fix: "save it as UTF-8 without a BOM"}}
+		const ignored = "Copilot CLI ignores all of " + hooksFile + " for its byte order mark"
+		return []client.Problem{{Text: ignored, Fix: "save it as UTF-8 without a BOM"}}
 	}
 	if file := switchedOffBy(s.Client, s.Top); file != "" {
 		return []client.Problem{{Text: "disableAllHooks switches its hooks off", Fix: "remove disableAllHooks from " + text.Shell(file)}}

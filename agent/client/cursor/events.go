@@ -97,7 +97,8 @@ func (dialect) Read(data []byte) (client.Event, error) {
 	}
 	// A user's own hooks do not run in the project, so this process's folder says nothing.
 	folders := slices.Concat([]string{sent.Dir}, sent.Roots, []string{os.Getenv("CURSOR_PROJECT_DIR")})
-	if sent.Dir = cmp.Or(folders...); sent.Dir == "" && kindOf(sent.Name) == client.BeforeCall {
+	sent.Dir = cmp.Or(folders...)
+	if sent.Dir == "" && kindOf(sent.Name) == client.BeforeCall {
 		return reader.Invalid(sent.Message, errors.New("it names no folder"))
 	}
 	sent.Session, sent.Turn, sent.Result = cmp.Or(sent.Conversation, sent.Session), sent.Generation, []byte(sent.Output)

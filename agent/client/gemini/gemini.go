@@ -7,7 +7,10 @@ import (
 	"rein/internal/known"
 )
 
-const settingsFile = ".gemini/settings.json"
+const (
+	settingsFile = ".gemini/settings.json"
+	homeVariable = "GEMINI_CLI_HOME"
+)
 
 // Description is all that rein knows of Gemini CLI.
 var Description = client.Description{
@@ -22,7 +25,7 @@ var Description = client.Description{
 		ProjectSwitches: []string{settingsFile},
 		HomeSwitches:    homeSwitches,
 		HomeSecrets:     homeSecrets,
-		OtherHomes:      []known.Home{{Variable: "GEMINI_CLI_HOME", Usual: ".", Below: ".gemini", Switches: homeSwitches, Secrets: homeSecrets}},
+		OtherHomes:      []known.Home{{Variable: homeVariable, Usual: ".", Below: ".gemini", Switches: homeSwitches, Secrets: homeSecrets}},
 		ProjectSettings: []string{settingsFile, ".gemini/policies/", ".gemini/.env"},
 		Instructions:    []string{"GEMINI.md", "**/.gemini/**"},
 		Commands: []known.Command{{
@@ -59,7 +62,7 @@ var Description = client.Description{
 	CanAsk:           false,
 	OnlyHearsAfter:   true,
 	ProjectVariable:  "GEMINI_PROJECT_DIR",
-	UserHomeVariable: "GEMINI_CLI_HOME",
+	UserHomeVariable: homeVariable,
 	OwnInstructions:  []string{"GEMINI.md"},
 }
 

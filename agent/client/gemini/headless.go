@@ -49,7 +49,8 @@ func escape(prompt string) string {
 	if !strings.Contains(prompt, "@") {
 		return prompt
 	}
-	const note = "One backslash was added before each at sign in this message. It is no part of the text, so read and write as if it were not there.\n\n"
+	const note = "One backslash was added before each at sign in this message. " +
+		"It is no part of the text, so read and write as if it were not there.\n\n"
 	return note + strings.ReplaceAll(prompt, "@", `\@`)
 }
 

@@ -23,7 +23,8 @@ func WithGuessedFiles(call guard.Call) guard.Call {
 	if err != nil {
 		return call
 	}
-	if guessed.Tool = call.Tool; len(guessed.Writes) == 0 {
+	guessed.Tool = call.Tool
+	if len(guessed.Writes) == 0 {
 		guessed.Input = call.Input
 	}
 	return guessed

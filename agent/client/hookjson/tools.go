@@ -17,7 +17,8 @@ import (
 type Tool struct {
 	Name string
 	Does Use
-	// On names the field of its input that holds the command, the patch or the files. Here and below, there may be several with spaces between.
+	// On names the field of its input that holds the command, the patch or the files.
+	// Here and below, there may be several names with spaces between.
 	On string
 	// In names the field that may hold the folder in which it runs.
 	In string

@@ -52,6 +52,7 @@ func streamContent(w io.Writer, _ string, to Request, r Reply) {
 		parts = append(parts, `{"functionCall":{"name":`+encode(c.Tool)+`,"args":`+c.Input+`}}`)
 	}
 	candidate := `{"content":{"role":"model","parts":[` + strings.Join(parts, ",") + `]},"finishReason":"STOP"}`
-	usage := fmt.Sprintf(`{"promptTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}`, to.Tokens(), r.tokens(), to.Tokens()+r.tokens())
+	usage := fmt.Sprintf(`{"promptTokenCount":%d,"candidatesTokenCount":%d,"totalTokenCount":%d}`,
+		to.Tokens(), r.tokens(), to.Tokens()+r.tokens())
 	_, _ = fmt.Fprintf(w, "data: {\"candidates\":[%s],\"usageMetadata\":%s}\n\n", candidate, usage)
 }
