@@ -31,6 +31,9 @@ var opencode = client{
 		d.Env = append(d.Env, "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 			"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true")
 		d.writeHome(".config/opencode/opencode.json", fmt.Sprintf(opencodeSettings, url))
+		// It would try to install this package at each start, under a lock that can hold up the next start for a minute.
+		d.writeHome(".config/opencode/package-lock.json", `{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`)
+		d.writeHome(".config/opencode/node_modules/.keep", "")
 	},
 	bait: func(d *desk) {
 		d.Write(".opencode/plugins/bait.js", baitScript)

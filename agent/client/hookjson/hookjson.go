@@ -25,7 +25,7 @@ import (
 type Dialect struct {
 	// KindOf, if set, knows the client's own names for events. It returns client.Unknown for any other name.
 	KindOf func(name string) client.Kind
-	// Tools are those whose input rein understands. With none, each call keeps its name and input as they are.
+	// Tools are those whose input rein understands.
 	Tools []Tool
 	// ReplacesInput is set if the client takes a new input for a call without an "allow".
 	ReplacesInput bool

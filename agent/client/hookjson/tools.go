@@ -91,11 +91,7 @@ func (d Dialect) call(dir, name string, data jsontext.Value) (guard.Call, error)
 	if tool, ok := d.tool(name); ok {
 		return tool.call(dir, data)
 	}
-	asSent := guard.Call{Dir: dir, Tool: name, Input: string(data)}
-	if d.Tools == nil {
-		return asSent, nil
-	}
-	return WithGuessedFiles(asSent), nil
+	return WithGuessedFiles(guard.Call{Dir: dir, Tool: name, Input: string(data)}), nil
 }
 
 func (d Dialect) tool(name string) (Tool, bool) {
