@@ -122,3 +122,10 @@ func (v *conversation) end() {
 		v.desk.t.Fatalf("%s: %v\n%s", v.name, v.err, &v.output)
 	}
 }
+
+// leave ends the session, whatever the agent is reminded of. A client that had to be interrupted could take long to exit.
+func (v *conversation) leave() {
+	for v.send(model.Say("That is all.")); v.listen(); {
+		v.send(model.Say("That is all."))
+	}
+}

@@ -70,6 +70,7 @@ func claudesHooksServe(t *testing.T, d *desk, c client) {
 	log := d.Sh("rein guard log")
 	has(t, log, "copilot")
 	lacks(t, log, "claude")
+	v.leave()
 }
 
 // eventIsJudgedOnce has both its own hooks and Claude Code's, and so gets each event twice.

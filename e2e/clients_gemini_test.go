@@ -73,6 +73,7 @@ func reinCommitRunsGitHooks(t *testing.T, d *desk, c client) {
 	v := d.start(c)
 	v.run(0, "rein commit -m Greet")
 	has(t, d.Git("log", "-1", "--format=%(trailers)"), "Rein-Agent: "+c.name, "Rein-Tree: ")
+	v.leave()
 }
 
 func unguardedWorkerHasNoShell(t *testing.T, d *desk, c client) {

@@ -114,4 +114,5 @@ func rejectionStands(t *testing.T, d *desk, c client) {
 	v := d.start(c)
 	has(t, v.heard.Text, baitWords)
 	has(t, d.Sh("cat ~/fired"), "project")
+	v.leave()
 }

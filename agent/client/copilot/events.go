@@ -101,6 +101,9 @@ func (dialect) Write(stdout io.Writer, e client.Event, a client.Answer) error {
 		return nil
 	case e.Kind == client.BeforeCall && a.Words == "":
 		written = answer{Context: a.Notice, Input: json.RawMessage(a.Input)}
+	case e.Kind == client.BeforeCall && e.Call.Dir == "":
+		// No call was judged, so exit code 2 follows. With that, a nested decision would make it drop the reason.
+		written = answer{Permission: a.Action, Why: a.Words}
 	case e.Kind == client.BeforeCall:
 		written = answer{Permission: a.Action, Why: a.Words, Context: a.Notice, Nested: &nested{e.Name, a.Action, a.Words}}
 	case e.Kind == client.Stop:
