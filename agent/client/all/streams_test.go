@@ -30,7 +30,8 @@ func TestStreams(t *testing.T) {
 		{id: "gemini", output: `{"type":"result","status":"error","error":{"message":"no key"}}`, fault: "no key"},
 		{id: "copilot", output: copilotSays + `{"type":"result","exitCode":0}`, answer: "{}", spoke: true, completed: true},
 		{id: "copilot", output: copilotSays, answer: "{}", spoke: true},
-		{id: "copilot", output: `{"type":"session.error","data":{"message":"no key"}}` + "\n" + `{"type":"result","exitCode":1}`, fault: "no key"},
+		{id: "copilot", output: `{"type":"session.error","data":{"message":"no key"}}
+{"type":"result","exitCode":1}`, fault: "no key"},
 	} {
 		var run client.Run
 		read := Find(row.id).Headless.Stream()
