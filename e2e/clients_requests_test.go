@@ -48,7 +48,8 @@ func countRequests(t *testing.T, c client, newFiles []string, underRein, isRefus
 		if command == "" {
 			t.Fatalf("no %s in the briefing:\n%s", pattern, briefing)
 		}
-		return strings.NewReplacer("TITLE", "Greet", "WHAT WILL BE TRUE", "It is kind", "COMMAND", "grep -q welcome greet.sh").Replace(command)
+		blanks := strings.NewReplacer("TITLE", "Greet", "WHAT WILL BE TRUE", "It is kind", "COMMAND", "grep -q welcome greet.sh")
+		return blanks.Replace(command)
 	}
 	commit := `git commit -a -m "MESSAGE"`
 	v.reply(c.read(file))

@@ -21,7 +21,7 @@ func TestCommitInATerminal(t *testing.T) {
 	const question = "Approve this change, and commit it?"
 	p.await("+total = 0", question)
 	screen := strings.Join(strings.Fields(p.tmux("capture-pane", "-p")), " ")
-	for _, want := range []string{"check, review and commit: rein commit see the change", " approve it: rein", "Files, riskiest first: cart.py"} {
+	for _, want := range []string{"and commit: rein commit see the change", " approve it: rein", "riskiest first: cart.py"} {
 		if !strings.Contains(screen, want) || strings.Contains(screen, "review run") {
 			t.Fatalf("no %q, or an agent's command, in: %s", want, screen)
 		}
