@@ -89,11 +89,12 @@ func hazardOf(command []string) hazard {
 	has := func(words []string, list string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return oneOf(list, word) })
 	}
+	tools := make([]string, len(words))
+	for i, word := range words {
+		tools[i], _, _ = strings.Cut(strings.ToLower(strings.Trim(base(word), "${}")), "@")
+	}
 	for _, h := range hazards {
-		i := slices.IndexFunc(words, func(word string) bool {
-			tool, _, _ := strings.Cut(strings.ToLower(strings.Trim(base(word), "${}")), "@")
-			return h.tools == "" || oneOf(h.tools, tool)
-		})
+		i := slices.IndexFunc(tools, func(tool string) bool { return h.tools == "" || oneOf(h.tools, tool) })
 		if i >= 0 && !has(words[:i], "install add") && (h.words == "" || has(words[i+1:], h.words)) && !has(words[i:], h.unless) {
 			return h.kind
 		}
@@ -111,12 +112,18 @@ func oneOf(list, word string) bool {
 	return slices.Contains(strings.Split(list, " "), word)
 }
 
+func endsCommand(r rune) bool { return r == ';' || r == '&' || r == '|' || r == '`' }
+
+func endsWord(r rune) bool {
+	return r == ' ' || r == '\t' || r == '\n' || r == '"' || r == '\'' || r == '(' || r == ')'
+}
+
 // simpleCommands splits a script roughly. It looks inside quotes, as in sh -c '…'.
 func simpleCommands(script string) (commands [][]string) {
 	for line := range strings.Lines(strings.ReplaceAll(strings.ReplaceAll(script, "\\\n", " "), "$(", " $")) {
 		line, _, _ = strings.Cut(" "+strings.TrimLeft(line, " \t@-+"), " #")
-		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune(";&|`", r) }) {
-			if words := strings.FieldsFunc(part, func(r rune) bool { return strings.ContainsRune(" \t\n\"'()", r) }); len(words) > 0 {
+		for part := range strings.FieldsFuncSeq(line, endsCommand) {
+			if words := strings.FieldsFunc(part, endsWord); len(words) > 0 {
 				commands = append(commands, words)
 			}
 		}

@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,6 +12,8 @@ import (
 type walk struct {
 	*tree
 	seen         map[*tasks.Task]bool
+	followed     map[wildcard]bool
+	dirAfter     map[place]string
 	works, unfit bool
 	words        map[string]bool // every word of every command, without its folder
 	entered      map[string]bool // the other folders in which it runs a script that is not a build
@@ -22,7 +23,10 @@ type walk struct {
 }
 
 func (t *tree) newWalk(dir string) *walk {
-	return &walk{tree: t, start: dir, seen: map[*tasks.Task]bool{}, words: map[string]bool{}, entered: map[string]bool{}}
+	return &walk{
+		tree: t, start: dir, seen: map[*tasks.Task]bool{}, followed: map[wildcard]bool{},
+		dirAfter: map[place]string{}, words: map[string]bool{}, entered: map[string]bool{},
+	}
 }
 
 func (t *tree) walkTask(in bookKey, name string) *walk {
@@ -45,11 +49,7 @@ func (w *walk) starts(programs string) bool {
 func (w *walk) visit(in bookKey, name string) {
 	b := w.book(in.runner, in.dir)
 	if prefix, _, wild := strings.Cut(name, "*"); wild {
-		for _, other := range slices.Sorted(maps.Keys(b)) {
-			if strings.HasPrefix(other, prefix) && !strings.Contains(other, "*") {
-				w.visit(in, other)
-			}
-		}
+		w.visitAll(wildcard{in, prefix})
 		return
 	}
 	found := b[name]
@@ -74,9 +74,47 @@ func (w *walk) visit(in bookKey, name string) {
 	w.script(in, found.Script)
 }
 
+// A wildcard stands for each task of a book whose name has the prefix.
+type wildcard struct {
+	in     bookKey
+	prefix string
+}
+
+// visitAll follows a wildcard once, since thousands of targets may share the recipe that has it.
+func (w *walk) visitAll(all wildcard) {
+	if w.followed[all] {
+		return
+	}
+	w.followed[all] = true
+	for name := range w.book(all.in.runner, all.in.dir) {
+		if strings.HasPrefix(name, all.prefix) && !strings.Contains(name, "*") {
+			w.visit(all.in, name)
+		}
+	}
+}
+
 func (w *walk) script(in bookKey, script string) {
 	dir := in.dir
-	for _, words := range simpleCommands(script) {
+	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
+		// Thousands of targets may share the lines of one recipe.
+		at := place{in, dir, line}
+		if _, isMet := w.dirAfter[at]; !isMet {
+			w.dirAfter[at] = dir // a line may lead back to itself
+			w.dirAfter[at] = w.line(in, dir, line)
+		}
+		dir = w.dirAfter[at]
+	}
+}
+
+// A place is a line of a script, and the folder that it starts in.
+type place struct {
+	in        bookKey
+	dir, line string
+}
+
+// line returns the folder that it ends in.
+func (w *walk) line(in bookKey, dir, line string) string {
+	for _, words := range simpleCommands(line) {
 		w.works = true
 		w.unfit = w.unfit || hazardOf(words) != ""
 		w.obscure = w.obscure || isObscure(words, runnerNamed(in.runner).ofStack)
@@ -93,6 +131,7 @@ func (w *walk) script(in bookKey, script string) {
 			w.calls(dir, words)
 		}
 	}
+	return dir
 }
 
 // calls follows a command that starts a runner.

@@ -53,7 +53,13 @@ type Finder func(dir string) (detect.Project, error)
 
 // In returns the Finder for some files.
 func In(files detect.Files) Finder {
-	return func(dir string) (detect.Project, error) { return detect.Find(files, dir) }
+	found := map[string]func() (detect.Project, error){}
+	return func(dir string) (detect.Project, error) {
+		if found[dir] == nil {
+			found[dir] = sync.OnceValues(func() (detect.Project, error) { return detect.Find(files, dir) })
+		}
+		return found[dir]()
+	}
 }
 
 // InTree returns the Finder for a tree. It remembers its answers for the last

@@ -53,8 +53,9 @@ func survey(top string, files detect.Files, policyFile []byte) (s Survey, err er
 		}
 	}
 	s.Settings = policy.Checks
-	s.Unchecked = findUnchecked(checks.In(files), s.Settings)
-	s.Plan, err = checks.NewPlan(checks.In(files), s.Settings.Needs(detect.Slots(), checks.Always))
+	find := checks.In(files)
+	s.Unchecked = findUnchecked(find, s.Settings)
+	s.Plan, err = checks.NewPlan(find, s.Settings.Needs(detect.Slots(), checks.Always))
 	if err != nil {
 		return s, err
 	}
@@ -64,7 +65,7 @@ func survey(top string, files detect.Files, policyFile []byte) (s Survey, err er
 		}
 	}
 	if len(s.Settings.Subprojects) == 0 {
-		err = s.Describe(checks.In(files), ".")
+		err = s.Describe(find, ".")
 	}
 	return s, err
 }
