@@ -14,6 +14,7 @@ import (
 	"rein/agent/builtin"
 	"rein/agent/client/all"
 	"rein/gate"
+	"rein/gate/checks/clean"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/project/identity"
@@ -94,22 +95,19 @@ func (r *Runner) ask(ctx context.Context, tree git.ID, label, prompt string, lin
 
 // consult starts a reviewer in a checkout of its own.
 func (r *Runner) consult(ctx context.Context, v reviewer, tree git.ID, prompt string, lines map[string]int) (reply, error) {
-	temp, err := os.MkdirTemp("", "rein-review-")
+	checkout, err := clean.ForReviewer(r.Project.Repo, tree)
 	if err != nil {
 		return reply{}, err
 	}
-	defer func() { _ = os.RemoveAll(temp) }()
-	if temp, err = filepath.EvalSymlinks(temp); err != nil {
+	defer checkout.Release()
+	defer func() { _ = checkout.ClearBeside() }()
+	dir := checkout.Files()
+	temp := filepath.Dir(dir)
+	schemaFile := filepath.Join(temp, "schema.json")
+	if err := os.WriteFile(schemaFile, []byte(schema()), 0o600); err != nil {
 		return reply{}, err
 	}
-	dir, schemaFile := filepath.Join(temp, "tree"), filepath.Join(temp, "schema.json")
-	if err := errors.Join(os.Mkdir(dir, 0o700), os.WriteFile(schemaFile, []byte(schema()), 0o600)); err != nil {
-		return reply{}, err
-	}
-	if err := r.Project.Repo.Checkout(dir, tree, "", filepath.Join(temp, "index")); err != nil {
-		return reply{}, err
-	}
-	// A finding may name a file by its full path, which is about to be gone.
+	// A finding may name a file by its full path, which means nothing to the author.
 	relative := func(answer string) []byte { return []byte(strings.ReplaceAll(answer, dir+"/", "")) }
 	if v.ask != nil {
 		ctx, heard, stop := r.watch(ctx)

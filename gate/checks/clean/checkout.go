@@ -22,6 +22,25 @@ func Checkout(repo *git.Repo, contents *git.Contents, commit git.ID, extras Extr
 	if err != nil {
 		return nil, err
 	}
+	return s.fill(repo, contents, commit, extras)
+}
+
+// ForReviewer returns a slot whose files are the tree's alone. No check has run there, so it holds nothing borrowed.
+func ForReviewer(repo *git.Repo, tree git.ID) (*Slot, error) {
+	contents, err := repo.Contents(tree)
+	if err != nil {
+		return nil, err
+	}
+	s, err := claim(repo, roots(repo), "review")
+	if err != nil {
+		return nil, err
+	}
+	s.name = "tree"
+	return s.fill(repo, contents, "", Extras{})
+}
+
+// fill releases the slot if it fails.
+func (s *Slot) fill(repo *git.Repo, contents *git.Contents, commit git.ID, extras Extras) (_ *Slot, err error) {
 	if err = s.update(repo, contents, commit, extras); err != nil {
 		if err = s.empty(); err == nil {
 			err = s.update(repo, contents, commit, extras)
@@ -43,7 +62,7 @@ func (s *Slot) update(repo *git.Repo, contents *git.Contents, commit git.ID, ext
 		return err
 	}
 	// A run may have written to "..".
-	if err := removeOthers(filepath.Dir(top), func(name string) bool { return name == s.name }); err != nil {
+	if err := s.ClearBeside(); err != nil {
 		return err
 	}
 	left := contents.Extras(top)
@@ -64,6 +83,11 @@ func (s *Slot) update(repo *git.Repo, contents *git.Contents, commit git.ID, ext
 		}
 	}
 	return s.writePythonHook(repo.WorkTree)
+}
+
+// ClearBeside removes all else from the folder that holds the checkout.
+func (s *Slot) ClearBeside() error {
+	return removeOthers(filepath.Dir(s.Files()), func(name string) bool { return name == s.name })
 }
 
 // forgetConversions makes git write every file again where line ends or filters have changed, which its index does not notice.
