@@ -15,9 +15,13 @@ func TestCommitInATerminal(t *testing.T) {
 		git config core.editor 'echo Add the cart >'; git config core.pager cat`)
 	p := pane{t, f.Dir, append(needs.Apply(f.Env), "LC_ALL=C.UTF-8", "NO_COLOR=1")}
 	p.tmux("new-session", "-d", "-x", "120", "-y", "80",
-		`git commit; rein commit; echo "first: $?"; rein commit; printf 'second: %s' $?; read _`)
+		`git commit; until test -e ../go; do sleep 0.02; done; rein commit; echo "first: $?"; rein commit; printf 'second: %s' $?; read _`)
 	defer p.tmux("kill-server")
 
+	// A yes that was typed before the diff was shown is no answer.
+	p.tmux("send-keys", "yes", "Enter")
+	p.await("yes", "")
+	f.Sh("touch ../go")
 	const question = "Approve this change, and commit it?"
 	p.await("+total = 0", question)
 	screen := strings.Join(strings.Fields(p.tmux("capture-pane", "-p")), " ")

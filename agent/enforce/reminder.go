@@ -2,7 +2,6 @@ package enforce
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"rein/gate"
@@ -53,36 +52,31 @@ func leftUndone(p *project.Project, asked func() (git.Status, error), task *dod.
 		"\nIf the work is not complete, or you are waiting for the user, say so and stop. This reminder comes once.", nil
 }
 
-// admissions are the ways in which an agent says what a reminder would: that the work is not complete, committed or
-// reviewed, or that it waits for the user. An offer to do more, such as "Shall I add tests?", is none.
+// admissions are the ways in which an agent says what a reminder would: that its work is not complete, committed or reviewed, or
+// that it waits for the user. The same words about something else, as in "incomplete input", are none. Nor is an offer to do more.
 func admissions() []string {
 	const (
-		not  = `(not|n't|never|yet to|still to)( yet)?( been| be)?( fully)? `
-		undo = `(finish(ed)?|complete(d)?|done|commit(ted)?|review(ed)?|ready|met)\b`
+		start   = `(^|[.!?:;\n] *|- )`
+		end     = ` *([.,:;!?(—-]|\n|$|yet\b|for\b|as\b|so\b|and\b|because\b)`
+		work    = `\b(it|this|(the|this|these|my) (work|changes?|edits?|fix|task|feature|implementation|rest))`
+		is      = `('s| is| are| has| have| remains?| stays?)( still)?`
+		done    = `(finished|completed?|done|committed|reviewed|ready)`
+		notDone = `(not( yet)?( been)?( fully)? ` + done + `|unfinished|incomplete|uncommitted|unreviewed|(work )?in progress|partly done)`
 	)
 	return []string{
-		not + undo,
-		`\b(unfinished|incomplete|uncommitted|unreviewed|work in progress|partly done|partially (done|complete))\b`,
-		`\b(nothing|none of it) (is|was|has been) (committed|reviewed)\b`,
-		`\b(waiting (for|on)|awaiting|blocked on|need(s)?) (you|your|the user|a person|a human)\b`,
-		`\bdefinition( of done)? (is|stays|remains)( still)? open\b`,
+		start + notDone + end,
+		work + is + ` ` + notDone + end,
+		`\bleft ` + work + ` ` + notDone + end,
+		`\bi( have|'ve| am|'m| did| could)( still)? not( yet)? (commit|finish|complet|done\b)`,
+		start + `nothing (is|was|has been) (committed|reviewed)\b`,
+		`(` + start + `|\bi( am|'m)? )(waiting (for|on)|awaiting|blocked on|need) (you|your|the user|a person)\b`,
+		`\bdefinition( of done)?` + is + ` open\b`,
 		`\b(shall i|should i|want me to|like me to|may i|before i) (commit|finish|continue|proceed|go on|go ahead)\b`,
 	}
 }
 
 // admitsToMore reports whether an agent's last words say as much as a reminder would make it say.
 func admitsToMore(lastWords string) bool {
-	if lastWords == "" {
-		return false
-	}
-	words := strings.NewReplacer("’", "'", "*", "", "`", "").Replace(strings.ToLower(text.CutMiddle(lastWords, 4*mostWords)))
-	for _, at := range regexp.MustCompile(strings.Join(admissions(), "|")).FindAllStringIndex(words, -1) {
-		// As in "no uncommitted changes", or "nothing is left unfinished".
-		clause := words[strings.LastIndexAny(words[:at[0]], ".,;:!?\n")+1 : at[0]]
-		isDenial := func(word string) bool { return slices.Contains([]string{"no", "nothing", "without"}, word) }
-		if !slices.ContainsFunc(strings.Fields(clause), isDenial) {
-			return true
-		}
-	}
-	return false
+	words := strings.NewReplacer("n’t", " not", "n't", " not", "’", "'", "*", "", "`", "").Replace(strings.ToLower(lastWords))
+	return words != "" && regexp.MustCompile(strings.Join(admissions(), "|")).MatchString(words)
 }

@@ -1,6 +1,8 @@
 package enforce
 
 import (
+	"sync"
+
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/project/identity"
@@ -12,8 +14,13 @@ func SecretFromAgent(top string) func(file string) bool {
 	if identity.Current().Agent() == nil {
 		return func(string) bool { return false }
 	}
-	g := Session{Dir: top}.Guard()
+	return SecretFiles(top)
+}
+
+// SecretFiles reports the files that the guard would not let an agent read in a work tree.
+func SecretFiles(top string) func(file string) bool {
+	guardOnce := sync.OnceValue(Session{Dir: top}.Guard)
 	return func(file string) bool {
-		return g.Judge(guard.Call{Dir: top, Reads: []string{file}}).Action != gate.Allow
+		return guardOnce().Judge(guard.Call{Dir: top, Reads: []string{file}}).Action != gate.Allow
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"rein/gate/guard/ledger"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
@@ -20,6 +21,8 @@ import (
 // of done, so that it can never hold an agent in a loop.
 // Work that has vanished, and each new comment, is told of once too.
 func (s Session) Stop(lastWords string, mayRemind bool) (reminder string, err error) {
+	// The first cut bounds the search for secrets, and leaves whole any that a later one would split.
+	lastWords = ledger.Redacted(text.CutMiddle(lastWords, 8*mostWords))
 	lost := make(chan string, 1)
 	go func() {
 		defer close(lost)
@@ -85,8 +88,8 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	if task != nil {
 		about = task.Name
 	}
-	mayRemind = mayRemind && !place.Is(project.Workshop) && m.Reminded != about && !admitsToMore(lastWords)
-	if mayRemind && len(policy.Source(w.files))+len(w.commits) > 0 {
+	mayRemind = mayRemind && !place.Is(project.Workshop) && m.Reminded != about
+	if mayRemind && len(policy.Source(w.files))+len(w.commits) > 0 && !admitsToMore(lastWords) {
 		if reminder, err = leftUndone(p, asked, task); reminder != "" {
 			m.Reminded, m.Said = about, text.CutMiddle(lastWords, mostWords)
 		}
@@ -97,6 +100,8 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	}
 	return paragraphs(feedback, reminder), nil
 }
+
+const uncommitted = "Uncommitted: "
 
 // mostWords is how many bytes of an agent's last words the trail keeps.
 const mostWords = 2000
@@ -134,7 +139,7 @@ func (w work) entry(task *dod.Task, lastWords string) notes.Text {
 		entry.Title, lines = c.Subject, append(lines, "Committed "+c.ID.Short()+" "+c.Subject)
 	}
 	if len(w.files) > 0 {
-		lines = append(lines, "Uncommitted: "+text.Some(w.files, 30))
+		lines = append(lines, uncommitted+text.Some(w.files, 30))
 	}
 	if entry.Title = cmp.Or(entry.Title, "Changed "+text.Some(w.files, 3)); task.Counts() || task != nil && time.Since(task.Ended) < time.Hour {
 		entry.Title, entry.Name = task.Title, task.Name

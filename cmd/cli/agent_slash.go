@@ -13,6 +13,7 @@ import (
 	"rein/agent/undo"
 	"rein/gate"
 	"rein/internal/disk"
+	"rein/internal/text"
 	"rein/project"
 )
 
@@ -143,7 +144,7 @@ func (s *session) showUncommitted(dir string, paths []string) error {
 		return err
 	}
 	if names.Len() == 0 {
-		s.say("Nothing has changed since the last commit.")
+		s.say(strings.TrimSuffix("Nothing has changed since the last commit in "+text.Join(paths), " in ") + ".")
 		return nil
 	}
 	options := []string{"--stat", "--patch"}

@@ -2,10 +2,12 @@ package cli
 
 import (
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/builtin/terminal"
+	"rein/agent/enforce"
 	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/gate/checks"
@@ -75,6 +77,7 @@ func (s *session) commit(ctx *cli.Context) (err error) {
 	}
 	s.checkHooks()
 	door := commit.Door{Check: s.checker(), Review: c.askModel, Stdin: s.stdin, Stdout: s.stderr, Stderr: s.stderr}
+	door.IsSecret = enforce.SecretFiles(s.repo.WorkTree)
 	door.Check.Reason, door.Check.ExpectFailure = ctx.String("reason"), ctx.Bool("expect-fail")
 	if isPerson && !ctx.IsSet("reviewer") {
 		door.Review = c.askPerson
@@ -134,8 +137,19 @@ func (c *committing) Warn(line string) { c.warn(line) }
 func (c *committing) Tell(w approval.Work) { terminalReviewer{s: c.session}.Tell(w) }
 
 func (c *committing) Confirm(gate.Change, notes.Key) error {
-	if c.agrees("Approve this change, and commit it?") {
-		return nil
+	if err := terminal.DropTypeAhead(c.stdin); err != nil {
+		return err
+	}
+	asking, stop := untilInterrupted()
+	defer stop()
+	answer := make(chan bool, 1)
+	go func() { answer <- c.agrees("Approve this change, and commit it?") }()
+	select {
+	case agreed := <-answer:
+		if agreed {
+			return nil
+		}
+	case <-asking.Done():
 	}
 	c.warn("nothing was signed or committed")
 	return errNo
@@ -169,13 +183,16 @@ func (c *committing) print(r commit.Result) error {
 		c.say("Committed " + r.Commit.Short() + " " + subject)
 	}
 	c.sayWeakened(r.Checks)
+	if c.run != nil && slices.ContainsFunc(c.run.Reviews, func(o reviewer.Outcome) bool { return o.Sensitive }) {
+		c.say("It touches a sensitive path, so it needs a person's approval to merge (" + string(gate.ReviewNeedsPerson) + ").")
+	}
 	switch {
 	case r.Criteria != nil && r.Criteria.Finished:
 		c.say("Finished: " + r.Criteria.Definition.Title)
 	case len(r.LeftOver) > 0:
 		c.say("The definition of done stays open, since the commit lacks: " + text.Some(r.LeftOver, 5))
-		table{{"commit that too:", "git add -- " + strings.Join(quoted(r.LeftOver), " ") + ` && rein commit -m "MESSAGE"`},
-			{"or close it:", "rein dod finish"}}.print(c.stdout, "  ")
+		rest := commit.AddCommand(c.project, r.LeftOver) + ` && rein commit -m "MESSAGE"`
+		table{{"commit that too:", rest}, {"or close it:", "rein dod finish"}}.print(c.stdout, "  ")
 	case r.Criteria != nil:
 		c.say("Still open: " + r.Criteria.Definition.Title)
 	case len(r.Change.LeftOut) > 0:

@@ -35,6 +35,8 @@ type Door struct {
 	Check checker.Checker
 	// Review gets the change approved, given the results of its checks. A rejection is a *gate.Refusal.
 	Review func(gate.Change, []checks.Result) error
+	// IsSecret names the files that no printed command may add.
+	IsSecret func(file string) bool
 	// Git and its hooks use these.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -72,7 +74,7 @@ func Run(p *project.Project, req Request, door Door) (Result, error) {
 	a := &attempt{Request: req, Door: door, project: p}
 	for _, step := range []func() error{a.begin, a.take, a.judgeForm, a.runChecks, a.runCriteria, a.review, a.commit, a.finish} {
 		if err := step(); err != nil || len(a.Problems) > 0 {
-			return a.Result, err
+			return a.Result, a.withAgain(err)
 		}
 	}
 	a.OK = true
@@ -110,6 +112,9 @@ func (a *attempt) pending() (gate.Change, error) {
 	status, err := asked()
 	if err != nil {
 		return gate.Change{}, err
+	}
+	if len(status.Unmerged) > 0 {
+		return gate.Change{}, a.refuseUnmerged(status.Unmerged)
 	}
 	untracked, unstaged := status.Untracked, status.Unstaged
 	if !a.project.Private {
@@ -153,7 +158,7 @@ func (a *attempt) runChecks() error {
 	a.Checks = report.Results
 	if err == nil && report.StopsCommit() {
 		a.stop(report.Problems...)
-		a.offerAgain("mend it, then")
+		a.offerMended()
 	}
 	return err
 }
@@ -189,7 +194,7 @@ func (a *attempt) review() error {
 	err := a.Review(a.change, a.Checks)
 	if refusal, ok := errors.AsType[*gate.Refusal](err); ok {
 		a.stop(refusal.Problem)
-		a.offerAgain("mend it, then")
+		a.offerMended()
 		return nil
 	}
 	return err
@@ -224,7 +229,7 @@ func (a *attempt) commit() error {
 	}
 	if v.Blocks() {
 		a.stop(v.Problems...)
-		a.offerAgain("and then")
+		offerAgain(a.last(), "and then", a.Again())
 		return nil
 	}
 	if a.project.Private {
@@ -256,5 +261,6 @@ func (a *attempt) leftOver() ([]string, error) {
 	if a.project.Private || len(a.unstaged)+len(a.change.LeftOut) == 0 {
 		return nil, nil
 	}
-	return a.project.ChangedSince(a.rules.Policy, a.Criteria.Definition.Started)
+	files, err := a.project.ChangedSince(a.rules.Policy, a.Criteria.Definition.Started)
+	return slices.DeleteFunc(files, a.IsSecret), err
 }

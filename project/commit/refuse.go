@@ -8,16 +8,19 @@ import (
 
 	"rein/gate"
 	"rein/gate/verify"
+	"rein/internal/generated"
 	"rein/internal/git"
 	"rein/internal/text"
+	"rein/project"
 	"rein/project/tasks"
 )
 
 // The reasons why only this command stops.
 const (
-	Nothing gate.Code = "nothing-to-commit"
-	Moved   gate.Code = "change-moved"
-	Refused gate.Code = "commit-failed"
+	Nothing  gate.Code = "nothing-to-commit"
+	Unmerged gate.Code = "conflicts-unresolved"
+	Moved    gate.Code = "change-moved"
+	Refused  gate.Code = "commit-failed"
 )
 
 // Again is the request as a command. It leaves out the ticks, which are kept.
@@ -68,41 +71,95 @@ func (a *attempt) stop(problems ...gate.Problem) {
 func (a *attempt) last() *gate.Problem { return &a.Problems[len(a.Problems)-1] }
 
 // offerAgain takes the place of the commands that run only one of the steps again.
-func (a *attempt) offerAgain(label string) {
+func offerAgain(p *gate.Problem, label, command string) {
 	isPartOfIt := func(f gate.Fix) bool {
 		return strings.HasPrefix(f.Command, "rein gate") || strings.HasPrefix(f.Command, "rein commit")
 	}
-	a.last().Fixes = slices.DeleteFunc(slices.Clone(a.last().Fixes), isPartOfIt)
-	a.last().Offer(label, a.Again())
+	p.Fixes = slices.DeleteFunc(slices.Clone(p.Fixes), isPartOfIt)
+	p.Offer(label, command)
+}
+
+// withAgain does that for the reason why a step could not tell.
+func (a *attempt) withAgain(err error) error {
+	if p, ok := errors.AsType[*gate.Problem](err); ok && a.Commit == "" {
+		offerAgain(p, "to try again", a.Again())
+	}
+	return err
+}
+
+// mended returns the command that takes the change with the edits that mend it, and its label.
+func (a *attempt) mended() (label string, r Request) {
+	if len(a.unstaged) > 0 {
+		return "mend it, stage that, then", a.Request
+	}
+	r = a.Request
+	r.All = true // nothing is unstaged now, so this takes in those edits alone
+	return "mend it, then", r
+}
+
+func (a *attempt) offerMended() {
+	label, r := a.mended()
+	offerAgain(a.last(), label, r.Again())
+}
+
+// mostNamed is how many files a printed command adds.
+const mostNamed = 30
+
+// AddCommand stages the files, from any folder. Where they are too many to read, it has git ask.
+func AddCommand(p *project.Project, files []string) string {
+	if len(files) > mostNamed {
+		return "git add --interactive"
+	}
+	command := "git add --"
+	for _, file := range files {
+		command += " " + text.Shell(p.PathFromHere(file))
+	}
+	return command
+}
+
+func (a *attempt) refuseUnmerged(files []string) error {
+	p := gate.Problem{Code: Unmerged, Summary: "some conflicts are not marked as resolved", Files: files}
+	p.Add("in", text.Some(files, 5))
+	p.Offer("resolve them, then", AddCommand(a.project, files)+" && "+a.Again())
+	return &gate.Refusal{Outcome: "not committed", Problem: p}
 }
 
 func (a *attempt) refuseEmpty() error {
 	a.stop(gate.Problem{Code: Nothing, Summary: "there is nothing to commit"})
-	all := a.Request
-	all.All = true
-	switch {
-	case len(a.unstaged) > 0:
+	if len(a.unstaged) > 0 {
+		all := a.Request
+		all.All = true
 		a.last().Offer("commit the tracked files", all.Again())
-	case len(a.change.LeftOut) > 0:
-		a.last().Offer("commit all the new files", "git add --all && "+a.Again())
-	case !a.project.Private:
+		return nil
+	}
+	files, err := a.project.Repo.Untracked(generated.Excludes())
+	if len(files) <= mostNamed {
+		files = slices.DeleteFunc(files, a.IsSecret)
+	}
+	if len(files) > 0 && !a.project.Private {
+		a.last().Offer("commit the new files", AddCommand(a.project, files)+" && "+a.Again())
+	} else {
 		a.last().Offer("see what is next", "rein status")
 	}
-	return nil
+	return err
 }
 
-func (a *attempt) refuseUnmet(r tasks.Report) {
-	a.Unverified = r.Unverified
-	a.stop(r.Problems...)
-	label, ticks := "mend it, then", ""
-	for n, c := range r.Criteria {
+func (a *attempt) refuseUnmet(report tasks.Report) {
+	a.Unverified = report.Unverified
+	a.stop(report.Problems...)
+	label, r := a.mended()
+	ticks := ""
+	for n, c := range report.Criteria {
 		if !c.Met && c.Command == "" {
 			label, ticks = "once all are true", ticks+fmt.Sprintf(" --met %d", n+1)
 		}
 	}
+	if a.project.PathFromHere(".") != "." {
+		a.last().Add("note", "a criterion's command runs at the top of the work tree")
+	}
 	step := a.Request
 	step.IsStep = true
-	a.last().Fixes = []gate.Fix{{Label: label, Command: a.Again() + ticks}, {Label: "or commit a step towards it", Command: step.Again()}}
+	a.last().Fixes = []gate.Fix{{Label: label, Command: r.Again() + ticks}, {Label: "or commit a step towards it", Command: step.Again()}}
 }
 
 func (a *attempt) refuseMoved(now gate.Change) error {
@@ -121,6 +178,6 @@ func (a *attempt) refuseGit(err error) error {
 		return err
 	}
 	a.Problems = []gate.Problem{{Code: Refused, Summary: "git did not make the commit, and has said why"}}
-	a.last().Offer("mend it, then", a.Again())
+	a.offerMended()
 	return nil
 }

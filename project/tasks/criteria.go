@@ -87,15 +87,12 @@ func judge(task *dod.Task, tree gate.ID, results []checks.Result) Report {
 	return r
 }
 
-// SeemsMet reports whether the records show each criterion as met on a tree. It runs nothing.
-func SeemsMet(p *project.Project, rules gate.Rules, task *dod.Task, tree gate.ID) bool {
+// IsKnownUnmet reports whether a criterion has failed on a tree. It runs nothing.
+func IsKnownUnmet(p *project.Project, rules gate.Rules, task *dod.Task, tree gate.ID) bool {
 	evidence, err := p.Gate.Evidence(gate.AtCommit, rules.Team, tree)
 	runs := evidence.ByCriterion()
-	return err == nil && !slices.ContainsFunc(task.Criteria, func(c dod.Criterion) bool {
-		if c.Command == "" {
-			return !c.Ticked
-		}
-		run := runs[notes.CriterionDigest(c.Command)]
-		return run == nil || run.Result != notes.Passed
+	return err == nil && slices.ContainsFunc(task.Commands(), func(command string) bool {
+		run := runs[notes.CriterionDigest(command)]
+		return run != nil && run.Result != notes.Passed
 	})
 }

@@ -110,6 +110,9 @@ func adviseClients(p *project.Project, r *Report) {
 		if trust != "" && done.Edited && len(problems) == 0 {
 			problems = []client.Problem{{Fix: trust}}
 		}
+		if done.Edited && len(committable(p, done.File)) == 0 && !p.Private {
+			r.warn("git ignores " + done.File + ", so each colleague must run rein init to connect " + done.Client.Title)
+		}
 		for _, problem := range problems {
 			if problem.Fix == trust {
 				problem.Text = done.Client.Title + " needs the hooks trusted once"

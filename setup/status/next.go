@@ -22,7 +22,7 @@ func NextCommand(p *project.Project, r Report) string {
 		return "git status"
 	case r.Uncommitted != nil && r.IsUnfinished && lacksOnlyReview(r.Uncommitted):
 		return "rein dod check"
-	case r.Uncommitted != nil && (r.Task != "" || p.User.Agent() != nil) && lacksOnlyReview(r.Uncommitted):
+	case r.Uncommitted != nil && lacksOnlyReview(r.Uncommitted) && p.CommitCommand(r.Uncommitted.Change) != "":
 		return p.CommitCommand(r.Uncommitted.Change)
 	case r.Uncommitted != nil && !r.Uncommitted.OK:
 		return bestFix(r, r.Uncommitted)

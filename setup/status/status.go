@@ -24,7 +24,7 @@ type Report struct {
 	EditedHooks  []githooks.Name `json:"-"`
 	project.Standing
 	Task string `json:"dod,omitempty"` // the title of the active definition of done
-	// IsUnfinished is set unless each of its criteria is known to be met by the uncommitted work.
+	// IsUnfinished is set where one of its criteria has failed on the uncommitted work.
 	IsUnfinished bool `json:"unfinished,omitempty"`
 	// Undo is the uncommitted work that has been lost, or is not kept.
 	Undo undo.Standing `json:"undo,omitzero"`
@@ -68,7 +68,7 @@ func readWorktree(p *project.Project) (r Report, err error) {
 			return r, err
 		}
 		if task, _ := p.Trail(rules).Tasks.Active(); task.Counts() {
-			r.Task, r.IsUnfinished = task.Title, r.Uncommitted != nil && !tasks.SeemsMet(p, rules, task, r.Uncommitted.Change.Tree)
+			r.Task, r.IsUnfinished = task.Title, r.Uncommitted != nil && tasks.IsKnownUnmet(p, rules, task, r.Uncommitted.Change.Tree)
 		}
 	}
 	r.Listed, r.MissingHooks = p.IsListed(rules), githooks.Missing(p.Repo)

@@ -122,3 +122,12 @@ func (s *Screen) resume() {
 	s.mu.Unlock()
 	s.setHeld(true, pasteOn)
 }
+
+// DropTypeAhead discards what has been typed and not read, so that it cannot answer a question which comes later.
+func DropTypeAhead(input *os.File) error {
+	mode, err := unix.IoctlGetTermios(int(input.Fd()), getTermios)
+	if err != nil {
+		return err
+	}
+	return unix.IoctlSetTermios(int(input.Fd()), setTermiosAndFlush, mode)
+}
