@@ -33,9 +33,11 @@ func commentReachesAgent(t *testing.T, d *desk, c client) {
 	v.run(0, "rein review comment "+id+" -m 'I did'")
 	v.end()
 
-	// This one is made between a session's start and its prompt, as the hook that makes it outlasts rein's.
-	const comment = `sleep 3; env -i HOME=$HOME PATH=$PATH rein review comment NOTES.md -m Shorter >/dev/null`
-	d.Write("../home/ann/"+c.settings, `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"`+comment+`"}]}]}}`)
+	// This one is made between a session's start and its prompt, as the hook that waits for it outlasts rein's.
+	const wait = `sleep 3; touch ~/started; until test -e ~/commented; do sleep 0.1; done`
+	d.Sh(`(timeout 200 sh -c 'until test -e ~/started; do sleep 0.1; done' && rein review comment NOTES.md -m Shorter
+		touch ~/commented) >/dev/null 2>&1 &`)
+	d.Write("../home/ann/"+c.settings, `{"hooks":{"SessionStart":[{"hooks":[{"type":"command","command":"`+wait+`"}]}]}}`)
 	if c.name == "codex" {
 		d.trustHooks()
 	}

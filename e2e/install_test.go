@@ -59,7 +59,7 @@ func mainJob(t *testing.T, bin string) {
 	t.Helper()
 	f := testenv.NewRepo(t)
 	f.Env = testenv.Needs{Path: []string{bin}}.Apply(f.Env)
-	f.Sh(`git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
+	f.Sh(`rein init; git commit -qm 'Add rein'; echo one >api.go; git add api.go`)
 	wantIn(t, f.Sh(`! git commit -m 'Add the API'`), "review-missing")
 	wantIn(t, f.Sh(`rein review approve; git commit -qm 'Add the API'; rein verify`), "verified: 2 commits")
 }
