@@ -85,7 +85,8 @@ func (c Config) Address() string {
 func (c Config) key() (string, error) {
 	key, err := c.Keys.Current()
 	if key == "" && err == nil && c.BaseURL == c.Provider.Defaults().BaseURL {
-		err = Error(fmt.Sprintf("there is no API key for %s: set %s, or write %[2]s = \"…\" in %s (mode 0600). For another model, see: rein agent --help",
+		err = Error(fmt.Sprintf("there is no API key for %s: set %s, or write %[2]s = \"…\" in %s (mode 0600). "+
+			"For another model, see: rein agent --help",
 			c.Provider, c.KeyVariable, c.Keys.File))
 	}
 	return key, err
