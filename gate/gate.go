@@ -112,6 +112,9 @@ func (g *Gate) Ends(name string) (target, tip ID, err error) { return g.history.
 // and its tip. The tip is empty on a protected branch that no remote has yet.
 func (g *Gate) Upstream() (name string, tip ID, err error) { return g.history.Upstream() }
 
+// PolicyChanges lists, oldest first, the commits on a first-parent line that change the policy or its list of people.
+func (g *Gate) PolicyChanges(tip ID) ([]git.Commit, error) { return g.history.PolicyChanges(tip, "") }
+
 // A Home is the default branch, whose rules say which branches are protected.
 type Home = history.Home
 

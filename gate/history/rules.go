@@ -120,7 +120,8 @@ type Adoption struct {
 
 // Adoption looks among what tip adds to target. It returns ErrNoPolicy if none of that has a policy.
 func (r *Repo) Adoption(tip, target ID) (a Adoption, err error) {
-	if a.Changes, err = r.git.Touching(tip, target, policy.PolicyFile, policy.SignersFile); err != nil {
+	a.Changes, err = r.PolicyChanges(tip, target)
+	if err != nil {
 		return a, err
 	}
 	for ; len(a.Changes) > 0; a.Changes = a.Changes[1:] {

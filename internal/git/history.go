@@ -42,6 +42,12 @@ func (r *Repo) Touching(tip, not ID, paths ...string) ([]Commit, error) {
 	return r.revList(revisions([]ID{tip}, []ID{not}), append([]string{"--first-parent", "--reverse", "--"}, paths...)...)
 }
 
+// TouchingAfter is Touching that leaves out only the other commit's own first-parent line.
+func (r *Repo) TouchingAfter(tip, other ID, paths ...string) ([]Commit, error) {
+	options := []string{"--first-parent", "--exclude-first-parent-only", "--reverse", "--"}
+	return r.revList(revisions([]ID{tip}, []ID{other}), append(options, paths...)...)
+}
+
 func (r *Repo) revList(input []byte, options ...string) ([]Commit, error) {
 	args := []string{"rev-list", "--stdin", "--no-commit-header", "--encoding=UTF-8",
 		"--format=%H%x00%T%x00%P%x00%ae%x00%ce%x00%at%x00%ct%x00%s%x00"}

@@ -159,7 +159,7 @@ func arrivalsOf(p *project.Project, byID map[gate.ID]git.Commit, q Query) (map[g
 		}
 		return nil
 	})
-	changes, changesErr := p.Repo.Touching(q.Tip, "", gate.PolicyFile, gate.SignersFile)
+	changes, changesErr := p.Gate.PolicyChanges(q.Tip)
 	if err := errors.Join(err, changesErr); err != nil {
 		return nil, err
 	}
