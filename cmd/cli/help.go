@@ -29,6 +29,13 @@ func (s *session) help(n node) error {
 	return err
 }
 
+// dailyCommands lead the help, in the order of a day's work.
+func dailyCommands() []string {
+	return []string{
+		"status", "commit", "undo", "review queue", "review open", "review diff", "review approve", "gate", "verify", "log",
+	}
+}
+
 // manual is the text of a command's help.
 func (n node) manual() string {
 	var b strings.Builder
@@ -37,6 +44,12 @@ func (n node) manual() string {
 	line("%s: %s\n\nUsage: %s", n.path, n.Usage, n.synopsis())
 	if n.Description != "" {
 		line("\n%s", n.Description)
+	}
+	if n.isRoot() {
+		line("\nEvery day:")
+		for _, words := range dailyCommands() {
+			line("  %s\t%s", words, n.follow(strings.Fields(words)).Usage)
+		}
 	}
 	width := 0 // one for all groups, which a tabwriter would line up each by itself
 	for _, c := range n.Subcommands {

@@ -120,3 +120,14 @@ func FuzzCompletionAndHelpRunNothing(f *testing.F) {
 		}
 	})
 }
+
+func TestHelpLeadsWithTheDailyCommands(t *testing.T) {
+	root := (&session{}).commands()
+	daily, _, _ := strings.Cut(root.manual(), "\nSet up:")
+	for _, words := range dailyCommands() {
+		at := root.follow(strings.Fields(words))
+		if at.path != "rein "+words || !strings.Contains(daily, at.Usage) {
+			t.Errorf("the help does not lead with rein %s:\n%s", words, daily)
+		}
+	}
+}
