@@ -93,6 +93,7 @@ var examples = []example{
 	{"runner above candidates", repo{"justfile": "test:\n  x\n", "a/go.mod": "", "b/go.mod": ""}, Test, "just test; [a b]"},
 	{"justfile hides nothing", repo{"Justfile": "build:\n  x\n", "Makefile": ".PHONY: test lint\ntest lint:\n\tx\n", "go.mod": ""}, Test, "make test"},
 	{"make include, not phony", repo{"Makefile": "D := mk\ninclude $(D)/*.mk\n", "mk/a.mk": "test: ; x\n"}, Test, "make -B test"},
+	{"make function", repo{"Makefile": "F = $(shell find . -name test -prune)\n$(F) ${sort a test b}: x\n\ty\n"}, Test, ""},
 	{"make variables", repo{"Makefile": "test := a\ntest: A = b\ndefine x\ntest:\n\tx\nendef\ncheck:\n\tx\n"}, Test, ""},
 	{"make prerequisite applies", repo{"Makefile": "TF ?= tofu\ntest: up\n\tx\nup:\n\t@$(TF) apply\n"}, Test, ""},
 	{"sub-make applies", repo{"Makefile": "test:\n\t$(MAKE) -C i up\n", "i/Makefile": "up:\n\t$(TOOL) apply\n"}, Test, ""},

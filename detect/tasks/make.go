@@ -182,7 +182,7 @@ func (m *makefile) statement(file, line string) *makeRule {
 	if hasInline {
 		rule.recipe = []string{inline}
 	}
-	for target := range strings.FieldsSeq(expandMake(left, m.vars)) {
+	for _, target := range wordsOutsideBrackets(expandMake(left, m.vars)) {
 		m.rules[target] = append(m.rules[target], rule)
 	}
 	return rule
@@ -211,6 +211,21 @@ func (m *makefile) isSettled(text string) bool {
 }
 
 func (m *makefile) unsettle(name string) { m.settled[name] = unknown }
+
+// wordsOutsideBrackets keeps a call such as $(shell find . -name build) in one piece, since its arguments are no targets.
+func wordsOutsideBrackets(text string) (words []string) {
+	for text != "" {
+		end := indexOutsideBrackets(text, " \t\n")
+		if end < 0 {
+			return append(words, text)
+		}
+		if end > 0 {
+			words = append(words, text[:end])
+		}
+		text = text[end+1:]
+	}
+	return words
+}
 
 func indexOutsideBrackets(text, chars string) int {
 	depth := 0
