@@ -3,10 +3,7 @@ package checks
 import (
 	"context"
 	"fmt"
-	"os"
-	"path"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"rein/detect"
@@ -128,7 +125,7 @@ func (s *session) judge(e ending, r *Result) {
 	case e.timedOut:
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s did not end within %s", r.Name(), time.Duration(s.Checks.Timeout)), "mend it or raise checks.timeout, then")
 	case e.MissingTool != "" && counts.Failed == 0:
-		r.lacks(e.MissingTool, s.installer(r.Dir))
+		r.lacks(e.MissingTool, s.installer(r.Job, e.MissingTool))
 	case e.Idle != "" && counts.Passed+counts.Failed == 0:
 		r.Outcome, r.Note = Empty, e.Idle
 	case e.status != 0:
@@ -145,26 +142,6 @@ func (s *session) judge(e ending, r *Result) {
 	}
 }
 
-// installer returns the command that installs a Node project's packages, where
-// that has never been run.
-func (s *session) installer(dir string) string {
-	has := func(name string) bool {
-		_, err := os.Stat(filepath.Join(s.space.dir, dir, name))
-		return err == nil
-	}
-	for ; !has("node_modules"); dir = path.Dir(dir) {
-		for _, manager := range [][2]string{{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"package-lock.json", "npm"}, {"package.json", "npm"}} {
-			if has(manager[0]) {
-				return strings.TrimPrefix("cd "+text.Shell(dir)+" && ", "cd . && ") + manager[1] + " install"
-			}
-		}
-		if dir == "." {
-			break
-		}
-	}
-	return ""
-}
-
 // Probe says of each job whether its command can start. It runs no check, and
 // certifies nothing.
 func (r *Runner) Probe(c gate.Checks, jobs []Job) ([]Result, error) {
@@ -177,7 +154,7 @@ func (r *Runner) Probe(c gate.Checks, jobs []Job) ([]Result, error) {
 			return nil, err
 		}
 		if results[i] = (Result{Job: job, Outcome: Pass}); missing != "" {
-			results[i].lacks(missing, s.installer(job.Dir))
+			results[i].lacks(missing, s.installer(job, missing))
 		}
 	}
 	return results, nil

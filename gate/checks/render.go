@@ -57,7 +57,7 @@ func (s *session) render(ctx context.Context, dir string, env []string, r *Resul
 		r.Outcome = Pass
 		return nil
 	case e.MissingTool != "":
-		r.lacks(e.MissingTool, s.installer(r.Dir))
+		r.lacks(e.MissingTool, s.installer(r.Job, e.MissingTool))
 	case e.status >= 0 && errors.Is(fault, errNoAnswer):
 		r.refuse(Fail, gate.ChecksFailed, fmt.Sprintf("%s failed: the server exited with %d before it served a page", r.Name(), e.status), "mend it, then")
 	default:

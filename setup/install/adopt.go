@@ -53,7 +53,11 @@ func adopt(p *project.Project, r *Report) error {
 	if checksDue && !rules.Checks.BeforeCommit {
 		r.Next = append(r.Next, gate.Fix{Label: "before a merge, pass " + text.Join(rules.Checks.Required()), Command: "rein gate"})
 	}
-	if plan, err := checker.SurveyProject(p); err == nil && len(plan.Unchecked.Names()) > 0 {
+	plan, err := checker.SurveyProject(p)
+	if err == nil && !checksDue && len(plan.Jobs) > 0 {
+		r.Next = append(r.Next, gate.Fix{Label: "no check is required yet; try them with", Command: "rein gate"})
+	}
+	if err == nil && len(plan.Unchecked.Names()) > 0 {
 		r.Next = append(r.Next, gate.Fix{Label: "to check " + text.Some(plan.Unchecked.Names(), 3) + ", see", Command: "rein detect"})
 	}
 	r.askToCommit(slices.DeleteFunc(toCommit(p, r), func(file string) bool { return slices.Contains(files, file) }))
