@@ -90,7 +90,7 @@ func (s *session) warnOfMerge(v gate.Verdict) {
 		s.warn("before a merge: " + headline(p))
 		var t table
 		for _, w := range p.Wanted[:min(len(p.Wanted), 5)] {
-			t.add(w.Rule, w.String())
+			t.add("owners of "+w.Rule, w.String())
 		}
 		t.print(s.stderr, "  ")
 	}

@@ -84,6 +84,9 @@ func (s *session) writeReport(ctx *cli.Context) error {
 	if t.Late > 0 {
 		figures += fmt.Sprintf(", %d approved late", t.Late)
 	}
+	if rest := t.Commits - t.NeedReview - t.ByBot; rest > 0 {
+		figures += fmt.Sprintf(", %d that needed no review", rest)
+	}
 	if t.Weakening > 0 {
 		figures += fmt.Sprintf(", %d with weakened tests", t.Weakening)
 	}

@@ -99,7 +99,7 @@ func (r Refusal) nameWanted(p *problem.Problem, wanted []problem.Wanted) {
 		return
 	}
 	for _, w := range wanted[:min(len(wanted), MaxListed)] {
-		p.Add(w.Rule, w.String())
+		p.Add("owners of "+w.Rule, w.String())
 	}
 	if more := len(wanted) - MaxListed; more > 0 {
 		p.Add("and", text.Count(more, "more rule")+"; --json lists them")

@@ -64,11 +64,11 @@ func (r Refusal) lacking(lacksOwners bool) ([]problem.Problem, error) {
 		}
 		return r.unmet(requirement)
 	}
-	if rejections := r.stepsRejected(); len(rejections) > 0 {
-		return r.reworked(rejections), nil
-	}
 	if lacksOwners {
 		return []problem.Problem{r.needsOwners()}, nil
+	}
+	if rejections := r.stepsRejected(); len(rejections) > 0 {
+		return r.reworked(rejections), nil
 	}
 	p, err := r.forOtherBranch()
 	return []problem.Problem{p}, err
@@ -132,7 +132,11 @@ func (r Refusal) rejected(rejections []*notes.Entry) problem.Problem {
 	var who []string
 	for _, e := range rejections {
 		by := r.reviewer(e)
-		p.Add("by "+by.String(), cmp.Or(e.Reason, "no reason given"))
+		unsaid := "no reason given"
+		if e.Model != nil {
+			unsaid = "on the machine that asked it, its findings are shown by: rein review run " + r.Name()
+		}
+		p.Add("by "+by.String(), cmp.Or(e.Reason, unsaid))
 		p.Files = append(p.Files, verify.Paths(e.Files)...)
 		if by.ByHand && !slices.Contains(who, by.Email) {
 			who = append(who, by.Email)
