@@ -26,7 +26,8 @@ type Standing struct {
 // With all, that includes untracked files.
 func (p *Project) Standing(asked func() (git.Status, error), all bool) (s Standing, err error) {
 	c, err := p.Gate.Branch()
-	if s.Branch, err = p.judge(gate.AtMerge, c, err); err != nil {
+	s.Branch, err = p.Judge(gate.AtMerge, c, err)
+	if err != nil {
 		return s, err
 	}
 	status, err := asked()
@@ -34,12 +35,12 @@ func (p *Project) Standing(asked func() (git.Status, error), all bool) (s Standi
 		return s, err
 	}
 	c, err = p.Gate.Uncommitted(status, all || p.Private)
-	s.Uncommitted, err = p.judge(gate.AtCommit, c, err)
+	s.Uncommitted, err = p.Judge(gate.AtCommit, c, err)
 	return s, err
 }
 
-// judge turns "cannot tell" into a problem, as it is one more thing in the way.
-func (p *Project) judge(stage gate.Stage, c gate.Change, err error) (*Judged, error) {
+// Judge turns "cannot tell" into a problem, as it is one more thing in the way.
+func (p *Project) Judge(stage gate.Stage, c gate.Change, err error) (*Judged, error) {
 	var v gate.Verdict
 	if err == nil && !c.Empty() {
 		v, err = p.Check(stage, c)

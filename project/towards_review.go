@@ -24,6 +24,11 @@ func (p *Project) TowardsReview(tip gate.ID) string {
 	if rules, err := p.Rules(); err != nil || head != tip || name == "" || rules.Protects(name) {
 		return "git push origin " + tip.Short() + ":" + aside
 	}
+	return p.PushCommand(name, tip)
+}
+
+// PushCommand sends the branch that is checked out to origin, under its own name.
+func (p *Project) PushCommand(name string, tip gate.ID) string {
 	if pushed, _ := p.Repo.Resolve("refs/remotes/origin/" + name); pushed != "" {
 		if keeps, _ := p.Repo.IsAncestor(pushed, tip); !keeps {
 			// The branch was rebased. Git refuses this if the remote has work that was never here.

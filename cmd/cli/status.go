@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +44,7 @@ func (s *session) status(ctx *cli.Context) error {
 		lossRows(r.Undo).print(s.stdout, "")
 		return err
 	}
-	r.Next = status.NextCommand(s.project, r)
+	r.Next, r.Advice = status.NextStep(s.project, r)
 	if ctx.Bool("all") {
 		settings, _ := identity.ReadSettings() // only the limits of undo are taken from them
 		r.Worktrees, err = status.Worktrees(s.project, r, settings.Undo)
@@ -69,7 +70,9 @@ func (s *session) printStatus(r status.Report) {
 		policy += "; reports without blocking"
 	}
 	t.add("policy", policy)
-	if !r.Listed && s.repo.WorkTree != "" {
+	if r.Joining != "" {
+		t.add("you", "not listed yet; your request waits for a member to run: rein trust accept "+text.Shell(r.Joining))
+	} else if !r.Listed && s.repo.WorkTree != "" {
 		t.add("you", "not listed, so your approvals do not count for a merge; to join, run: rein trust join")
 	}
 	if len(r.MissingHooks) > 0 {
@@ -91,10 +94,10 @@ func (s *session) printStatus(r status.Report) {
 		addQueue(&t, *r.Queue)
 	}
 	addDelegated(&t, r.Delegated)
-	if r.Next == "" {
-		t.add("next", "nothing to do")
+	if r.Next != "" && r.Advice != "" {
+		t.add("next", r.Advice+": "+r.Next)
 	} else {
-		t.add("next", r.Next)
+		t.add("next", cmp.Or(r.Next, r.Advice, "nothing to do"))
 	}
 	t.print(s.stdout, "")
 }

@@ -59,6 +59,12 @@ func (d *Desk) Branch() (Change, error) {
 			return Change{Source: FromRange, Tip: head, target: head}, err
 		}
 	}
+	return d.Since(name, target, head)
+}
+
+// Since returns what head adds to a protected branch that is at target. With no
+// target, that is all of head's history under the policy.
+func (d *Desk) Since(name string, target, head git.ID) (Change, error) {
 	if rules, err := d.history.Rules(target); rules == nil && err == nil {
 		// The policy has not landed yet, and what came before it is exempt.
 		adoption, err := d.history.Adoption(head, target)

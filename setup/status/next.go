@@ -1,18 +1,45 @@
 package status
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"rein/gate"
 	"rein/internal/git"
+	"rein/internal/text"
 	"rein/project"
 	"rein/project/queue"
 )
 
-// NextCommand returns the one command that best moves the work on, or "" if there is nothing to do.
-func NextCommand(p *project.Project, r Report) string {
+// NextStep returns the one command that best moves the work on, and the advice that goes with it.
+// Both are empty if there is nothing to do.
+func NextStep(p *project.Project, r Report) (command, advice string) {
+	command = nextCommand(p, r)
+	if command == "" && r.Branch != nil && r.Branch.OK && !p.Private {
+		return "", "merge it on the forge"
+	}
+	if !strings.HasPrefix(command, "rein review approve ") {
+		return command, ""
+	}
+	blocked := cmp.Or(r.Uncommitted, r.Branch)
+	switch first := blocked.Problems[0]; {
+	case isRejected(first):
+		return command, first.Fixes[0].Label
+	case awaitsColleague(p, blocked) && !hasRemote(p):
+		return command, "ask a colleague to run"
+	case p.User.Agent() != nil:
+		return command, "ask a person to run"
+	default:
+		return command, ""
+	}
+}
+
+// isRejected is true while a rejection stands. A change that has been reworked since has a difference to read first.
+func isRejected(p gate.Problem) bool { return p.Code == gate.ReviewRejected && len(p.Fixes) == 1 }
+
+func nextCommand(p *project.Project, r Report) string {
 	switch {
 	case len(r.Undo.Lost) > 0:
 		return fmt.Sprint("rein undo diff ", r.Undo.Lost[len(r.Undo.Lost)-1].Step)
@@ -36,12 +63,12 @@ func NextCommand(p *project.Project, r Report) string {
 		return "git commit"
 	case r.answerCommand() != "":
 		return r.answerCommand()
-	case r.Branch != nil && !r.Branch.OK && r.Branch.Problems[0].NeedsOthers && madeAny(p, r.Branch.Change):
+	case r.Branch != nil && awaitsColleague(p, r.Branch) && hasRemote(p):
 		return p.TowardsReview(r.Branch.Change.Tip)
 	case r.Branch != nil && !r.Branch.OK:
 		return bestFix(r, r.Branch)
 	case r.Branch != nil:
-		return "git push"
+		return towardsLanding(p, r.Branch.Change.Tip)
 	case r.resumeCommand() != "":
 		return r.resumeCommand()
 	case r.Queue != nil && slices.ContainsFunc(r.Queue.Owed, func(row queue.Row) bool { return row.Debt.Unfetched }):
@@ -51,6 +78,48 @@ func NextCommand(p *project.Project, r Report) string {
 	default:
 		return ""
 	}
+}
+
+func awaitsColleague(p *project.Project, j *project.Judged) bool {
+	return !j.OK && j.Problems[0].NeedsOthers && !isRejected(j.Problems[0]) && madeAny(p, j.Change)
+}
+
+// towardsLanding is for a branch that is ready. It returns "" where the remote has it, and only the merge is left.
+func towardsLanding(p *project.Project, tip gate.ID) string {
+	branch, _ := p.Repo.SymbolicRef("HEAD")
+	name := strings.TrimPrefix(branch, "refs/heads/")
+	remotes, _ := p.Repo.Remotes()
+	pushed, _ := p.Repo.Resolve("refs/remotes/origin/" + name)
+	follows, _ := p.Repo.Config("branch." + name + ".merge")
+	rules, err := p.Rules()
+	isProtected := err == nil && rules.Protects(name)
+	switch {
+	case len(remotes) == 0:
+		return mergeHere(p, cmp.Or(name, tip.Short()))
+	case name == "":
+		return "git switch -c ready-" + tip.Short()
+	case !slices.Contains(remotes, "origin"):
+		return "git push -u " + text.Shell(remotes[0]) + " HEAD"
+	case pushed == tip:
+		return ""
+	case isProtected && follows == branch:
+		return "git push"
+	case isProtected:
+		return "git push -u origin HEAD" // never by force
+	default:
+		return p.PushCommand(name, tip)
+	}
+}
+
+// mergeHere merges into the protected branch, in the worktree that has it if there is one.
+func mergeHere(p *project.Project, work string) string {
+	target, _, _ := p.Gate.Upstream()
+	merge := "merge " + text.Shell(work)
+	worktrees, _ := p.Repo.Worktrees()
+	if i := slices.IndexFunc(worktrees, func(w git.Worktree) bool { return w.Branch == target }); i >= 0 {
+		return "git -C " + text.Shell(worktrees[i].Dir) + " " + merge
+	}
+	return "git switch " + text.Shell(target) + " && git " + merge
 }
 
 func lacksOnlyReview(j *project.Judged) bool {
@@ -66,6 +135,9 @@ func madeAny(p *project.Project, c gate.Change) bool {
 // is missing, or only checks are and they can run on the files as they are.
 func bestFix(r Report, j *project.Judged) string {
 	fixes := j.Problems[0].Fixes
+	if len(fixes) == 0 {
+		return "rein doctor"
+	}
 	inPlace := len(r.Untracked) == 0 && (r.Uncommitted == nil || j.Change.Source == gate.Unstaged)
 	onlyChecks := j.Unmet != nil && j.Reviewed()
 	if j.Problems[0].Code == gate.DoDMissing || (onlyChecks && inPlace) {

@@ -22,6 +22,8 @@ type Report struct {
 	Listed       bool            `json:"listed"`
 	MissingHooks []githooks.Name `json:"missing_hooks"`
 	EditedHooks  []githooks.Name `json:"-"`
+	// Joining is the email under which the user's key waits to be listed.
+	Joining string `json:"joining,omitempty"`
 	project.Standing
 	Task string `json:"dod,omitempty"` // the title of the active definition of done
 	// IsUnfinished is set where one of its criteria has failed on the uncommitted work.
@@ -33,12 +35,14 @@ type Report struct {
 	// Delegated holds the runs of rein ship that have not been closed.
 	Delegated []ship.Summary `json:"delegated,omitempty"`
 	Next      string         `json:"next,omitempty"`
+	// Advice says who is to run Next where that is not the user, or what to do where no command does it.
+	Advice string `json:"advice,omitempty"`
 	// Worktrees is filled only on request.
 	Worktrees []Worktree `json:"worktrees,omitempty"`
 }
 
 // Read returns all of the report but Undo, Next and Worktrees. What undo keeps needs no project, so
-// the caller can read that at the same time, and then ask NextCommand.
+// the caller can read that at the same time, and then ask NextStep.
 func Read(p *project.Project) (Report, error) {
 	// The queue has a gate of its own, since one cannot be shared, and is waited for however Read ends.
 	waiting := make(chan *queue.Summary, 1)
@@ -64,6 +68,9 @@ func readWorktree(p *project.Project) (r Report, err error) {
 		People: rules.People(), Require: rules.Checks.Required()}
 	if p.Repo.WorkTree != "" {
 		r.Standing, err = p.Standing(asked, false)
+		if err == nil && r.Branch == nil && !p.Private {
+			r.Branch, err = blockedInPlace(p)
+		}
 		if err != nil {
 			return r, err
 		}
@@ -73,5 +80,48 @@ func readWorktree(p *project.Project) (r Report, err error) {
 	}
 	r.Listed, r.MissingHooks = p.IsListed(rules), githooks.Missing(p.Repo)
 	r.EditedHooks = githooks.Edited(p.Repo)
+	if !r.Listed {
+		r.Joining = joining(p)
+	}
 	return r, nil
+}
+
+// joining returns the user's email if a request to join holds their key.
+func joining(p *project.Project) string {
+	email, _ := p.User.Email()
+	request, _ := p.Repo.Resolve("refs/remotes/origin/" + gate.JoinPrefix + email)
+	if request == "" {
+		return ""
+	}
+	if asked, _ := p.Gate.RulesAt(request); asked == nil || !p.IsListed(*asked) {
+		return ""
+	}
+	return email
+}
+
+// blockedInPlace is for a repository with no remote, where work is committed straight to the protected
+// branch and no push judges it. To stay quick, it reads the history only if the newest commit is blocked.
+func blockedInPlace(p *project.Project) (*project.Judged, error) {
+	head, _ := p.Repo.Resolve("HEAD")
+	if head == "" || hasRemote(p) {
+		return nil, nil
+	}
+	name, target, err := p.Gate.Upstream()
+	if err != nil || name == "" || target != "" {
+		return nil, nil //nolint:nilerr // Standing has reported it
+	}
+	parent, _ := p.Repo.Resolve("HEAD^")
+	var judged *project.Judged
+	for _, from := range []gate.ID{parent, ""} {
+		c, err := p.Gate.Since(name, from, head)
+		if judged, err = p.Judge(gate.AtMerge, c, err); err != nil || judged == nil || judged.OK {
+			return nil, err
+		}
+	}
+	return judged, nil
+}
+
+func hasRemote(p *project.Project) bool {
+	names, _ := p.Repo.Remotes()
+	return len(names) > 0
 }

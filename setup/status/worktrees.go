@@ -146,7 +146,7 @@ func (w *Worktree) read(place project.Place, settings identity.Undo) error {
 // take leaves out the queue and the runs, which are the whole repository's.
 func (w *Worktree) take(p *project.Project, r Report) {
 	r.Queue, r.Delegated = nil, nil
-	w.Standing, w.Task, w.Undo, w.Next = r.Standing, r.Task, r.Undo, w.inside(NextCommand(p, r))
+	w.Standing, w.Task, w.Undo, w.Next = r.Standing, r.Task, r.Undo, w.inside(nextCommand(p, r))
 }
 
 // inside returns a command that runs in the worktree.
