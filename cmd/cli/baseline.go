@@ -48,6 +48,9 @@ func (s *session) markedRun() (usage.Run, error) {
 		return run, err
 	}
 	p := gate.Problem{Code: "baseline-missing", Summary: err.Error(), Fixes: []gate.Fix{{Label: "mark the last run", Command: "rein baseline mark"}}}
+	if _, err := s.runs().Find(""); err != nil {
+		p.Fixes = []gate.Fix{{Label: "record a run, and mark it", Command: "rein ledger add first && rein baseline mark"}}
+	}
 	if !s.json {
 		s.printProblem("", p)
 		return run, errNo

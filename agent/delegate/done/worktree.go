@@ -36,7 +36,7 @@ func (s *site) examineWorktrees(w *Work, o Options) error {
 	}
 	for _, dir := range s.part.Dirs {
 		if exists(dir) && !slices.Contains(s.facts.Worktrees, dir) {
-			s.block(unknownWorktree(dir))
+			s.block(unknownWorktree(dir, "git worktree repair "+text.Shell(dir)))
 		}
 	}
 	for _, tree := range s.trees {
@@ -51,8 +51,9 @@ func (s *site) examineWorktrees(w *Work, o Options) error {
 	return nil
 }
 
-func unknownWorktree(dir string) gate.Problem {
-	return problem(WorktreeUnknown, "git does not know "+dir+" as a worktree, so what is in it cannot be judged", "reconnect it, or else delete it", "git worktree repair "+text.Shell(dir))
+func unknownWorktree(dir, repair string) gate.Problem {
+	summary := "git does not know " + dir + " as a worktree, so what is in it cannot be judged"
+	return problem(WorktreeUnknown, summary, "reconnect it, or else delete it", repair)
 }
 
 // forbids returns why a worktree must stay, whatever its files hold, or nil.
@@ -72,7 +73,8 @@ func (s *site) forbids(tree git.Worktree, all []git.Worktree, w *Work, o Options
 	case !exists(tree.Dir):
 		return nil
 	case place.Top != tree.Dir:
-		return new(unknownWorktree(tree.Dir))
+		// Git lists this one. Given its path, it would mend the link and fail all the same.
+		return new(unknownWorktree(tree.Dir, "git worktree repair"))
 	case inner >= 0:
 		return new(problem(WorktreeNested, tree.Dir+" holds another worktree", "remove that first", "git worktree remove "+text.Shell(all[inner].Dir)))
 	case exists(filepath.Join(place.GitDir, "modules")):

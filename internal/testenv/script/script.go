@@ -48,7 +48,7 @@ var shorthands = map[string]string{
 func Params(dir string) testscript.Params {
 	commands := map[string]func(*testscript.TestScript, bool, []string){
 		"as": as, "by": by, "land": land, "exits": Exits, "capture": capture, "model": playModel, "sent": sent,
-		"forge": useForge,
+		"forge": useForge, "refused": refused, "paste": paste, "mended": mended,
 	}
 	for name, script := range shorthands {
 		commands[name] = func(ts *testscript.TestScript, neg bool, args []string) {
@@ -68,6 +68,7 @@ func setUp(e *testscript.Env) error {
 	env = append(env, "WORK="+e.WorkDir, "$=$")
 	e.Values[stageKey{}] = &stage{}
 	e.Values[forgeKey{}] = &scriptForge{}
+	e.Values[refusalKey{}] = &refusal{}
 	e.Vars, e.Cd = env, filepath.Join(e.WorkDir, "repo")
 	return errors.Join(err, os.MkdirAll(e.Cd, 0o700))
 }
