@@ -72,7 +72,8 @@ func (s Sync) Run(ctx context.Context) (Report, error) {
 		p.Fixes = []gate.Fix{{Label: "try again", Command: "rein forge sync"}}
 	}
 	unposted := r.postStatuses(ctx, unsent != nil)
-	return r.report, cmp.Or(unread, unsent, unposted, r.memory.save(file))
+	r.memory.IsPosting = false
+	return r.report, cmp.Or(unread, unsent, unposted, r.memory.save())
 }
 
 // fetch brings in the remote's branches and records.

@@ -27,7 +27,10 @@ type memory struct {
 	// Trees holds, for each pull request, those with witnessed records in the notes tree Records.
 	Trees   map[int][]gate.ID `json:"trees"`
 	Records gate.ID           `json:"records"`
+	// IsPosting is stored while a round changes statuses. If that round is killed, the forge may show anything.
+	IsPosting bool `json:"posting,omitempty"`
 
+	file   string
 	stored []byte
 }
 
@@ -40,6 +43,8 @@ type known struct {
 	Judged   string      `json:"judged,omitempty"`
 	Standing standing    `json:"standing"`
 	Posted   *api.Status `json:"posted,omitempty"`
+	// Verdicts counts the records on Head's tree. After a new one, or a review, a sync elsewhere may have changed the status.
+	Verdicts int `json:"verdicts,omitempty"`
 }
 
 type merge struct {
@@ -57,18 +62,36 @@ func recall(file, whose string) *memory {
 		isSound = isSound && k != nil
 	}
 	if !isSound || m.Whose != whose {
-		return &memory{Whose: whose, Pulls: map[int]*known{}, Trees: map[int][]gate.ID{}}
+		return &memory{Whose: whose, Pulls: map[int]*known{}, Trees: map[int][]gate.ID{}, file: file}
 	}
-	m.stored = data
+	if m.IsPosting {
+		for _, k := range m.Pulls {
+			k.Posted = nil
+		}
+	}
+	m.file, m.stored, m.IsPosting = file, data, false
 	return &m
 }
 
-func (m *memory) save(file string) error {
+func (m *memory) save() error {
 	data, err := json.Marshal(m)
 	if err != nil || bytes.Equal(data, m.stored) {
 		return err
 	}
-	return state.Write(file, data, 0o600)
+	m.stored = data
+	return state.Write(m.file, data, 0o600)
+}
+
+// startPosting comes before a status is changed. On a full disk it forgets everything, as the status must still be set.
+func (m *memory) startPosting() {
+	if m.IsPosting {
+		return
+	}
+	m.IsPosting = true
+	if m.save() != nil {
+		m.stored = nil
+		_ = os.Remove(m.file)
+	}
 }
 
 // note takes in a pull request whose reviews may have changed.
@@ -77,7 +100,8 @@ func (m *memory) note(pull api.Pull) {
 	if k == nil || k.Head != pull.Head {
 		k = &known{}
 	}
-	k.Pull, k.IsRead, m.Pulls[pull.Number] = pull, false, k
+	k.Pull, k.IsRead, k.Posted = pull, false, nil
+	m.Pulls[pull.Number] = k
 	isStale := func(old merge) bool { return old.Number == pull.Number || pull.Updated.Sub(old.At) > 2*recently }
 	if pull.State == api.Merged {
 		m.Merged = append(slices.DeleteFunc(m.Merged, isStale), merge{pull.Number, pull.Head, pull.MergedAt})

@@ -103,7 +103,19 @@ func (r *round) rejudge(k *known, records string) (err error) {
 		return fmt.Errorf("pull request %d: %w", k.Number, err)
 	}
 	k.Judged = facts
+	if verdicts, err := r.countVerdicts(k.Head); err != nil || verdicts != k.Verdicts {
+		k.Verdicts, k.Posted = verdicts, nil
+	}
 	return nil
+}
+
+func (r *round) countVerdicts(commit gate.ID) (int, error) {
+	tree, err := r.Project.Repo.TreeOf(commit)
+	if err != nil {
+		return 0, err
+	}
+	entries, err := r.gate.Reviews().Read(tree)
+	return len(entries), err
 }
 
 // qualify adds to a status what only the witness knows.
@@ -139,6 +151,8 @@ func (r *round) post(ctx context.Context, k *known, status api.Status) error {
 			return nil
 		}
 	}
+	r.memory.startPosting()
+	k.Posted = nil // a request that fails may have arrived all the same
 	if err := r.Forge.SetStatus(ctx, k.Head, status); err != nil {
 		return err
 	}

@@ -68,10 +68,14 @@ type Trouble struct {
 	IsDown bool          // it drops the connection
 	Status int           // it answers with this status
 	Limit  time.Duration // it says that its rate limit ends after this long
+	// Then, if set, runs once the request has been carried out, and no answer is sent.
+	Then func()
 	// Count is how many requests meet the trouble; all do if it is 0. Only those whose method and path hold Match are counted.
 	Count int
 	Match string
 }
+
+func (t Trouble) isNone() bool { return !t.IsDown && t.Status == 0 && t.Limit == 0 && t.Then == nil }
 
 // Misbehave replaces the server's trouble.
 func (s *Server) Misbehave(t Trouble) {
@@ -101,7 +105,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case err != nil:
 		c.fail(http.StatusInternalServerError, err.Error())
-	case t == Trouble{} || !strings.Contains(line, t.Match):
+	case t.isNone() || !strings.Contains(line, t.Match):
 		s.mux.ServeHTTP(w, r)
 	default:
 		s.trouble.Count--
@@ -115,6 +119,10 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 func (c *call) suffer(t Trouble) {
 	seconds := int64(t.Limit / time.Second)
 	switch {
+	case t.Then != nil:
+		c.server.mux.ServeHTTP(httptest.NewRecorder(), c.Request)
+		t.Then()
+		panic(http.ErrAbortHandler)
 	case t.IsDown:
 		panic(http.ErrAbortHandler)
 	case t.Status != 0:
