@@ -1,8 +1,12 @@
 package git
 
 import (
+	"io/fs"
+	"os"
+	"path"
 	"slices"
 	"strings"
+	"time"
 )
 
 // RefRefused reports whether Fetch or Push reached the remote and then could not
@@ -23,8 +27,50 @@ func (r *Repo) FetchOverwrites(ref string) (bool, error) {
 }
 
 // Fetch updates the refs that the refspecs name, and nothing else. The remote
-// is a configured name or a URL.
+// is a configured name or a URL. It gets past the locks of a fetch that was killed.
 func (r *Repo) Fetch(remote string, refspecs ...string) error {
+	err := r.fetch(remote, refspecs)
+	if RefRefused(err) && r.outwaitLocks(refspecs) {
+		return r.fetch(remote, refspecs)
+	}
+	return err
+}
+
+// fetchLockLife is far longer than a fetch, which may be the user's own, holds the lock of a ref.
+const fetchLockLife = 10 * time.Second
+
+// outwaitLocks waits until the refs that some refspecs write are free, and reports whether any was not.
+func (r *Repo) outwaitLocks(refspecs []string) bool {
+	var locked []string
+	for _, refspec := range refspecs {
+		if _, destination, writes := strings.Cut(refspec, ":"); writes {
+			locked = append(locked, r.lockedRefs(destination)...)
+		}
+	}
+	deadline := time.Now().Add(fetchLockLife + time.Second)
+	for _, ref := range locked {
+		for r.IsLocked(ref) && time.Now().Before(deadline) {
+			time.Sleep(10 * time.Millisecond)
+			r.BreakStaleLock(ref, fetchLockLife)
+		}
+	}
+	return len(locked) > 0
+}
+
+// lockedRefs lists the refs that have a lock file, among those of a name that may end with a star.
+func (r *Repo) lockedRefs(pattern string) (refs []string) {
+	start, isGlob := strings.CutSuffix(pattern, "*")
+	_ = fs.WalkDir(os.DirFS(r.CommonDir), path.Dir(start), func(file string, _ fs.DirEntry, _ error) error {
+		ref, isLock := strings.CutSuffix(file, ".lock")
+		if isLock && (ref == start || (isGlob && strings.HasPrefix(ref, start))) {
+			refs = append(refs, ref)
+		}
+		return nil
+	})
+	return refs
+}
+
+func (r *Repo) fetch(remote string, refspecs []string) error {
 	args := []string{"fetch", "--quiet", "--prune", "--no-prune-tags", "--no-tags", "--refmap=", "--no-filter",
 		"--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules", "--no-write-commit-graph"}
 	return r.Command(append(append(args, "--end-of-options", remote), refspecs...)...).Run()
