@@ -45,6 +45,20 @@ func (s *Store) add(added map[ID][][]byte) error {
 	return err
 }
 
+// AppendVerdict stores the records of one verdict, and keeps the tree of the first. They come
+// last of all that can fail, so a verdict that was reported as failed does not count.
+func (s *Store) AppendVerdict(records ...Signed) error {
+	if err := s.Keep(records[0].Tree); err != nil {
+		return err
+	}
+	if err := s.Append(records...); err != nil {
+		return err
+	}
+	// Bringing the index up to date now keeps that out of the commit's time.
+	_, _ = s.HasObjections()
+	return nil
+}
+
 const kept = "refs/rein/kept"
 
 // Keep saves reviewed trees from git's garbage collector for a while, so that

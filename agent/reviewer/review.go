@@ -170,14 +170,12 @@ func (r *Runner) record(record notes.Record, o Outcome) error {
 	if err := o.Save(repo.StateDir(), signed); err != nil {
 		return err
 	}
-	if err := store.Append(signed); err != nil {
+	if err := store.AppendVerdict(signed); err != nil {
 		return err
 	}
 	for _, f := range o.Findings {
 		trail.NoteSetback(repo.StateDir(), trail.Setback{Time: time.Now(), Finding: true, Code: f.Category,
 			Subject: text.Cut(cmp.Or(f.Title, f.File), 200), Occasion: string(record.Tree)})
 	}
-	// Bringing the index up to date now keeps that out of the commit's time.
-	_, err = store.HasObjections()
-	return errors.Join(err, store.Keep(record.Tree))
+	return nil
 }

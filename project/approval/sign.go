@@ -179,10 +179,5 @@ func store(p *project.Project, records []notes.Record, signer notes.Signer, name
 			return err
 		}
 	}
-	if err := p.Gate.Reviews().Append(signed...); err != nil {
-		return err
-	}
-	// Bringing the index up to date now keeps that out of the commit's time.
-	_, err = p.Gate.Reviews().HasObjections()
-	return errors.Join(err, p.Gate.Reviews().Keep(records[0].Tree))
+	return p.Gate.Reviews().AppendVerdict(signed...)
 }

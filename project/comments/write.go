@@ -46,8 +46,10 @@ func (w Writer) Add(c gate.Change, s Spot, words string) (Result, error) {
 		return Result{}, err
 	}
 	r := notes.Record{Tree: c.Tree, Tip: c.Tip, Work: work.Origin(), Reason: words, Comment: &notes.Comment{Anchor: &anchor}}
-	result, err := w.store(r)
-	return result, errors.Join(err, p.Gate.Comments().Keep(c.Tree))
+	if err := p.Gate.Comments().Keep(c.Tree); err != nil {
+		return Result{}, err
+	}
+	return w.store(r)
 }
 
 func (w Writer) anchor(c gate.Change, s Spot) (notes.Anchor, error) {
