@@ -3,6 +3,7 @@ package enforce_test
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -157,6 +158,12 @@ func FuzzRead(f *testing.F) {
 	for _, d := range dialects {
 		f.Add(d.event("/", d.before, d.write, `{"`+d.file+`":"a.sh"}`))
 		f.Add(d.event("/", d.before, "replace", `"*** Begin Patch"`))
+	}
+	for id := range dialects {
+		recorded, _ := os.ReadFile("testdata/" + id + ".jsonl") // not every client has a recording
+		for event := range strings.Lines(string(recorded)) {
+			f.Add(event)
+		}
 	}
 	f.Fuzz(func(t *testing.T, event string) {
 		for _, c := range all.WithEvents() {

@@ -156,6 +156,8 @@ func TestPathsMatchAsGitDoes(t *testing.T) {
 
 func FuzzParsePolicy(f *testing.F) {
 	f.Add("profile = 'lean'\nprotected = ['r/*']\n[review]\nsensitive = ['a/**', '!b']\n[sync]\nremotes = ['o']")
+	f.Add("[review]\ncodeowners = true\noverride = ['e@x']\n[review.groups]\na = ['@b']\nb = ['@a', 'c@x']\n" +
+		"[[review.rules]]\npaths = ['b/']\nowners = ['@a']\napprovals = 2\n[[review.bots]]\nemail = 'r@x'\npaths = ['V']")
 	for _, tc := range badPolicies[:len(badPolicies)-3] {
 		f.Add(tc.text)
 	}

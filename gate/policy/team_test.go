@@ -82,6 +82,7 @@ func TestBadSignerNamesItsLine(t *testing.T) {
 
 func FuzzParseTeam(f *testing.F) {
 	f.Add(withKeys("ann@x,a@y K1\nci@x namespaces=\"rein-auto\" K2"))
+	f.Add(withKeys("ann@x,@Ann#github:7,@annie K1\nci@x namespaces=\"rein-witness\" K2"))
 	for line := range badSigners {
 		f.Add(withKeys("ann@x K1\n" + line))
 	}
@@ -100,6 +101,9 @@ func FuzzParseTeam(f *testing.F) {
 			again, err := policy.ParseTeam([]byte(s.String()))
 			if err != nil || again.Signers[0].Key != s.Key || again.Signers[0].Auto != s.Auto || !slices.Equal(again.Signers[0].Emails, s.Emails) {
 				t.Fatalf("%q does not read back as itself: %v", s, err)
+			}
+			if read := again.Signers[0]; !slices.Equal(read.Logins, s.Logins) || !slices.Equal(read.Accounts, s.Accounts) {
+				t.Fatalf("%q reads back with the logins %q and the accounts %v", s, read.Logins, read.Accounts)
 			}
 		}
 	})

@@ -64,7 +64,12 @@ func readForge(p *project.Project) (pulls map[int]forgePull) {
 	if json.Unmarshal(data, &pulls) != nil || pulls == nil {
 		return map[int]forgePull{}
 	}
+	maps.DeleteFunc(pulls, func(_ int, pull forgePull) bool { return slices.ContainsFunc(pull.Threads, forgeThread.isDamaged) })
 	return pulls
+}
+
+func (t forgeThread) isDamaged() bool {
+	return len(t.Comments) == 0 || len(t.Comments[0].ID) < idLength
 }
 
 func editForge(p *project.Project, edit func(map[int]forgePull)) error {

@@ -125,7 +125,7 @@ func (pl placer) follow(a notes.Anchor, path string, blob gate.ID) (s Spot, outd
 		}
 	}
 	if line, found := byDigests(a, after); found {
-		s.Line, s.EndLine = line, min(line+a.EndLine-a.Line, len(after))
+		s.Line, s.EndLine = line, line+min(a.EndLine-a.Line, len(after)-line)
 		return s, false, nil
 	}
 	s.Line = min(s.Line, len(after))

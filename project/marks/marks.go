@@ -117,7 +117,7 @@ func (b Book) read() (stored, error) {
 	if s.V > format {
 		return none, fmt.Errorf("a newer rein wrote this branch's marks, in %s", b.file)
 	}
-	if err != nil || s.Files == nil {
+	if err != nil || s.Files == nil || s.Drafts == nil {
 		return none, fmt.Errorf("this branch's marks are damaged; to start afresh, delete %s", b.file)
 	}
 	return s, nil

@@ -12,6 +12,10 @@ import (
 func FuzzStreams(f *testing.F) {
 	f.Add(`{"type":"assistant","message":{"id":"a","usage":{"input_tokens":3}}}` + "\n" + `{"type":"result","result":"Done"}`)
 	f.Add(`{"type":"item.completed","item":{"type":"agent_message","text":"Done"}}` + "\n" + `{"type":"turn.completed","usage":{"input_tokens":3}}`)
+	f.Add(`{"type":"message","role":"assistant","content":"Done"}` + "\n" + `{"type":"result","status":"success","stats":{"cached":3}}`)
+	f.Add(`{"type":"assistant.message","data":{"content":"Done"}}` + "\n" + `{"type":"result","exitCode":0}`)
+	f.Add(`{"type":"text","part":{"text":"Done"}}` + "\n" + `{"type":"step_finish","part":{"reason":"stop","tokens":{"input":3}}}`)
+	f.Add(`{"type":"message_end","message":{"role":"assistant","stopReason":"stop","content":[{"type":"text","text":"Done"}]}}`)
 	f.Add(`{"status":"done","answer":"Done"}`)
 	f.Add(QuestionMark + " Which?")
 	f.Add("")
