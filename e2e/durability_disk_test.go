@@ -3,7 +3,9 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,6 +37,13 @@ func TestFullDisk(t *testing.T) {
 		{name: "sync", before: "git clone -q ../server.git ../other; rein -C ../other review approve HEAD -m theirs; rein review approve -m ours",
 			write: "rein sync", stored: "git -C ../server.git grep ours refs/notes/rein/reviews; git grep theirs refs/notes/rein/reviews",
 			after: "rein sync; git -C ../server.git grep ours refs/notes/rein/reviews; git -C ../server.git grep theirs refs/notes/rein/reviews"},
+		{name: "comment", write: "rein review comment file:1 -m kept", stored: "rein review comments | grep kept",
+			after: "rein review comment file:1 -m next; rein review comments | grep next"},
+		{name: "rein commit", before: "rein dod new Task --criterion 'It works :: true'; echo more >>file",
+			write: "CLAUDECODE=1 rein commit -am Change", stored: "git show HEAD:file | grep more; rein dod list | grep finished",
+			after: "grep more file; git diff --quiet HEAD || rein commit -am Change; git push -q; rein verify HEAD^..HEAD"},
+		{name: "rejected rein commit", before: "rein review reject -m No",
+			write: "rein commit -m Change 2>&1 | grep review-rejected", stored: "true", after: "test $(git rev-list --count HEAD) = 1"},
 		{name: "trail add", write: "rein trail add kept", stored: "rein trail rotate; grep -r kept .rein/trail/inbox",
 			after: "rein trail add next; grep -r next .rein/trail/inbox"},
 		{name: "dod new", write: "rein dod new Task " + criteria, stored: "rein dod show | grep 'The last'",
@@ -61,26 +70,68 @@ func TestFullDisk(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			w, _ := newWorkplace(t).withModel(t)
 			w.Sh(c.before)
-			root := filepath.Dir(w.Dir)
-			w.Sh("cp -a .. " + root + ".start")
-			t.Cleanup(func() { _ = os.RemoveAll(root + ".start") })
-			for pages, successes := 0, 0; successes < 3; pages += 1 + pages/8 {
-				must(t, unix.Mount("tmpfs", root, "tmpfs", 0, "size=32m"))
-				w.In("..").Sh("cp -a " + root + ".start/. .")
-				leaveRoom(t, root, pages)
-				out, err := w.shell(".", c.write).CombinedOutput()
-				must(t, unix.Mount("", root, "", unix.MS_REMOUNT, "size=32m"))
-				check := c.after + `; test -z "$(git status --short | grep -v file)"; test -z "$(find .git/refs .git/index.lock -name '*.lock' 2>/dev/null)"; git fsck`
-				if err == nil {
-					successes, check = successes+1, c.stored+"; "+check
-				}
-				if said, failure := w.shell(".", "set -x; "+check).CombinedOutput(); failure != nil || pages > 500 || strings.Contains(string(out), "goroutine ") {
-					t.Errorf("with room for %d pages: %v\n%.600s\nthen: %v\n%s", pages, err, out, failure, said[max(0, len(said)-1200):])
-					successes = 3
-				}
-				must(t, unix.Unmount(root, unix.MNT_DETACH))
-			}
+			w.squeeze(t, w.running(c.write), c.stored, c.after)
 		})
+	}
+	t.Run("witness", func(t *testing.T) {
+		p := newWitnessPost(t, newWorkplace(t))
+		p.click(true)
+		p.Sh(p.sync("watch"))
+		p.click(false)
+		const withdrawn = "rein -C ../forge.git verify main..topic 2>&1 | grep review-withdrawn"
+		p.squeeze(t, p.running(p.sync("watch")), withdrawn, p.sync("watch")+"; "+withdrawn+"; git -C ../watch fsck")
+	})
+	for name, fields := range pageWrites {
+		t.Run("page "+name, func(t *testing.T) {
+			w := newWorkplace(t)
+			w.Sh("rein review comment file:1 -m First; rein review reject -m First; mkdir .git/rein/marks")
+			const stored = "{ " + storedByPages + " || true; } | grep "
+			w.squeeze(t, func() func() ([]byte, error) {
+				s := serveReview(t, w.Folder)
+				body := fmt.Sprintf(`{"version":%q,`+fields+"}", s.ask("view", "{}").Version, "kept")
+				return func() ([]byte, error) {
+					status, answer := s.post(name, body)
+					_, _ = s.cmd.Process.Signal(unix.SIGTERM), s.cmd.Wait()
+					if status != http.StatusOK {
+						return []byte(answer), errors.New(http.StatusText(status))
+					}
+					return []byte(answer), nil
+				}
+			}, stored+"kept", stored+"First; test -z \"$(rein review brief 2>&1 | grep damaged)\"")
+		})
+	}
+}
+
+// A diskWriter gets ready while there is room, and returns what then writes without.
+type diskWriter func() (write func() (said []byte, err error))
+
+func (w workplace) running(script string) diskWriter {
+	return func() func() ([]byte, error) { return w.shell(".", script).CombinedOutput }
+}
+
+// squeeze tries a writer with ever more room. The script stored must pass once it has succeeded, and after in any case.
+func (w workplace) squeeze(t *testing.T, writer diskWriter, stored, after string) {
+	root := filepath.Dir(w.Dir)
+	w.Sh("cp -a .. " + root + ".start")
+	t.Cleanup(func() { _ = os.RemoveAll(root + ".start") })
+	for pages, successes := 0, 0; successes < 3; pages += 1 + pages/8 {
+		must(t, unix.Mount("tmpfs", root, "tmpfs", 0, "size=32m"))
+		w.In("..").Sh("cp -a " + root + ".start/. .")
+		write := writer()
+		leaveRoom(t, root, pages)
+		out, err := write()
+		must(t, unix.Mount("", root, "", unix.MS_REMOUNT, "size=32m"))
+		check := after + `; test -z "$(git status --short | grep -v file)"
+			test -z "$(find .git/refs .git/index.lock -name '*.lock' 2>/dev/null)"; git fsck`
+		if err == nil {
+			successes, check = successes+1, stored+"; "+check
+		}
+		said, failure := w.shell(".", "set -x; "+check).CombinedOutput()
+		if failure != nil || pages > 500 || strings.Contains(string(out), "goroutine ") {
+			t.Errorf("with room for %d pages: %v\n%.600s\nthen: %v\n%s", pages, err, out, failure, said[max(0, len(said)-1200):])
+			successes = 3
+		}
+		must(t, unix.Unmount(root, unix.MNT_DETACH))
 	}
 }
 

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -15,6 +16,8 @@ import (
 	"rein/internal/testenv/model"
 	"rein/internal/testenv/script"
 )
+
+var kills = flag.Int("kills", 6, "how many rounds the tests of killed pages, commenters, witnesses and commits play")
 
 // A killer ends commands at random moments of their usual life.
 type killer struct {
@@ -144,6 +147,21 @@ func TestKilledSnapshotsAndUndosLoseNothing(t *testing.T) {
 		first=$(rein undo list -n 100 $f | sed -n 's/^\([0-9][0-9]*\) .*/\1/p' | tail -n 1)
 		test -z "$first" || rein undo show $first $f >$f; done`)
 	w.prints(t, files, start)
+}
+
+func TestUndosBesideEachOtherAndAnAgentLoseNothing(t *testing.T) {
+	w := newWorkplace(t)
+	w.Sh("for i in 0 1 2 3; do seq $i 99 >mine$i; done")
+	const files = "cat mine? | cksum"
+	start := w.Sh(files)
+	w.Sh(toolCall("s", "make") + "; rm mine?; " + afterCall("make"))
+	atOnce(t, 5, func(i int) *exec.Cmd {
+		if i == 4 {
+			return w.shell(".", toolCall("s", "make more")+"; echo new >new; "+afterCall("make more"))
+		}
+		return w.command(".", "undo", fmt.Sprint("mine", i), "--step", "1", "--yes")
+	})
+	w.prints(t, files+"; cat new", start+"\nnew")
 }
 
 func TestKilledTrailWritersLoseNothingAcknowledged(t *testing.T) {
