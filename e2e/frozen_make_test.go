@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"flag"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/disk"
 	"rein/internal/testenv"
 	"rein/internal/testenv/forge"
 )
@@ -76,6 +79,8 @@ func TestFreeze(t *testing.T) {
 	w, _ = w.withModel(t)
 	w.Sh(history + toolCall("one", "terraform destroy"))
 	witnessClicks(t, w)
+	readOnPage(t, w)
+	w.Sh("echo 'My own plan' >plan.txt; " + toolCall("s", "sh tidy.sh") + "; rm plan.txt; " + afterCall("sh tidy.sh"))
 	w.Sh(`
 		git bundle create -q ../repo.bundle --branches --tags --glob=refs/notes
 		rm -rf ~/.config/rein/signing_key ~/.config/rein/.lock ~/.local/state/rein/worktrees .git/rein/index-* .git/rein/wrapper.sh`)
@@ -87,6 +92,17 @@ func TestFreeze(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+// readOnPage leaves a mark, a draft and a resolved thread on the branch range.
+func readOnPage(t *testing.T, w workplace) {
+	t.Helper()
+	s := serveReview(t, w.Folder, "main..range")
+	version := s.ask("view", "{}").Version
+	s.ask("mark", `{"version":%q,"path":"range.txt","new":"100644 %s","reviewed":true}`, version, w.Git("rev-parse", "range:range.txt"))
+	s.ask("draft", `{"version":%q,"key":"verdict","draft":{"key":"verdict","text":"Half a thought"}}`, version)
+	s.ask("comment", `{"version":%q,"text":"Is it final","spot":{"path":"range.txt","line":1}}`, version)
+	w.Sh("rein review resolve $(rein review comments main..range | grep -oE '[0-9a-f]{10}' | head -n 1) -m 'It is'")
 }
 
 // witnessClicks adds the branch clicked, which Bob has approved on a forge after a request for changes was dismissed.
@@ -127,7 +143,13 @@ func thaw(frozen fs.FS, root testenv.Folder) error {
 		if ext := filepath.Ext(name); ext != ".bundle" && ext != ".zst" {
 			data = bytes.ReplaceAll(data, []byte(frozenRoot), []byte(root.Dir))
 		}
+		name = strings.Replace(name, undoStoreOf(frozenRoot), undoStoreOf(disk.Resolve(root.Dir)), 1)
 		root.Write(strings.ReplaceAll(name, "/dot.", "/."), string(data))
 		return err
 	})
+}
+
+// undoStoreOf names the folder of a project's snapshots, which is tied to its path.
+func undoStoreOf(root string) string {
+	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(root+"/repo")))
 }

@@ -54,6 +54,12 @@ func TestFrozenProjectsOpen(t *testing.T) {
 			if _, hasOverride := w.Try("rev-parse", "--verify", "owners"); hasOverride {
 				answers("rein verify --json owners^..owners", `"state":"overridden".*"by":"ann@example.com","reason":"The till is down"`)
 				answers("rein verify clicks..clicked", `^verified: 1 commit; .*bob@example.com \(witnessed\)$`)
+				answers("rein review comments --resolved main..range", `range.txt:1 +\(resolved by ann@example.com\).*Is it final.*It is$`)
+				// A project is frozen for longer than steps are kept by default.
+				answers(`printf '[undo]\nmax_age = "36500d"\n' >>~/.config/rein/config.toml; rein undo list plan.txt`, `codex.*sh tidy.sh`)
+				answers("rein undo plan.txt --yes >/dev/null; cat plan.txt; rm plan.txt", `^My own plan$`)
+				_, page := serveReview(t, w.Folder, "main..range").enter().post("view", "{}")
+				holdsOnce(t, page, []string{`"proof":"mark"`, "Half a thought"})
 			}
 			answers("rein verify main..rejected", `review-rejected.*Not wanted.*exit 1$`)
 			answers("rein review list main^", `approve .* 1 file, automatic, by command, 0 findings`)

@@ -98,13 +98,18 @@ type pageAnswer struct {
 	}
 }
 
-func (s *reviewServer) ask(name, format string, args ...any) (a pageAnswer) {
-	s.t.Helper()
+// enter trades the token for the secret, the first time.
+func (s *reviewServer) enter() *reviewServer {
 	if s.secret == "" {
 		_, secret := s.post("enter", `{"token":"`+s.token+`"}`)
 		s.secret = strings.Trim(secret, "\"\n")
 	}
-	if _, body := s.post(name, fmt.Sprintf(format, args...)); json.Unmarshal([]byte(body), &a) != nil {
+	return s
+}
+
+func (s *reviewServer) ask(name, format string, args ...any) (a pageAnswer) {
+	s.t.Helper()
+	if _, body := s.enter().post(name, fmt.Sprintf(format, args...)); json.Unmarshal([]byte(body), &a) != nil {
 		s.t.Fatalf("%s answers: %s", name, body)
 	}
 	return a
