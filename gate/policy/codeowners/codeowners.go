@@ -112,10 +112,24 @@ func (f *File) linesOf(data []byte) []line {
 		if written == "" || written[0] == '#' {
 			continue
 		}
-		lines = append(lines, line{number, written})
+		lines = append(lines, line{number, withPlainSpace(written)})
 		f.checkCharacters(number, written)
 	}
 	return lines
+}
+
+// withPlainSpace keeps a rule in force where a no-break space, or its like, ends the pattern. One inside a file's name stays.
+func withPlainSpace(written string) string {
+	i := strings.IndexFunc(written, unicode.IsSpace)
+	if i < 0 || isBlank(written[i]) {
+		return written
+	}
+	_, size := utf8.DecodeRuneInString(written[i:])
+	rest := written[i+size:]
+	if next, _ := cutWord(rest); next == "" || strings.Contains(next, "@") {
+		return written[:i] + " " + rest
+	}
+	return written
 }
 
 // checkCharacters reports what an editor hides, and a forge takes for part of a name.

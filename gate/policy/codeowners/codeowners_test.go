@@ -102,7 +102,10 @@ func TestRules(t *testing.T) {
 		{github, "./docs/ @a", "", "1 matches no file"},
 		{github, `docs\a.md @a`, "", "1 backslash"},
 		{github, "@org/team", "", "1 put * before it"},
-		{github, "*.md\u00a0@a", "", "1 U+00A0"},
+		{github, "*.md\u00a0@a", "@a", "1 U+00A0"},
+		{github, "docs/\u00a0 @a", "@a", "1 U+00A0"},
+		{gitlab, "*.md\u3000a@example.com\u00a0@b", "a@example.com @b", "1 U+3000"},
+		{github, "docs/\u00a0b.md @a", "", "1 U+00A0"},
 		{github, "caf\xe9 @a", "", "1 UTF-8"},
 		{github, "* @a\n" + strings.Repeat("#", codeowners.MaxSize), "", "1 larger than 3 MB"},
 
