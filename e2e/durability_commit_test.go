@@ -22,12 +22,14 @@ func TestKilledCommitsCanBeRepeated(t *testing.T) {
 			}
 			w.Sh("rein commit -am 'Change the file'")
 		}
-		w.prints(t, "git rev-parse HEAD^; git show HEAD:file HEAD:other; cat other", fmt.Sprintf("%s\n%d\nwork %[2]d\nwork %[2]d", before, i))
+		want := fmt.Sprintf("%s\n%d\nwork %[2]d\nwork %[2]d", before, i)
+		w.prints(t, "git rev-parse HEAD^; git show HEAD:file HEAD:other; cat other", want)
 	}
 	w.Sh("rein verify origin/main..main; git fsck --strict")
 }
 
-func TestOfCommitsAtOnceExactlyOneIsMade(t *testing.T) {
+// The one that is acknowledged is the only one made, and it has its own message.
+func TestCommitsAtOnceAreMadeOnce(t *testing.T) {
 	w, _ := newWorkplace(t).withModel(t)
 	said := make([]string, 3)
 	var all sync.WaitGroup
@@ -39,5 +41,6 @@ func TestOfCommitsAtOnceExactlyOneIsMade(t *testing.T) {
 		})
 	}
 	all.Wait()
-	w.prints(t, "git log --format=%s origin/main..main; git status --short; rein verify origin/main..main >/dev/null", strings.Join(said, ""))
+	w.prints(t, "git log --format=%s origin/main..main", strings.Join(said, ""))
+	w.prints(t, "rein commit -m Last >/dev/null 2>&1 || true; git show HEAD:file; rein verify HEAD^..HEAD >/dev/null", "change")
 }

@@ -7,12 +7,15 @@ package commit
 import (
 	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/internal/git"
+	"rein/internal/state"
 	"rein/project"
 	"rein/project/checker"
 	"rein/project/tasks"
@@ -215,7 +218,22 @@ func (a *attempt) needsReview() (bool, error) {
 	return !approved, err
 }
 
+// lock lets one commit at a time run in a work tree. git passes each one's message through the same file.
+func (a *attempt) lock() (unlock func(), err error) {
+	repo := a.project.Repo
+	unlock, err = state.LockWithin(filepath.Join(repo.StateDir(), "commit-"+filepath.Base(repo.GitDir)+".lock"), 0o666, time.Minute)
+	if errors.Is(err, state.ErrLocked) {
+		err = errors.New("another rein commit is still committing in this work tree; try again when it has ended")
+	}
+	return unlock, err
+}
+
 func (a *attempt) commit() error {
+	unlock, err := a.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	now, err := a.pending()
 	if err != nil {
 		return err
