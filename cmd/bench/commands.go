@@ -94,14 +94,19 @@ var (
 	longHistory  = shape{1000, 100_000, 1} // and as many records
 )
 
-// commandRows time each use against git status, among few files and among many.
-func commandRows() []row {
+// commandRows time each use against git status.
+func commandRows(s size) []row {
 	var all []row
-	for _, s := range sizes {
-		for _, u := range slices.Concat(recordUses, otherUses) {
-			all = append(all, row{name: "command, " + s.name + ", " + u.name, shape: s.of(1), rounds: 3, setUp: u.setUp, rein: u.contender, peer: gitStatus})
-		}
+	for _, u := range slices.Concat(recordUses, otherUses) {
+		all = append(all, row{
+			name: "command, " + s.name + ", " + u.name, shape: s.of(1), rounds: 3, setUp: u.setUp, rein: u.contender, peer: gitStatus,
+		})
 	}
+	return all
+}
+
+func ownRows() []row {
+	var all []row
 	for _, u := range ownUses() {
 		all = append(all, row{name: "command, " + u.name, shape: sizes[0].of(1), rounds: 7, setUp: u.setUp, rein: u.contender, peer: emptyProgram})
 	}

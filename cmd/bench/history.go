@@ -66,11 +66,14 @@ func approvals(repo *git.Repo, s shape, team []member) ([]notes.Signed, error) {
 	if err != nil {
 		return nil, err
 	}
-	commits, err := repo.Commits([]git.ID{tip}, nil)
+	adoption, err := repo.Resolve("base~")
 	if err != nil {
 		return nil, err
 	}
-	commits = commits[len(commits)-s.commits-1:]
+	commits, err := repo.Commits([]git.ID{tip}, []git.ID{adoption})
+	if err != nil {
+		return nil, err
+	}
 	pairs := make([][2]git.ID, s.commits)
 	for i := range pairs {
 		pairs[i] = [2]git.ID{commits[i].Tree, commits[i+1].Tree}

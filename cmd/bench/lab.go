@@ -14,6 +14,7 @@ import (
 // A lab is a folder with the programs under test, a user and their repositories.
 type lab struct {
 	root, bin string
+	source    string // the repository whose history every project starts with, or "" for a generated one
 	model     string // the URL of one that answers at once
 	env       []string
 	projects  map[shape]*project
@@ -22,12 +23,12 @@ type lab struct {
 // peers are the programs that rows may need, besides git.
 var peers = []string{"lefthook", "cc-safety-net", "pi", "difit", "chromium"}
 
-func newLab(root string) (*lab, error) {
+func newLab(root, source string) (*lab, error) {
 	root, err := filepath.Abs(root)
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{root: root, bin: filepath.Join(root, "bin"), projects: map[shape]*project{}}
+	l := &lab{root: root, source: source, bin: filepath.Join(root, "bin"), projects: map[shape]*project{}}
 	if err := os.RemoveAll(l.bin); err != nil {
 		return nil, err
 	}
@@ -45,7 +46,7 @@ func newLab(root string) (*lab, error) {
 	}
 	l.env, err = testenv.Env(root, people[0], l.bin)
 	l.model = instantModel().URL
-	l.env = append(l.env, "MODEL="+l.model)
+	l.env = append(l.env, "MODEL="+l.model, "SOURCE="+source)
 	return l, err
 }
 

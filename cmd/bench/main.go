@@ -1,10 +1,10 @@
 // Bench times rein against git, lefthook, cc-safety-net, pi and difit, and prints a Markdown table.
 //
-//	go run ./cmd/bench [-only REGEXP] [-keep DIR]
+//	go run ./cmd/bench [-repo DIR] [-only REGEXP] [-keep DIR]
 //
-// It builds rein and its own repositories, and lets the contenders of a row take
-// turns, so the ratios of one run hold where the times do not. To measure
-// something new, add a use in commands.go, or a row in rows.go.
+// It builds rein and its own repositories, or adopts rein in a copy of yours. The
+// contenders of a row take turns, so the ratios of one run hold where the times do
+// not. To measure something new, add a use in commands.go, or a row in rows.go.
 package main
 
 import (
@@ -13,11 +13,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 )
 
 func main() {
+	repo := flag.String("repo", "", "measure on a copy of the repository `DIR`, which stays as it is")
 	only := flag.String("only", "", "run the rows whose name matches `REGEXP`")
 	keep := flag.String("keep", "", "work in the folder `DIR`, and leave its repositories there for the next run")
 	flag.Parse()
@@ -25,7 +27,7 @@ func main() {
 	if flag.Arg(0) == peakVerb {
 		err = printPeak(flag.Args()[1:])
 	} else {
-		err = run(*only, *keep)
+		err = run(*repo, *only, *keep)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -33,7 +35,7 @@ func main() {
 	}
 }
 
-func run(only, keep string) error {
+func run(repo, only, keep string) error {
 	if flag.NArg() > 0 {
 		return fmt.Errorf("unexpected argument %q", flag.Arg(0))
 	}
@@ -41,7 +43,15 @@ func run(only, keep string) error {
 	if err != nil {
 		return fmt.Errorf("-only: %w", err)
 	}
-	chosen := slices.DeleteFunc(rows(), func(r row) bool { return !pattern.MatchString(r.name) })
+	all := rows()
+	if repo != "" {
+		repo, err = filepath.Abs(repo)
+		if err != nil {
+			return err
+		}
+		all = rowsOfSize(onTop)
+	}
+	chosen := slices.DeleteFunc(all, func(r row) bool { return !pattern.MatchString(r.name) })
 	if len(chosen) == 0 {
 		return errors.New("-only matches no row")
 	}
@@ -55,7 +65,7 @@ func run(only, keep string) error {
 	if err != nil {
 		return err
 	}
-	l, err := newLab(root)
+	l, err := newLab(root, repo)
 	if err != nil {
 		return err
 	}

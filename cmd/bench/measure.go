@@ -19,6 +19,8 @@ type cost struct{ wall, cpu time.Duration }
 
 func (c cost) less(floor cost) cost { return cost{c.wall - floor.wall, c.cpu - floor.cpu} }
 
+func (c cost) plus(more cost) cost { return cost{c.wall + more.wall, c.cpu + more.cpu} }
+
 func median(costs []cost) cost {
 	var wall, cpu []time.Duration
 	for _, c := range costs {
@@ -67,7 +69,7 @@ func (l *lab) measure(r row) (m result, err error) {
 	if r.floor != nil {
 		m.floor = median(costs[2])
 	}
-	if r.memory {
+	if r.measuresMemory() {
 		m.peak, err = l.peak(p, r.rein)
 	}
 	return m, err
@@ -88,25 +90,45 @@ func (l *lab) ready(r row, s shape) (*project, error) {
 	return p, r.fill(l, p.clone)
 }
 
-// prepare readies the project for one run of the contender.
-func (l *lab) prepare(p *project, c contender) (cmd *exec.Cmd, err error) {
+// prepare readies the project for one run of the contender, and returns its commands.
+func (l *lab) prepare(p *project, c contender) (steps []*exec.Cmd, err error) {
 	var printed string
 	if c.before != "" {
 		printed, err = l.sh(p.clone, c.before)
 	}
-	args := strings.Fields(strings.Replace(c.command, "$ARGUMENT", printed[strings.LastIndexByte(printed, '\n')+1:], 1))
-	cmd = exec.Command(filepath.Join(l.bin, args[0]), args[1:]...)
-	cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), slices.Concat(l.env, c.env)
-	return cmd, err
+	commands := strings.Replace(c.command, "$ARGUMENT", printed[strings.LastIndexByte(printed, '\n')+1:], 1)
+	for command := range strings.SplitSeq(commands, " && ") {
+		args := strings.Fields(command)
+		cmd := exec.Command(filepath.Join(l.bin, args[0]), args[1:]...)
+		cmd.Dir, cmd.Env = filepath.Join(p.clone, c.dir), slices.Concat(l.env, c.env)
+		steps = append(steps, cmd)
+	}
+	return steps, err
 }
 
-// time fails unless the command ends as it should. Output goes to a file, as a
-// pipe would add the cost of reading it.
-func (l *lab) time(p *project, c contender) (cost, error) {
-	cmd, err := l.prepare(p, c)
+// time returns the cost of one run of the contender.
+func (l *lab) time(p *project, c contender) (total cost, err error) {
+	steps, err := l.prepare(p, c)
 	if err != nil {
 		return cost{}, err
 	}
+	for _, cmd := range steps {
+		took, err := l.timeStep(p, c, cmd)
+		if err != nil {
+			return cost{}, err
+		}
+		total = total.plus(took)
+	}
+	if c.signatures == 0 {
+		return total, nil
+	}
+	took, err := timeSignatures(c.signatures)
+	return total.plus(took), err
+}
+
+// timeStep fails unless the command ends as it should. Output goes to a file, as a
+// pipe would add the cost of reading it.
+func (l *lab) timeStep(p *project, c contender, cmd *exec.Cmd) (cost, error) {
 	if c.page != nil {
 		took, _, err := l.timePage(cmd, *c.page)
 		return took, err
@@ -143,10 +165,11 @@ const peakVerb = "peak-memory-of"
 // peak runs the contender once more, under a new copy of this program: Linux
 // counts a parent's peak as its child's, and this process has grown large.
 func (l *lab) peak(p *project, c contender) (int64, error) {
-	cmd, err := l.prepare(p, c)
+	steps, err := l.prepare(p, c)
 	if err != nil {
 		return 0, err
 	}
+	cmd := steps[0] // only peers have more
 	if c.page != nil {
 		_, peak, err := l.timePage(cmd, *c.page)
 		return peak, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"crypto/ed25519"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -12,8 +13,8 @@ import (
 	"rein/notes"
 )
 
-// A shape is the size of a project. Each commit changes one file, and every
-// member approves it.
+// A shape is what a project has gained since it adopted rein. Each commit changes
+// one file, and every member approves it.
 type shape struct{ files, commits, members int }
 
 // A project is three repositories in one folder: server.git, a clone to work
@@ -34,8 +35,22 @@ type member struct {
 
 const lefthookJob = "no-op"
 
+// copySource takes the objects and one branch. It shares no file with the source, whose
+// times git would touch, and borrows none, since git would then list all of the source's refs.
+const copySource = `
+git clone -q --template= --no-checkout --no-hardlinks --dissociate --single-branch --no-tags "$SOURCE" .
+git remote remove origin
+git update-ref refs/heads/main HEAD
+git symbolic-ref HEAD refs/heads/main
+git for-each-ref --format='delete %(refname)' | grep -vx 'delete refs/heads/main' | git update-ref --stdin
+`
+
+// trivialCheck takes the place of a real project's checks, since their time is not rein's.
+const trivialCheck = `printf '[checks]\nlint = "true"\ntypecheck = ""\nbuild = ""\ntest = ""\n' >.rein/config.toml
+`
+
 const adopt = `
-git init -q --template= .
+git read-tree HEAD
 rein init
 printf 'pre-commit:\n  jobs:\n    - name: ` + lefthookJob + `\n      run: "true"\n' >lefthook.yml
 `
@@ -44,9 +59,14 @@ const publish = `
 mv seed/.git server.git
 rm -rf seed server.git/hooks server.git/rein server.git/index
 git -C server.git config core.bare true
-git -C server.git repack -adfq
 git -C server.git pack-refs --all
-git clone -q --template= --no-local --no-checkout server.git untouched
+if [ -z "$SOURCE" ]; then
+	git -C server.git repack -adfq
+	git clone -q --template= --no-local --no-checkout server.git untouched
+else
+	# A real history is packed already, and packing it again takes minutes.
+	git clone -q --template= --no-checkout server.git untouched
+fi
 cp -R untouched clone
 cd clone
 git switch -qc topic
@@ -82,7 +102,11 @@ cp -R ../first-state .git/rein
 
 // project builds the project of that shape when it is first asked for.
 func (l *lab) project(s shape) (*project, error) {
-	dir := filepath.Join(l.root, fmt.Sprintf("%d-files-%d-commits-%d-members", s.files, s.commits, s.members))
+	name := fmt.Sprintf("%d-files-%d-commits-%d-members", s.files, s.commits, s.members)
+	if l.source != "" {
+		name += fmt.Sprintf("-on-%.4x", sha256.Sum256([]byte(l.source)))
+	}
+	dir := filepath.Join(l.root, name)
 	if l.projects[s] == nil {
 		l.projects[s] = &project{clone: filepath.Join(dir, "clone")}
 	}
@@ -102,10 +126,19 @@ func (l *lab) build(dir string, s shape) error {
 		return err
 	}
 	script := adopt
+	if l.source == "" {
+		err = l.writeEarlierHistory(seed, s)
+	} else {
+		_, err = l.sh(seed, copySource)
+		script += trivialCheck
+	}
+	if err != nil {
+		return err
+	}
 	for _, m := range team {
 		script += fmt.Sprintf("rein trust add %s '%s'\n", m.email, m.signer.Key())
 	}
-	if _, err := l.sh(seed, script+"git add --all; git commit --no-verify -qm 'Add rein'"); err != nil {
+	if _, err := l.sh(seed, script+"git add --ignore-removal .; git commit --no-verify -qm 'Add rein'"); err != nil {
 		return err
 	}
 	if err := writeHistory(seed, l.env, s, team); err != nil {

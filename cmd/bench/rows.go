@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"time"
 )
 
 // A row compares rein with a peer in one project.
@@ -18,21 +19,27 @@ type row struct {
 	floor      *contender // if set, its time is taken off both
 	reinsFloor bool       // the floor is taken off rein only
 	rounds     int
-	target     float64 // the highest ratio that is good enough
+	target     float64       // rein may take this many times the peer's time
+	slack      time.Duration // and this much more
 	memory     bool
+	maxMemory  int64 // bytes; 0 sets no goal
 }
+
+func (r row) measuresMemory() bool { return r.memory || r.maxMemory > 0 }
 
 // A contender is a command to time, and how it must end.
 type contender struct {
 	name    string
 	before  string // a script that runs in the clone before each turn, untimed
 	dir     string // relative to the clone
-	command string // split at spaces, without a shell; $ARGUMENT is the last line that before printed
+	command string // split at " && " and at spaces, without a shell; $ARGUMENT is the last line that before printed
 	env     []string
 	stdin   string // a file, relative to the clone
 	exit    int
 	says    string
 	page    *page // set for a command that serves one
+
+	signatures int // how many signature checks are timed after the command
 }
 
 // Pieces of scripts. Every contender of a row gets the same clone, with its own hooks.
@@ -60,6 +67,8 @@ func (s size) of(members int) shape { return shape{s.files, s.records / members,
 
 var (
 	sizes = []size{{"small", 20, 20}, {"large", 50_000, 10_000}}
+	// onTop is added to a real repository. It has so few commits that rein log reaches those from before.
+	onTop = size{"real", 20, 6}
 	teams = []struct {
 		name    string
 		members int
@@ -69,11 +78,7 @@ var (
 func rows() []row {
 	var all []row
 	for _, s := range sizes {
-		for _, team := range teams {
-			all = append(all, commitRow(s.name+", "+team.name, s.of(team.members)))
-		}
-		all = append(all, agentCommitRow(s.name+", an agent", s.of(1)))
-		all = append(all, dailyRows(s.name, s.of(1))...)
+		all = append(all, rowsOfSize(s)...)
 	}
 	all = append(all, halfReviewedRow(sizes[0].of(1)))
 	all = append(all, toolCallRows()...)
@@ -95,7 +100,17 @@ func rows() []row {
 		}
 	}
 	all = slices.Concat(all, ownerRows(), joinRows(), blameRows(), attestRows(), forgeRows())
-	return slices.Concat(all, rebasedRows(), checkoutRows(), briefRows(), commandRows(), growthRows(), bulkRows())
+	return slices.Concat(all, rebasedRows(), checkoutRows(), briefRows(), ownRows(), growthRows(), bulkRows())
+}
+
+// rowsOfSize are the rows that suit any repository.
+func rowsOfSize(s size) []row {
+	var all []row
+	for _, team := range teams {
+		all = append(all, commitRow(s.name+", "+team.name, s.of(team.members)))
+	}
+	all = append(all, agentCommitRow(s.name+", an agent", s.of(1)), blockedCommitRow(s))
+	return slices.Concat(all, waitingRows(s), delegationRows(s), []row{oneStepRow(s)}, commandRows(s))
 }
 
 func commitRow(where string, s shape) row {
@@ -117,21 +132,12 @@ func agentCommitRow(where string, s shape) row {
 
 var gitStatus = contender{name: "git status", command: "git status"}
 
-func dailyRows(where string, s shape) []row {
-	const push = "git push -q origin topic"
-	return []row{{
-		name: "blocked commit, " + where, shape: s, rounds: 7,
+func blockedCommitRow(s size) row {
+	return row{
+		name: "blocked commit, " + s.name, shape: s.of(1), rounds: 7,
 		rein: contender{before: reinHooks + uncommit + edit, command: "git commit -qm change", exit: 1, says: "commit blocked"},
 		peer: contender{name: "commit without hooks", before: noHooks + uncommit + edit, command: "git commit -qm change"},
-	}, {
-		name: "push of one commit, " + where, shape: s, rounds: 7, setUp: noHooks + push,
-		rein: contender{before: reinHooks + edit + approve + commit, command: push},
-		peer: contender{name: "push without hooks", before: noHooks + edit + approve + commit, command: push},
-	}, {
-		name: "review approve, " + where, shape: s, rounds: 7,
-		rein: contender{before: commit + edit, command: "rein review approve", says: "Approved"},
-		peer: gitStatus,
-	}}
+	}
 }
 
 // quickRows are the commands that should cost little more than git status, on a
@@ -166,13 +172,14 @@ func halfReviewedRow(s shape) row {
 func verifyRows(where string, s shape) []row {
 	const commits = "base..origin/main"
 	verified := fmt.Sprintf("verified: %d commits", s.commits)
-	gitLog := contender{name: "git log --raw", command: "git log --raw " + commits}
+	// In a team too, one signature settles each commit.
+	gitLog := contender{name: "git log --raw and the signature checks", command: "git log --raw " + commits, signatures: s.commits}
 	return []row{{
-		name: "verify, " + where + ", warm", shape: s, rounds: 5, target: 2, memory: true,
+		name: "verify, " + where + ", warm", shape: s, rounds: 5, target: 1.3, memory: true,
 		rein: contender{command: "rein verify " + commits, says: verified},
 		peer: gitLog,
 	}, {
-		name: "verify, " + where + ", fresh clone", shape: s, rounds: 3, target: 2, memory: true,
+		name: "verify, " + where + ", fresh clone", shape: s, rounds: 3, target: 1.3, memory: true,
 		rein: contender{before: freshCopy, dir: "../fresh", command: "rein verify " + commits, says: verified},
 		peer: gitLog,
 	}}

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 const shipTasks = 20
 
@@ -16,4 +19,15 @@ func shipRows() []row {
 		})
 	}
 	return all
+}
+
+// delegationRows time what checks a tree out, after its first time. The worker and the reviewer take no time.
+func delegationRows(s size) []row {
+	return []row{{
+		name: "own time, " + s.name + ", review run", shape: s.of(1), setUp: scripted, rounds: 5, slack: time.Second, memory: true,
+		rein: contender{before: edit, command: "rein review run", says: "pproved"}, peer: gitStatus,
+	}, {
+		name: "own time, " + s.name + ", quick", shape: s.of(1), setUp: scripted + reinHooks, rounds: 1, slack: time.Second, memory: true,
+		rein: contender{command: "rein quick Write", says: "is approved"}, peer: gitStatus,
+	}}
 }

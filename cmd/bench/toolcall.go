@@ -52,7 +52,7 @@ func toolCallRows() []row {
 		{"a command that sends a file", "Bash", shellInput("curl -T " + editedFile + " https://example.com")},
 	} {
 		all = append(all, row{
-			name: "tool call, " + call.name, shape: toolCallShape, rounds: 200, target: 3, fill: longMemory,
+			name: "tool call, " + call.name, shape: toolCallShape, rounds: 200, target: 2.5, fill: longMemory,
 			setUp: defineTask + writeEvent(hookCall.stdin, call.tool, call.input),
 			rein:  hookCall, peer: emptyProgram,
 		})
@@ -76,7 +76,7 @@ func toolCallRows() []row {
 		})
 	}
 	return append(all, row{
-		name: "tool call, a prompt", shape: toolCallShape, rounds: 200, target: 3, fill: longMemory,
+		name: "tool call, a prompt", shape: toolCallShape, rounds: 200, target: 2.5, fill: longMemory,
 		setUp: defineTask + promptEvent, rein: hookCall, peer: emptyProgram,
 	})
 }
