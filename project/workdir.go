@@ -34,3 +34,9 @@ func (p Place) WorkDir() (string, error) {
 	sum := sha256.Sum256([]byte(filepath.Join(common, filepath.Base(p.StateDir()))))
 	return filepath.Join(disk.Resolve(state), "rein/worktrees", fmt.Sprintf("%s-%x", filepath.Base(checkout), sum[:4])), nil
 }
+
+// ParkedDir holds the files of a finished task's worktree, for the next run. No run has its name.
+func (p Place) ParkedDir() (string, error) {
+	work, err := p.WorkDir()
+	return filepath.Join(work, ".parked"), err
+}

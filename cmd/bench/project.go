@@ -94,7 +94,9 @@ git update-ref -d refs/remotes/origin/topic
 git -C ../server.git update-ref -d refs/heads/topic
 for repo in . ../server.git; do git -C $repo update-ref refs/notes/rein/reviews $(cat ../first-records); done
 for repo in . ../server.git; do git -C $repo update-ref -d refs/notes/rein/evidence; done
-rm -rf .git/rein-trail
+rm -rf .git/rein-trail ~/.local/state/rein
+git worktree prune
+git for-each-ref --format='delete %(refname)' refs/heads/ship refs/remotes/origin/theirs refs/notes/commits | git update-ref --stdin
 git clean -qfdx
 rm -rf .git/rein "$XDG_CONFIG_HOME/rein/config.toml"
 cp -R ../first-state .git/rein

@@ -19,8 +19,10 @@ func tableLine(r row, m result) string {
 	} else if r.floor != nil {
 		floor, peer = fmt.Sprintf(", both on top of %s", millis(m.floor.wall)), peer.less(m.floor)
 	}
-	return fmt.Sprintf("| %s | %s | %s: %s%s | %.3g | %.3g | %s | %s | %s |", r.name, millis(rein.wall), r.peer.name, millis(peer.wall), floor,
-		rein.wall.Seconds()/peer.wall.Seconds(), rein.cpu.Seconds()/peer.cpu.Seconds(), peak, goal(r), judge(r, rein.wall, peer.wall, m.peak))
+	against := fmt.Sprintf("%s: %s%s", r.peer.name, millis(peer.wall), floor)
+	ratio, cpuRatio := rein.wall.Seconds()/peer.wall.Seconds(), rein.cpu.Seconds()/peer.cpu.Seconds()
+	return fmt.Sprintf("| %s | %s | %s | %.3g | %.3g | %s | %s | %s |",
+		r.name, millis(rein.wall), against, ratio, cpuRatio, peak, goal(r), judge(r, rein.wall, peer.wall, m.peak))
 }
 
 func goal(r row) string {

@@ -104,6 +104,7 @@ func (s *Shipper) clear(y *yard) (err error) {
 		if err := s.vacate(y, dir, spareLabel); err != nil {
 			return err
 		}
+		y.park(dir)
 		err = errors.Join(err, y.owner.Repo.RemoveWorkTree(dir))
 		_ = syscall.Rmdir(filepath.Dir(dir)) // stays if it holds anything else
 	}

@@ -107,9 +107,10 @@ func (s *Shipper) addWorkTree(y *yard, dir, at string) (*project.Project, error)
 	if err := s.vacate(y, dir, spareLabel); err != nil {
 		return nil, err
 	}
-	y.worktrees.Lock()
-	err := y.owner.Repo.AddWorkTree(dir, at)
-	y.worktrees.Unlock()
+	err := y.register(dir, at)
+	if err == nil && dir != y.Dir {
+		err = s.unpark(y, dir, at)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +126,13 @@ func (s *Shipper) addWorkTree(y *yard, dir, at string) (*project.Project, error)
 		return nil, err
 	}
 	return p, nil
+}
+
+// register makes a worktree with no files in it.
+func (y *yard) register(dir, at string) error {
+	y.worktrees.Lock()
+	defer y.worktrees.Unlock()
+	return y.owner.Repo.AddWorkTree(dir, at)
 }
 
 // huskyHooks is the folder that husky makes when packages are installed.
