@@ -27,7 +27,7 @@ func delegationRows(s size) []row {
 		name: "own time, " + s.name + ", review run", shape: s.of(1), setUp: scripted, rounds: 5, slack: time.Second, memory: true,
 		rein: contender{before: edit, command: "rein review run", says: "pproved"}, peer: gitStatus,
 	}, {
-		name: "own time, " + s.name + ", quick", shape: s.of(1), setUp: scripted + reinHooks, rounds: 1, slack: time.Second, memory: true,
+		name: "own time, " + s.name + ", quick", shape: s.of(1), setUp: scripted + reinHooks, rounds: 1, slack: time.Second,
 		rein: contender{command: "rein quick Write", says: "is approved"}, peer: gitStatus,
 	}}
 }
