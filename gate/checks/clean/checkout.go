@@ -18,20 +18,21 @@ import (
 
 // Checkout returns a slot whose files are the contents, and copies of what the extras lend.
 func Checkout(repo *git.Repo, contents *git.Contents, commit git.ID, extras Extras) (*Slot, error) {
-	s, err := claim(repo, rootsFor(repo, contents), "")
+	s, err := claim(repo, rootsFor(repo, contents), repo.GitDir, "")
 	if err != nil {
 		return nil, err
 	}
 	return s.fill(repo, contents, commit, extras)
 }
 
-// ForReviewer returns a slot whose files are the tree's alone. No check has run there, so it holds nothing borrowed.
+// ForReviewer returns a slot whose files are the tree's alone. No check has run there, so it holds nothing borrowed,
+// and all of a repository's worktrees can take turns in it.
 func ForReviewer(repo *git.Repo, tree git.ID) (*Slot, error) {
 	contents, err := repo.Contents(tree)
 	if err != nil {
 		return nil, err
 	}
-	s, err := claim(repo, roots(repo), "review")
+	s, err := claim(repo, roots(repo), repo.CommonDir, "review")
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ type Slot struct {
 
 // Scratch returns an empty slot, which lasts until it is released.
 func Scratch(repo *git.Repo) (*Slot, error) {
-	s, err := claim(repo, roots(repo), "scratch")
+	s, err := claim(repo, roots(repo), repo.GitDir, "scratch")
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func StateDir(repo *git.Repo) string {
 		return repo.StateDir()
 	}
 	for _, root := range roots(repo) {
-		dir := filepath.Join(root, slotName(repo, "state"))
+		dir := filepath.Join(root, slotName(repo.GitDir, "state"))
 		owner := filepath.Join(dir, ownerFile)
 		if os.MkdirAll(root, 0o700) == nil && isPrivate(root) && state.Write(owner, []byte(repo.GitDir), 0o600) == nil {
 			return dir
@@ -89,19 +89,19 @@ func StateDir(repo *git.Repo) string {
 	return repo.StateDir()
 }
 
-func slotName(repo *git.Repo, ending string) string {
-	return fmt.Sprintf("%.8x-%s", sha256.Sum256([]byte(repo.GitDir)), ending)
+func slotName(owner, ending string) string {
+	return fmt.Sprintf("%.8x-%s", sha256.Sum256([]byte(owner)), ending)
 }
 
 func (s *Slot) path(name string) string { return filepath.Join(s.dir, dataDir, name) }
 
 func (s *Slot) empty() error { return errors.Join(removeAll(s.path("")), os.Mkdir(s.path(""), 0o700)) }
 
-// claim takes the first of the worktree's slots for a purpose that no other run holds.
-func claim(repo *git.Repo, roots []string, purpose string) (*Slot, error) {
+// claim takes the first of an owner's slots for a purpose that no other run holds. The owner is a git folder.
+func claim(repo *git.Repo, roots []string, owner, purpose string) (*Slot, error) {
 	var faults []error
 	for _, root := range roots {
-		s, err := claimIn(root, repo, purpose)
+		s, err := claimIn(root, repo, owner, purpose)
 		if err == nil {
 			Sweep(repo)
 			return s, nil
@@ -111,7 +111,7 @@ func claim(repo *git.Repo, roots []string, purpose string) (*Slot, error) {
 	return nil, fmt.Errorf("no private folder can be made for the checks; set XDG_CACHE_HOME to one: %w", errors.Join(faults...))
 }
 
-func claimIn(root string, repo *git.Repo, purpose string) (s *Slot, err error) {
+func claimIn(root string, repo *git.Repo, owner, purpose string) (s *Slot, err error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}
@@ -120,14 +120,14 @@ func claimIn(root string, repo *git.Repo, purpose string) (s *Slot, err error) {
 	}
 	s = &Slot{name: filepath.Base(cmp.Or(repo.WorkTree, "repo"))}
 	for n := 1; s.unlock == nil; n++ {
-		s.dir = filepath.Join(root, slotName(repo, purpose+strconv.Itoa(n)))
+		s.dir = filepath.Join(root, slotName(owner, purpose+strconv.Itoa(n)))
 		s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600)
 		if err != nil && !errors.Is(err, state.ErrLocked) {
 			return nil, err
 		}
 	}
 	// This also gives the folder the time of its last use.
-	if err := state.Write(filepath.Join(s.dir, ownerFile), []byte(repo.GitDir), 0o600); err != nil {
+	if err := state.Write(filepath.Join(s.dir, ownerFile), []byte(owner), 0o600); err != nil {
 		s.unlock()
 		return nil, err
 	}
