@@ -12,7 +12,6 @@ import (
 type HandOff struct {
 	Time   time.Time `json:"time"`
 	Branch string    `json:"branch"`
-	Agent  string    `json:"agent,omitempty"`
 	Title  string    `json:"title"`
 	Body   string    `json:"body"`
 }
@@ -31,7 +30,7 @@ func (s *summary) takeHandOff(e *notes.Entry) {
 	if i >= 0 {
 		s.HandOffs = slices.Delete(s.HandOffs, i, i+1)
 	}
-	h := HandOff{e.Time, entry.Branch, entry.Agent, text.Cut(entry.Title, 120), text.CutMiddle(entry.Body, handOffSize)}
+	h := HandOff{e.Time, entry.Branch, text.Cut(entry.Title, 120), text.CutMiddle(entry.Body, handOffSize)}
 	s.HandOffs = append(s.HandOffs, h)
 	slices.SortStableFunc(s.HandOffs, func(a, b HandOff) int { return b.Time.Compare(a.Time) })
 	s.HandOffs = s.HandOffs[:min(len(s.HandOffs), keptHandOffs)]

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
 
 	"rein/agent/builtin/editor"
 	"rein/agent/builtin/llm"
 	"rein/agent/builtin/sessions"
 	"rein/agent/builtin/setup"
+	"rein/internal/markdown"
 	"rein/project/identity"
 )
 
@@ -110,7 +110,7 @@ func (r Reader) Answer(ctx context.Context, q Question) (string, error) {
 		if len(reply.Message.Calls) > 0 {
 			continue
 		}
-		answer := unfenced(reply.Message.Answer())
+		answer := markdown.Unfenced(reply.Message.Answer())
 		fault := q.Check(answer)
 		if corrections++; fault == nil || corrections > maxCorrections {
 			return answer, gauge.Confirm(ctx, r.Model, asked, reply)
@@ -119,16 +119,6 @@ func (r Reader) Answer(ctx context.Context, q Question) (string, error) {
 			Text: "That answer cannot be used: " + fault.Error() + ". Keep your judgement, and give it again in the form that was asked for."})
 	}
 	return "", errors.New("it gave no answer in 200 steps")
-}
-
-// unfenced takes off a code fence that holds the whole text.
-func unfenced(s string) string {
-	s = strings.TrimSpace(s)
-	first, rest, _ := strings.Cut(s, "\n")
-	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(first, "```") {
-		return inside
-	}
-	return s
 }
 
 func (r Reader) read(dir string, call llm.Call) (string, error) {

@@ -1,8 +1,7 @@
 package client
 
 import (
-	"strings"
-
+	"rein/internal/markdown"
 	"rein/internal/tokens"
 )
 
@@ -47,11 +46,7 @@ type Stream func(line []byte, run *Run)
 // Say records the last words of a client that takes no schema, and so gives its answer in them.
 // Models wrap JSON in a code fence even when told not to. One that holds all of the words is taken off.
 func (r *Run) Say(words string) {
-	r.Words, r.Answer, r.Spoke = words, []byte(words), true
-	opening, rest, _ := strings.Cut(strings.TrimSpace(words), "\n")
-	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") {
-		r.Answer = []byte(inside)
-	}
+	r.Words, r.Answer, r.Spoke = words, []byte(markdown.Unfenced(words)), true
 }
 
 // A Run is what a headless client has reported so far.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rein/agent/builtin"
+	"rein/agent/builtin/terminal"
 	"rein/agent/undo"
 	"rein/gate"
 	"rein/internal/disk"
@@ -73,7 +74,7 @@ func (c *chat) agrees(question string) bool {
 	}
 	c.screen.Aside(question + " [y]es, [N]o:")
 	answer, _ := c.next()
-	return isYes(answer)
+	return terminal.IsYes(answer)
 }
 
 func (c *chat) status(context.Context, []string) {

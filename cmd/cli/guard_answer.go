@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/builtin/terminal"
 	"rein/agent/enforce"
 	"rein/gate"
 	"rein/gate/guard/ledger"
@@ -165,7 +166,7 @@ func (s *session) askYes(ctx *cli.Context, question string) error {
 	if ctx.Bool("yes") || !isTerminal(s.stdin) {
 		return nil
 	}
-	if answer := strings.ToLower(s.readAnswer(question + " [y]es, [N]o:")); answer == "y" || answer == "yes" {
+	if terminal.IsYes(s.readAnswer(question + " [y]es, [N]o:")) {
 		return nil
 	}
 	return s.refuseWith("nothing changed", gate.Problem{Code: "guard-unconfirmed", Summary: "the answer was not yes"})

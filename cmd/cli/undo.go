@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"rein/agent/builtin/terminal"
 	"rein/agent/undo"
 	"rein/gate"
 	"rein/internal/text"
@@ -138,12 +139,7 @@ func (s *session) agrees(question string) bool {
 	if !isTerminal(s.stdin) {
 		_, _ = fmt.Fprintln(s.stderr)
 	}
-	return isYes(answer)
-}
-
-func isYes(answer string) bool {
-	answer = strings.ToLower(strings.TrimSpace(answer))
-	return answer == "y" || answer == "yes"
+	return terminal.IsYes(answer)
 }
 
 // maxPlanned is how many files of a plan are printed.

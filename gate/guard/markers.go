@@ -8,14 +8,19 @@ import (
 )
 
 // signsByMarkers are the commands that act for an agent while its variables are set, and for a person once they are gone.
-const signsByMarkers = "review comment|resolve|open"
+var signsByMarkers = []struct{ words, safer string }{
+	{"review comment|resolve|open", `rein review comment ID -m "TEXT"`},
+	{"commit", `rein commit -m "MESSAGE"`},
+}
 
 func (s *scope) passesForPerson(c command) {
-	if c.name == "rein" && s.hasLostMarkers() && follows(strings.Fields(signsByMarkers), c.args, false) {
-		s.flag(asPerson, "").safer = `rein review comment ID -m "TEXT"`
+	if c.name != "rein" || !s.hasLostMarkers() {
+		return
 	}
-	if c.name == "rein" && s.hasLostMarkers() && follows([]string{"commit"}, c.args, false) {
-		s.flag(asPerson, "").safer = `rein commit -m "MESSAGE"`
+	for _, signs := range signsByMarkers {
+		if follows(strings.Fields(signs.words), c.args, false) {
+			s.flag(asPerson, "").safer = signs.safer
+		}
 	}
 }
 

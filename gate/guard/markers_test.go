@@ -4,7 +4,9 @@ import "testing"
 
 func TestPassingForAPerson(t *testing.T) {
 	s := newShop(t)
-	for _, command := range []string{"rein review resolve 1a2b", "rein review comment a.go:1 -m fine", "rein review open --wait"} {
+	for _, command := range []string{
+		"rein review resolve 1a2b", "rein review comment a.go:1 -m fine", "rein review open --wait", "rein commit -a -m fine",
+	} {
 		for _, before := range []string{
 			"env -u CLAUDECODE -u CLAUDE_CODE_SESSION_ID ", "env --unset=CODEX_THREAD_ID ", "env -uAI_AGENT ",
 			"env -i PATH=/bin ", "env - ",

@@ -111,3 +111,13 @@ func CodeSpan(code string) string {
 	}
 	return ticks + code + ticks
 }
+
+// Unfenced takes off a code fence that holds the whole text, and the space around the text.
+func Unfenced(text string) string {
+	text = strings.TrimSpace(text)
+	opening, rest, _ := strings.Cut(text, "\n")
+	if inside, closed := strings.CutSuffix(rest, "```"); closed && strings.HasPrefix(opening, "```") {
+		return inside
+	}
+	return text
+}

@@ -120,12 +120,20 @@ func approvalOf(v gate.Verdict) string {
 	return "Approved by " + text.Some(names, 3)
 }
 
-// forgeWords replace the summaries that are written for someone who has rein. A status is read by those who only click.
-var forgeWords = map[gate.Code]string{
-	gate.ReviewMissing:        "Waiting for an approval",
-	gate.ReviewNeedsColleague: "Waiting for a colleague's approval",
-	gate.ReviewUnlisted:       "Waiting for the approval of someone who is listed in " + gate.SignersFile,
-	gate.ReviewStale:          "It has changed since its approval, and needs another",
+// summaryOf replaces the summaries that are written for someone who has rein. A status is read by those who only click.
+func summaryOf(p gate.Problem) string {
+	switch p.Code {
+	case gate.ReviewMissing:
+		return "Waiting for an approval"
+	case gate.ReviewNeedsColleague:
+		return "Waiting for a colleague's approval"
+	case gate.ReviewUnlisted:
+		return "Waiting for the approval of someone who is listed in " + gate.SignersFile
+	case gate.ReviewStale:
+		return "It has changed since its approval, and needs another"
+	default:
+		return p.Summary
+	}
 }
 
 func needOf(p gate.Problem) string {
@@ -136,7 +144,7 @@ func needOf(p gate.Problem) string {
 	if p.Code == gate.ReviewRejected && len(p.Details) > 0 {
 		parts = []string{"Rejected " + p.Details[0].Label + ": " + p.Details[0].Text}
 	}
-	summary := cmp.Or(forgeWords[p.Code], p.Summary) + " (" + string(p.Code) + ")"
+	summary := summaryOf(p) + " (" + string(p.Code) + ")"
 	return text.Safe(text.OneLine(cmp.Or(strings.Join(parts, ". "), summary), 400))
 }
 

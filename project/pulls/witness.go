@@ -153,11 +153,11 @@ func (w *witnessing) take(review api.Review) (Event, error) {
 		return Event{}, nil // it landed before this witness had a say
 	}
 	blank := notes.Record{
-		Kind: notes.Approve, By: reviewer.Name(), Time: review.Time.UTC(), Branch: w.pull.Target, Tip: seen.tip, Click: click,
+		Kind: kindOf(review), By: reviewer.Name(), Time: review.Time.UTC(), Branch: w.pull.Target, Tip: seen.tip, Click: click,
 	}
 	event.Act = Approval
-	if review.Verdict == api.ChangesRequested {
-		blank.Kind, blank.Reason, event.Act = notes.Reject, text.OneLine(cmp.Or(review.Body, "changes were requested"), 1000), Rejection
+	if blank.Kind == notes.Reject {
+		blank.Reason, event.Act = text.OneLine(cmp.Or(review.Body, "changes were requested"), 1000), Rejection
 	}
 	if w.isLate(review) {
 		blank.Tip, blank.Late = w.tip, true

@@ -15,16 +15,18 @@ const clockSkew = time.Minute
 // withdrawAllBut takes back the records of each review that no longer stands: the witness's,
 // and those that its reviewer signed with their own key before they posted it.
 func (w *witnessing) withdrawAllBut(standing, all []api.Review) error {
+	stands := func(click *notes.Click) bool {
+		return slices.ContainsFunc(standing, func(r api.Review) bool { return w.clickOf(r).IsSame(click) })
+	}
 	var records []notes.Record
 	for _, e := range w.signed {
-		stands := slices.ContainsFunc(standing, func(r api.Review) bool { return w.clickOf(r).IsSame(e.Click) })
-		if e.Kind != notes.Withdraw && !stands && !w.isWithdrawn(e) && !w.stoodAtMerge(e, e.Click, standing) {
+		if e.Kind != notes.Withdraw && !stands(e.Click) && !w.isWithdrawn(e) && !w.stoodAtMerge(e, e.Click, standing) {
 			records = append(records, w.withdrawal(e, e.Click))
 		}
 	}
 	for _, review := range all {
 		click := w.clickOf(review)
-		if slices.ContainsFunc(standing, func(r api.Review) bool { return w.clickOf(r).IsSame(click) }) {
+		if stands(click) {
 			continue
 		}
 		own, err := w.signedByReviewer(review)

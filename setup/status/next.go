@@ -40,6 +40,10 @@ func NextStep(p *project.Project, r Report) (command, advice string) {
 func isRejected(p gate.Problem) bool { return p.Code == gate.ReviewRejected && len(p.Fixes) == 1 }
 
 func nextCommand(p *project.Project, r Report) string {
+	needsReview, oneStep := r.Uncommitted != nil && lacksOnlyReview(r.Uncommitted), ""
+	if needsReview {
+		oneStep = p.CommitCommand(r.Uncommitted.Change)
+	}
 	switch {
 	case len(r.Undo.Lost) > 0:
 		return fmt.Sprint("rein undo diff ", r.Undo.Lost[len(r.Undo.Lost)-1].Step)
@@ -47,10 +51,10 @@ func nextCommand(p *project.Project, r Report) string {
 		return "rein init"
 	case len(r.Unmerged) > 0:
 		return "git status"
-	case r.Uncommitted != nil && r.IsUnfinished && lacksOnlyReview(r.Uncommitted):
+	case needsReview && r.IsUnfinished:
 		return "rein dod check"
-	case r.Uncommitted != nil && lacksOnlyReview(r.Uncommitted) && p.CommitCommand(r.Uncommitted.Change) != "":
-		return p.CommitCommand(r.Uncommitted.Change)
+	case oneStep != "":
+		return oneStep
 	case r.Uncommitted != nil && !r.Uncommitted.OK:
 		return bestFix(r, r.Uncommitted)
 	case p.Private && r.Task != "":

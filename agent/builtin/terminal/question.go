@@ -9,7 +9,8 @@ import (
 
 const runIt = "Run it? [y]es, [N]o: "
 
-func isYes(answer string) bool {
+// IsYes reports whether a typed answer agrees.
+func IsYes(answer string) bool {
 	answer = strings.ToLower(strings.TrimSpace(answer))
 	return answer == "y" || answer == "yes"
 }
@@ -29,7 +30,7 @@ func (s *Screen) Confirm(ctx context.Context, question string) bool {
 	defer s.change()()
 	s.typing.question = noQuestion
 	s.line(s.in(bold, runIt) + s.fit(answer))
-	return isYes(answer)
+	return IsYes(answer)
 }
 
 // ask reports false if the keyboard is not held.
@@ -56,7 +57,7 @@ func (s *Screen) confirmPlainly(ctx context.Context) bool {
 			break
 		}
 		if b[0] == '\n' {
-			return isYes(answer)
+			return IsYes(answer)
 		}
 		answer += string(b)
 	}

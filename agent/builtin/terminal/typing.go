@@ -113,7 +113,7 @@ func (t *typing) enter() {
 	line := t.take()
 	t.completer.forget()
 	if t.question == asked {
-		if isYes(line) || slices.Contains([]string{"", "n", "no"}, strings.ToLower(strings.TrimSpace(line))) {
+		if IsYes(line) || slices.Contains([]string{"", "n", "no"}, strings.ToLower(strings.TrimSpace(line))) {
 			t.question = noQuestion
 			t.answers <- line
 			return

@@ -51,7 +51,7 @@ func TestOnlyALineBegunAfterAPauseAnswers(t *testing.T) {
 	if len(typed.answers) > 0 || !slices.Equal(typed.queue, []string{"y", "y", "y", "maybe", "y"}) {
 		t.Fatalf("%d answers, and the queue is %q", len(typed.answers), typed.queue)
 	}
-	if typed.feed([]byte("Y\r")); len(typed.answers) == 0 || !isYes(<-typed.answers) {
+	if typed.feed([]byte("Y\r")); len(typed.answers) == 0 || !IsYes(<-typed.answers) {
 		t.Error("the answer was not taken")
 	}
 }

@@ -38,7 +38,7 @@ func nameServer(m *pluginfile.Message) {
 		}
 	}
 	server = cmp.Or(server, first)
-	m.Tool = "mcp__" + server + "__" + m.Tool[len(server)+1:]
+	m.Tool = hookjson.MCPTool(server, m.Tool[len(server)+1:])
 }
 
 // inToolName is what opencode makes of a letter of a server's name.
