@@ -12,6 +12,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"rein/internal/testenv"
 )
 
 // An auditSink is a collector that keeps the ids of the records that it accepts.
@@ -72,20 +74,22 @@ func TestAuditOfABurstOutlastsAnOutageWithNoFurtherCall(t *testing.T) {
 		return http.StatusServiceUnavailable
 	}}
 	sink.serve(t, w)
-	atOnce(t, 100, w.stoppedCall)
+	calls := testenv.Size(12, 100)
+	atOnce(t, calls, w.stoppedCall)
 	select {
 	case <-failed:
 	case <-time.After(time.Minute):
 		t.Fatal("no flusher started")
 	}
 	isUp.Store(true)
-	sink.await(t, 100)
+	sink.await(t, calls)
 	if out := w.Sh("rein guard export --json"); !strings.Contains(out, `"waiting":0,"refused":0,"dropped":0`) {
 		t.Error(out)
 	}
 }
 
 func TestAuditLosesNothingWhenTheFlusherIsKilled(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	var victim atomic.Pointer[exec.Cmd]
 	var isUp atomic.Bool

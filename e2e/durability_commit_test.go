@@ -5,9 +5,12 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"rein/internal/testenv"
 )
 
 func TestKilledCommitsCanBeRepeated(t *testing.T) {
+	testenv.Heavy(t)
 	w, _ := newWorkplace(t).withModel(t)
 	k := newKiller(t, w.command(".", "commit", "-m", "Add the file"))
 	for i := range *kills {

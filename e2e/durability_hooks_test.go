@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"rein/internal/testenv"
 )
 
 func (w workplace) shell(dir, script string) *exec.Cmd {
@@ -23,10 +25,13 @@ func afterCall(command string) string {
 	return strings.Replace(toolCall("s", command), "PreToolUse", "PostToolUse", 1)
 }
 
-func TestHundredCommitsAtOnceAreEachJudged(t *testing.T) {
+func TestManyCommitsAtOnceAreEachJudged(t *testing.T) {
 	w := newWorkplace(t)
-	w.Sh(`for i in $(seq 0 99); do git worktree add -q ../tree$i; echo $i >../tree$i/file; git -C ../tree$i add file; done`)
-	atOnce(t, 100, func(i int) *exec.Cmd {
+	commits := testenv.Size(12, 100)
+	for i := range commits {
+		w.Sh(fmt.Sprintf("git worktree add -q ../tree%d; cd ../tree%[1]d; echo %[1]d >file; git add file", i))
+	}
+	atOnce(t, commits, func(i int) *exec.Cmd {
 		script := "git commit -qm Unreviewed 2>&1 | grep -E 'review-(missing|stale)'"
 		if i%4 == 0 {
 			script = "rein review approve; git commit -qm Reviewed"
@@ -34,17 +39,20 @@ func TestHundredCommitsAtOnceAreEachJudged(t *testing.T) {
 		return w.shell(fmt.Sprint("../tree", i), script)
 	})
 	w.prints(t, `git log --branches --not main --format=%s | uniq -c | tr -d ' '; git grep -h '"kind":"approve"' refs/notes/rein/reviews | grep -c .
-		find .git/refs .git/worktrees -name '*.lock'; git fsck --strict --no-dangling`, "25Reviewed\n26")
+		find .git/refs .git/worktrees -name '*.lock'; git fsck --strict --no-dangling`,
+		fmt.Sprintf("%dReviewed\n%d", commits/4, commits/4+1))
 }
 
-func TestHundredToolCallsAtOnceAreEachJudged(t *testing.T) {
+func TestManyToolCallsAtOnceAreEachJudged(t *testing.T) {
 	w := newWorkplace(t)
 	call := func(i int) string { return toolCall(fmt.Sprint("s", i), "terraform destroy") }
 	w.Sh(call(0) + `; rein guard approve "$(rein guard pending | cut -d' ' -f1)"`)
-	atOnce(t, 100, func(i int) *exec.Cmd { return w.shell(".", fmt.Sprintf("%s >../answer%d", call(i), i)) })
+	calls := testenv.Size(12, 100)
+	atOnce(t, calls, func(i int) *exec.Cmd { return w.shell(".", fmt.Sprintf("%s >../answer%d", call(i), i)) })
 	// The one approval lets one call through.
-	if denied := strings.Count(w.Sh("cat ../answer*"), `"deny"`); denied != 99 {
-		t.Errorf("%d of 100 calls were denied", denied)
+	if denied := strings.Count(w.Sh("cat ../answer*"), `"deny"`); denied != calls-1 {
+		t.Errorf("%d of %d calls were denied", denied, calls)
 	}
-	w.prints(t, `rein guard stats --json | grep -o '"calls":[0-9]*'; rein guard pending | grep -c terraform`, "\"calls\":101\n1")
+	w.prints(t, `rein guard stats --json | grep -o '"calls":[0-9]*'; rein guard pending | grep -c terraform`,
+		fmt.Sprintf("\"calls\":%d\n1", calls+1))
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"rein/internal/testenv"
 	"rein/internal/testenv/model"
 	"rein/internal/testenv/script"
 )
@@ -81,6 +82,7 @@ command = 'echo {task} >{task}.txt'
 }
 
 func TestKilledSyncsLoseNothing(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	w.Sh("git clone -q ../server.git ../other; rein review approve -m sample")
 	k := newKiller(t, w.command(".", "sync"))
@@ -105,6 +107,7 @@ func TestKilledSyncsLoseNothing(t *testing.T) {
 }
 
 func TestKilledInitAndUninstallCanBeRepeated(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	const theirs = `echo 'touch .git/ran' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit; echo '{"model": "mine"}' >.claude/settings.json`
 	fresh := func(i int) workplace {
@@ -128,6 +131,7 @@ func TestKilledInitAndUninstallCanBeRepeated(t *testing.T) {
 
 // Whenever a snapshot or an undo is killed, each file can still be had as it was at the start.
 func TestKilledSnapshotsAndUndosLoseNothing(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	const files = "cat work/* | cksum; ls -A work | wc -l"
 	w.Sh("mkdir work; for i in $(seq 40); do seq $i 2000 >work/$i; done")
@@ -165,6 +169,7 @@ func TestUndosBesideEachOtherAndAnAgentLoseNothing(t *testing.T) {
 }
 
 func TestKilledTrailWritersLoseNothingAcknowledged(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	k := newKiller(t, w.command(".", "trail", "add", "entry sample."))
 	acknowledged := []string{"entry sample."}
@@ -188,6 +193,7 @@ func TestKilledTrailWritersLoseNothingAcknowledged(t *testing.T) {
 }
 
 func TestKilledSessionsKeepWhatWasAnswered(t *testing.T) {
+	testenv.Heavy(t)
 	w, server := newWorkplace(t).withModel(t)
 	k := newKiller(t, w.command(".", "ask", "prompt sample."))
 	acknowledged := []string{"prompt sample."}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"rein/internal/testenv"
 )
 
 // holdsOnce checks that a text has each of some words exactly once.
@@ -27,6 +29,7 @@ func holdsOnce(t *testing.T, text string, all []string) {
 const threadOnFile = "$(rein review comments | grep -oE '[0-9a-f]{10}' | head -n 1)"
 
 func TestKilledCommentersLoseNothingAcknowledged(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	k := newKiller(t, w.command(".", "review", "comment", "file:1", "-m", "words sample."))
 	thread := w.Sh("echo " + threadOnFile)
@@ -89,6 +92,7 @@ func (s *reviewServer) writeOnPage(version, label string) (acknowledged []string
 const storedByPages = "rein review comments; git grep -h reject refs/notes/rein/reviews; cat .git/rein/marks/*.json"
 
 func TestKilledPagesLoseNothingAcknowledged(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	var acknowledged []string

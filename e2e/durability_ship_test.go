@@ -7,9 +7,12 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"rein/internal/testenv"
 )
 
 func TestShipSurvivesKillsAtAnyMoment(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	const tasks = 8
 	plan := "# Change: many\n"

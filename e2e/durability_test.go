@@ -67,9 +67,10 @@ func atOnce(t *testing.T, n int, command func(i int) *exec.Cmd) {
 
 func TestParallelApprovalsAreAllKept(t *testing.T) {
 	w := newWorkplace(t)
-	atOnce(t, 50, func(i int) *exec.Cmd { return w.command(".", "review", "approve", "-m", fmt.Sprint("writer ", i)) })
+	writers := testenv.Size(10, 50)
+	atOnce(t, writers, func(i int) *exec.Cmd { return w.command(".", "review", "approve", "-m", fmt.Sprint("writer ", i)) })
 	stored := w.reasons(".")
-	for i := range 50 {
+	for i := range writers {
 		if n := stored[fmt.Sprint("writer ", i)]; n != 1 {
 			t.Errorf("approval %d is stored %d times", i, n)
 		}
@@ -78,7 +79,7 @@ func TestParallelApprovalsAreAllKept(t *testing.T) {
 
 func TestClonesSyncingAtOnceConverge(t *testing.T) {
 	w := newWorkplace(t)
-	const clones = 5
+	clones := testenv.Size(3, 5)
 	dir := func(i int) string { return fmt.Sprint("../clone", i) }
 	for i := range clones {
 		w.Sh(fmt.Sprintf("git clone -q ../server.git %s; cd %[1]s; echo %d >file; git add file; rein review approve -m clone%d", dir(i), i%2, i))
@@ -97,6 +98,7 @@ func TestClonesSyncingAtOnceConverge(t *testing.T) {
 }
 
 func TestKilledWritersLoseNothingAcknowledged(t *testing.T) {
+	testenv.Heavy(t)
 	w := newWorkplace(t)
 	start := time.Now()
 	w.Sh("rein review approve -m first")

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"rein/internal/testenv"
 	"rein/internal/testenv/forge"
 )
 
@@ -68,6 +69,7 @@ func (p witnessPost) shows(isApproved bool) {
 }
 
 func TestKilledWitnessesCatchUp(t *testing.T) {
+	testenv.Heavy(t)
 	p := newWitnessPost(t, newWorkplace(t))
 	p.click(true)
 	k := newKiller(t, p.shell(".", "exec "+p.sync("watch")))

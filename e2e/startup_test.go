@@ -12,7 +12,7 @@ import (
 func TestStartUpStaysWithinItsBudget(t *testing.T) {
 	const mostAllocations, mostBytes = 1850, 224 << 10
 	binary := filepath.Join(t.TempDir(), "rein")
-	build := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-buildvcs=false", "-o", binary, "..")
+	build := exec.Command("go", "build", "-tags=urfave_cli_no_docs", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "..")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rein/internal/testenv"
 	"rein/notes"
 )
 
@@ -17,7 +18,8 @@ import (
 //
 //	go test ./gate -run Property -rapid.checks=500 -rapid.seed=0
 func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.nofailfile": "true"} {
+	checks := strconv.Itoa(testenv.Size(4, 20))
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": checks, "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			panic(err)
 		}

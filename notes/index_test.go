@@ -130,7 +130,7 @@ func (v vandal) damage(folder string) string {
 }
 
 func TestPropertyIndexDependsOnlyOnTheNotes(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(testenv.Size(1, 4)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			repo := testenv.NewRepo(t)

@@ -18,7 +18,7 @@ import (
 	"rein/internal/testenv"
 )
 
-var seeds = flag.Uint64("seeds", 25, "how many histories each property test plays")
+var seeds = flag.Uint64("seeds", uint64(testenv.Size(4, 25)), "how many histories each property test plays")
 
 // A desk is a repository in which an agent works.
 type desk struct {

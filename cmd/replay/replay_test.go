@@ -18,6 +18,7 @@ const twoPulls = `
 	git merge -q --no-ff -m 'Merge pull request #2' -X theirs clash`
 
 func TestEachWayCountsItsLandings(t *testing.T) {
+	testenv.Heavy(t)
 	f := testenv.NewRepo(t)
 	f.Sh(twoPulls)
 	src, err := readSource(f.Dir, 2)

@@ -23,6 +23,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"rein/internal/testenv"
 )
 
 var (
@@ -33,10 +35,11 @@ var (
 	shortens   = flag.Bool("shorten", true, "leave out of a failing game in memory the turns that its fault can do without")
 )
 
-// playAll plays the games on all cores. It returns their tally, or nil unless it was the usual games that passed.
-func playAll(t *testing.T, usual uint64, play func(*game, uint64) (report string)) tally {
+// playAll plays the games on all cores. It returns their tally, or nil unless it was all the usual games that passed.
+// Only the integration run plays enough of them to reach every case.
+func playAll(t *testing.T, usual int, play func(*game, uint64) (report string)) tally {
 	var lock sync.Mutex
-	next, end := *firstSeed, *firstSeed+cmp.Or(*gameCount, usual)
+	next, end := *firstSeed, *firstSeed+cmp.Or(*gameCount, uint64(usual))
 	total, faults := tally{}, 0
 	take := func() (seed uint64, ok bool) {
 		lock.Lock()
@@ -67,14 +70,14 @@ func playAll(t *testing.T, usual uint64, play func(*game, uint64) (report string
 	for _, what := range slices.Sorted(maps.Keys(total)) {
 		t.Logf("%7d %s", total[what], what)
 	}
-	if faults > 0 || *gameCount != 0 {
+	if faults > 0 || *gameCount != 0 || !testenv.Integration {
 		return nil
 	}
 	return total
 }
 
 func TestTeamsInMemory(t *testing.T) {
-	total := playAll(t, 2000, func(g *game, seed uint64) string {
+	total := playAll(t, testenv.Size(100, 2000), func(g *game, seed uint64) string {
 		s := newScript(seed)
 		return shorten(s, g.play(newInMemory(g), s))
 	})
@@ -84,7 +87,9 @@ func TestTeamsInMemory(t *testing.T) {
 }
 
 func TestTeamsOnGit(t *testing.T) {
-	total := playAll(t, 57, func(g *game, seed uint64) string { return g.play(newOnGit(t, g, seed), newScript(seed)) })
+	total := playAll(t, testenv.Size(2, 57), func(g *game, seed uint64) string {
+		return g.play(newOnGit(t, g, seed), newScript(seed))
+	})
 	requireVariety(t, total, 1, "damage to the index", "approval with a wrong signature", "override that the desk refuses")
 	requireOpinions(t, total, 12) // a broken record leaves more room
 }

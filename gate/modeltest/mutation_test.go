@@ -79,7 +79,8 @@ func (m mutation) build(t *testing.T) string {
 	mutated, overlay, program := filepath.Join(dir, "mutated.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "model.test")
 	check(os.WriteFile(mutated, []byte(strings.Replace(source, m.text, m.broken, 1)), 0o600))
 	check(os.WriteFile(overlay, must(json.Marshal(struct{ Replace map[string]string }{map[string]string{original: mutated}})), 0o600))
-	if output, err := exec.Command("go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-overlay", overlay, "-o", program).CombinedOutput(); err != nil {
+	build := exec.Command("go", "test", "-c", "-tags=integration", "-vet=off", "-ldflags=-s -w", "-overlay", overlay, "-o", program)
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("the mutation does not build: %v\n%s", err, output)
 	}
 	return program

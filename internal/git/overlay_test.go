@@ -20,7 +20,7 @@ func TestTreesMatchGit(t *testing.T) {
 		`clear; git init -q "$P"; git -C "$P" commit -q --allow-empty -m $N`,
 	}
 	const functions = `clear() { rm -rf "$P"; d=$(dirname "$P"); [ -d "$d" ] && [ ! -L a ] && [ ! -L "$d" ] || { rm -rf a; mkdir -p "$d"; }; }`
-	for seed := range uint64(3) {
+	for seed := range uint64(testenv.Size(1, 3)) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random, f := rand.New(rand.NewPCG(seed, 1)), testenv.NewRepo(t)

@@ -112,6 +112,7 @@ func TestGo(t *testing.T) {
 }
 
 func TestPytest(t *testing.T) {
+	testenv.Heavy(t)
 	t.Parallel()
 	test := func(name, imports string) string {
 		return imports + "\nimport os\ndef test_it(): open(os.environ['RAN'] + '/" + name + "', 'w').close()\n"
@@ -139,6 +140,7 @@ func TestPytest(t *testing.T) {
 }
 
 func TestJestAndVitest(t *testing.T) {
+	testenv.Heavy(t)
 	t.Parallel()
 	for _, r := range []struct{ runner, script, load, config string }{
 		{"jest", "jest --ci -i --coverage", "require", "module.exports = {roots: ['<rootDir>/tests'], setupFiles: ['<rootDir>/boot.js'], coverageThreshold: {global: {lines: 101}}}"},
