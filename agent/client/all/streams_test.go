@@ -57,3 +57,25 @@ func TestOnlyAWholeFenceIsTakenOff(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryClientsAnswerMayBeFenced(t *testing.T) {
+	const fenced = `"` + "```" + `json\n{}\n` + "```" + `"`
+	outputs := map[string]string{
+		"claude":   `{"type":"result","result":` + fenced + `,"structured_output":{}}`,
+		"codex":    `{"type":"item.completed","item":{"type":"agent_message","text":` + fenced + `}}`,
+		"copilot":  `{"type":"assistant.message","data":{"content":` + fenced + `}}`,
+		"gemini":   `{"type":"message","role":"assistant","content":` + fenced + "}\n" + `{"type":"result","status":"success"}`,
+		"opencode": `{"type":"text","part":{"text":` + fenced + `}}`,
+		"pi":       `{"type":"message_end","message":{"role":"assistant","content":[{"type":"text","text":` + fenced + `}]}}`,
+	}
+	for _, c := range Headless() {
+		var run client.Run
+		read := c.Headless.Stream()
+		for line := range strings.Lines(outputs[c.ID]) {
+			read([]byte(line), &run)
+		}
+		if strings.TrimSpace(string(run.Answer)) != "{}" {
+			t.Errorf("%s gave the answer %q", c.ID, run.Answer)
+		}
+	}
+}

@@ -35,7 +35,7 @@ func readEvent(line []byte, run *client.Run) {
 	switch {
 	case e.Type == "item.completed" && e.Item.Type == "agent_message":
 		// It does not check an answer against the schema, and gives it as its last words.
-		run.Words, run.Answer, run.Spoke = e.Item.Text, []byte(e.Item.Text), true
+		run.Say(e.Item.Text)
 	case e.Type == "turn.completed":
 		used := e.Usage.tokens()
 		used.Input = max(0, used.Input)

@@ -88,8 +88,7 @@ func readEvent(line []byte, run *client.Run) {
 		run.Words, run.Answer, run.Spoke, run.Completed = "", nil, true, false
 	case "text":
 		// It takes no schema, so the answer is all that it says in its last step.
-		run.Words += e.Part.Text
-		run.Answer = []byte(run.Words)
+		run.Say(run.Words + e.Part.Text)
 	case "step_finish":
 		t := e.Part.Tokens
 		used := tokens.Usage{Input: t.Input, CacheRead: t.Cache.Read, CacheWrite: t.Cache.Write, Output: t.Output + t.Reasoning}

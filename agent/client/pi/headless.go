@@ -52,12 +52,11 @@ func readEvent(line []byte, run *client.Run) {
 	if !run.Completed {
 		run.Fault = cmp.Or(m.ErrorMessage, "its last reply ended with the reason "+m.StopReason)
 	}
-	run.Words = ""
+	// It takes no schema, so the answer is its last words.
+	run.Words, run.Answer = "", nil
 	for _, part := range m.Content {
 		if part.Type == "text" {
-			run.Words += part.Text
+			run.Say(run.Words + part.Text)
 		}
 	}
-	// It takes no schema, so the answer is its last words.
-	run.Answer = []byte(run.Words)
 }
