@@ -105,18 +105,24 @@ var lockfiles = []struct{ name, manager string }{
 	{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"}, {"pnpm-workspace.yaml", "pnpm"},
 }
 
+// LockedBy returns the Node package manager whose lock file a folder has, or "".
+func LockedBy(has func(name string) bool) string {
+	for _, l := range lockfiles {
+		if has(l.name) {
+			return l.manager
+		}
+	}
+	return ""
+}
+
 func (t *tree) packageManager(top string) string {
 	declared, _, _ := strings.Cut(t.nodePackage(top).PackageManager, "@")
-	found := ""
 	for _, l := range lockfiles {
 		if l.manager == declared {
 			return declared
 		}
-		if found == "" && t.first(top, l.name) != "" {
-			found = l.manager
-		}
 	}
-	return cmp.Or(found, "npm")
+	return cmp.Or(LockedBy(func(name string) bool { return t.first(top, name) != "" }), "npm")
 }
 
 func readScripts(t *tree, dir string) tasks.Book {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/detect"
 	"rein/internal/disk"
 	"rein/internal/text"
 )
@@ -35,15 +36,12 @@ func (s *session) installer(job Job, tool string) string {
 
 // nodeManager returns the package manager of the Node project in a folder, or "" if there is none.
 func nodeManager(folder string) string {
-	signs := []struct{ file, manager string }{
-		{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"bun.lock", "bun"}, {"package-lock.json", "npm"}, {"package.json", "npm"},
+	has := func(name string) bool { return disk.Exists(filepath.Join(folder, name)) }
+	manager := detect.LockedBy(has)
+	if manager == "" && has("package.json") {
+		return "npm"
 	}
-	for _, sign := range signs {
-		if disk.Exists(filepath.Join(folder, sign.file)) {
-			return sign.manager
-		}
-	}
-	return ""
+	return manager
 }
 
 // namesTool reports whether a folder's package.json depends on a tool, or has a script that starts with it.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"rein/internal/text"
 )
 
 const (
@@ -19,9 +21,9 @@ const (
 )
 
 var (
-	link = pattern{source: `^!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(((?:[^ ()]|\([^ ()]*\))+)(?: +"[^"]*")?\)`}
+	link = text.Pattern{Source: `^!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(((?:[^ ()]|\([^ ()]*\))+)(?: +"[^"]*")?\)`}
 	// specialName is Python's, which is no emphasis.
-	specialName = pattern{source: `^__[a-z]+(?:_[a-z]+)*__`}
+	specialName = text.Pattern{Source: `^__[a-z]+(?:_[a-z]+)*__`}
 )
 
 // A styler finds the emphasis, code and links in one line.
@@ -54,12 +56,12 @@ func (s *styler) next(at int) int {
 	case '`':
 		return s.code(rest)
 	case '[', '!':
-		if parts := link.compiled().FindStringSubmatch(rest[:min(len(rest), maxLink)]); parts != nil {
+		if parts := link.Compiled().FindStringSubmatch(rest[:min(len(rest), maxLink)]); parts != nil {
 			s.link(parts[1], parts[2])
 			return len(parts[0])
 		}
 	case '*', '_', '~':
-		if name := specialName.compiled().FindString(rest); name != "" {
+		if name := specialName.Compiled().FindString(rest); name != "" {
 			return s.plain(name)
 		}
 		if !s.keepsMarks {

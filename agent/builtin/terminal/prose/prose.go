@@ -6,10 +6,8 @@ package prose
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"rein/internal/markdown"
 	"rein/internal/text"
@@ -23,21 +21,9 @@ const (
 
 var (
 	// lead matches the marks of quotes, the indent, and a list item's bullet or number and box.
-	lead = pattern{source: `^((?: {0,3}> ?)*)( *)(?:([-*+]|\d{1,9}[.)]) +(\[[ xX]\] +)?)?`}
-	rule = pattern{source: `^ *(?:(?:- *){3,}|(?:\* *){3,}|(?:_ *){3,})$`}
+	lead = text.Pattern{Source: `^((?: {0,3}> ?)*)( *)(?:([-*+]|\d{1,9}[.)]) +(\[[ xX]\] +)?)?`}
+	rule = text.Pattern{Source: `^ *(?:(?:- *){3,}|(?:\* *){3,}|(?:_ *){3,})$`}
 )
-
-// A pattern costs nothing until it is used. sync.OnceValue would allocate as the binary starts.
-type pattern struct {
-	source string
-	once   sync.Once
-	regexp *regexp.Regexp
-}
-
-func (p *pattern) compiled() *regexp.Regexp {
-	p.once.Do(func() { p.regexp = regexp.MustCompile(p.source) })
-	return p.regexp
-}
 
 // A Reply is one text of the model's, as it comes in.
 type Reply struct {
@@ -127,11 +113,11 @@ func (r *Reply) line(line string) {
 		r.gap = r.begun
 		return
 	}
-	if rule.compiled().MatchString(line) {
+	if rule.Compiled().MatchString(line) {
 		r.emit(Row{{strings.Repeat("─", max(3, min(r.Width, 40))), Faint}})
 		return
 	}
-	parts := lead.compiled().FindStringSubmatch(line)
+	parts := lead.Compiled().FindStringSubmatch(line)
 	quotes, indent, marker, box := strings.Repeat("│ ", strings.Count(parts[1], ">")), parts[2], parts[3], parts[4]
 	r.inList = marker != "" || (r.inList && indent != "")
 	if isCode := len(indent) >= 4 && quotes == "" && !r.inList; isCode {

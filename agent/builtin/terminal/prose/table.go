@@ -3,6 +3,8 @@ package prose
 import (
 	"slices"
 	"strings"
+
+	"rein/internal/text"
 )
 
 const (
@@ -12,12 +14,12 @@ const (
 )
 
 // alignments matches the line below a table's heads.
-var alignments = pattern{source: `^ *\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *$`}
+var alignments = text.Pattern{Source: `^ *\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *$`}
 
 // joinsTable holds a line back if it may be part of a table, since a column's width depends on every row.
 func (r *Reply) joinsTable(line string) bool {
 	fits := strings.Contains(line, "|") && strings.Count(line, "|") <= maxColumns
-	if !fits || (len(r.table) == 1 && !alignments.compiled().MatchString(line)) {
+	if !fits || (len(r.table) == 1 && !alignments.Compiled().MatchString(line)) {
 		r.endTable()
 	}
 	if fits {
