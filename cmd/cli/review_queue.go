@@ -18,6 +18,7 @@ func (s *session) queueCommand() *cli.Command {
 		Description: "It reads what this clone has, and fetches only with --fetch. It exits 0 whatever it lists.",
 		Flags: []cli.Flag{
 			switchFlag("fetch", "first fetch every remote's branches, the records and the open pull requests"),
+			switchFlag("idle", fmt.Sprintf("also show the branches that nobody has touched for %d days", queue.IdleDays)),
 			&cli.IntFlag{Name: "n", Value: 20, Usage: "show the newest `N` of each kind, or all with 0", DefaultText: "20; all in JSON"},
 			jsonFlag(),
 		},
@@ -42,9 +43,9 @@ func (s *session) reviewQueue(ctx *cli.Context) error {
 		return err
 	}
 	waiting, answered := queue.OfKind(rows, queue.Waiting), queue.OfKind(rows, queue.Answered)
-	owed := queue.OfKind(rows, queue.Owed)
+	owed, idle := queue.OfKind(rows, queue.Owed), queue.OfKind(rows, queue.Idle)
 	if s.json && ctx.IsSet("n") {
-		rows = append(rows[:0], slices.Concat(newest(waiting, n), newest(owed, n), newest(answered, n))...)
+		rows = append(rows[:0], slices.Concat(newest(waiting, n), newest(owed, n), newest(answered, n), newest(idle, n))...)
 	}
 	if s.json {
 		return s.printJSON(rows)
@@ -61,8 +62,22 @@ func (s *session) reviewQueue(ctx *cli.Context) error {
 		s.say("")
 	}
 	s.printQueue("Your work that others have answered", answered, n)
+	s.printIdle(idle, ctx.Bool("idle"), n)
 	s.warnOfQueue(rules, ctx.Bool("fetch"))
 	return nil
+}
+
+func (s *session) printIdle(rows []queue.Row, inFull bool, n int) {
+	if len(rows) == 0 {
+		return
+	}
+	s.say("")
+	heading := fmt.Sprintf("Untouched for %d days or more", queue.IdleDays)
+	if inFull {
+		s.printQueue(heading, rows, n)
+	} else {
+		s.say(fmt.Sprintf("%s (%d): rein review queue --idle", heading, len(rows)))
+	}
 }
 
 func newest(rows []queue.Row, n int) []queue.Row {
@@ -85,8 +100,12 @@ func (s *session) printQueue(heading string, rows []queue.Row, n int) {
 		s.say("    " + r.Command)
 	}
 	if more := len(rows) - len(newest(rows, n)); more > 0 {
+		command := "rein review queue -n 0"
+		if rows[0].Kind == queue.Idle {
+			command += " --idle"
+		}
 		s.say("")
-		s.say(fmt.Sprintf("  and %d more: rein review queue -n 0", more))
+		s.say(fmt.Sprintf("  and %d more: %s", more, command))
 	}
 }
 

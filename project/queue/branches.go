@@ -17,6 +17,8 @@ type target struct {
 	ref   git.Ref
 	name  string // as a command takes it
 	rules *gate.Rules
+	// committed is when its tip was made.
+	committed int64
 }
 
 // A branch is work that no protected branch holds.
@@ -131,6 +133,9 @@ func (s *survey) placeOnTargets(branches []*branch, g *graph) ([]*branch, error)
 		edges[i] = outerParents(b.commits)
 		ids = append(ids, edges[i]...)
 	}
+	for _, t := range g.targets {
+		ids = append(ids, t.ref.ID)
+	}
 	described, err := s.Repo.Describe(ids)
 	if err != nil {
 		return nil, err
@@ -150,6 +155,7 @@ func (s *survey) placeOnTargets(branches []*branch, g *graph) ([]*branch, error)
 		if b.target.rules == nil {
 			rules, _ := s.history.Rules(b.target.ref.ID) // a fault in them shows when the change is judged
 			b.target.rules = cmp.Or(rules, s.home.Rules)
+			b.target.committed = byID[b.target.ref.ID].Committed
 		}
 	}
 	return slices.DeleteFunc(branches, func(b *branch) bool { return b.base.ID == "" }), nil

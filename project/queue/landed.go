@@ -10,9 +10,9 @@ import (
 )
 
 // dropLanded fills in the branches' files, and drops those whose work a target has taken by a rebase or a squash.
-// The files at the target's tip settle most. Only where it has changed all of a branch's files is its history searched.
+// The files at the target's tip settle some. For the rest its history is searched, since a landing may have been reverted.
 func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
-	branches = slices.DeleteFunc(slices.Clone(branches), func(b *branch) bool { return m.of(b).LandedOn == b.target.ref.ID })
+	branches = slices.DeleteFunc(slices.Clone(branches), func(b *branch) bool { return b.pull == nil && m.hasLanded(b) })
 	pairs := make([][2]gate.ID, len(branches))
 	for i, b := range branches {
 		pairs[i] = [2]gate.ID{b.base.Tree, b.tip().Tree}
@@ -21,7 +21,7 @@ func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
 	if err != nil {
 		return nil, err
 	}
-	unsettled := map[*target][]*branch{}
+	unsettled, isAsked := map[*target][]*branch{}, map[*branch]bool{}
 	for i, b := range branches {
 		b.files = diffs[i]
 		untouched, differs, err := s.compareWithTarget(b)
@@ -30,7 +30,9 @@ func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
 			return nil, err
 		case !differs:
 			m.setLanded(b)
-		case !untouched:
+		case untouched && b.pull != nil: // the target lacks the work, and an open pull request asks for it
+			isAsked[b] = true
+		case b.base.ID != b.target.ref.ID:
 			unsettled[b.target] = append(unsettled[b.target], b)
 		}
 	}
@@ -39,7 +41,7 @@ func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(branches, func(b *branch) bool { return m.of(b).LandedOn == b.target.ref.ID }), nil
+	return slices.DeleteFunc(branches, func(b *branch) bool { return !isAsked[b] && m.hasLanded(b) }), nil
 }
 
 // compareWithTarget reports whether the target still has some file as the branch found it, and whether it has
@@ -72,7 +74,7 @@ func (s *survey) searchTarget(t *target, branches []*branch, m *memory) error {
 	since := map[*branch]int64{}
 	for _, b := range branches {
 		known := m.of(b)
-		switch searched := s.holds(t, known.Searched); {
+		switch searched := s.holds(t.ref.ID, known.Searched); {
 		case searched && known.Found:
 			m.setLanded(b)
 		case searched && known.Searched == t.ref.ID:
@@ -89,6 +91,10 @@ func (s *survey) searchTarget(t *target, branches []*branch, m *memory) error {
 	if err != nil {
 		return err
 	}
+	// Work that was put on top of its own revert is asked for again.
+	found = slices.DeleteFunc(found, func(l lookalike) bool {
+		return l.landing.Committed <= l.base.Committed && s.holds(l.base.ID, l.landing.ID)
+	})
 	landed := map[*branch]bool{}
 	for _, l := range found {
 		landed[l.branch] = landed[l.branch] || l.isSame
@@ -115,9 +121,9 @@ func (s *survey) searchTarget(t *target, branches []*branch, m *memory) error {
 	return nil
 }
 
-// holds reports whether the target has only moved forward from a commit.
-func (s *survey) holds(t *target, commit gate.ID) bool {
-	holds, err := s.history.Holds(t.ref.ID, commit)
+// holds reports whether a commit is in the history of a tip.
+func (s *survey) holds(tip, commit gate.ID) bool {
+	holds, err := s.history.Holds(tip, commit)
 	return holds && err == nil // git fails on a commit that it has collected
 }
 

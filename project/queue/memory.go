@@ -51,6 +51,8 @@ func (m *memory) update(b *branch, change func(*facts)) {
 	m.known[keyOf(b)], m.changed = f, true
 }
 
+func (m *memory) hasLanded(b *branch) bool { return m.of(b).LandedOn == b.target.ref.ID }
+
 func (m *memory) setLanded(b *branch) { m.update(b, func(f *facts) { f.LandedOn = b.target.ref.ID }) }
 
 func (m *memory) setSearched(b *branch, tipTime int64, found bool) {

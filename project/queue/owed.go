@@ -98,12 +98,8 @@ func (s *survey) accountOf(b gate.Protected, records gate.ID, old account) (acco
 
 // stillSettled returns the last commit whose state no new record can have changed for the worse, or "".
 func (s *survey) stillSettled(b gate.Protected, records gate.ID, old account) gate.ID {
-	holds := func(tip, commit gate.ID) bool {
-		held, _ := s.history.Holds(tip, commit)
-		return held
-	}
 	settled := old.Settled
-	if old.Records == "" || !holds(b.Tip, settled) {
+	if old.Records == "" || !s.holds(b.Tip, settled) {
 		return ""
 	}
 	if old.Records == records {
@@ -116,8 +112,8 @@ func (s *survey) stillSettled(b gate.Protected, records gate.ID, old account) ga
 	for _, e := range added {
 		// A rejection has no say in what had landed before it, unless it is of that very change.
 		switch {
-		case e.Kind != notes.Reject && e.State != notes.Damaged, !e.Late && holds(e.Tip, settled):
-		case !e.Late && holds(settled, e.Tip):
+		case e.Kind != notes.Reject && e.State != notes.Damaged, !e.Late && s.holds(e.Tip, settled):
+		case !e.Late && s.holds(settled, e.Tip):
 			settled = e.Tip
 		default:
 			return ""

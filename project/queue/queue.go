@@ -27,7 +27,11 @@ const (
 	Owed     Kind = "owed"     // it has landed by an override, or was forced, and nobody has reviewed it
 	Waiting  Kind = "waiting"  // it waits for the user's review
 	Answered Kind = "answered" // it is the user's own, and others have answered
+	Idle     Kind = "idle"     // it would wait, but nobody has touched it for IdleDays
 )
+
+// Kinds lists them, the most pressing first.
+func Kinds() []Kind { return []Kind{Waiting, Owed, Answered, Idle} }
 
 // A Row is one branch, with its twins.
 type Row struct {
@@ -85,8 +89,8 @@ type survey struct {
 	comments *comments.Index
 }
 
-// Of returns the queue from what the clone has, without fetching. The rows that wait come first, then those
-// that are owed, and among each kind the newest. Where rein is not set up, there are none.
+// Of returns the queue from what the clone has, without fetching. The rows are in the order of Kinds,
+// and among each kind the newest come first. Where rein is not set up, there are none.
 func Of(p *project.Project) ([]Row, error) {
 	s, branches, err := begin(p)
 	if err != nil {
@@ -99,7 +103,8 @@ func Of(p *project.Project) ([]Row, error) {
 	open, err := s.openRows(branches)
 	rows := append(append([]Row{}, owed...), open...)
 	slices.SortFunc(rows, func(a, b Row) int {
-		return cmp.Or(cmp.Compare(b.Kind, a.Kind), b.Updated.Compare(a.Updated), cmp.Compare(a.Change, b.Change))
+		byKind := slices.Index(Kinds(), a.Kind) - slices.Index(Kinds(), b.Kind)
+		return cmp.Or(byKind, b.Updated.Compare(a.Updated), cmp.Compare(a.Change, b.Change))
 	})
 	return rows, err
 }
@@ -146,6 +151,9 @@ func (s *survey) inQueue(branches []*branch, m *memory) ([]*branch, error) {
 	}
 	for _, b := range branches {
 		b.kind = s.kindOf(b)
+		if b.kind == Waiting && b.isIdle() {
+			b.kind = Idle
+		}
 	}
 	return slices.DeleteFunc(branches, func(b *branch) bool { return b.kind == "" }), nil
 }
@@ -182,7 +190,7 @@ func (r Row) subcommand() string {
 		return slices.ContainsFunc(r.Answers, func(a Response) bool { return a.Verb == v && (v == Commented || !a.Changed) })
 	}
 	switch {
-	case r.Kind == Waiting:
+	case r.Kind == Waiting, r.Kind == Idle:
 		return "open"
 	case has(Commented) && !has(Rejected):
 		return "comments"

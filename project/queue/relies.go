@@ -43,7 +43,7 @@ func RelyingOn(p *project.Project, email string, without *gate.Rules) ([]Relianc
 // under returns the branch as other rules would judge it.
 func (b *branch) under(rules *gate.Rules) *branch {
 	judged := *b
-	judged.target = &target{b.target.ref, b.target.name, rules}
+	judged.target = &target{ref: b.target.ref, name: b.target.name, rules: rules}
 	return &judged
 }
 

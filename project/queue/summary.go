@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"slices"
 	"strings"
 
 	"rein/internal/text"
@@ -21,7 +22,7 @@ type Summary struct {
 // firstBranches is the number of branches that a summary starts with. It looks at the rest only if none of these is in the queue.
 const firstBranches = 32
 
-// Summarise is for a command that has to be quick. It returns nil exactly when the queue is empty.
+// Summarise is for a command that has to be quick. It returns nil exactly when all that the queue holds is idle.
 func Summarise(p *project.Project) *Summary {
 	s, branches, err := begin(p)
 	if err != nil {
@@ -48,15 +49,17 @@ func (s *survey) summarise(branches []*branch, summary *Summary) error {
 	first := min(len(branches), firstBranches)
 	summary.Partial = first < len(branches)
 	listed, err := s.inQueue(branches[:first], memory)
-	if err == nil && len(listed) == 0 {
+	if err == nil && !slices.ContainsFunc(listed, func(b *branch) bool { return b.kind != Idle }) {
 		listed, err = s.inQueue(branches[first:], memory)
 		summary.Partial = false
 	}
 	for _, b := range listed {
-		if b.kind == Waiting {
+		switch b.kind {
+		case Waiting:
 			summary.Waiting = append(summary.Waiting, b.names[0])
-		} else {
+		case Answered:
 			summary.Answered = append(summary.Answered, b.names[0])
+		default:
 		}
 	}
 	return err

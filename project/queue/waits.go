@@ -3,6 +3,7 @@ package queue
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"rein/gate"
 	"rein/gate/policy"
@@ -31,6 +32,17 @@ func (s *survey) kindOf(b *branch) Kind {
 		}
 	}
 	return ""
+}
+
+// IdleDays is how long a branch waits with no commit, verdict or comment, while its target moves on.
+const IdleDays = 90
+
+// isIdle goes by the target's clock, so a project that has stood still keeps its queue. An open pull request still asks for a review.
+func (b *branch) isIdle() bool {
+	since := time.Unix(min(b.target.committed, time.Now().Unix()), 0).AddDate(0, 0, -IdleDays)
+	isRecent := func(r Response) bool { return r.Time.After(since) }
+	hasResponse := slices.ContainsFunc(b.answers, isRecent) || (b.looked != nil && isRecent(*b.looked))
+	return b.pull == nil && b.tip().Committed < since.Unix() && !hasResponse
 }
 
 func (s *survey) isUsers(rules *gate.Rules, me *gate.Member, author string) bool {

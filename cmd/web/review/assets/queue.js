@@ -7,7 +7,7 @@ import { go, showPlain } from "./route.js";
 /** @param {Queue} queue */
 export function showQueue({ repository, rows, unfetched }) {
   document.title = "Queue · rein";
-  const [owed, waiting, answered] = ["owed", "waiting", "answered"].map(kind => rows.filter(row => row.kind === kind));
+  const [owed, waiting, answered, idle] = ["owed", "waiting", "answered", "idle"].map(kind => rows.filter(row => row.kind === kind));
   const fetchNow = async () => {
     toast("Fetching…");
     showQueue(await ask("queue", { fetch: true }));
@@ -17,7 +17,8 @@ export function showQueue({ repository, rows, unfetched }) {
     unfetched && h("p.notice.warn", {}, capital(inWords(unfetched))),
     waiting.length > 0 ? h("div.card", {}, waiting.map(item)) : h("p.card.empty.soft", {}, "Nothing waits for you in what this clone has."),
     owed.length > 0 && [h("h2", {}, "Landed, with the review still owed"), h("div.card", {}, owed.map(item))],
-    answered.length > 0 && [h("h2", {}, "Your work that others have answered"), h("div.card", {}, answered.map(item))]));
+    answered.length > 0 && [h("h2", {}, "Your work that others have answered"), h("div.card", {}, answered.map(item))],
+    idle.length > 0 && [h("h2", {}, "Untouched for months"), h("div.card", {}, idle.map(item))]));
   stepQueue(1);
 }
 

@@ -113,7 +113,7 @@ interface Signing {
 interface Hit { path: string; line: number; removed?: boolean; text: string }
 
 interface QueueRow {
-  kind: "owed" | "waiting" | "answered";
+  kind: "owed" | "waiting" | "answered" | "idle";
   name: string;
   pull?: { number: number };
   change: string;
