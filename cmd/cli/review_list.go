@@ -89,6 +89,9 @@ func recordSubject(l gate.Listing, label review.Label, c gate.Change) string {
 	if label.Rebased {
 		what += " (since rebased)"
 	}
+	if label.Earlier {
+		what += " (an earlier commit with the same files)"
+	}
 	if label.Branch == "" {
 		return what
 	}
