@@ -13,7 +13,9 @@ workflow:
     - when: always
 
 rein:
-  stage: test # any of your stages but .pre and .post, which cannot start a pipeline alone
+  # GitLab has no stage that fits every pipeline: .pre and .post cannot start one alone, so a push could go
+  # unverified. If your stages lack test, GitLab says so; then name one of them here, or beside the include.
+  stage: test
   image: golang:1.26
   inherit:
     default: false

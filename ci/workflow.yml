@@ -7,11 +7,8 @@
 name: rein
 on:
   # Unlike pull_request, this never runs the pull request's copy of the workflow.
+  # On a public repository of GitHub's, an admin must first allow it.
   pull_request_target:
-    types: [opened, synchronize, reopened, edited]
-  # GitHub disables that trigger on a public repository, until an admin allows it.
-  # Remove this one wherever that one runs.
-  pull_request:
     types: [opened, synchronize, reopened, edited]
   merge_group: # GitHub's merge queue; remove it on other forges
   push:
