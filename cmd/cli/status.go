@@ -70,6 +70,9 @@ func (s *session) printStatus(r status.Report) {
 		policy += "; reports without blocking"
 	}
 	t.add("policy", policy)
+	if r.SkippedOwners != "" {
+		t.add("owners", r.SkippedOwners)
+	}
 	if r.Joining != "" {
 		t.add("you", "not listed yet; your request waits for a member to run: rein trust accept "+text.Shell(r.Joining))
 	} else if !r.Listed && s.repo.WorkTree != "" {
@@ -85,11 +88,11 @@ func (s *session) printStatus(r status.Report) {
 		t.add("working on", r.Task)
 	}
 	t = append(t, lossRows(r.Undo)...)
-	addJudged(&t, "commit", r.Uncommitted)
+	addJudged(&t, "commit", r.Uncommitted, slices.Contains(r.MissingHooks, githooks.PreCommit))
 	if len(r.Untracked) > 0 {
 		t.add("untracked", text.Some(r.Untracked, 5))
 	}
-	addJudged(&t, "merge", r.Branch)
+	addJudged(&t, "merge", r.Branch, false) // a server may block it, whatever hooks this clone has
 	if r.Queue != nil {
 		addQueue(&t, *r.Queue)
 	}
@@ -119,15 +122,22 @@ func addQueue(t *table, q queue.Summary) {
 	}
 }
 
-func addJudged(t *table, label string, j *project.Judged) {
+func addJudged(t *table, label string, j *project.Judged, lacksHook bool) {
 	if j == nil {
 		return
+	}
+	blocked := "blocked: "
+	switch {
+	case !j.Enforced:
+		blocked = "would be blocked, but enforce = false: "
+	case lacksHook:
+		blocked = "would be blocked, but the hook is not installed: "
 	}
 	if j.OK {
 		t.add(label, "ready: "+describe(j.Change)+" "+standing(j.Verdict))
 	}
 	for _, p := range j.Problems {
-		t.add(label, "blocked: "+headline(p))
+		t.add(label, blocked+headline(p))
 		var rows strings.Builder
 		particulars(p).print(&rows, "  ")
 		for row := range strings.Lines(rows.String()) {

@@ -91,6 +91,19 @@ func (r Rules) OwnersFile() *codeowners.File {
 	return r.owners.file()
 }
 
+// SkippedOwners describes the first line of CODEOWNERS that gives no rule, or returns "".
+func (r Rules) SkippedOwners() string {
+	file := r.OwnersFile()
+	if file == nil {
+		return ""
+	}
+	fault, found := file.First(codeowners.Skipped)
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d: %s", file.Location, fault.Line, fault.Message)
+}
+
 // OwnershipsOf returns the owner rules that a change to the paths must meet, each once.
 func (r Rules) OwnershipsOf(paths []string) []*Ownership {
 	if !r.HasOwners() {

@@ -1,9 +1,11 @@
 package policy
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"rein/gate/policy/codeowners"
 	"rein/internal/git/object"
@@ -58,13 +60,19 @@ func (r *Rules) fault() error {
 }
 
 // WithOwners returns the rules with those of a CODEOWNERS file, which is at one of OwnersFiles.
-// With a *ConfigError it returns them as they were.
+// With a *ConfigError they lack what could not be read.
 func (r *Rules) WithOwners(location string, data []byte) (*Rules, error) {
 	if len(data) > codeowners.MaxSize {
 		return r, &ConfigError{File: location, Message: fmt.Sprintf("it is larger than the limit of %d MB", codeowners.MaxSize>>20)}
 	}
 	with := *r
 	with.owners = newOwners(&with, location, data)
+	// Most commands never need the file parsed, and one that is plain UTF-8 has no unreadable line.
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 || bytes.Contains(data, []byte("\ufffd")) {
+		if fault, found := with.OwnersFile().First(codeowners.Unreadable); found {
+			return &with, &ConfigError{File: location, Line: fault.Line, Message: fault.Message}
+		}
+	}
 	return &with, nil
 }
 

@@ -77,6 +77,9 @@ func warnOfOwners(p *project.Project, r *Report) {
 	if rules == nil || rules.OwnersFile() == nil {
 		return
 	}
+	if skipped := rules.SkippedOwners(); skipped != "" {
+		r.warn(skipped)
+	}
 	if unknown := rules.Unknown(); len(unknown) > 0 {
 		r.warn(rules.OwnersFile().Location + " is in force, and no listed person answers to " + text.Some(unknown, 5))
 		r.warn("once a second person is listed, their paths wait for them; " + gate.HowToResolve(unknown[0]))

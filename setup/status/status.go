@@ -2,6 +2,8 @@
 package status
 
 import (
+	"cmp"
+
 	"rein/agent/delegate/ship"
 	"rein/agent/undo"
 	"rein/detect"
@@ -22,6 +24,8 @@ type Report struct {
 	Listed       bool            `json:"listed"`
 	MissingHooks []githooks.Name `json:"missing_hooks"`
 	EditedHooks  []githooks.Name `json:"-"`
+	// SkippedOwners describes the first line of CODEOWNERS that gives no rule.
+	SkippedOwners string `json:"skipped_owners,omitempty"`
 	// Joining is the email under which the user's key waits to be listed.
 	Joining string `json:"joining,omitempty"`
 	project.Standing
@@ -58,14 +62,15 @@ func readWorktree(p *project.Project) (r Report, err error) {
 	asked := p.Repo.StartStatus()
 	p.Gate.Warm()
 	rules, err := p.Rules()
-	if err == nil {
-		_, err = p.DraftRules()
+	if err != nil {
+		return r, err
 	}
+	draft, err := p.DraftRules()
 	if err != nil {
 		return r, err
 	}
 	r = Report{Profile: rules.Profile, Enforce: rules.Enforce, Protected: rules.Protected,
-		People: rules.People(), Require: rules.Checks.Required()}
+		People: rules.People(), Require: rules.Checks.Required(), SkippedOwners: cmp.Or(draft, &rules).SkippedOwners()}
 	if p.Repo.WorkTree != "" {
 		r.Standing, err = p.Standing(asked, false)
 		if err == nil && r.Branch == nil && !p.Private {

@@ -71,7 +71,18 @@ type Entry struct {
 type Fault struct {
 	Line    int
 	Message string
+	Loss    Loss
 }
+
+// A Loss says what a fault costs.
+type Loss int
+
+// The losses.
+const (
+	Nothing    Loss = iota // the rule holds, though perhaps not as it was meant
+	Skipped                // the forge skips the line too
+	Unreadable             // nobody can tell what the line says
+)
 
 // A line is neither blank nor a comment, and has no space around it.
 type line struct {
@@ -140,7 +151,7 @@ func (f *File) checkCharacters(number int, written string) {
 			return
 		case ' ' <= r && r <= '~', r == '\t':
 		case r == utf8.RuneError, r == 0:
-			f.report(number, "the line is not UTF-8 text; save the file as UTF-8")
+			f.faults = append(f.faults, Fault{number, "the line is not UTF-8 text; save the file as UTF-8", Unreadable})
 			return
 		case !unicode.IsPrint(r):
 			f.report(number, "the line has the invisible character %U; remove it, or type a plain space", r)
@@ -150,7 +161,11 @@ func (f *File) checkCharacters(number int, written string) {
 }
 
 func (f *File) report(number int, format string, values ...any) {
-	f.faults = append(f.faults, Fault{number, fmt.Sprintf(format, values...)})
+	f.faults = append(f.faults, Fault{number, fmt.Sprintf(format, values...), Nothing})
+}
+
+func (f *File) skip(number int, cause string, values ...any) {
+	f.faults = append(f.faults, Fault{number, "the line is skipped, because " + fmt.Sprintf(cause, values...), Skipped})
 }
 
 // add makes an entry a rule of the file. Every path that it matches must have all the keys.
@@ -164,6 +179,16 @@ func (f *File) Faults() []Fault {
 	faults := slices.Concat(f.faults, f.expressionFaults(), f.doubts())
 	slices.SortStableFunc(faults, func(a, b Fault) int { return a.Line - b.Line })
 	return faults
+}
+
+// First returns the first fault that has the loss.
+func (f *File) First(loss Loss) (Fault, bool) {
+	for _, fault := range slices.Concat(f.faults, f.expressionFaults()) {
+		if fault.Loss == loss {
+			return fault, true
+		}
+	}
+	return Fault{}, false
 }
 
 // For returns the entries that a change to a file must satisfy, in the order of their lines.

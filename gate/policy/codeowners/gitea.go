@@ -17,7 +17,7 @@ func (f *File) readGitea(lines []line) {
 		}
 		written, rest := cutWord(l.text)
 		if rest == "" {
-			f.report(l.number, "the line is skipped, because Gitea needs both a pattern and an owner")
+			f.skip(l.number, "Gitea needs both a pattern and an owner")
 			continue
 		}
 		source, isNegated := strings.CutPrefix(unescape(written), "!")
@@ -114,10 +114,10 @@ func (f *File) expressionFaults() (faults []Fault) {
 		invalid, isInvalid := errors.AsType[*syntax.Error](err)
 		switch {
 		case isInvalid && e.expression.looksAround():
-			faults = append(faults, Fault{e.Line, "rein cannot look ahead or behind, so the rule holds for more paths than it names"})
+			faults = append(faults, Fault{e.Line, "rein cannot look ahead or behind, so the rule holds for more paths than it names", Nothing})
 		case isInvalid:
 			message := fmt.Sprintf("the line is skipped, because %#q is no regular expression: %s", e.Pattern, invalid.Code)
-			faults = append(faults, Fault{e.Line, message})
+			faults = append(faults, Fault{e.Line, message, Skipped})
 		}
 	}
 	return faults

@@ -6,12 +6,12 @@ func (f *File) readGitHub(lines []line) {
 	for _, l := range lines {
 		pattern, rest := cutWord(l.text)
 		if cause := refusedByGitHub(pattern); cause != "" {
-			f.report(l.number, "the line is skipped, because %s", cause)
+			f.skip(l.number, "%s", cause)
 			continue
 		}
 		list := f.lists.read(withoutComment(rest))
 		if list.plainWord != "" {
-			f.report(l.number, `the line is skipped, because %#q is no owner; write @login or an email, and put \ before a space in a path`,
+			f.skip(l.number, `%#q is no owner; write @login or an email, and put \ before a space in a path`,
 				list.plainWord)
 			continue
 		}

@@ -65,7 +65,7 @@ func (f *File) doubts() []Fault {
 	for _, e := range f.Entries {
 		if other := widerOn(f.Dialect, e.Pattern); other != "" {
 			const format = "rein guessed that the file is for %s, and %#q covers more files on %s; set review.codeowners_dialect"
-			return []Fault{{e.Line, fmt.Sprintf(format, f.Dialect, e.Pattern, other)}}
+			return []Fault{{e.Line, fmt.Sprintf(format, f.Dialect, e.Pattern, other), Nothing}}
 		}
 	}
 	return nil
