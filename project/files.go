@@ -3,6 +3,9 @@ package project
 import (
 	"os"
 	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
 
 	"rein/gate"
 	"rein/internal/git"
@@ -52,4 +55,17 @@ func (p *Project) PathFromTop(name string) (string, error) {
 		return "", gate.Usagef("%s is outside the repository", name)
 	}
 	return filepath.ToSlash(path), nil
+}
+
+// SpellingIn returns a path as one of the trees spells it, or "" if none has it. An accent
+// is one character or two, and a keyboard need not type it as the file's name has it.
+func (p *Project) SpellingIn(path string, trees ...gate.ID) (string, error) {
+	for _, spelling := range slices.Compact([]string{path, norm.NFC.String(path), norm.NFD.String(path)}) {
+		for _, tree := range trees {
+			if version, err := p.Repo.VersionAt(tree, spelling); err != nil || version != "" {
+				return spelling, err
+			}
+		}
+	}
+	return "", nil
 }

@@ -55,18 +55,14 @@ func (s *session) reviewComment(ctx *cli.Context) error {
 		result, err := writer.Reply(target, words)
 		return s.printWritten("Replied to", result, err)
 	}
-	spot, err := comments.ParseSpot(target)
-	if err != nil {
-		return err
-	}
-	spot.Path, err = s.project.PathFromTop(spot.Path)
-	if err != nil {
-		return err
-	}
 	c, err := s.namedChange(ctx, ctx.Args().Get(1))
 	if err == nil && c.Empty() && ctx.NArg() == 1 && c.Pull == nil {
 		c, err = s.gate.Select("HEAD")
 	}
+	if err != nil {
+		return err
+	}
+	spot, err := comments.FindSpot(s.project, c, target)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func isUserVariable(v string) bool {
 // looks returns the repository's settings for how a patch looks, each as "key=value".
 func (r *Repo) looks() ([]string, error) {
 	entries, err := r.configEntries()
-	var settings []string
+	settings := []string{"core.quotePath=false"} // names are shown as they are written, unless the user has set it
 	for _, e := range entries {
 		key, _, _ := strings.Cut(e, "\n")
 		if strings.HasPrefix(key, "color.") || slices.Contains([]string{"core.pager", "pager.diff", "core.quotepath"}, key) {

@@ -3,6 +3,7 @@
 package blame
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -57,6 +58,10 @@ func File(p *project.Project, q Query) (Result, error) {
 	tip, err := tipOf(p, q.Revision)
 	if err != nil {
 		return Result{}, err
+	}
+	if tree, err := p.Repo.TreeOf(tip); err == nil {
+		committed, _ := p.SpellingIn(path, tree) // git names a file that it cannot find
+		path = cmp.Or(committed, path)
 	}
 	from := tip
 	if q.Revision == "" && p.Repo.WorkTree != "" {

@@ -75,9 +75,11 @@ func FuzzParseSpot(f *testing.F) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
-		s, err := ParseSpot(typed)
-		if err == nil && (s.Line < 0 || s.EndLine < s.Line || (s.Line == 0) != (s.EndLine == 0)) {
-			t.Errorf("%q gave %+v", typed, s)
+		for _, r := range readingsOf(typed) {
+			s, err := r.spot(typed)
+			if err == nil && (s.Line < 0 || s.EndLine < s.Line || (s.Line == 0) != (s.EndLine == 0)) {
+				t.Errorf("%q gave %+v", typed, s)
+			}
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/gate"
+	"rein/project"
 )
 
 // A Spot is some lines of a file, or with Line 0 all of it.
@@ -20,25 +21,63 @@ type Spot struct {
 	Blob gate.ID `json:"blob,omitempty"`
 }
 
-// ParseSpot reads FILE, FILE:LINE or FILE:LINE-LINE. A column after the line, as compilers print it, is ignored.
-func ParseSpot(s string) (Spot, error) {
-	path, lines := cutNumbers(strings.TrimSuffix(s, ":"))
-	if shorter, before := cutNumbers(path); before != "" {
-		path, lines = shorter, before
+// FindSpot reads FILE, FILE:LINE or FILE:LINE-LINE as a user types it, in the current folder. A column after the
+// line, as compilers print it, is ignored. A file's own name may end in what looks like a line, so the change decides.
+func FindSpot(p *project.Project, c gate.Change, typed string) (Spot, error) {
+	var spot Spot
+	var fault error
+	for _, r := range readingsOf(typed) {
+		path, err := p.PathFromTop(r.name)
+		if err != nil {
+			return Spot{}, err
+		}
+		found, err := p.SpellingIn(path, c.Tree, c.Base)
+		if err != nil {
+			return Spot{}, err
+		}
+		spot, fault = r.spot(typed)
+		spot.Path = cmp.Or(found, path)
+		if found != "" {
+			break
+		}
 	}
-	if lines == "" {
-		return Spot{Path: path}, nil
+	return spot, fault
+}
+
+// A reading is one way to divide what was typed.
+type reading struct{ name, lines string }
+
+// readingsOf lists them, the longest name first.
+func readingsOf(typed string) []reading {
+	readings := []reading{{name: typed}}
+	name := strings.TrimSuffix(typed, ":")
+	if name != typed {
+		readings = append(readings, reading{name: name})
 	}
-	first, last, isRange := strings.Cut(lines, "-")
+	for range 2 { // a line, and perhaps a column
+		before, numbers := cutNumbers(name)
+		if numbers != "" {
+			name, readings = before, append(readings, reading{before, numbers})
+		}
+	}
+	return readings
+}
+
+// spot leaves the path to the caller.
+func (r reading) spot(typed string) (Spot, error) {
+	if r.lines == "" {
+		return Spot{}, nil
+	}
+	first, last, isRange := strings.Cut(r.lines, "-")
 	if !isRange {
 		last = first
 	}
 	line, _ := strconv.Atoi(first)
 	end, _ := strconv.Atoi(last)
-	if line < 1 || end < line || path == "" {
-		return Spot{}, gate.Usagef("%q is not a file and its lines, such as cart.go:12 or cart.go:12-15", s)
+	if line < 1 || end < line || r.name == "" {
+		return Spot{}, gate.Usagef("%q is not a file and its lines, such as cart.go:12 or cart.go:12-15", typed)
 	}
-	return Spot{Path: path, Line: line, EndLine: end}, nil
+	return Spot{Line: line, EndLine: end}, nil
 }
 
 // cutNumbers splits off what follows the last colon, if that is digits and dashes.
