@@ -165,7 +165,7 @@ func (p Pattern) lastName() string {
 
 func (o *owners) rulesFor(path string) (found []*Ownership) {
 	candidates := slices.Clone(o.byName[""])
-	for name := range strings.SplitSeq(foldPath(path), "/") {
+	for name := range strings.SplitSeq(fold(path), "/") {
 		candidates = append(candidates, o.byName[name]...)
 	}
 	slices.Sort(candidates)

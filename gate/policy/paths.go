@@ -26,7 +26,7 @@ func NewPaths(patterns ...string) Paths {
 	paths := make(Paths, len(patterns))
 	for i, text := range patterns {
 		p := Pattern{text: text}
-		text, p.negated = strings.CutPrefix(foldPath(text), "!")
+		text, p.negated = strings.CutPrefix(fold(text), "!")
 		text, p.dirOnly = strings.CutSuffix(text, "/")
 		if !strings.Contains(text, "/") {
 			text = "**/" + text
@@ -41,7 +41,7 @@ func NewPaths(patterns ...string) Paths {
 	return paths
 }
 
-func foldPath(s string) string { return norm.NFC.String(strings.ToLower(s)) }
+func fold(s string) string { return norm.NFC.String(strings.ToLower(s)) }
 
 var negatedClass = strings.NewReplacer(`\[`, `\[`, "[!", "[^")
 
@@ -76,7 +76,7 @@ func (p Pattern) String() string { return p.text }
 // Match reports whether the patterns include the file. As in git, the last one
 // that applies decides, and none takes a file out of an included folder.
 func (paths Paths) Match(file string) bool {
-	names := strings.Split(foldPath(file), "/")
+	names := strings.Split(fold(file), "/")
 	for depth := 1; depth <= len(names); depth++ {
 		for _, p := range slices.Backward(paths) {
 			if (depth < len(names) || !p.dirOnly) && matchParts(p.parts, names[:depth]) {

@@ -55,7 +55,10 @@ func (s Signer) String() string {
 
 // links returns all that makes two lines one member's.
 func (s Signer) links() []string {
-	names := append(s.principals(), string(s.Key))
+	names := []string{string(s.Key)}
+	for _, principal := range s.principals() {
+		names = append(names, fold(principal))
+	}
 	for _, tie := range s.Accounts {
 		names = append(names, string(tie.Account.Key()))
 	}
@@ -137,8 +140,8 @@ func NewTeam(signers []Signer) Team {
 func (t Team) add(m *Member, s Signer) {
 	t.byKey[s.Key] = m
 	for _, email := range s.Emails {
-		if t.byEmail[email] == nil {
-			t.byEmail[email], m.Emails = m, append(m.Emails, email)
+		if t.byEmail[fold(email)] == nil {
+			t.byEmail[fold(email)], m.Emails = m, append(m.Emails, email)
 		}
 	}
 	for _, login := range s.Logins {
@@ -197,7 +200,7 @@ func (t Team) Without(m *Member) []*Member {
 }
 
 // Named returns the member with the email, or nil.
-func (t Team) Named(email string) *Member { return t.byEmail[strings.ToLower(email)] }
+func (t Team) Named(email string) *Member { return t.byEmail[fold(email)] }
 
 // WithLogin returns the member whose account on the forge has the name, or nil.
 // A listed address that is a forge's private one names its account too.

@@ -131,7 +131,7 @@ func (r *Remote) readLines(q *Request, c gate.Change) (fault string, err error) 
 func linesFor(email string, before, after *List) (added []gate.Signer, fault string) {
 	added, isAll := after.addedTo(before)
 	if !isAll {
-		return nil, "it changes other lines of the list"
+		return nil, "it changes other lines of the list, or their spaces or line ends"
 	}
 	if len(added) == 0 {
 		return nil, "it adds no key"
