@@ -116,3 +116,16 @@ func FilesIn(dir, suffix string) (paths []string) {
 	}
 	return paths
 }
+
+// SplitRule divides a rule such as Bash(git diff:*) into its tool and its pattern.
+func SplitRule(rule *document.Value) (tool, pattern string) {
+	tool, pattern, _ = strings.Cut(strings.TrimSuffix(strings.TrimSpace(rule.Text), ")"), "(")
+	return tool, pattern
+}
+
+// FlagShellRule flags a rule that allows all commands with some start, if one of those can run any other.
+func FlagShellRule(a Auditor, rule *document.Value, start string) {
+	if a.RunsAnything(strings.Fields(strings.TrimRight(start, ":* "))) {
+		a.Flag(Broad, rule, "has "+rule.Text+", which runs any command unasked", Narrow)
+	}
+}

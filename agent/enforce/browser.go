@@ -2,8 +2,6 @@ package enforce
 
 import (
 	"cmp"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -11,6 +9,7 @@ import (
 	"rein/gate"
 	"rein/gate/guard"
 	"rein/gate/guard/browser"
+	"rein/internal/disk"
 	"rein/project/identity"
 )
 
@@ -109,14 +108,5 @@ func (s Session) snapshot(file string) string {
 		// The server's path starts where the client did, which the agent may have left.
 		file = filepath.Join(cmp.Or(s.StartDir, s.Dir), file)
 	}
-	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = f.Close() }()
-	data, _ := io.ReadAll(io.LimitReader(f, maxSnapshot))
-	return string(data)
+	return disk.Start(file, maxSnapshot)
 }

@@ -79,11 +79,11 @@ func auditState(a client.Auditor, state *document.Value) {
 // auditRules looks at rules that allow a tool, such as Bash(git diff:*).
 func auditRules(a client.Auditor, rules []*document.Value) {
 	for _, rule := range rules {
-		tool, pattern, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(rule.Text), ")"), "(")
+		tool, pattern := client.SplitRule(rule)
 		isShell := strings.EqualFold(tool, "bash") || strings.EqualFold(tool, "powershell")
 		isOpenEnded := pattern == "" || strings.HasSuffix(pattern, "*")
-		if isShell && isOpenEnded && a.RunsAnything(strings.Fields(strings.TrimRight(pattern, ":* "))) {
-			a.Flag(client.Broad, rule, "has "+rule.Text+", which runs any command unasked", client.Narrow)
+		if isShell && isOpenEnded {
+			client.FlagShellRule(a, rule, pattern)
 		}
 		folder, isTree := strings.CutSuffix(strings.TrimSuffix(pattern, "/*"), "/**")
 		// One leading slash means the settings' own folder.

@@ -2,7 +2,6 @@ package cursor
 
 import (
 	"path/filepath"
-	"strings"
 
 	"rein/agent/client"
 	"rein/internal/document"
@@ -29,9 +28,8 @@ func audit(c *client.Description, a client.Auditor) {
 func auditPermissions(a client.Auditor, root *document.Value) {
 	allowed := root.Find("permissions.allow.*")
 	for _, rule := range allowed {
-		tool, start, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(rule.Text), ")"), "(")
-		if tool == "Shell" && a.RunsAnything(strings.Fields(strings.TrimRight(start, ":* "))) {
-			a.Flag(client.Broad, rule, "has "+rule.Text+", which runs any command unasked", client.Narrow)
+		if tool, start := client.SplitRule(rule); tool == "Shell" {
+			client.FlagShellRule(a, rule, start)
 		}
 	}
 	a.Watch(client.PermissionDrift, client.Grant, allowed)

@@ -2,7 +2,6 @@ package gemini
 
 import (
 	"path/filepath"
-	"strings"
 
 	"rein/agent/client"
 	"rein/internal/document"
@@ -48,9 +47,8 @@ func auditSettings(a client.Auditor, root *document.Value) {
 	}
 	// A rule such as run_shell_command(git) allows every command that starts so.
 	for _, rule := range root.Find("tools.allowed.*") {
-		tool, start, _ := strings.Cut(strings.TrimSuffix(strings.TrimSpace(rule.Text), ")"), "(")
-		if (tool == "run_shell_command" || tool == "ShellTool") && a.RunsAnything(strings.Fields(start)) {
-			a.Flag(client.Broad, rule, "has "+rule.Text+", which runs any command unasked", client.Narrow)
+		if tool, start := client.SplitRule(rule); tool == "run_shell_command" || tool == "ShellTool" {
+			client.FlagShellRule(a, rule, start)
 		}
 	}
 	a.WideFolders(root.Find("context.includeDirectories.*"))

@@ -49,11 +49,11 @@ func (s site) open() Forge {
 	c := newClient(s, s.server.apiRoot(s.kind))
 	switch s.kind {
 	case GitHub:
-		return &github{c, "/repos/" + escapePath(s.repository)}
+		return newGitHub(c, "/repos/"+escapePath(s.repository))
 	case GitLab:
-		return &gitlab{c, "/projects/" + url.PathEscape(s.repository)}
+		return newGitLab(c, "/projects/"+url.PathEscape(s.repository))
 	default:
-		return &gitea{c, "/repos/" + escapePath(s.repository)}
+		return newGitea(c, "/repos/"+escapePath(s.repository))
 	}
 }
 

@@ -13,13 +13,15 @@ import (
 // gitea is a repository on Gitea or Forgejo.
 type gitea struct {
 	*client
+	pullList[giteaPull]
 	repo string // its path in the API
 }
 
-func (g *gitea) Me(ctx context.Context) (Account, error) { return g.me(ctx) }
-
-func (g *gitea) Account(ctx context.Context, login string) (Account, error) {
-	return g.account(ctx, login)
+func newGitea(c *client, repo string) *gitea {
+	// An event takes its time, in whole seconds, a moment before it is stored.
+	const lag = 3 * time.Second
+	pulls := pullList[giteaPull]{api: c, path: repo + "/pulls", order: "sort=recentupdate", open: "open", lag: lag}
+	return &gitea{c, pulls, repo}
 }
 
 type giteaPull struct {
@@ -53,25 +55,6 @@ func (g giteaPull) pull() Pull {
 		p.State = Open
 	}
 	return p
-}
-
-func (g *gitea) pulls() pullList[giteaPull] {
-	path := g.repo + "/pulls?sort=recentupdate&state="
-	// An event takes its time, in whole seconds, a moment before it is stored.
-	return pullList[giteaPull]{client: g.client, open: path + "open", all: path + "all", lag: 3 * time.Second}
-}
-
-func (g *gitea) Open(ctx context.Context) (Listing, error) { return g.pulls().Open(ctx) }
-
-func (g *gitea) UpdatedSince(ctx context.Context, since time.Time) (Listing, error) {
-	return g.pulls().UpdatedSince(ctx, since)
-}
-
-func (g *gitea) pullPath(number int) string { return fmt.Sprint(g.repo, "/pulls/", number) }
-
-func (g *gitea) Pull(ctx context.Context, number int) (Pull, error) {
-	p, _, err := get[giteaPull](ctx, g.client, g.pullPath(number))
-	return p.pull(), err
 }
 
 type giteaComment struct {

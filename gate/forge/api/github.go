@@ -15,13 +15,15 @@ import (
 // github is a repository on GitHub, or on a GitHub Enterprise server.
 type github struct {
 	*client
+	pullList[githubPull]
 	repo string // its path in the API
 }
 
-func (g *github) Me(ctx context.Context) (Account, error) { return g.me(ctx) }
-
-func (g *github) Account(ctx context.Context, login string) (Account, error) {
-	return g.account(ctx, login)
+func newGitHub(c *client, repo string) *github {
+	// Times are in whole seconds, and a list may come from a replica that is some seconds behind.
+	const lag = 30 * time.Second
+	pulls := pullList[githubPull]{api: c, path: repo + "/pulls", order: "sort=updated&direction=desc", open: "open", lag: lag}
+	return &github{c, pulls, repo}
 }
 
 type githubPull struct {
@@ -54,25 +56,6 @@ func (g githubPull) pull() Pull {
 		p.State = Open
 	}
 	return p
-}
-
-func (g *github) pulls() pullList[githubPull] {
-	path := g.repo + "/pulls?sort=updated&direction=desc&state="
-	// Times are in whole seconds, and a list may come from a replica that is some seconds behind.
-	return pullList[githubPull]{client: g.client, open: path + "open", all: path + "all", lag: 30 * time.Second}
-}
-
-func (g *github) Open(ctx context.Context) (Listing, error) { return g.pulls().Open(ctx) }
-
-func (g *github) UpdatedSince(ctx context.Context, since time.Time) (Listing, error) {
-	return g.pulls().UpdatedSince(ctx, since)
-}
-
-func (g *github) pullPath(number int) string { return fmt.Sprint(g.repo, "/pulls/", number) }
-
-func (g *github) Pull(ctx context.Context, number int) (Pull, error) {
-	p, _, err := get[githubPull](ctx, g.client, g.pullPath(number))
-	return p.pull(), err
 }
 
 type githubDraft struct {

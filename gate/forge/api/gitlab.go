@@ -14,7 +14,15 @@ import (
 // gitlab is a project on GitLab.
 type gitlab struct {
 	*client
+	pullList[gitlabPull]
 	project string // its path in the API
+}
+
+func newGitLab(c *client, project string) *gitlab {
+	// A note, such as that of an approval, moves updated_at only if that is over a minute old.
+	const lag = 90 * time.Second
+	pulls := pullList[gitlabPull]{api: c, path: project + "/merge_requests", order: "order_by=updated_at&sort=desc", open: "opened", lag: lag}
+	return &gitlab{c, pulls, project}
 }
 
 type gitlabUser struct {
@@ -74,27 +82,6 @@ func (g gitlabPull) pull() Pull {
 		p.State = Open
 	}
 	return p
-}
-
-func (g *gitlab) pulls() pullList[gitlabPull] {
-	path := g.project + "/merge_requests?order_by=updated_at&sort=desc&state="
-	// A note, such as that of an approval, moves updated_at only if that is over a minute old.
-	return pullList[gitlabPull]{client: g.client, open: path + "opened", all: path + "all", lag: 90 * time.Second}
-}
-
-func (g *gitlab) Open(ctx context.Context) (Listing, error) { return g.pulls().Open(ctx) }
-
-func (g *gitlab) UpdatedSince(ctx context.Context, since time.Time) (Listing, error) {
-	return g.pulls().UpdatedSince(ctx, since)
-}
-
-func (g *gitlab) pullPath(number int) string {
-	return fmt.Sprint(g.project, "/merge_requests/", number)
-}
-
-func (g *gitlab) Pull(ctx context.Context, number int) (Pull, error) {
-	p, _, err := get[gitlabPull](ctx, g.client, g.pullPath(number))
-	return p.pull(), err
 }
 
 type gitlabNote struct {

@@ -75,11 +75,19 @@ func itself[T any](page []T) []T { return page }
 
 // A pullList is how one forge lists pull requests of its own form T.
 type pullList[T interface{ pull() Pull }] struct {
-	client *client
-	// open and all are the paths of the two lists. Each starts with the latest update.
-	open, all string
+	api  *client
+	path string
+	// order is the query that puts the latest update first, and open is the forge's word for that state.
+	order, open string
 	// lag is how much older than an event its pull request's Updated may be.
 	lag time.Duration
+}
+
+func (l pullList[T]) pullPath(number int) string { return fmt.Sprint(l.path, "/", number) }
+
+func (l pullList[T]) Pull(ctx context.Context, number int) (Pull, error) {
+	p, _, err := get[T](ctx, l.api, l.pullPath(number))
+	return p.pull(), err
 }
 
 func (l pullList[T]) Open(ctx context.Context) (Listing, error) {
@@ -100,13 +108,13 @@ func (l pullList[T]) Open(ctx context.Context) (Listing, error) {
 }
 
 func (l pullList[T]) UpdatedSince(ctx context.Context, since time.Time) (Listing, error) {
-	listing, _, err := l.read(ctx, l.all, since)
+	listing, _, err := l.read(ctx, "all", since)
 	return listing, err
 }
 
-func (l pullList[T]) read(ctx context.Context, path string, since time.Time) (listing Listing, pages int, err error) {
+func (l pullList[T]) read(ctx context.Context, state string, since time.Time) (listing Listing, pages int, err error) {
 	listed := map[int]bool{}
-	err = walk(ctx, l.client, path, itself[T], func(page []T, r reply) bool {
+	err = walk(ctx, l.api, l.path+"?"+l.order+"&state="+state, itself[T], func(page []T, r reply) bool {
 		pages++
 		if pages == 1 {
 			listing.Settled = l.settled(page, r)

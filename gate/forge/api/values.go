@@ -77,13 +77,13 @@ func (n Note) lastLine() int { return max(n.Line, n.EndLine) }
 // inWords is the note for a forge that takes none on its line, since the diff does not show that.
 func (n Note) inWords() string { return fmt.Sprintf("%s:%d: %s", n.Path, n.Line, n.Body) }
 
-// me and account serve GitHub and Gitea, which describe users alike.
-func (c *client) me(ctx context.Context) (Account, error) {
+// Me and Account serve GitHub and Gitea, which describe users alike.
+func (c *client) Me(ctx context.Context) (Account, error) {
 	me, _, err := get[Account](ctx, c, "/user")
 	return me, err
 }
 
-func (c *client) account(ctx context.Context, login string) (Account, error) {
+func (c *client) Account(ctx context.Context, login string) (Account, error) {
 	a, r, err := get[Account](ctx, c, "/users/"+url.PathEscape(login))
 	// Gitea redirects from a login that was given up.
 	isAbsent := r.status/100 == 3 || r.status == 404
