@@ -33,35 +33,49 @@ func (p *pattern) matches(name string) bool {
 const fieldEnd = `( \(.*\))?( (input|field|box|textbox|text box|here|below|above))*( (sent|from|we|you|shown|in|generated|displayed)\b.*)?[ .:*]*$`
 
 var (
-	humanBox = pattern{Source: `^(i'?m|i am) (not a robot|(a )?human)\b|^(verify|confirm) (that )?you('re| are) (a )?human|^hcaptcha checkbox|` +
+	humanBox = pattern{Source: `^(i'?m|i am) (not a robot|(a )?human)\b|^(verify|confirm) (that )?you('re| are) (a )?human|` +
+		`^hcaptcha checkbox|` +
 		`^ich bin kein roboter|^je ne suis pas un robot|^no soy un robot|^não sou um robô|^non sono un robot|^私はロボットではありません`}
-	puzzleButton = pattern{Source: `^(press (&|and) hold|get an audio challenge|start puzzle|slide to (verify|complete the puzzle)|click to verify)$`}
-	puzzleFrame  = pattern{Source: `^(recaptcha challenge|main content of the hcaptcha challenge|hcaptcha challenge|datadome captcha|(human )?verification challenge)`}
-	captchaField = pattern{Source: `(\bcaptcha( (code|answer|text))?|^(type|enter) (the )?characters|^(type|enter) the (text|letters) you (see|hear))` + fieldEnd}
-	codeField    = pattern{Source: `\b((verification|authentication|authenticator|one[- ]time|two[- ](factor|step)|2fa|mfa|sms|login|sign[- ]in|recovery|backup|(\d|four|six|eight)[- ]digit)` +
+	puzzleButton = pattern{Source: `^(press (&|and) hold|get an audio challenge|start puzzle|slide to (verify|complete the puzzle)|` +
+		`click to verify)$`}
+	puzzleFrame = pattern{Source: `^(recaptcha challenge|main content of the hcaptcha challenge|hcaptcha challenge|` +
+		`datadome captcha|(human )?verification challenge)`}
+	captchaField = pattern{Source: `(\bcaptcha( (code|answer|text))?|^(type|enter) (the )?characters|` +
+		`^(type|enter) the (text|letters) you (see|hear))` + fieldEnd}
+	codeField = pattern{Source: `\b((verification|authentication|authenticator|one[- ]time|two[- ](factor|step)|2fa|mfa|sms|` +
+		`login|sign[- ]in|recovery|backup|(\d|four|six|eight)[- ]digit)` +
 		`( \w+)? (pass)?code|one[- ]time (password|pin)|t?otp( code)?|digit \d of \d|code (from|in) your (authenticator|authentication) app)` + fieldEnd}
 	// aboutOne marks a control that finds, explains or sets up a challenge.
-	aboutOne = pattern{Source: `\b(search\w*|filter|ask|link|tab|toggle|switch|enable|disable|settings?|docs?|documentation|article|result|heading|menu|section|example|template|email address|phone number|` +
+	aboutOne = pattern{Source: `\b(search\w*|filter|ask|link|tab|toggle|switch|enable|disable|settings?|docs?|documentation|` +
+		`article|result|heading|menu|section|example|template|email address|phone number|` +
 		`card|cv[cv]2?|discount|coupon|promo\w*|voucher|gift|site verification|zip|postal|pin code)\b`}
 	// A plain field is a second factor only under a heading that says so.
-	factorHeading = pattern{Source: `^((two|2|multi)[- ](factor|step) (authentication|verification)|verify your identity|enter (the |your )?(verification|authentication) code)$`}
-	plainCode     = pattern{Source: `^((enter )?(the |your )?code|digit \d)[ .:*]*$`}
+	factorHeading = pattern{Source: `^((two|2|multi)[- ](factor|step) (authentication|verification)|verify your identity|` +
+		`enter (the |your )?(verification|authentication) code)$`}
+	plainCode = pattern{Source: `^((enter )?(the |your )?code|digit \d)[ .:*]*$`}
 
-	interstitialTitle = pattern{Source: `^(just a moment(\.\.\.|…)|attention required! \| cloudflare|robot check|(bloomberg - )?are you a (robot|human)\?|robot or human\?|human verification|` +
+	interstitialTitle = pattern{Source: `^(just a moment(\.\.\.|…)|attention required! \| cloudflare|robot check|` +
+		`(bloomberg - )?are you a (robot|human)\?|robot or human\?|human verification|` +
 		`access to this page has been denied\.?|pardon our interruption|vercel security checkpoint|ddos-guard|making sure you're not a bot!|verify you are (a )?human|checking your browser.{0,3})$`}
-	interstitialPage = pattern{Source: `^https://(www\.google\.[a-z.]+/sorry/|www\.linkedin\.com/checkpoint/challenge|www\.amazon\.[a-z.]+/errors/validatecaptcha|([\w-]+\.)*captcha-delivery\.com/)`}
-	factorPage       = pattern{Source: `^https://(github\.com/sessions/(two-factor|verified-device)|accounts\.google\.com/(v\d/)?signin/(v\d/)?challenge/(totp|ipp|dp|az|sk|ootp|bc)\b|` +
+	interstitialPage = pattern{Source: `^https://(www\.google\.[a-z.]+/sorry/|www\.linkedin\.com/checkpoint/challenge|` +
+		`www\.amazon\.[a-z.]+/errors/validatecaptcha|([\w-]+\.)*captcha-delivery\.com/)`}
+	factorPage = pattern{Source: `^https://(github\.com/sessions/(two-factor|verified-device)|` +
+		`accounts\.google\.com/(v\d/)?signin/(v\d/)?challenge/(totp|ipp|dp|az|sk|ootp|bc)\b|` +
 		`api-[\w-]+\.duosecurity\.com/(frame|prompt)|www\.amazon\.[a-z.]+/ap/mfa)`}
-	captchaFrame = pattern{Source: `^https://(www\.(google\.com|recaptcha\.net)/recaptcha/(api2|enterprise)/anchor|([\w-]+\.)*(captcha-delivery|arkoselabs|funcaptcha)\.com/|` +
+	captchaFrame = pattern{Source: `^https://(www\.(google\.com|recaptcha\.net)/recaptcha/(api2|enterprise)/anchor|` +
+		`([\w-]+\.)*(captcha-delivery|arkoselabs|funcaptcha)\.com/|` +
 		`([\w-]+\.)*hcaptcha\.com/.*frame=checkbox(&|$)|challenges\.cloudflare\.com/.*/(normal|compact|flexible)\b)`}
 
-	widget = pattern{Source: `not a robot|\bi am human|verify (that )?you are human|\b((re|h|fun)?captcha|turnstile) (check ?box|challenge|widget|i?frame|image|tile|puzzle|slider|verify button|audio)|` +
+	widget = pattern{Source: `not a robot|\bi am human|verify (that )?you are human|` +
+		`\b((re|h|fun)?captcha|turnstile) (check ?box|challenge|widget|i?frame|image|tile|puzzle|slider|verify button|audio)|` +
 		`\b(solve|complete|pass|bypass) (the |this |any )?(\w+ )?((re|h)?captcha|turnstile|(cloudflare|bot|human) (challenge|check|verification))\b`}
-	widgetSelector = pattern{Source: `[.#](g-recaptcha|h-captcha|cf-turnstile)(-response)?($|[^\w-])|#recaptcha-(anchor|verify-button|audio-button)|\.recaptcha-checkbox|\.rc-imageselect|#px-captcha|` +
+	widgetSelector = pattern{Source: `[.#](g-recaptcha|h-captcha|cf-turnstile)(-response)?($|[^\w-])|` +
+		`#recaptcha-(anchor|verify-button|audio-button)|\.recaptcha-checkbox|\.rc-imageselect|#px-captcha|` +
 		`iframe\[[^\]]*(captcha|challenges\.cloudflare\.com|arkoselabs)|name=\W*(g-recaptcha|h-captcha|cf-turnstile)-response`}
 	codeSelector = pattern{Source: `autocomplete=\W*one-time-code|(#|(name|id)=\W*)` + codeNames + `($|[^\w-])`}
 	codeName     = pattern{Source: `^` + codeNames + `$`}
-	codeErrand   = pattern{Source: `\b(type|enter|fill|input|submit)\b.*\b((verification|authentication|one[- ]time|2fa|mfa|two[- ]factor) code|t?otp)\b`}
+	codeErrand   = pattern{Source: `\b(type|enter|fill|input|` +
+		`submit)\b.*\b((verification|authentication|one[- ]time|2fa|mfa|two[- ]factor) code|t?otp)\b`}
 )
 
 const codeNames = `((app_|sms_)?t?otp([_-]?(code|pin|attempt))?|(mfa|2fa|two[_-]?factor|verification)[_-]?code)`

@@ -114,7 +114,8 @@ func (f *File) expressionFaults() (faults []Fault) {
 		invalid, isInvalid := errors.AsType[*syntax.Error](err)
 		switch {
 		case isInvalid && e.expression.looksAround():
-			faults = append(faults, Fault{e.Line, "rein cannot look ahead or behind, so the rule holds for more paths than it names", Nothing})
+			const message = "rein cannot look ahead or behind, so the rule holds for more paths than it names"
+			faults = append(faults, Fault{e.Line, message, Nothing})
 		case isInvalid:
 			message := fmt.Sprintf("the line is skipped, because %#q is no regular expression: %s", e.Pattern, invalid.Code)
 			faults = append(faults, Fault{e.Line, message, Skipped})
