@@ -21,7 +21,8 @@ type gitlab struct {
 func newGitLab(c *client, project string) *gitlab {
 	// A note, such as that of an approval, moves updated_at only if that is over a minute old.
 	const lag = 90 * time.Second
-	pulls := pullList[gitlabPull]{api: c, path: project + "/merge_requests", order: "order_by=updated_at&sort=desc", open: "opened", lag: lag}
+	path := project + "/merge_requests"
+	pulls := pullList[gitlabPull]{api: c, path: path, order: "order_by=updated_at&sort=desc", open: "opened", lag: lag}
 	return &gitlab{c, pulls, project}
 }
 
