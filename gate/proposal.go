@@ -8,7 +8,6 @@ import (
 	"rein/gate/explain"
 	"rein/gate/history"
 	"rein/gate/verify"
-	"rein/internal/git"
 	"rein/notes"
 )
 
@@ -163,37 +162,4 @@ func (g *Gate) nameFor(l history.Landing) (string, error) {
 	default:
 		return l.Onto.Short(), nil
 	}
-}
-
-// A listing is git's walk over a range, which runs beside other work.
-type listing struct {
-	tip     ID
-	exempt  []ID
-	done    chan struct{}
-	commits []git.Commit
-	err     error
-}
-
-// Expect starts the walk that Range will need, so that it overlaps a fetch.
-func (g *Gate) Expect(target, tip ID) {
-	if target != "" && tip != "" {
-		g.startListing(tip, []ID{target})
-	}
-}
-
-func (g *Gate) startListing(tip ID, exempt []ID) {
-	w := &listing{tip: tip, exempt: exempt, done: make(chan struct{})}
-	go func() {
-		defer close(w.done)
-		w.commits, w.err = g.history.Added([]ID{tip}, exempt)
-	}()
-	g.walking = w
-}
-
-func (g *Gate) added(tip ID, exempt []ID) ([]git.Commit, error) {
-	if w := g.walking; w == nil || w.tip != tip || !slices.Equal(w.exempt, exempt) {
-		g.startListing(tip, exempt)
-	}
-	<-g.walking.done
-	return g.walking.commits, g.walking.err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
@@ -36,7 +37,7 @@ func parseSignature(blob []byte) (*sshsig.Signature, error) {
 	if err := hash.Supported(); err != nil {
 		return nil, err
 	}
-	key, err := parseKey(e.Key)
+	key, err := knownKey(e.Key)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +62,22 @@ var keyNames = map[string][]int{
 	ssh.KeyAlgoECDSA521:   {0, 1},
 	ssh.KeyAlgoSKED25519:  {0, 2},
 	ssh.KeyAlgoSKECDSA256: {0, 1, 3},
+}
+
+// keys holds each key that has been read, by its bytes. A few keys sign all of a project's records.
+var keys sync.Map
+
+func knownKey(blob []byte) (opensshKey, error) {
+	if key, ok := keys.Load(string(blob)); ok {
+		return key.(opensshKey), nil
+	}
+	public, err := parseKey(bytes.Clone(blob))
+	if err != nil {
+		return opensshKey{}, err
+	}
+	key := asOpenSSH(public)
+	keys.Store(string(blob), key)
+	return key, nil
 }
 
 func parseKey(blob []byte) (ssh.PublicKey, error) {
@@ -109,17 +126,26 @@ func splitFields(blob []byte) ([]string, error) {
 	return fields, nil
 }
 
+// verify checks a signature that parseSignature has read.
 func verify(message []byte, s *sshsig.Signature) error {
-	return sshsig.Verify(bytes.NewReader(message), s, opensshKey{s.PublicKey}, s.HashAlgorithm, s.Namespace)
+	return sshsig.Verify(bytes.NewReader(message), s, s.PublicKey, s.HashAlgorithm, s.Namespace)
 }
 
 // An opensshKey verifies by OpenSSH's rules.
-type opensshKey struct{ ssh.PublicKey }
+type opensshKey struct {
+	ssh.PublicKey
+	wire Key
+}
+
+func asOpenSSH(key ssh.PublicKey) opensshKey { return opensshKey{key, KeyOf(key)} }
+
+// Marshal is asked for several times in each check.
+func (k opensshKey) Marshal() []byte { return []byte(k.wire) }
 
 func (k opensshKey) Verify(data []byte, signature *ssh.Signature) error {
 	// The signer's Key is then the whole certificate, so it cannot pass for the key inside.
 	if certificate, ok := k.PublicKey.(*ssh.Certificate); ok {
-		return opensshKey{certificate.Key}.Verify(data, signature)
+		return asOpenSSH(certificate.Key).Verify(data, signature)
 	}
 	if _, known := keyNames[k.Type()]; !known {
 		return fmt.Errorf("keys of the type %s are not supported", k.Type())
@@ -132,7 +158,7 @@ func (k opensshKey) Verify(data []byte, signature *ssh.Signature) error {
 			return errors.New("it uses RSA with SHA-1")
 		}
 	case ssh.KeyAlgoED25519:
-		if isNeutral(k.PublicKey) {
+		if isNeutral(k) {
 			return errors.New("anyone can sign for its key")
 		}
 	default:

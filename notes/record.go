@@ -128,6 +128,8 @@ type Entry struct {
 	Key       Key // who signed it
 	Namespace Namespace
 	Line      []byte
+
+	isSigned func() bool // checks the signature once, for any goroutine; nil when the State is settled
 }
 
 // ID names the entry by its stored bytes.
@@ -269,13 +271,13 @@ func wellFormed(id ID) bool {
 	return parsed != ""
 }
 
-// split returns the bytes that were signed, and the signature.
-func (e *Entry) split() (message, signature []byte, ok bool) {
+// split returns the bytes that were signed, less their closing brace, and the signature.
+func (e *Entry) split() (fields, signature []byte, ok bool) {
 	i := bytes.LastIndexByte(e.Line, ',') // base64 has none
 	if i < 0 || !bytes.HasPrefix(e.Line[i:], []byte(signatureField)) {
 		return nil, nil, false
 	}
 	encoded, ok := bytes.CutSuffix(e.Line[i+len(signatureField):], []byte(`"}`))
 	signature, err := base64.StdEncoding.Strict().AppendDecode(nil, encoded)
-	return append(e.Line[:i:i], '}'), signature, ok && err == nil
+	return e.Line[:i], signature, ok && err == nil
 }

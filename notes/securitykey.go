@@ -49,7 +49,7 @@ func verifySecurityKey(key ssh.PublicKey, data []byte, signature *ssh.Signature)
 	application, digest := sha256.Sum256([]byte(fields[len(fields)-1])), sha256.Sum256(data)
 	state := binary.BigEndian.AppendUint32([]byte{token.Flags}, token.Counter)
 	signed := slices.Concat(application[:], state, extensions, digest[:])
-	return opensshKey{plain}.Verify(signed, &ssh.Signature{Format: plain.Type(), Blob: signature.Blob})
+	return asOpenSSH(plain).Verify(signed, &ssh.Signature{Format: plain.Type(), Blob: signature.Blob})
 }
 
 // A webAuthn is what a browser adds to a token's signature. The token signs

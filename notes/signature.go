@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -80,26 +81,33 @@ func (s memorySigner) Sign(message []byte, namespace Namespace) ([]byte, error) 
 // CheckSignatures makes each Unchecked entry Valid or Damaged, on every core, and
 // leaves the others alone. An entry may be listed more than once.
 func CheckSignatures(entries ...*Entry) {
-	var unchecked []*Entry
-	listed := map[*Entry]bool{}
+	if len(entries) > 1 {
+		StartChecks(entries...)
+	}
 	for _, e := range entries {
-		if e.State == Unchecked && !listed[e] {
-			listed[e] = true
-			unchecked = append(unchecked, e)
+		if e.State == Unchecked {
+			e.checkSignature()
+		}
+	}
+}
+
+// StartChecks has every core work through the entries' signatures, in order, and returns at
+// once. It changes no entry: CheckSignatures settles each, and then has less to wait for.
+func StartChecks(entries ...*Entry) {
+	var checks []func() bool
+	for _, e := range entries {
+		if e.isSigned != nil {
+			checks = append(checks, e.isSigned)
 		}
 	}
 	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1) - 1; i < int64(len(unchecked)); i = next.Add(1) - 1 {
-			unchecked[i].checkSignature()
-		}
+	for range min(len(checks), runtime.GOMAXPROCS(0)) {
+		go func() {
+			for i := next.Add(1) - 1; i < int64(len(checks)); i = next.Add(1) - 1 {
+				checks[i]()
+			}
+		}()
 	}
-	var helpers sync.WaitGroup
-	for range min(len(unchecked), runtime.GOMAXPROCS(0)) - 1 {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
 }
 
 // claimSigner fills in the key and namespace that an Unchecked entry's signature
@@ -120,26 +128,29 @@ func (e *Entry) checkSignature() {
 	if e.State != Unchecked && e.State != Misplaced {
 		return
 	}
-	message, signature := e.readSignature()
+	if e.isSigned == nil {
+		e.readSignature()
+	}
 	switch {
-	case signature == nil || verify(message, signature) != nil:
+	case e.isSigned == nil || !e.isSigned():
 		e.State = Damaged
 	case e.State == Unchecked:
 		e.State = Valid
 	}
+	e.isSigned = nil
 }
 
-// readSignature fills in the signer, and returns the signed bytes and their
-// signature. If it finds none, it marks the entry as Damaged.
-func (e *Entry) readSignature() ([]byte, *sshsig.Signature) {
-	message, blob, ok := e.split()
+// readSignature fills in the signer, and prepares the check. If it finds no
+// signature, it marks the entry as Damaged.
+func (e *Entry) readSignature() {
+	fields, blob, ok := e.split()
 	signature, err := parseSignature(blob)
 	if !ok || err != nil {
 		e.State = Damaged
-		return nil, nil
+		return
 	}
 	e.Key, e.Namespace = KeyOf(signature.PublicKey), Namespace(signature.Namespace)
-	return message, signature
+	e.isSigned = sync.OnceValue(func() bool { return verify(slices.Concat(fields, []byte("}")), signature) == nil })
 }
 
 // checkNew makes sure that a signer's answer is what was asked of it.

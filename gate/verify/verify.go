@@ -171,9 +171,13 @@ func (v *Verifier) Whole() Span { return v.whole }
 
 // Decide gives the answer.
 func (v *Verifier) Decide() (Result, error) {
-	if err := v.checkSignatures(); err != nil {
+	likely, err := v.likelyRecords()
+	if err != nil {
 		return Result{}, err
 	}
+	// The other cores check signatures ahead of the walk.
+	notes.StartChecks(likely...)
+	defer notes.CheckSignatures(likely...)
 	result, err := v.decide()
 	if err != nil || len(result.Gaps) == 0 {
 		return result, err
@@ -233,7 +237,7 @@ func (v *Verifier) decide() (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var result Result
+	result := Result{Findings: make([]Finding, 0, len(v.nodes))}
 	for _, s := range c.Gaps {
 		result.Gaps = append(result.Gaps, Gap{s, by.verifierOf(s.first()), by})
 	}
@@ -345,14 +349,13 @@ func (v *Verifier) rejectWhole(result *Result) error {
 	return nil
 }
 
-// checkSignatures checks, on all cores, the signatures on the commits' own trees
-// that the verdict is likely to need. Any other is checked when it is used.
-func (v *Verifier) checkSignatures() error {
+// likelyRecords returns those on the commits' own trees whose signatures the verdict is likely to need.
+func (v *Verifier) likelyRecords() ([]*notes.Entry, error) {
 	var likely []*notes.Entry
 	for _, n := range v.nodes {
 		entries, err := v.history.Note(n.Tree)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, e := range entries {
 			if v.mayHaveBeenRejection(e) {
@@ -360,6 +363,5 @@ func (v *Verifier) checkSignatures() error {
 			}
 		}
 	}
-	notes.CheckSignatures(likely...)
-	return nil
+	return likely, nil
 }
