@@ -43,32 +43,27 @@ func (g *Gate) added(tip ID, exempt []ID) ([]git.Commit, error) {
 	return g.walking.commits, g.walking.err
 }
 
-// extended puts older history in front of the last listing, which spares git a second walk over a long
-// range. That is right where the listing builds on one commit, and the older history on each exempt one.
+// extended puts older history in front of the last listing, which spares git a second walk
+// over a long range. It returns nil unless that listing builds on a commit which holds the exempt ones.
 func (g *Gate) extended(tip ID, exempt []ID) []git.Commit {
-	const longRange = 256
+	const longRange = 1000
 	w := g.walking
 	if w == nil || w.tip != tip || len(w.exempt) != 1 || slices.Contains(exempt, w.exempt[0]) {
 		return nil
 	}
 	<-w.done
-	if len(w.commits) < longRange || !buildsOn(w.commits, w.exempt) {
+	base := w.exempt[0]
+	if len(w.commits) < longRange || !slices.Contains(w.commits[0].Parents, base) {
 		return nil
 	}
-	older, err := g.history.Added(w.exempt, exempt)
-	if err != nil || len(older) == 0 || !buildsOn(older, exempt) {
+	for _, id := range exempt {
+		if held, _ := g.history.Holds(base, id); !held && id != "" {
+			return nil
+		}
+	}
+	older, err := g.history.Added([]ID{base}, exempt)
+	if err != nil {
 		return nil
 	}
 	return append(older, w.commits...)
-}
-
-// buildsOn reports whether each of the bases is a parent of one of the commits.
-func buildsOn(commits []git.Commit, bases []ID) bool {
-	for _, base := range bases {
-		isChild := func(c git.Commit) bool { return slices.Contains(c.Parents, base) }
-		if base != "" && !slices.ContainsFunc(commits, isChild) {
-			return false
-		}
-	}
-	return true
 }

@@ -91,22 +91,38 @@ func CheckSignatures(entries ...*Entry) {
 	}
 }
 
-// StartChecks has every core work through the entries' signatures, in order, and returns at
-// once. It changes no entry: CheckSignatures settles each, and then has less to wait for.
+// StartChecks has the other cores work through the entries' signatures, in order, and returns
+// at once. It settles no entry: CheckSignatures does, and then has less to wait for.
 func StartChecks(entries ...*Entry) {
-	var checks []func() bool
+	q := &checkQueue{}
+	cores := runtime.GOMAXPROCS(0)
 	for _, e := range entries {
-		if e.isSigned != nil {
-			checks = append(checks, e.isSigned)
+		if check := e.isSigned; check != nil {
+			q.checks = append(q.checks, check)
+			// Whoever needs a result that is still to come helps, in place of waiting.
+			past := len(q.checks) + cores
+			e.isSigned = func() bool {
+				q.workUntil(past)
+				return check()
+			}
 		}
 	}
-	var next atomic.Int64
-	for range min(len(checks), runtime.GOMAXPROCS(0)) {
-		go func() {
-			for i := next.Add(1) - 1; i < int64(len(checks)); i = next.Add(1) - 1 {
-				checks[i]()
-			}
-		}()
+	for range min(len(q.checks), cores) - 1 {
+		go q.workUntil(len(q.checks))
+	}
+}
+
+// A checkQueue hands each check to one goroutine.
+type checkQueue struct {
+	checks []func() bool
+	taken  atomic.Int64
+}
+
+func (q *checkQueue) workUntil(count int) {
+	for int(q.taken.Load()) < min(count, len(q.checks)) {
+		if i := int(q.taken.Add(1)) - 1; i < len(q.checks) {
+			q.checks[i]()
+		}
 	}
 }
 
