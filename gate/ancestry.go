@@ -103,7 +103,7 @@ func (a *Ancestry) Expect(path string) error {
 	if err != nil || first == last {
 		return err
 	}
-	a.judged, err = a.gate.findingsOf(a.commits, a.floor, a.tip)
+	a.judged, err = a.findingsOf(a.commits, a.floor)
 	return err
 }
 
@@ -160,7 +160,11 @@ func (a *Ancestry) judge(commits []git.Commit) (map[ID]verify.Finding, error) {
 	if a.judged != nil || len(commits) == 0 {
 		return a.judged, nil
 	}
-	return a.gate.findingsOf(commits, a.below(commits), a.tip)
+	return a.findingsOf(commits, a.below(commits))
+}
+
+func (a *Ancestry) findingsOf(commits []git.Commit, below ID) (map[ID]verify.Finding, error) {
+	return a.gate.findingsOf(a.tip, func() (logged, error) { return logged{commits: commits, below: below}, nil })
 }
 
 // below returns a commit of the tip's first-parent line that comes before all of the commits.

@@ -3,9 +3,7 @@ package gate
 import (
 	"slices"
 
-	"rein/gate/explain"
 	"rein/gate/history"
-	"rein/gate/verify"
 	"rein/internal/git"
 )
 
@@ -124,117 +122,4 @@ func isAmong(commits []git.Commit) func(ID) bool {
 		ids[c.ID] = true
 	}
 	return func(id ID) bool { return ids[id] }
-}
-
-// Log returns the state of the newest n commits that tip adds to target, oldest
-// first; n is 0 for all. It is the state that a merge gives them, whatever the range.
-func (g *Gate) Log(target, tip ID, n int) ([]Finding, error) {
-	below := target
-	if n > 0 {
-		line, err := g.repo.FirstParents(tip, target, n+1)
-		if err != nil {
-			return nil, err
-		}
-		if len(line) > n || (g.repo.Shallow && target == "") {
-			below = line[len(line)-1].ID
-		}
-	}
-	commits, err := g.repo.Commits([]ID{tip}, []ID{below})
-	if err != nil || len(commits) == 0 {
-		return []Finding{}, err
-	}
-	if n > 0 {
-		commits = commits[max(0, len(commits)-n):]
-	}
-	judged, err := g.findingsOf(commits, below, tip)
-	if err != nil {
-		return nil, err
-	}
-	findings, teams := make([]Finding, len(commits)), make([]Team, len(commits))
-	for i, c := range commits {
-		f, ok := judged[c.ID]
-		if !ok {
-			f = verify.Finding{Commit: &c, State: Exempt} // it is older than the policy
-		}
-		findings[i] = explain.FindingOf(f)
-		if f.Rules != nil {
-			teams[i] = f.Rules.Team
-		}
-	}
-	teamOf := func(i int) Team { return teams[i] }
-	if err := g.NoteReaders(findings, teamOf); err != nil {
-		return nil, err
-	}
-	return findings, g.NoteWeakened(findings, teamOf)
-}
-
-func (g *Gate) findingsOf(commits []git.Commit, below, tip ID) (map[ID]verify.Finding, error) {
-	onto, err := g.logDestination(tip)
-	if err != nil {
-		return nil, err
-	}
-	var findings []verify.Finding
-	wanted := isAmong(commits)
-	governed, err := g.isGoverned(onto, tip)
-	if err != nil {
-		return nil, err
-	}
-	unlanded := 0
-	if !governed {
-		onto.Tip = tip // the commits bring the policy
-	} else if onto.Tip != tip {
-		l := history.Landing{Stage: AtMerge, Source: onto.Tip, Onto: onto, Target: onto.Tip}
-		if findings, err = g.unlandedFindings(l, tip); err != nil {
-			return nil, err
-		}
-		unlanded = len(slices.DeleteFunc(slices.Clone(findings), func(f verify.Finding) bool { return !wanted(f.ID) }))
-	}
-	if unlanded < len(commits) {
-		p, err := g.pastAround(selection{onto: onto, target: below, tip: tip, wanted: wanted, isOnBranch: tip == onto.Tip})
-		if err != nil {
-			return nil, err
-		}
-		findings = append(findings, p.result.Findings...)
-	}
-	byID := make(map[ID]verify.Finding, len(findings))
-	for _, f := range findings {
-		byID[f.ID] = f
-	}
-	return byID, nil
-}
-
-// logDestination is the protected branch that has the tip, or that its work is for.
-func (g *Gate) logDestination(tip ID) (history.Destination, error) {
-	if holder, err := g.history.Holder(tip); holder.Name != "" || err != nil {
-		return holder, err
-	}
-	head, err := g.repo.Resolve("HEAD")
-	if err != nil {
-		return history.Destination{}, err
-	}
-	if head == tip {
-		name, target, err := g.Upstream()
-		if err != nil {
-			return history.Destination{}, err
-		}
-		return g.destination(name, target, tip)
-	}
-	home, err := g.history.LocalHome()
-	if err != nil || home.Tip == "" {
-		return g.destination("", "", tip)
-	}
-	start, err := g.history.StartedFrom(home, tip, "")
-	if err != nil {
-		return history.Destination{}, err
-	}
-	return g.destination(start.Ref, start.Tip, tip)
-}
-
-func (g *Gate) unlandedFindings(l history.Landing, tip ID) ([]verify.Finding, error) {
-	var err error
-	if l.Commits, err = g.history.Added([]ID{tip}, []ID{l.Target}); err != nil || len(l.Commits) == 0 {
-		return nil, err
-	}
-	_, result, err := g.ask(l)
-	return result.Findings, err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 
 	"rein/gate"
 	"rein/internal/text"
+	"rein/notes"
 )
 
 func (s *session) logCommand() *cli.Command {
@@ -69,7 +71,8 @@ func (s *session) log(ctx *cli.Context) (err error) {
 }
 
 func (s *session) warnOfNoRecords() {
-	if records, _ := s.repo.Refs("refs/notes/rein/"); len(records) > 0 {
+	tips, _ := s.repo.ResolveAll(gate.ID(notes.Reviews), gate.ID(notes.Evidence), gate.ID(notes.Comments), gate.ID(notes.Trail))
+	if cmp.Or(tips...) != "" {
 		return
 	}
 	if remotes, _ := s.repo.Remotes(); len(remotes) > 0 {
