@@ -24,22 +24,17 @@ func (r *Repo) Rules(id ID) (*policy.Rules, error) {
 	if l, ok := r.rulesAt[id]; ok {
 		return l.rules, l.err
 	}
-	var key [3]ID
-	var data [3][]byte
-	for i, file := range []string{policy.PolicyFile, policy.SignersFile, policy.MailmapFile} {
-		o, err := r.git.Read(string(id) + ":" + file)
-		if err != nil || (i == 0 && o.ID == "") {
-			return nil, err
-		}
-		key[i], data[i] = o.ID, o.Data
+	files, err := r.git.ReadFiles(id, policy.PolicyFile, policy.SignersFile, policy.MailmapFile)
+	if err != nil || files[0].ID == "" {
+		return nil, err
 	}
+	key := [3]ID{files[0].ID, files[1].ID, files[2].ID}
 	l, ok := r.rules[key]
 	if !ok {
-		l.rules, l.err = policy.Parse(data[0], data[1], data[2])
+		l.rules, l.err = policy.Parse(files[0].Data, files[1].Data, files[2].Data)
 		r.rules[key] = l
 	}
 	if l.err == nil {
-		var err error
 		if l, err = r.withOwners(l.rules, id); err != nil {
 			return nil, err
 		}
@@ -59,11 +54,13 @@ type ownersKey struct {
 
 // withOwners adds the first CODEOWNERS file that the commit or tree has, if the policy uses one.
 func (r *Repo) withOwners(rules *policy.Rules, id ID) (loaded, error) {
-	for _, location := range rules.OwnersFiles() {
-		o, err := r.git.Read(string(id) + ":" + location)
-		if err != nil {
-			return loaded{}, err
-		}
+	locations := rules.OwnersFiles()
+	files, err := r.git.ReadFiles(id, locations...)
+	if err != nil {
+		return loaded{}, err
+	}
+	for i, o := range files {
+		location := locations[i]
 		if o.Type != "blob" {
 			continue
 		}

@@ -31,6 +31,18 @@ func (r *Repo) Stat(name string) (Object, error) { return r.one("info", name) }
 // Read loads the object that a revision expression names.
 func (r *Repo) Read(name string) (Object, error) { return r.one("contents", name) }
 
+// ReadFiles loads, in one request, those of the files that a commit or tree has. The paths are rein's own.
+func (r *Repo) ReadFiles(id ID, paths ...string) ([]Object, error) {
+	files, names := make([]Object, len(paths)), make([]ID, len(paths))
+	if !isOneLine(string(id)) {
+		return files, nil
+	}
+	for i, path := range paths {
+		names[i] = id + ":" + ID(path)
+	}
+	return files, r.batch("contents", names, func(i int, o Object) error { files[i] = o; return nil })
+}
+
 // Resolve returns the id that name has, or the empty ID.
 func (r *Repo) Resolve(name string) (ID, error) {
 	o, err := r.Stat(name)
@@ -62,12 +74,14 @@ func (r *Repo) TreeOf(commit ID) (ID, error) {
 }
 
 func (r *Repo) one(verb, name string) (o Object, err error) {
-	if name == "" || strings.ContainsAny(name, "\r\n\x00") {
+	if !isOneLine(name) {
 		return o, nil
 	}
 	err = r.batch(verb, []ID{ID(name)}, func(_ int, got Object) error { o = got; return nil })
 	return o, err
 }
+
+func isOneLine(name string) bool { return name != "" && !strings.ContainsAny(name, "\r\n\x00") }
 
 // ReadAll loads the objects in order, and fails on a missing one. The callback
 // must not read objects itself.
