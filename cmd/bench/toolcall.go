@@ -78,6 +78,10 @@ func toolCallRows() []row {
 	return append(all, row{
 		name: "tool call, a prompt", shape: toolCallShape, rounds: 200, target: 2.5, fill: longMemory,
 		setUp: defineTask + promptEvent, rein: hookCall, peer: emptyProgram,
+	}, row{
+		// The first thing that rein does is to refuse this, so the row shows what the binary and its libraries cost.
+		name: "tool call, rein's start alone", shape: toolCallShape, rounds: 200,
+		rein: contender{command: "rein -C", exit: 2}, peer: emptyProgram,
 	})
 }
 
