@@ -52,7 +52,7 @@ func (g *Gate) AncestryOf(tip ID) (*Ancestry, error) {
 		adoptedBy = onto.Tip
 	}
 	a := &Ancestry{gate: g, tip: tip, position: map[ID]int{}}
-	exempt, err := a.findFloor(adoptedBy)
+	exempt, err := a.findFloor(onto.Branch, adoptedBy)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,10 @@ func (g *Gate) AncestryOf(tip ID) (*Ancestry, error) {
 }
 
 // findFloor returns the commits whose history is not judged.
-func (a *Ancestry) findFloor(adoptedBy ID) ([]ID, error) {
+func (a *Ancestry) findFloor(onto Protected, adoptedBy ID) ([]ID, error) {
+	if lender, err := a.gate.Lender(onto); lender != "" || err != nil {
+		return []ID{lender}, err
+	}
 	adoption, err := a.gate.history.Adoption(adoptedBy, "")
 	if err != nil {
 		return nil, err

@@ -30,8 +30,9 @@ type Debt struct {
 // Debts lists, oldest first, those among the commits that a branch has and since lacks.
 // With no since it looks at all of the branch's history.
 func (g *Gate) Debts(b Protected, since ID) ([]Debt, error) {
-	if since == b.Tip {
-		return nil, nil
+	// A branch that is older than the policy would owe a review of all that it had before.
+	if lender, err := g.Lender(b); lender != "" || err != nil || since == b.Tip {
+		return nil, err
 	}
 	s := selection{onto: history.Destination{Branch: b}, target: since, tip: b.Tip, wanted: func(ID) bool { return true }, isOnBranch: true}
 	if since != "" {

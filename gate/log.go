@@ -60,6 +60,9 @@ func (g *Gate) newest(target, tip ID, n int) (logged, error) {
 		if len(line) > n || (g.repo.Shallow && target == "") {
 			l.below, l.isAncestor = line[len(line)-1].ID, true
 		}
+		if l.below == tip {
+			return l, history.TooShallow() // not even the tip has a parent here
+		}
 	}
 	var err error
 	l.commits, err = g.repo.Commits([]ID{tip}, []ID{l.below})
@@ -134,6 +137,9 @@ func (g *Gate) logDestination(tip ID) (history.Destination, error) {
 func (g *Gate) unlandedFindings(l history.Landing, tip ID) ([]verify.Finding, error) {
 	var err error
 	if l.Commits, err = g.history.Added([]ID{tip}, []ID{l.Target}); err != nil || len(l.Commits) == 0 {
+		return nil, err
+	}
+	if l.Source, err = g.sourceFor(l); err != nil {
 		return nil, err
 	}
 	_, result, err := g.ask(l)

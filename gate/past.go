@@ -48,6 +48,11 @@ func (g *Gate) judgePast(l history.Landing, adoptedBy ID, exempt ...ID) (past, e
 // state which all of it would give them. A range that was approved as a whole may
 // start well before them, and then shows as unreviewed commits before them too.
 func (g *Gate) pastAround(s selection) (past, error) {
+	if lender, err := g.Lender(s.onto.Branch); err != nil {
+		return past{}, err
+	} else if lender != "" {
+		return g.judgeLentPast(s.onto, lender)
+	}
 	adoptedBy := s.onto.Tip
 	if hasPolicy, err := g.history.HasPolicy(s.target); err != nil {
 		return past{}, err

@@ -71,13 +71,13 @@ func (g *Gate) Preview(c Change) (Verdict, error) {
 }
 
 // propose judges what tip adds to the exempt commits, as one landing. It takes the rules
-// from the landing's source, or from the commits themselves if that has none.
+// from the landing's source or, if there are none to be had, from the commits themselves.
 func (g *Gate) propose(l history.Landing, tip ID, exempt ...ID) (Verdict, error) {
-	hasPolicy, err := g.history.HasPolicy(l.Source)
-	if err != nil {
+	var err error
+	if l.Source, err = g.sourceFor(l); err != nil {
 		return Verdict{}, err
 	}
-	if !hasPolicy {
+	if l.Source == "" {
 		return g.sinceAdoption(l, tip, exempt)
 	}
 	if l.Commits, err = g.added(tip, exempt); err != nil {

@@ -105,10 +105,13 @@ func (g *Gate) landedPart(onto history.Destination, target, tip ID) (*selection,
 	return s, nil
 }
 
-// isGoverned reports whether a branch has a policy, or had one when it took the commit.
+// isGoverned reports whether a branch has a policy, is lent one, or had one when it took the commit.
 func (g *Gate) isGoverned(onto history.Destination, commit ID) (bool, error) {
 	if has, err := g.history.HasPolicy(onto.Tip); has || err != nil {
 		return has, err
+	}
+	if lender, err := g.Lender(onto.Branch); lender != "" || err != nil {
+		return err == nil, err
 	}
 	if has, err := g.history.HasPolicy(commit); !has || err != nil {
 		return false, err

@@ -81,7 +81,7 @@ func (e Event) Question(repo *git.Repo, g *gate.Gate, fetch bool) (Question, err
 			return Question{}, unknown("no push started this job, so the old tip of " + branch + " is unknown")
 		}
 		if j.Kind == Proposed || j.tips[branch] != "" || j.Tip == "" {
-			if q, err := j.onto(branch, rules); q.Target != "" || err != nil {
+			if q, err := j.onto(branch, home, rules); q.Target != "" || err != nil {
 				return q, err
 			}
 		}
@@ -108,15 +108,20 @@ func (j *job) protected(home string, protects func(string) bool) []gate.Protecte
 	return branches
 }
 
-// onto asks about a change to a protected branch. It returns no target where
-// the branch is older than the policy, since the change would supply its own.
-func (j *job) onto(branch string, home *gate.Rules) (Question, error) {
+// onto asks about a change to a protected branch. Where the branch is older than the policy and the
+// gate would not take the rules of the job's home, it returns no target: the change would supply its own.
+func (j *job) onto(branch, homeName string, home *gate.Rules) (Question, error) {
 	target, err := j.tip(branch)
 	if err != nil {
 		return Question{}, err
 	}
 	q := Question{Branch: branch, Target: target, Tip: j.Tip, landed: j.Kind == Pushed}
 	if own, err := j.rulesOf(branch); own != nil || home == nil || err != nil {
+		return q, err
+	}
+	q.enforced = home.Enforce
+	lender, err := j.gate.Lender(gate.Protected{Name: branch, Tip: target, Ref: tracking + branch})
+	if err != nil || (lender != "" && lender == j.tips[homeName]) {
 		return q, err
 	}
 	if !q.landed {
@@ -127,7 +132,6 @@ func (j *job) onto(branch string, home *gate.Rules) (Question, error) {
 			return Question{}, err
 		}
 	}
-	q.enforced = home.Enforce
 	return q, nil
 }
 
