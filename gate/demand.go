@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rein/gate/explain"
+	"rein/gate/history"
 	"rein/internal/text"
 	"rein/notes"
 )
@@ -37,6 +38,27 @@ func (g *Gate) demandChecks(v *Verdict, rules Rules, source, tip ID, human human
 		v.Problems, v.Unmet = append(v.Problems, g.checksProblem(*v, d, rules, source)), &d.unmet
 	}
 	return nil
+}
+
+// FailedChecks returns the problem with a commit on whose tree a check has failed that its own policy requires, or nil.
+// Two changes may pass alone and fail together, which shows only after the second has landed.
+func (g *Gate) FailedChecks(commit ID) (*Problem, error) {
+	rules, err := g.RulesAt(commit)
+	if rules == nil || err != nil || len(rules.Checks.Require) == 0 {
+		return nil, history.UnlessBroken(err)
+	}
+	_, tree, err := g.history.Start(commit)
+	if err != nil {
+		return nil, err
+	}
+	v := Verdict{Stage: AtMerge, Base: tree, Tree: tree}
+	d, err := g.standing(v, *rules, commit)
+	if err != nil || len(d.failed) == 0 {
+		return nil, err
+	}
+	d.missing = nil
+	p := g.checksProblem(v, d, *rules, commit)
+	return &p, nil
 }
 
 func (g *Gate) standing(v Verdict, rules Rules, tip ID) (*demand, error) {

@@ -265,7 +265,15 @@ func (p *push) tag(u Update) (Verdict, error) {
 	if err != nil || commit == "" {
 		return Verdict{}, err
 	}
-	return p.starts.judge(commit)
+	v, err := p.starts.judge(commit)
+	if err != nil || !v.OK() || v.Stage == "" {
+		return v, err
+	}
+	failure, err := p.FailedChecks(commit)
+	if failure != nil {
+		v.Problems = append(v.Problems, *failure)
+	}
+	return v, err
 }
 
 // ordinary passes what is covered from the commits that the remote has, or from
