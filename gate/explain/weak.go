@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 
 	"rein/gate/policy"
@@ -190,22 +191,43 @@ func (r Refusal) needsPerson(edge verify.Edge) (problem.Problem, error) {
 func (r Refusal) needsColleague(edge verify.Edge) (problem.Problem, error) {
 	p := r.needsReview(problem.ReviewNeedsColleague, "it needs the approval of a person who did not author or commit it")
 	err := r.nameApprovers(&p, edge)
-	if why := r.whyNotIndependent(edge.Entry); why != "" {
+	if err != nil {
+		return p, err
+	}
+	entries, err := r.History.Note(r.Span.To)
+	if why := cmp.Or(r.whyHalfApproved(entries), r.whyNotIndependent(edge.Entry)); why != "" {
 		p.Add("why", why)
 	}
 	if waiting := r.waiting(); len(waiting) == 1 && len(waiting[0].Parents) > 1 {
 		p.Add("why", "what the merge resolves or adds needs an approval of its own")
 	}
-	if err != nil {
-		return p, err
-	}
-	entries, err := r.History.Note(r.Span.To)
 	for _, e := range entries {
 		if e.Kind == notes.Approve && e.ByHand() && len(e.Makers) > 0 && !r.HasSay(e) && verify.IsGood(e) {
 			p.Add("not counted", e.By+", whose key is not listed")
 		}
 	}
 	return p, err
+}
+
+// whyHalfApproved is for a span with two authors, one of whom has approved all of it.
+func (r Refusal) whyHalfApproved(entries []*notes.Entry) string {
+	for _, e := range entries {
+		m := r.Rules.Reviewer(e)
+		if e.Kind != notes.Approve || e.Base != r.Span.From || m == nil || !e.ByHand() || !verify.IsGood(e) {
+			continue
+		}
+		var authors []*policy.Member
+		for _, makers := range e.Makers {
+			if author := r.Rules.Place("", makers[0]); author != nil && author.IsPerson {
+				authors = append(authors, author)
+			}
+		}
+		other := slices.IndexFunc(authors, func(author *policy.Member) bool { return author != m })
+		if other >= 0 && slices.Contains(authors, m) {
+			return m.Name() + " wrote part of it, so " + authors[other].Name() + " or someone else must approve it too"
+		}
+	}
+	return ""
 }
 
 // whyNotIndependent says what the reviewer may not see for themselves.
@@ -231,17 +253,22 @@ func (r Refusal) whyNotIndependent(e *notes.Entry) string {
 }
 
 func (r Refusal) nameApprovers(p *problem.Problem, edge verify.Edge) error {
-	entries, err := r.History.Note(edge.Tree)
 	var reviews []verify.Review
-	for _, e := range entries {
-		if e.Kind == notes.Approve && e.Base == edge.Base && r.HasSay(e) && verify.IsGood(e) {
-			reviews = append(reviews, verify.Review{Entry: e, Reviewer: r.Rules.Reviewer(e)})
+	for _, change := range []verify.Original{{Base: edge.Base, Tree: edge.Tree}, {Base: r.Span.From, Tree: r.Span.To}} {
+		entries, err := r.History.Note(change.Tree)
+		if err != nil {
+			return err
+		}
+		for _, e := range entries {
+			if e.Kind == notes.Approve && e.Base == change.Base && r.HasSay(e) && verify.IsGood(e) {
+				reviews = append(reviews, verify.Review{Entry: e, Reviewer: r.Rules.Reviewer(e)})
+			}
 		}
 	}
 	for _, reviewer := range Reviewers(reviews) {
 		p.Add("approved so far by", reviewer.String())
 	}
-	return err
+	return nil
 }
 
 // tooFew explains a sensitive change that one person alone has signed.

@@ -39,6 +39,11 @@ func (r *Repo) Nearest(s verify.Span, consider func(*notes.Entry) bool) (*NearMa
 	}
 	var best *NearMatch
 	for _, e := range candidates {
+		if isFormer, err := n.isOfFormerState(e); err != nil {
+			return nil, err
+		} else if isFormer {
+			continue
+		}
 		m, err := n.extend(e)
 		if err != nil {
 			return nil, err
@@ -52,7 +57,10 @@ func (r *Repo) Nearest(s verify.Span, consider func(*notes.Entry) bool) (*NearMa
 	if best == nil {
 		return nil, nil
 	}
-	return best, n.compare(best)
+	if err := n.compare(best); err != nil || best.Replay == s.From {
+		return nil, err // the base has all of that change, which has landed by a rebase or a squash
+	}
+	return best, nil
 }
 
 type nearness struct {
@@ -117,6 +125,16 @@ func (n nearness) leadsNear(f git.Change) ([]notes.Lead, error) {
 		near = slices.Concat(near, same, forks[:min(len(forks), each)], later[:min(len(later), each)])
 	}
 	return near, err
+}
+
+// isOfFormerState reports whether a record led to a state that the span's base has had, and that the span goes back to, as a revert does.
+func (n nearness) isOfFormerState(e *notes.Entry) (bool, error) {
+	const depth = 100
+	if e.Tree != n.span.To || e.Base == n.span.From || len(n.span.Onto) != 1 {
+		return false, nil
+	}
+	line, err := n.git.FirstParents(n.span.Onto[0], "", depth)
+	return slices.ContainsFunc(line, func(c git.Commit) bool { return c.Tree == e.Tree }), err
 }
 
 // isUnlanded reports whether the span changes the file, and its base lacks this change to it.

@@ -64,16 +64,17 @@ func (d *Desk) WasUndone(c Change) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	undone := false
-	_, err = v.Cover(v.Whole(), verify.Question{
+	usedUp := map[*notes.Entry]bool{}
+	covered, err := v.Cover(v.Whole(), verify.Question{
 		Considers: func(e *notes.Entry) bool { return e.Kind == notes.Approve && v.HasSay(e) },
 		Accepts: func(edge verify.Edge) (bool, error) {
 			flaw, err := v.ForAnyBranch().WeighUse(edge)
-			undone = undone || flaw == verify.UsedUp
+			usedUp[edge.Entry] = usedUp[edge.Entry] || flaw == verify.UsedUp
 			return true, err
 		},
 	})
-	return undone, err
+	// The search also tries approvals that lead nowhere, such as that of the state to which a revert returns.
+	return slices.ContainsFunc(covered.Edges, func(edge verify.Edge) bool { return usedUp[edge.Entry] }), err
 }
 
 // A Rejection is who rejected a change, and why.

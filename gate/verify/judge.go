@@ -224,7 +224,8 @@ func (w weighing) countsToo(e *notes.Entry, edge Edge, all []Edge) (bool, error)
 
 // withoutAuthor drops a commit's author from its reviewers, where two people
 // have vouched for each other's parts of one range.
-func (v *Verifier) withoutAuthor(reviews []Review, n *node) []Review {
+func (v *Verifier) withoutAuthor(p *Proof, n *node) []Review {
+	reviews := p.Reviews
 	if v.Rules == nil || !v.Rules.NeedsTwo(v.Stage) || len(reviews) < 2 {
 		return reviews
 	}
@@ -232,6 +233,9 @@ func (v *Verifier) withoutAuthor(reviews []Review, n *node) []Review {
 	others := slices.DeleteFunc(slices.Clone(reviews), func(r Review) bool {
 		isMaker := func(makers [2]string) bool { return v.isNamed(r.Entry, makers[:]...) }
 		namesThem := func(other Review) bool { return len(other.Makers) == 0 || slices.ContainsFunc(other.Makers, isMaker) }
+		if p.Edges[0].Span.isOneCommit() && !namesThem(r) {
+			return false // the commit is a squash, and holds the colleague's work that they reviewed
+		}
 		return r.ByHand() && v.isNamed(r.Entry, n.Author) && slices.ContainsFunc(reviews, namesThem)
 	})
 	if len(others) == 0 {

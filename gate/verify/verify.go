@@ -288,7 +288,7 @@ func (p proposal) verifierOf(*node) *Verifier { return p.Verifier }
 func (v *Verifier) finding(n *node, p *Proof) (Finding, error) {
 	f := Finding{Commit: &n.Commit, State: Unreviewed, Rules: v.Rules}
 	if p != nil && p.State != InRange {
-		f.State, f.Reviews, f.Since, f.Inside = p.State, v.withoutAuthor(p.Reviews, n), p.since, p.inside
+		f.State, f.Reviews, f.Since, f.Inside = p.State, v.withoutAuthor(p, n), p.since, p.inside
 		return f, nil
 	}
 	own, err := v.Own(&n.Commit)
@@ -315,7 +315,7 @@ func (v *Verifier) findingInRange(f Finding, own Span, around *Proof) (Finding, 
 	if p == nil || len(objections) > 0 {
 		p = around
 	}
-	f.State, f.Reviews, f.Inside = p.State, v.withoutAuthor(p.Reviews, own.first()), p == around
+	f.State, f.Reviews, f.Inside = p.State, v.withoutAuthor(p, own.first()), p == around
 	if f.Inside && slices.ContainsFunc(f.Reviews, func(r Review) bool { return r.IsBot }) {
 		f.State = ByBot
 	}
