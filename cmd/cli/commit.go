@@ -26,7 +26,6 @@ func (s *session) commitCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.GenericFlag{Name: "message", Aliases: []string{"m"}, Value: &repeated{}, Usage: "a paragraph of the commit's `MESSAGE`"},
 			switchFlag("all", "take every change to a tracked file, as git does; a new file needs git add", "a"),
-			&cli.GenericFlag{Name: "am", Value: &repeated{}, Hidden: true},
 			switchFlag("step", "commit a step towards the definition of done, which stays open"),
 			&cli.IntSliceFlag{Name: "met", Usage: "tick criterion `N`, which has no command"},
 			&cli.StringFlag{Name: "reason", Usage: "the `REASON` for changing what tests expect, which the reviewer sees"},
@@ -38,8 +37,8 @@ func (s *session) commitCommand() *cli.Command {
 
 func commitRequest(ctx *cli.Context) commit.Request {
 	req := commit.Request{
-		Paragraphs: append(valuesOf(ctx, "am"), valuesOf(ctx, "message")...),
-		All:        ctx.Bool("all") || ctx.IsSet("am"), IsStep: ctx.Bool("step"), Met: ctx.IntSlice("met"),
+		Paragraphs: valuesOf(ctx, "message"),
+		All:        ctx.Bool("all"), IsStep: ctx.Bool("step"), Met: ctx.IntSlice("met"),
 	}
 	for _, name := range []string{"reason", "reviewer"} {
 		if ctx.IsSet(name) {

@@ -175,6 +175,7 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 	}
 	flags, rest := args[:1:1], []string{"--"}
 	for k := 1; k < len(args); k++ {
+		args = slices.Concat(args[:k], splitShort(c, args[k]), args[k+1:])
 		switch arg := args[k]; {
 		case arg == "--":
 			return slices.Concat(flags, rest, args[k+1:])
