@@ -135,13 +135,15 @@ func (g *Gate) logDestination(tip ID) (history.Destination, error) {
 }
 
 func (g *Gate) unlandedFindings(l history.Landing, tip ID) ([]verify.Finding, error) {
-	var err error
-	if l.Commits, err = g.history.Added([]ID{tip}, []ID{l.Target}); err != nil || len(l.Commits) == 0 {
+	commits, err := g.history.Added([]ID{tip}, []ID{l.Target})
+	if err != nil || len(commits) == 0 {
 		return nil, err
 	}
-	if l.Source, err = g.sourceFor(l); err != nil {
+	source, err := g.sourceFor(l)
+	if err != nil {
 		return nil, err
 	}
+	l.Commits, l.Source = commits, source
 	_, result, err := g.ask(l)
 	return result.Findings, err
 }

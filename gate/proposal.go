@@ -73,13 +73,14 @@ func (g *Gate) Preview(c Change) (Verdict, error) {
 // propose judges what tip adds to the exempt commits, as one landing. It takes the rules
 // from the landing's source or, if there are none to be had, from the commits themselves.
 func (g *Gate) propose(l history.Landing, tip ID, exempt ...ID) (Verdict, error) {
-	var err error
-	if l.Source, err = g.sourceFor(l); err != nil {
+	source, err := g.sourceFor(l)
+	if err != nil {
 		return Verdict{}, err
 	}
-	if l.Source == "" {
+	if source == "" {
 		return g.sinceAdoption(l, tip, exempt)
 	}
+	l.Source = source
 	if l.Commits, err = g.added(tip, exempt); err != nil {
 		return Verdict{}, err
 	}
