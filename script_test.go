@@ -1,6 +1,9 @@
 package main
 
 import (
+	"flag"
+	"runtime"
+	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -9,6 +12,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	// Scripts also wait, for timeouts and the clock, so one to a core would leave cores idle.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
 	testscript.Main(m, map[string]func(){"rein": main})
 }
 

@@ -119,10 +119,10 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
-// holds answers the conditions [integration], [exists:FILE] and [git:2.45], which is that version or a later one.
+// holds answers the conditions [quick], [exists:FILE] and [git:2.45], which is that version or a later one.
 func holds(condition string) (bool, error) {
-	if condition == "integration" {
-		return testenv.Integration, nil
+	if condition == "quick" {
+		return testenv.IsQuick(), nil
 	}
 	if file, ok := strings.CutPrefix(condition, "exists:"); ok {
 		_, err := os.Stat(file)
