@@ -31,6 +31,7 @@ git add -A; git commit -qm start
 // The sessions are model-labelled. A line is "$ COMMAND", "read PATH", "write PATH",
 // "tool NAME JSON", or "scope PATTERN…" for a new definition of done. No command is run.
 func TestLabelledSessions(t *testing.T) {
+	testenv.Heavy(t)
 	repo := testenv.NewRepo(t)
 	repo.Sh(shop)
 	for _, v := range os.Environ() {

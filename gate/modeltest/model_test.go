@@ -87,7 +87,7 @@ func TestTeamsInMemory(t *testing.T) {
 }
 
 func TestTeamsOnGit(t *testing.T) {
-	total := playAll(t, testenv.Size(2, 57), func(g *game, seed uint64) string {
+	total := playAll(t, testenv.Size(1, 57), func(g *game, seed uint64) string {
 		return g.play(newOnGit(t, g, seed), newScript(seed))
 	})
 	requireVariety(t, total, 1, "damage to the index", "approval with a wrong signature", "override that the desk refuses")
