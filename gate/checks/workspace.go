@@ -1,9 +1,11 @@
 package checks
 
 import (
-	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"rein/gate"
@@ -88,12 +90,20 @@ func (w *workspace) toolsDir(repo *git.Repo) string {
 
 // changes returns the paths that now differ from the tree.
 func (w *workspace) changes() ([]string, error) {
-	differing, err := w.watch.Differing()
-	if err != nil {
+	var differing, added []string
+	var questions errgroup.Group
+	questions.Go(func() (err error) {
+		differing, err = w.watch.Differing()
+		return err
+	})
+	questions.Go(func() (err error) {
+		added, err = w.watch.Added(slices.Concat(generated.Excludes(), byproducts))
+		return err
+	})
+	if err := questions.Wait(); err != nil {
 		return nil, err
 	}
-	added, err := w.watch.Added(slices.Concat(generated.Excludes(), byproducts))
-	return append(differing, slices.DeleteFunc(added, w.extras.Allows)...), err
+	return append(differing, slices.DeleteFunc(added, w.extras.Allows)...), nil
 }
 
 // touched reports whether a file of the work tree was written since the last
@@ -103,14 +113,26 @@ func (w *workspace) touched() bool {
 		return false
 	}
 	before := w.stamps
-	w.stamps = make([]unix.Timespec, len(w.files))
-	for i, file := range w.files {
-		var stat unix.Stat_t
-		if unix.Lstat(filepath.Join(w.dir, file), &stat) == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-			w.stamps[i] = stat.Ctim
-		}
-	}
+	w.stamps = changeTimes(w.dir, w.files)
 	return before != nil && !slices.Equal(before, w.stamps)
+}
+
+// changeTimes returns when each file was last changed. A folder, or a file that is gone, has no time.
+func changeTimes(dir string, files []string) []unix.Timespec {
+	times, cores := make([]unix.Timespec, len(files)), runtime.NumCPU()
+	var shares sync.WaitGroup
+	for n := range cores {
+		shares.Go(func() {
+			for i := n * len(files) / cores; i < (n+1)*len(files)/cores; i++ {
+				var stat unix.Stat_t
+				if unix.Lstat(dir+"/"+files[i], &stat) == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+					times[i] = stat.Ctim
+				}
+			}
+		})
+	}
+	shares.Wait()
+	return times
 }
 
 // remove ends the use of the workspace. A checkout stays on disk for the next run.

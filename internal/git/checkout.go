@@ -1,151 +1,13 @@
 package git
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
-
-// TreeFiles lists the paths in a tree.
-func (r *Repo) TreeFiles(tree ID) ([]string, error) {
-	out, err := r.Command("ls-tree", "-r", "-z", "--name-only", "--full-tree", string(tree)).With("GIT_FLUSH=0").Output()
-	return splitNUL(out), err
-}
-
-// WorkFiles lists the tracked paths, some of which may be deleted, and the
-// untracked ones that neither git nor the patterns ignore.
-func (r *Repo) WorkFiles(ignore []string) ([]string, error) {
-	return r.lsFiles(ignore, "--cached", "--deduplicate")
-}
-
-// Untracked lists the files that neither git nor the patterns ignore, within
-// the given paths if there are any.
-func (r *Repo) Untracked(ignore []string, within ...string) ([]string, error) {
-	if len(within) > fewChanges {
-		within = nil
-	}
-	return r.lsFiles(ignore, append([]string{"--"}, within...)...)
-}
-
-func (r *Repo) lsFiles(ignore []string, more ...string) ([]string, error) {
-	args := []string{"ls-files", "-z", "--others", "--exclude-standard"}
-	for _, pattern := range ignore {
-		args = append(args, "--exclude="+pattern)
-	}
-	out, err := r.Command(append(args, more...)...).With("GIT_LITERAL_PATHSPECS=1", "GIT_FLUSH=0").Output()
-	return splitNUL(out), err
-}
-
-// HidesEdits reports whether the files on disk may differ from the tree that git
-// makes of them: some are outside a sparse checkout or marked as unchanged, or a
-// submodule has edits.
-func (r *Repo) HidesEdits() (bool, error) {
-	out, err := r.Command("ls-files", "-z", "-v", "--stage").With("GIT_FLUSH=0").Output()
-	var submodules []string
-	for _, line := range splitNUL(out) {
-		if line[0] != 'H' {
-			return true, nil
-		}
-		if _, path, _ := strings.Cut(line, "\t"); strings.HasPrefix(line, "H 160000") {
-			submodules = append(submodules, path)
-		}
-	}
-	if err != nil || len(submodules) == 0 {
-		return false, err
-	}
-	edited, err := r.editedAmong(submodules...)
-	return len(edited) > 0, err
-}
-
-// EditedSubmodules lists the submodules that hold uncommitted work.
-func (r *Repo) EditedSubmodules() ([]string, error) {
-	if _, err := os.Lstat(filepath.Join(r.WorkTree, ".gitmodules")); err != nil {
-		return nil, nil
-	}
-	return r.editedAmong()
-}
-
-func (r *Repo) editedAmong(paths ...string) (edited []string, err error) {
-	out, err := r.Command(append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none", "--"}, paths...)...).
-		With("GIT_LITERAL_PATHSPECS=1").Output()
-	for _, line := range splitNUL(out) {
-		// 1 XY S<commit><modified><untracked> … path
-		if f := strings.SplitN(line, " ", 9); f[0] == "1" && f[2][0] == 'S' && f[2][2:] != ".." {
-			edited = append(edited, f[8])
-		}
-	}
-	return edited, err
-}
-
-// A Watch notices changes to the files of a tree in a folder.
-type Watch struct {
-	repo  *Repo
-	index string
-}
-
-// WatchWorkTree starts to watch the work tree, which should hold the tree, and returns the paths
-// in which it does not. The index is a new file for git to keep its notes in.
-func (r *Repo) WatchWorkTree(tree ID, index string) (*Watch, []string, error) {
-	w := r.WatchCheckout(r.WorkTree, index)
-	if err := copyIndex(r.indexFile, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, err
-	}
-	if err := w.command("read-tree", "--reset", string(tree)).Run(); err != nil {
-		return nil, nil, err
-	}
-	differing, err := w.refresh()
-	return w, differing, err
-}
-
-// WatchCheckout watches a folder that Checkout has filled.
-func (r *Repo) WatchCheckout(dir, index string) *Watch { return &Watch{r.at(dir, index), index} }
-
-func (w *Watch) command(args ...string) *Command {
-	options := []string{
-		"-c", "core.fsmonitor=false", "-c", "core.sparseCheckout=false", "-c", "core.ignoreStat=false", "-c", "core.trustctime=true",
-		"-c", "core.checkStat=default", "-c", "core.fileMode=true",
-	}
-	return w.repo.onIndex(w.index, append(options, args...)...)
-}
-
-// Differing returns the tree's files that are not on disk as it has them.
-// It leaves the index alone, so the next Checkout still rewrites each file that was touched.
-func (w *Watch) Differing() ([]string, error) {
-	if touched, err := w.unlikeIndex(); len(touched) == 0 {
-		return nil, err
-	}
-	spare := Watch{w.repo, w.index + "-refreshed"}
-	defer func() { _ = os.Remove(spare.index) }()
-	if err := errors.Join(os.RemoveAll(spare.index+".lock"), copyIndex(w.index, spare.index)); err != nil {
-		return nil, err
-	}
-	return spare.refresh()
-}
-
-// refresh reads the files whose times have changed, and returns those whose content has.
-func (w *Watch) refresh() ([]string, error) {
-	if err := w.command("update-index", "-q", "--refresh").Run(); err != nil && !saidNo(err) {
-		return nil, err
-	}
-	return w.unlikeIndex()
-}
-
-func (w *Watch) unlikeIndex() ([]string, error) {
-	out, err := w.command("diff-files", "--name-only", "-z", "--ignore-submodules=untracked").Output()
-	return splitNUL(out), err
-}
-
-// Added lists the new files that neither git nor the patterns ignore.
-func (w *Watch) Added(ignore []string) ([]string, error) { return w.repo.Untracked(ignore) }
-
-// at returns this repository with another work tree and index.
-func (r *Repo) at(dir, index string) *Repo {
-	env := append(slices.Clip(r.env), "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+index)
-	return &Repo{dir: dir, env: env}
-}
 
 // Checkout writes a tree into a folder, with its filters, and with the
 // submodules that this clone has. The folder becomes a repository of its own
@@ -154,32 +16,52 @@ func (r *Repo) at(dir, index string) *Repo {
 // With the folder and the index of an earlier call, it writes only the files that differ.
 // Removing the folder's Extras first is for the caller.
 func (r *Repo) Checkout(dir string, tree, commit ID, index string) error {
-	w := Watch{r.at(dir, index), index}
-	if err := w.command("read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree)).Run(); err != nil {
+	w, gitDir := r.WatchCheckout(dir, index), filepath.Join(dir, ".git")
+	var steps errgroup.Group
+	steps.Go(func() error { return w.write(tree) })
+	steps.Go(func() error { return r.initBorrower(dir, commit) })
+	if err := steps.Wait(); err != nil {
 		return err
 	}
-	gitDir, env := filepath.Join(dir, ".git"), CleanEnv(r.env)
+	if err := copyIndex(index, filepath.Join(gitDir, "index")); err != nil {
+		return err
+	}
+	return r.checkoutSubmodules(w, dir)
+}
+
+// write makes the folder and its index hold the tree. Git finds much sooner that they do already than it resets them.
+func (w *Watch) write(tree ID) error {
+	if w.isUntouched(tree) {
+		return nil
+	}
+	return w.command("-c", onAllCores, "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree)).Run()
+}
+
+// onAllCores has git write files side by side, where there are more than a hundred.
+const onAllCores = "checkout.workers=0"
+
+// initBorrower makes the folder a new repository, with this one's objects, branches and tags.
+func (r *Repo) initBorrower(dir string, head ID) error {
+	gitDir := filepath.Join(dir, ".git")
 	if err := os.RemoveAll(gitDir); err != nil {
 		return err
 	}
-	if err := NewCommand(dir, env, "init", "--quiet", "--template=", "--object-format="+r.format).With("GIT_DEFAULT_REF_FORMAT=files").Run(); err != nil {
+	create := NewCommand(dir, CleanEnv(r.env), "init", "--quiet", "--template=", "--object-format="+r.format)
+	if err := create.With("GIT_DEFAULT_REF_FORMAT=files").Run(); err != nil {
 		return err
 	}
 	alternates := strings.Join(append([]string{r.objectDir}, filepath.SplitList(r.Getenv("GIT_ALTERNATE_OBJECT_DIRECTORIES"))...), "\n")
-	err := errors.Join(os.WriteFile(filepath.Join(gitDir, "objects/info/alternates"), []byte(alternates+"\n"), 0o600), copyIndex(index, filepath.Join(gitDir, "index")))
+	err := os.WriteFile(filepath.Join(gitDir, "objects/info/alternates"), []byte(alternates+"\n"), 0o600)
 	if err == nil && r.Shallow {
 		err = copyIndex(filepath.Join(r.CommonDir, "shallow"), filepath.Join(gitDir, "shallow"))
 	}
-	if err == nil && commit != "" {
-		err = NewCommand(dir, env, "-c", "core.hooksPath=/dev/null", "update-ref", "--no-deref", "HEAD", string(commit)).With(identity...).Run()
-	}
-	if err == nil {
-		err = r.copyRefs(gitDir)
+	if err == nil && head != "" {
+		err = os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte(head+"\n"), 0o600)
 	}
 	if err != nil {
 		return err
 	}
-	return r.checkoutSubmodules(w, dir)
+	return r.copyRefs(gitDir)
 }
 
 // copyRefs writes one file, where git would write one for each ref.
@@ -191,7 +73,7 @@ func (r *Repo) copyRefs(gitDir string) error {
 	return os.WriteFile(filepath.Join(gitDir, "packed-refs"), refs, 0o600)
 }
 
-func (r *Repo) checkoutSubmodules(w Watch, dir string) error {
+func (r *Repo) checkoutSubmodules(w *Watch, dir string) error {
 	if _, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err != nil {
 		return nil
 	}

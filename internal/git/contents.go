@@ -1,12 +1,51 @@
 package git
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
+
+// A listing is every entry of the tree that was last listed. One command's detection, checks and reviewer all ask for the same tree.
+type listing struct {
+	mu    sync.Mutex
+	tree  ID
+	lines []string
+}
+
+// listAll returns the lines of ls-tree, with the folders. The caller must not change them.
+func (r *Repo) listAll(tree ID) ([]string, error) {
+	last := &r.listing
+	last.mu.Lock()
+	defer last.mu.Unlock()
+	if last.tree != tree || !r.isID(tree) {
+		out, err := r.Command("ls-tree", "-r", "-t", "-z", "--full-tree", string(tree)).With("GIT_FLUSH=0").Output()
+		if err != nil {
+			return nil, err
+		}
+		last.tree, last.lines = tree, splitNUL(out)
+	}
+	return last.lines, nil
+}
+
+// TreeFiles lists the paths in a tree.
+func (r *Repo) TreeFiles(tree ID) ([]string, error) {
+	lines, err := r.listAll(tree)
+	files := make([]string, 0, len(lines))
+	for _, line := range lines {
+		if meta, name, _ := strings.Cut(line, "\t"); !strings.HasPrefix(meta, "040000") {
+			files = append(files, name)
+		}
+	}
+	return files, err
+}
 
 // Contents are the paths that a checkout of a tree holds.
 type Contents struct {
@@ -26,12 +65,12 @@ func (r *Repo) Contents(tree ID) (*Contents, error) {
 		return nil, err
 	}
 	attributes, _ := os.ReadFile(filepath.Join(r.CommonDir, "info/attributes"))
-	out, err := r.Command("ls-tree", "-r", "-t", "-z", "--full-tree", string(tree)).With("GIT_FLUSH=0").Output()
+	lines, err := r.listAll(tree)
 	if err != nil {
 		return nil, err
 	}
-	lines, conversions := splitNUL(out), slices.Concat(settings, attributes)
-	c := &Contents{Tree: tree, isFolder: make(map[string]bool, len(lines))}
+	conversions := slices.Concat(settings, attributes)
+	c := &Contents{Tree: tree, Files: make([]string, 0, len(lines)), isFolder: make(map[string]bool, len(lines))}
 	for _, line := range lines {
 		meta, name, _ := strings.Cut(line, "\t")
 		isTree, isSubmodule := strings.HasPrefix(meta, "040000"), strings.HasPrefix(meta, "160000")
@@ -81,22 +120,48 @@ func (c *Contents) Has(name string) bool {
 // Extras lists what a folder holds beside the contents, ignored or not. A folder is one entry, as is one
 // that cannot be read. Git's own lists leave out sockets, pipes and whatever is named .git.
 func (c *Contents) Extras(top string) (extras []string) {
-	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
-		entries, err := os.ReadDir(filepath.Join(top, queue[0]))
-		if err != nil && queue[0] != "" {
-			extras = append(extras, strings.TrimSuffix(queue[0], "/"))
-		}
-		for _, e := range entries {
-			name := queue[0] + e.Name()
-			isFolder, known := c.isFolder[name]
-			switch {
-			case name == ".git", known && e.Name() == ".git":
-			case !known, isFolder != e.IsDir():
-				extras = append(extras, name)
-			case isFolder:
-				queue = append(queue, name+"/")
+	var (
+		mu      sync.Mutex
+		readers errgroup.Group
+		read    func(folder string)
+	)
+	read = func(folder string) {
+		found, folders := c.readFolder(top, folder)
+		mu.Lock()
+		extras = append(extras, found...)
+		mu.Unlock()
+		for _, inner := range folders {
+			if !readers.TryGo(func() error { read(inner); return nil }) {
+				read(inner)
 			}
 		}
 	}
+	readers.SetLimit(runtime.NumCPU())
+	read("")
+	_ = readers.Wait()
+	// Those nearest to the top come first.
+	slices.SortFunc(extras, func(a, b string) int {
+		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
+	})
 	return extras
+}
+
+// readFolder returns the extras in one folder, and the folders in it that belong there. A folder's name ends with a slash.
+func (c *Contents) readFolder(top, folder string) (extras, folders []string) {
+	entries, err := os.ReadDir(filepath.Join(top, folder))
+	if err != nil && folder != "" {
+		extras = append(extras, strings.TrimSuffix(folder, "/"))
+	}
+	for _, e := range entries {
+		name := folder + e.Name()
+		isFolder, known := c.isFolder[name]
+		switch {
+		case name == ".git", known && e.Name() == ".git":
+		case !known, isFolder != e.IsDir():
+			extras = append(extras, name)
+		case isFolder:
+			folders = append(folders, name+"/")
+		}
+	}
+	return extras, folders
 }

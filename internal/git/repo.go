@@ -67,6 +67,7 @@ type Repo struct {
 	scratch        scratch
 	private        privateRepo
 	trees          treeCache
+	listing        listing
 	config         configCache
 }
 
