@@ -14,6 +14,7 @@ import (
 	"rein/gate"
 	"rein/gate/checks"
 	"rein/gate/forge"
+	"rein/internal/process"
 	"rein/internal/text"
 	"rein/project/checker"
 )
@@ -41,7 +42,8 @@ func (s *session) runChecks(ctx context.Context, runner *checks.Runner, req chec
 	clock := stopwatch{s: s}
 	defer clock.stop()
 	if s.verbose {
-		runner.Output = s.stderr
+		// A check goes on if whoever reads its output has stopped.
+		runner.Output = process.Listener(func(p []byte) { _, _ = s.stderr.Write(p) })
 	} else if isTerminal(s.stderr) {
 		runner.Started = clock.start
 	}

@@ -83,8 +83,16 @@ func (s *session) reviewRun(ctx *cli.Context) error {
 	return s.printModelRun(run)
 }
 
+// untilInterrupted ends the context at a signal that asks rein to stop. SIGPIPE does not: any write to a closed pipe or socket
+// raises it. It is caught so that the write fails and rein goes on; if it were ignored, checks and workers would inherit that.
 func untilInterrupted() (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGPIPE)
+	brokenPipes := make(chan os.Signal, 1)
+	signal.Notify(brokenPipes, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	return ctx, func() {
+		stop()
+		signal.Stop(brokenPipes)
+	}
 }
 
 func (s *session) reviewPlan(ctx *cli.Context, runner *reviewer.Runner) error {
