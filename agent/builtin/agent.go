@@ -35,7 +35,8 @@ type Options struct {
 	// Attaches is set where a prompt's @path gives the model that file.
 	Attaches bool
 	// Budget, if not 0, ends a turn that has spent that many tokens.
-	Budget int64
+	Budget    int64
+	Delegated enforce.Delegated
 }
 
 // An Agent is one session. Close it when done.
@@ -67,6 +68,7 @@ func newAgent(o Options, state sessions.State) *Agent {
 	}
 	canAsk := o.Config.Approval == identity.Yes || o.Config.Approval == identity.Prompt && o.CanAsk
 	a.gates = enforce.Session{Agent: string(identity.Rein), ID: state.Header.ID, Dir: o.Dir, CanAsk: canAsk, Patience: time.Hour}
+	a.gates.Delegated = o.Delegated
 	hideMemory()
 	return a
 }

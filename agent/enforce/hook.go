@@ -17,7 +17,7 @@ import (
 const MaxEvent = 64 << 20
 
 // Hook answers one event that was sent to a client's hook, and returns the exit code.
-func Hook(hooked *client.Description, stdin io.Reader, stdout, stderr io.Writer) int {
+func Hook(hooked *client.Description, delegated Delegated, stdin io.Reader, stdout, stderr io.Writer) int {
 	identity.IgnoreParents()
 	c := hooked
 	var e client.Event
@@ -31,6 +31,7 @@ func Hook(hooked *client.Description, stdin io.Reader, stdout, stderr io.Writer)
 			return err
 		}
 		s := sessionOf(c, e)
+		s.Delegated = delegated
 		if c == hooked {
 			s.noteOwnHooks(c, e.Kind)
 		} else if s.isAnsweredByOwnHook(c, e.Kind) {

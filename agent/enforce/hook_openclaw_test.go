@@ -23,7 +23,7 @@ func FuzzOpenClaw(f *testing.F) {
 	f.Fuzz(func(t *testing.T, tool, input string) {
 		var stdout, stderr bytes.Buffer
 		event := fmt.Sprintf(`{"event":"before","cwd":%q,"tool":%q,"input":%s}`, home, tool, input)
-		code := enforce.Hook(all.Find("openclaw"), strings.NewReader(event), &stdout, &stderr)
+		code := enforce.Hook(all.Find("openclaw"), nil, strings.NewReader(event), &stdout, &stderr)
 		var a struct{ Decision, Text string }
 		decided := json.Unmarshal(stdout.Bytes(), &a) == nil && (a.Decision == "pass" || a.Decision == "block" && a.Text != "")
 		if decided != (code == 0) || decided == (stderr.Len() > 0) {

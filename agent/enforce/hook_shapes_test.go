@@ -55,7 +55,7 @@ func (d dialect) inputs() (command, write string) {
 // stops reports whether a hook blocks an event, by its exit code or by a refusal that its sender understands.
 func stops(hook, event string, sender dialect) (stopped bool, said string) {
 	var stdout, stderr strings.Builder
-	code := enforce.Hook(all.Find(hook), strings.NewReader(event), &stdout, &stderr)
+	code := enforce.Hook(all.Find(hook), nil, strings.NewReader(event), &stdout, &stderr)
 	stopped = (code == 2 && stderr.Len() > 0) || (code == 0 && strings.HasPrefix(stdout.String(), sender.denial))
 	return stopped, fmt.Sprintf("exit code %d, output %q, errors %q", code, &stdout, &stderr)
 }

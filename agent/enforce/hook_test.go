@@ -54,7 +54,7 @@ func replay(t *testing.T, c, hooked *client.Description) {
 			t.Fatal(err)
 		}
 		var stdout, stderr strings.Builder
-		code := enforce.Hook(hooked, bytes.NewReader(line), &stdout, &stderr)
+		code := enforce.Hook(hooked, nil, bytes.NewReader(line), &stdout, &stderr)
 		isRight := stdout.Len() == 0
 		switch {
 		case strings.EqualFold(e.Name, "SessionStart"):
@@ -79,10 +79,10 @@ func (panicking) Read([]byte) (int, error) { panic("boom") }
 
 func TestFailureBlocks(t *testing.T) {
 	var stdout, stderr strings.Builder
-	if code := enforce.Hook(all.Find("codex"), panicking{}, &stdout, &stderr); code != 2 || !strings.Contains(stderr.String(), "boom") {
+	if code := enforce.Hook(all.Find("codex"), nil, panicking{}, &stdout, &stderr); code != 2 || !strings.Contains(stderr.String(), "boom") {
 		t.Errorf("a panic gave exit code %d and %q", code, &stderr)
 	}
-	if code := enforce.Hook(all.Find("codex"), iotest.ErrReader(os.ErrClosed), &stdout, &stderr); code != 2 {
+	if code := enforce.Hook(all.Find("codex"), nil, iotest.ErrReader(os.ErrClosed), &stdout, &stderr); code != 2 {
 		t.Errorf("a read error gave exit code %d", code)
 	}
 }

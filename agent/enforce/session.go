@@ -44,9 +44,15 @@ type Session struct {
 	// Patience is the longest that a call can wait for an answer from elsewhere, unless Interrupted closes.
 	Patience    time.Duration
 	Interrupted <-chan struct{}
+	// Delegated may be nil. Only Start calls it.
+	Delegated Delegated
 
 	found *whereabouts // here's answer, while one call is judged
 }
+
+// Delegated says which delegated work waits for an answer, given a repository's git.Repo.StateDir.
+// The door supplies it, since runs belong to a higher layer.
+type Delegated func(stateDir string) string
 
 type whereabouts struct {
 	place  project.Place

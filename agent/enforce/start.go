@@ -22,6 +22,7 @@ const (
 	taskShare  = 3000
 	gateShare  = 2000
 	undoShare  = 800
+	runsShare  = 600 // out of the index's
 )
 
 const howToCommit = `When the work is complete, run: rein commit -a -m "MESSAGE". That one call runs the checks and the criteria, ` +
@@ -108,11 +109,14 @@ func (s Session) briefing() (string, error) {
 	if githooks.AreDisplaced(p.Repo) {
 		gates = "Tell the user that " + githooks.Displaced + "\n" + gates
 	}
+	var runs string
 	if place.Is(project.Workshop) {
 		gates = "rein gates this project, and will commit and review this work after you stop. `rein dod check` runs its verification."
+	} else if s.Delegated != nil {
+		runs = fit(s.Delegated(p.Repo.StateDir()), runsShare, "rein status")
 	}
-	briefing := paragraphs(fit(gates, gateShare, "rein status"), feedback, fit(describeTask(task), taskShare, "rein dod show"),
-		fit(index, indexShare-len(feedback), t.Files.Path("index.md")))
+	briefing := paragraphs(fit(gates, gateShare, "rein status"), runs, feedback, fit(describeTask(task), taskShare, "rein dod show"),
+		fit(index, indexShare-len(runs)-len(feedback), t.Files.Path("index.md")))
 	return paragraphs(briefing, describeHandOff(last, len(changed) == 0, gateShare+taskShare+indexShare-len(briefing))), <-saved
 }
 

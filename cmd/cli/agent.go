@@ -14,6 +14,7 @@ import (
 	"rein/agent/builtin/sessions"
 	"rein/agent/builtin/setup"
 	"rein/agent/builtin/terminal"
+	"rein/agent/delegate/ship"
 	"rein/gate"
 	"rein/project"
 	"rein/project/identity"
@@ -115,7 +116,7 @@ func (s *session) openAgent(ctx *cli.Context, screen *terminal.Screen) (*builtin
 		return nil, err
 	}
 	canAsk := isTerminal(s.stdin) && isTerminal(s.stderr) && identity.Current().Agent() == nil
-	o := builtin.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: canAsk}
+	o := builtin.Options{Dir: dir, View: screen, Budget: ctx.Int64("budget"), CanAsk: canAsk, Delegated: ship.Unanswered}
 	if o.Config, err = layers.Config(); err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"rein/agent/client"
 	"rein/agent/client/all"
+	"rein/agent/delegate/ship"
 	"rein/agent/enforce"
 	"rein/gate"
 	"rein/githooks"
@@ -58,7 +59,7 @@ func (s *session) answerGit(h githooks.Hook, hook githooks.Name, args []string) 
 func (s *session) clientHook(c *client.Description, args []string) error {
 	switch {
 	case len(args) == 0 || c.Plugin == nil:
-		return exitStatus(enforce.Hook(c, s.stdin, s.stdout, s.stderr))
+		return exitStatus(enforce.Hook(c, ship.Unanswered, s.stdin, s.stdout, s.stderr))
 	case len(args) > 1 || args[0] != "install":
 		return usagef("this reads an event on standard input; to set up %s, run: rein hook %s install", c.Title, c.ID)
 	}

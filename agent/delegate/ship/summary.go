@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rein/internal/text"
 )
@@ -43,6 +44,23 @@ func Summaries(stateDir string) (all []Summary) {
 		}
 	}
 	return all
+}
+
+// Unanswered names the tasks that have an open question, with a line for each run. It is for an agent's briefing,
+// and so leaves out the questions, which are a worker's words.
+func Unanswered(stateDir string) string {
+	var lines []string
+	for _, run := range Summaries(stateDir) {
+		var tasks []string
+		for _, q := range run.Questions {
+			tasks = append(tasks, fmt.Sprintf("%s (%s)", q.Task, q.Kind))
+		}
+		if len(tasks) > 0 {
+			lines = append(lines, fmt.Sprintf("The delegated work %s waits for the user's answer on %s. To see what is asked: %s",
+				run.Name, text.Some(tasks, 5), run.Next))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Summarise returns the summary of the store's run.
