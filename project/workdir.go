@@ -35,8 +35,20 @@ func (p Place) WorkDir() (string, error) {
 	return filepath.Join(disk.Resolve(state), "rein/worktrees", fmt.Sprintf("%s-%x", filepath.Base(checkout), sum[:4])), nil
 }
 
-// ParkedDir holds the files of a finished task's worktree, for the next run. No run has its name.
-func (p Place) ParkedDir() (string, error) {
+// Parked names a folder in WorkDir that holds a removed worktree's files, for the next run. No run has such a name.
+type Parked string
+
+// The kinds of worktree whose files are kept.
+const (
+	ParkedTask   Parked = ".parked"
+	ParkedBranch Parked = ".parked-branch"
+)
+
+// ParkedKinds lists them.
+func ParkedKinds() []Parked { return []Parked{ParkedTask, ParkedBranch} }
+
+// ParkedDir returns the repository's folder for one kind.
+func (p Place) ParkedDir(kind Parked) (string, error) {
 	work, err := p.WorkDir()
-	return filepath.Join(work, ".parked"), err
+	return filepath.Join(work, string(kind)), err
 }

@@ -5,16 +5,13 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"rein/internal/git"
 )
 
-// LendModules makes the Node packages that are installed in another work tree available in this one.
-func LendModules(repo *git.Repo, from string) error {
-	files, err := repo.TreeFiles("HEAD")
+// LendModules makes the Node packages that are installed in one work tree available in another, which has the given files.
+func LendModules(files []string, from, to string) (err error) {
 	for _, file := range files {
 		if path.Base(file) == "package.json" && err == nil {
-			err = lendModules(from, repo.WorkTree, path.Join(path.Dir(file), "node_modules"))
+			err = lendModules(from, to, path.Join(path.Dir(file), "node_modules"))
 		}
 	}
 	return err

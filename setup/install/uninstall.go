@@ -34,8 +34,10 @@ func Uninstall(p *project.Project) (r Removal, err error) {
 		err = withdrawPolicy(p)
 	}
 	clean.Discard(p.Repo)
-	if parked, err := p.ParkedDir(); err == nil {
-		_ = os.RemoveAll(parked)
+	for _, kind := range project.ParkedKinds() {
+		if parked, err := p.ParkedDir(kind); err == nil {
+			_ = os.RemoveAll(parked)
+		}
 	}
 	policy, _ := p.WorkFile(gate.PolicyFile)
 	r.KeptPolicy = policy != nil

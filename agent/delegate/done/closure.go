@@ -143,7 +143,7 @@ func (w *Work) carryOut(o Options, r *Report) error {
 		if r.block(s.problems...); len(r.Problems) > 0 {
 			return nil
 		}
-		if err := s.clean(); err != nil {
+		if err := s.clean(w); err != nil {
 			return err
 		}
 		r.Repos[i].Cleaned = true

@@ -24,6 +24,11 @@ func (w *Work) fromRun() error {
 	return err
 }
 
+// isBranchWorktree reports whether the run made the folder for one of its branches.
+func (w *Work) isBranchWorktree(dir string) bool {
+	return w.run != nil && slices.ContainsFunc(w.run.Repos, func(repo *ship.Repo) bool { return disk.Resolve(repo.Dir) == dir })
+}
+
 // take makes the work that of the run, as it stands now.
 func (w *Work) take(run *ship.Run) {
 	w.run, w.Parts = run, nil

@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"rein/agent/delegate/ship"
 	"rein/gate"
 	"rein/gate/checks/clean"
 	"rein/internal/disk"
@@ -105,11 +106,14 @@ func (s *site) examineFiles(dir string, o Options) error {
 }
 
 // clean removes the worktrees, and then the branch by which a rerun finds them.
-func (s *site) clean() error {
+func (s *site) clean(w *Work) error {
 	for _, tree := range s.trees {
 		if exists(tree.Dir) {
 			if err := s.rescue(tree.Dir); err != nil {
 				return err
+			}
+			if w.isBranchWorktree(tree.Dir) {
+				ship.Park(tree.Dir, project.ParkedBranch)
 			}
 		}
 		if err := s.Repo.DropWorktree(tree.Dir); err != nil {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/gate/checks"
 	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/text"
@@ -24,7 +25,19 @@ const branchLabel, spareLabel = "branch", "worktree"
 
 // fill makes a worktree hold a tree. A file may be lost only in a version that one of the stored trees has.
 func (s *Shipper) fill(y *yard, p *project.Project, label string, tree git.ID, stored ...git.ID) error {
-	paths, err := y.unstored(p, tree, stored...)
+	status, err := mergedStatus(p)
+	if err != nil {
+		return err
+	}
+	return s.fillFrom(y, p, status, label, tree, stored...)
+}
+
+// fillFrom is fill for a caller that has just asked for the worktree's status.
+func (s *Shipper) fillFrom(y *yard, p *project.Project, status git.Status, label string, tree git.ID, stored ...git.ID) error {
+	if tree == status.Head && len(status.Staged)+len(status.Unstaged)+len(status.Untracked) == 0 {
+		return nil
+	}
+	paths, err := y.unstored(p, status, tree, stored...)
 	if err == nil {
 		err = s.setAside(y, p.Top, label, paths)
 	}
@@ -35,8 +48,8 @@ func (s *Shipper) fill(y *yard, p *project.Project, label string, tree git.ID, s
 }
 
 // unstored lists the files that are in the way of a tree, and in none of the stored ones.
-func (y *yard) unstored(p *project.Project, tree git.ID, stored ...git.ID) (paths []string, err error) {
-	now, _, err := snapshot(p)
+func (y *yard) unstored(p *project.Project, status git.Status, tree git.ID, stored ...git.ID) (paths []string, err error) {
+	now, _, err := checks.WorkTree(p.Repo, status)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +95,11 @@ func (s *Shipper) vacate(y *yard, dir, label string) error {
 	}
 	defer p.Close()
 	_ = p.Trail(y.rules).Flush()
-	paths, errChanged := y.unstored(p, "HEAD")
+	status, err := mergedStatus(p)
+	if err != nil {
+		return s.setAllAside(y, dir, label)
+	}
+	paths, errChanged := y.unstored(p, status, "HEAD")
 	left, errLeft := p.Leftovers(y.rules, y.Top)
 	if errChanged != nil || errLeft != nil {
 		return s.setAllAside(y, dir, label)

@@ -104,16 +104,23 @@ func (s *Shipper) check(ctx context.Context, t *Task) error {
 
 // snapshot returns the tree of a worktree's files, and its HEAD.
 func snapshot(p *project.Project) (tree, head git.ID, err error) {
-	status, err := p.Repo.StartStatus()()
-	if err == nil && len(status.Unmerged) > 0 {
-		if err = p.Repo.Stage(status.Unmerged...); err == nil {
-			return snapshot(p)
-		}
-	}
+	status, err := mergedStatus(p)
 	if err == nil {
 		tree, _, err = checks.WorkTree(p.Repo, status)
 	}
 	return tree, status.Head, err
+}
+
+// mergedStatus returns a worktree's status, once each file with a conflict is staged as it is.
+func mergedStatus(p *project.Project) (git.Status, error) {
+	status, err := p.Repo.StartStatus()()
+	if err != nil || len(status.Unmerged) == 0 {
+		return status, err
+	}
+	if err := p.Repo.Stage(status.Unmerged...); err != nil {
+		return status, err
+	}
+	return mergedStatus(p)
 }
 
 func (s *Shipper) judge(ctx context.Context, p *project.Project, t *Task) error {

@@ -13,6 +13,7 @@ import (
 	"rein/agent/reviewer"
 	"rein/gate"
 	"rein/gate/checks"
+	"rein/gate/checks/clean"
 	"rein/internal/git"
 	"rein/internal/text"
 	"rein/notes"
@@ -28,10 +29,11 @@ func (s *Shipper) finish(ctx context.Context) error {
 	mending := false
 	for _, repo := range s.Run.Repos {
 		y := s.yards[repo.Top]
-		tip, err := y.cleanTip()
+		status, err := y.cleanStatus()
 		if err != nil {
 			return err
 		}
+		tip := status.Head
 		if tip == repo.Reviewed {
 			continue
 		}
@@ -41,6 +43,7 @@ func (s *Shipper) finish(ctx context.Context) error {
 			return err
 		case found == nil:
 			s.tell("%s passed", s.label(y))
+			clean.PassOn(y.assembly.Repo)
 			y.owner.Gate.Reviews().Reload()
 			y.owner.Gate.Runs().Reload()
 			merge, _ := y.owner.Gate.Range(gate.AtMerge, repo.Base, tip)
@@ -115,7 +118,7 @@ func (s *Shipper) examine(ctx context.Context, y *yard, tip git.ID) (*finding, e
 	if failure, err := s.verify(ctx, y, y.assembly, tree, commands, true); failure != "" || err != nil {
 		return &finding{gate.ChecksFailed, "a task's verification no longer passes", failure, commands, true}, err
 	}
-	gated, err := s.rein(ctx, y, "gate", "--since", string(y.Base))
+	gated, err := s.rein(ctx, y, "gate", "--rev", string(tip), "--since", string(y.Base))
 	if err != nil {
 		return nil, err
 	}

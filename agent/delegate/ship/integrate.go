@@ -28,10 +28,11 @@ import (
 // hooks have seen.
 func (s *Shipper) integrate(ctx context.Context, t *Task) error {
 	y := s.yards[t.Top]
-	tip, err := y.cleanTip()
+	status, err := y.cleanStatus()
 	if err != nil {
 		return err
 	}
+	tip := status.Head
 	merged, err := y.owner.Repo.Merge(tip, t.Result)
 	if err != nil {
 		return err
@@ -41,7 +42,7 @@ func (s *Shipper) integrate(ctx context.Context, t *Task) error {
 		if err := s.change(func() { y.Integrating, y.Before = t.ID, tip }); err != nil {
 			return err
 		}
-		failure, err = s.commit(ctx, y, t, tip, merged.Tree)
+		failure, err = s.commit(ctx, y, t, status, merged.Tree)
 		if err := errors.Join(err, s.settle(y)); err != nil {
 			return err
 		}
@@ -67,22 +68,25 @@ func (s *Shipper) integrate(ctx context.Context, t *Task) error {
 	return s.retry(t, failure)
 }
 
-// cleanTip returns the branch's tip, unless someone has left work in its worktree.
-func (y *yard) cleanTip() (git.ID, error) {
+// cleanStatus returns the status of the branch's worktree, unless someone has left work there.
+func (y *yard) cleanStatus() (git.Status, error) {
+	if err := y.awaitFiles(); err != nil {
+		return git.Status{}, err
+	}
 	status, err := y.assembly.Repo.StartStatus()()
 	if err != nil {
-		return "", err
+		return status, err
 	}
 	if len(status.Staged)+len(status.Unstaged)+len(status.Unmerged) > 0 || y.assembly.Branch() != y.Branch {
-		return "", fmt.Errorf("%s must be on %s, with nothing uncommitted; commit or undo what is there, and ship again", y.Dir, y.Branch)
+		return status, fmt.Errorf("%s must be on %s, with nothing uncommitted; commit or undo what is there, and ship again", y.Dir, y.Branch)
 	}
-	return status.Head, nil
+	return status, nil
 }
 
 // commit returns why the merged tree could not be committed, or "".
-func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, tip, tree git.ID) (failure string, err error) {
-	p := y.assembly
-	if err := s.fill(y, p, branchLabel, tree, tip); err != nil {
+func (s *Shipper) commit(ctx context.Context, y *yard, t *Task, status git.Status, tree git.ID) (failure string, err error) {
+	p, tip := y.assembly, status.Head
+	if err := s.fillFrom(y, p, status, branchLabel, tree, tip); err != nil {
 		return "", err
 	}
 	if tip != t.Base {
@@ -171,14 +175,14 @@ func (s *Shipper) settle(y *yard) error {
 		return err
 	}
 	if landed && t.Dir != "" {
-		if err := s.release(y, t); err != nil {
+		if err := y.release(t); err != nil {
 			return err
 		}
 	}
 	return s.change(func() {
 		if landed {
 			if t.Dir != "" {
-				y.spare = append(y.spare, t.Dir)
+				y.spare = append(y.spare, spare{t.Dir, t.ID})
 			}
 			t.land(tip)
 		}

@@ -3,23 +3,25 @@ package ship
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
+	"rein/gate/checks/clean"
 	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/state"
 	"rein/project"
 )
 
-// Writing and deleting a large tree take most of a short run's time. So each repository keeps the files of one
-// task's worktree for its next run. The branch's worktree, in which the work is judged, is always written afresh.
+// Writing and deleting a large tree take most of a short run's time. So each repository keeps the files of one task's
+// worktree, and of one closed branch's, for its next run. A worker's files never become those of a branch.
 
 // parkedFor is how long such files stay unused.
 const parkedFor = 14 * 24 * time.Hour
 
-// lockParked returns the repository's folder for parked files. It fails while another run is moving any.
-func (y *yard) lockParked() (folder string, unlock func(), err error) {
-	folder, err = y.owner.ParkedDir()
+// lockParked returns the repository's folder for parked files of a kind. It fails while another run is moving any.
+func lockParked(place project.Place, kind project.Parked) (folder string, unlock func(), err error) {
+	folder, err = place.ParkedDir(kind)
 	if err != nil {
 		return "", nil, err
 	}
@@ -27,43 +29,49 @@ func (y *yard) lockParked() (folder string, unlock func(), err error) {
 	return folder, unlock, err
 }
 
-// park keeps the files of a vacated worktree, unless others are kept already. A failure costs only time.
-func (y *yard) park(dir string) {
-	folder, unlock, err := y.lockParked()
-	if err != nil {
-		return
-	}
-	defer unlock()
-	removeUnused(folder)
-	if disk.Exists(folder) {
-		return
-	}
+// Park keeps the committed files of a worktree that is about to be removed, and its checks' checkout, unless others
+// are kept already. It deletes all else there. A failure costs only time.
+func Park(dir string, kind project.Parked) {
 	p, err := open(dir)
 	if err != nil {
 		return
 	}
-	err = p.Repo.ResetForParking()
-	p.Close()
-	if err == nil {
-		_ = git.Park(dir, p.GitDir, folder)
+	closeProject := sync.OnceFunc(p.Close)
+	defer closeProject()
+	clean.PassOn(p.Repo)
+	folder, unlock, err := lockParked(p.Place, kind)
+	if err != nil {
+		return
 	}
+	defer unlock()
+	removeUnused(filepath.Dir(filepath.Dir(folder)))
+	if disk.Exists(folder) || p.Repo.ResetForParking() != nil {
+		return
+	}
+	closeProject()
+	_ = git.Park(dir, p.GitDir, folder)
 }
 
 // removeUnused removes the parked files, of any repository, that no run has taken for a long time.
-func removeUnused(ownFolder string) {
-	root := filepath.Dir(filepath.Dir(ownFolder))
+func removeUnused(root string) {
 	repositories, _ := os.ReadDir(root)
 	for _, repository := range repositories {
-		folder := filepath.Join(root, repository.Name(), filepath.Base(ownFolder))
-		if info, err := os.Lstat(folder); err == nil && time.Since(info.ModTime()) > parkedFor {
-			_ = os.RemoveAll(folder)
+		for _, kind := range project.ParkedKinds() {
+			folder := filepath.Join(root, repository.Name(), string(kind))
+			if info, err := os.Lstat(folder); err == nil && time.Since(info.ModTime()) > parkedFor {
+				_ = os.RemoveAll(folder)
+			}
 		}
 	}
 }
 
 // unpark gives the parked files, if there are any, to a new worktree. If they prove unfit, it makes the worktree again.
 func (s *Shipper) unpark(y *yard, dir, at string) error {
-	folder, unlock, err := y.lockParked()
+	kind := project.ParkedTask
+	if dir == y.Dir {
+		kind = project.ParkedBranch
+	}
+	folder, unlock, err := lockParked(y.owner.Place, kind)
 	if err != nil {
 		return nil //nolint:nilerr // git then writes every file
 	}

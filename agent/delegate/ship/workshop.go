@@ -29,23 +29,24 @@ func (s *Shipper) workshop(t *Task) (*project.Project, error) {
 		return nil, err
 	}
 	s.mu.Lock()
-	spare := t.Dir == "" && len(y.spare) > 0
-	if spare {
-		t.Dir, y.spare = y.spare[0], y.spare[1:]
+	var used spare
+	if t.Dir == "" && len(y.spare) > 0 {
+		used, y.spare = y.spare[0], y.spare[1:]
+		t.Dir = used.dir
 	}
 	for n := 1; t.Dir == ""; n++ {
-		if dir := filepath.Join(y.Workshops(), fmt.Sprint(n), filepath.Base(y.Dir)); !s.Run.uses(dir) && !slices.Contains(y.spare, dir) {
+		if dir := filepath.Join(y.Workshops(), fmt.Sprint(n), filepath.Base(y.Dir)); !s.Run.uses(dir) && y.spareAt(dir) == nil {
 			t.Dir = dir
 		}
 	}
 	t.Base = ""
 	s.mu.Unlock()
 	var p *project.Project
-	if spare {
-		p, err = s.reuse(y, t.Dir, tip)
+	if used.dir != "" {
+		p, err = s.reuse(y, used, tip)
 	}
-	if !spare || err != nil {
-		if p, err = s.addWorkTree(y, t.Dir, string(tip)); err != nil {
+	if used.dir == "" || err != nil {
+		if p, err = s.addWorkshop(y, t.Dir, tip); err != nil {
 			return nil, err
 		}
 	}
@@ -60,11 +61,33 @@ func (r *Run) uses(dir string) bool {
 	return slices.ContainsFunc(r.Tasks, func(t *Task) bool { return t.Dir == dir })
 }
 
-func (s *Shipper) reuse(y *yard, dir string, tip git.ID) (*project.Project, error) {
-	if err := s.vacate(y, dir, spareLabel); err != nil {
+// A spare is the worktree of a finished task. It is vacated when another task takes it, or when it is removed.
+type spare struct{ dir, task string }
+
+func (y *yard) spareAt(dir string) *spare {
+	if i := slices.IndexFunc(y.spare, func(s spare) bool { return s.dir == dir }); i >= 0 {
+		return &y.spare[i]
+	}
+	return nil
+}
+
+func (s *Shipper) addWorkshop(y *yard, dir string, tip git.ID) (*project.Project, error) {
+	p, err := s.addWorkTree(y, dir, string(tip))
+	if err != nil {
 		return nil, err
 	}
-	p, err := open(dir)
+	if err := y.furnish(p); err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func (s *Shipper) reuse(y *yard, used spare, tip git.ID) (*project.Project, error) {
+	if err := s.vacate(y, used.dir, used.task); err != nil {
+		return nil, err
+	}
+	p, err := open(used.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -75,16 +98,15 @@ func (s *Shipper) reuse(y *yard, dir string, tip git.ID) (*project.Project, erro
 	return p, nil
 }
 
-// release readies a finished task's worktree for another: what the task's result holds
-// may go, and the rest is set aside.
-func (s *Shipper) release(y *yard, t *Task) error {
-	if p, err := open(t.Dir); err == nil {
-		defer p.Close()
-		if err := p.Repo.Detach(t.Result); err != nil {
-			return err
-		}
+// release points a finished task's worktree at its result, so that what the result holds is not set aside.
+func (y *yard) release(t *Task) error {
+	p, err := open(t.Dir)
+	if err != nil {
+		return nil //nolint:nilerr // all its files will be set aside
 	}
-	return s.vacate(y, t.Dir, t.ID)
+	defer p.Close()
+	_ = p.Trail(y.rules).Flush()
+	return p.Repo.Detach(t.Result)
 }
 
 // sweep removes what tools have made in a vacated worktree, but for what they cache.
@@ -94,17 +116,21 @@ func sweep(p *project.Project) error {
 
 // clear removes the worktrees that no task has.
 func (s *Shipper) clear(y *yard) (err error) {
-	y.spare = nil
+	defer func() { y.spare = nil }()
 	entries, _ := os.ReadDir(y.Workshops())
 	for _, e := range entries {
 		dir := filepath.Join(y.Workshops(), e.Name(), filepath.Base(y.Dir))
 		if s.Run.uses(dir) {
 			continue
 		}
-		if err := s.vacate(y, dir, spareLabel); err != nil {
+		label := spareLabel
+		if used := y.spareAt(dir); used != nil {
+			label = used.task
+		}
+		if err := s.vacate(y, dir, label); err != nil {
 			return err
 		}
-		y.park(dir)
+		Park(dir, project.ParkedTask)
 		err = errors.Join(err, y.owner.Repo.RemoveWorkTree(dir))
 		_ = syscall.Rmdir(filepath.Dir(dir)) // stays if it holds anything else
 	}

@@ -28,8 +28,10 @@ type yard struct {
 	planPath        string     // the plan's path in the tree, or ""
 	ticks           bool       // the tree has the plan as it is now
 	checkWords      []string   // the words of the checks' commands
-	spare           []string   // finished tasks' worktrees, under the same lock
-	worktrees       sync.Mutex // git's list of them takes one writer at a time
+	spare           []spare    // under the run's lock
+	// awaitFiles returns once the branch's worktree has its files.
+	awaitFiles func() error
+	worktrees  sync.Mutex // git's list of them takes one writer at a time
 }
 
 // label names the branch among those of the run.
@@ -41,6 +43,7 @@ func (s *Shipper) label(y *yard) string {
 }
 
 func (y *yard) close() {
+	_ = y.awaitFiles() // a resumed run makes the worktree again
 	y.owner.Close()
 	if y.assembly != nil {
 		y.assembly.Close()
@@ -56,7 +59,7 @@ func (y *yard) tip() (git.ID, error) {
 }
 
 func (s *Shipper) openYard(repo *Repo) (_ *yard, err error) {
-	y := &yard{Repo: repo}
+	y := &yard{Repo: repo, awaitFiles: func() error { return nil }}
 	if y.owner, err = open(repo.Top); err != nil {
 		return nil, err
 	}
@@ -92,40 +95,65 @@ func (s *Shipper) openYard(repo *Repo) (_ *yard, err error) {
 		}
 	}
 	if y.assembly, err = open(repo.Dir); err != nil || !repo.CheckedOut {
-		if y.assembly, err = s.addWorkTree(y, repo.Dir, repo.Branch); err != nil {
+		if err := s.addAssembly(y); err != nil {
 			return nil, err
 		}
-		if err := s.change(func() { repo.CheckedOut = true }); err != nil {
+	}
+	if y.Integrating != "" {
+		if err := y.awaitFiles(); err != nil {
 			return nil, err
 		}
 	}
 	return y, s.settle(y)
 }
 
-// addWorkTree makes a new worktree, in the place of any that is there.
+// addAssembly makes the branch's worktree. Nothing needs its files until a task is verified, so git writes them meanwhile.
+func (s *Shipper) addAssembly(y *yard) (err error) {
+	if err := s.change(func() { y.CheckedOut = false }); err != nil {
+		return err
+	}
+	y.assembly, err = s.addWorkTree(y, y.Dir, y.Branch)
+	if err != nil {
+		return err
+	}
+	y.awaitFiles = sync.OnceValue(func() error {
+		if err := y.furnish(y.assembly); err != nil {
+			return err
+		}
+		return s.change(func() { y.CheckedOut = true })
+	})
+	go func() { _ = y.awaitFiles() }()
+	return nil
+}
+
+// addWorkTree makes a new worktree, in the place of any that is there. It has yet to be furnished.
 func (s *Shipper) addWorkTree(y *yard, dir, at string) (*project.Project, error) {
 	if err := s.vacate(y, dir, spareLabel); err != nil {
 		return nil, err
 	}
-	err := y.register(dir, at)
-	if err == nil && dir != y.Dir {
-		err = s.unpark(y, dir, at)
-	}
-	if err != nil {
+	if err := y.register(dir, at); err != nil {
 		return nil, err
 	}
-	p, err := open(dir)
-	if err != nil {
+	if err := s.unpark(y, dir, at); err != nil {
 		return nil, err
 	}
-	if err = p.Repo.Fill("HEAD"); err == nil {
-		err = errors.Join(checks.LendModules(p.Repo, y.Top), y.lend(dir))
-	}
+	return open(dir)
+}
+
+// furnish gives a new worktree the files of its HEAD, and what it borrows.
+func (y *yard) furnish(p *project.Project) error {
+	tree, err := p.Repo.Resolve("HEAD^{tree}")
 	if err != nil {
-		p.Close()
-		return nil, err
+		return err
 	}
-	return p, nil
+	if err := p.Repo.Fill(tree); err != nil {
+		return err
+	}
+	files, err := y.owner.Repo.TreeFiles(tree)
+	if err != nil {
+		return err
+	}
+	return errors.Join(checks.LendModules(files, y.Top, p.Top), y.lend(p.Top))
 }
 
 // register makes a worktree with no files in it.

@@ -22,6 +22,7 @@ func Checkout(repo *git.Repo, contents *git.Contents, commit git.ID, extras Extr
 	if err != nil {
 		return nil, err
 	}
+	_ = s.takeSpare(repo, contents)
 	return s.fill(repo, contents, commit, extras)
 }
 

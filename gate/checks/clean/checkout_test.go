@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/disk"
 	"rein/internal/git"
 	"rein/internal/testenv"
 )
@@ -29,8 +30,11 @@ func TestAReusedCheckoutIsLikeANewOne(t *testing.T) {
 		}
 		return script
 	}
-	for range 25 {
-		f.Sh(changes("a", "b", "a/a", "b/a", "node_modules/p/a", "node_modules/p/b") + "git add -A")
+	for round := range 36 {
+		// Every third round checks the same tree out again.
+		if round%3 < 2 {
+			f.Sh(changes("a", "b", "a/a", "b/a", "node_modules/p/a", "node_modules/p/b") + "git add -A")
+		}
 		tree := git.ID(f.Git("write-tree"))
 		reused, fresh := checkOut(t, repo, tree), checkOut(t, repo, tree)
 		if got, want := filesIn(t, reused.Files()), filesIn(t, fresh.Files()); !maps.Equal(got, want) {
@@ -43,6 +47,49 @@ func TestAReusedCheckoutIsLikeANewOne(t *testing.T) {
 		}
 		reused.Release()
 		fresh.Release()
+	}
+}
+
+// Two installs can give a file the same size and time, so a spare must bring no copy of one.
+func TestASpareBringsOnlyTheTreesFiles(t *testing.T) {
+	f := testenv.NewRepo(t)
+	f.Sh(`echo one >a; git add a; git commit -qm a
+		for n in 1 2; do
+			git worktree add -q --detach ../$n/shop; mkdir ../$n/shop/node_modules
+			echo $n >../$n/shop/node_modules/p; touch -t 200001010000 ../$n/shop/node_modules/p
+		done; sleep 0.05`)
+	tree := git.ID(f.Git("write-tree"))
+	worktree := func(n string) *git.Repo {
+		repo, err := git.OpenEnv(filepath.Join(f.Open().WorkTree, "..", n, "shop"), f.Env)
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(repo.Close)
+		return repo
+	}
+	first := checkOut(t, worktree("1"), tree)
+	f.Sh("cd '" + first.Files() + "'; mkdir .mypy_cache; touch .mypy_cache/old")
+	written, err := os.Open(filepath.Join(first.Files(), "a")) // while it is open, no new file gets its number
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = written.Close() }()
+	PassOn(worktree("1"))
+	if !disk.Exists(first.Files()) {
+		t.Fatal("a checkout was passed on while it was in use")
+	}
+	first.Release()
+	PassOn(worktree("1"))
+
+	second, fresh := checkOut(t, worktree("2"), tree), checkOut(t, worktree("2"), tree)
+	defer second.Release()
+	defer fresh.Release()
+	if got, want := filesIn(t, second.Files()), filesIn(t, fresh.Files()); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	then, _ := written.Stat()
+	if now, _ := os.Stat(filepath.Join(second.Files(), "a")); !os.SameFile(then, now) {
+		t.Error("the tree's file was written again")
 	}
 }
 

@@ -111,27 +111,35 @@ func claim(repo *git.Repo, roots []string, owner, purpose string) (*Slot, error)
 	return nil, fmt.Errorf("no private folder can be made for the checks; set XDG_CACHE_HOME to one: %w", errors.Join(faults...))
 }
 
-func claimIn(root string, repo *git.Repo, owner, purpose string) (s *Slot, err error) {
+func claimIn(root string, repo *git.Repo, owner, purpose string) (*Slot, error) {
 	if err := os.MkdirAll(root, 0o700); err != nil {
 		return nil, err
 	}
 	if !isPrivate(root) {
 		return nil, fmt.Errorf("%s is open to other users", root)
 	}
-	s = &Slot{name: filepath.Base(cmp.Or(repo.WorkTree, "repo"))}
-	for n := 1; s.unlock == nil; n++ {
-		s.dir = filepath.Join(root, slotName(owner, purpose+strconv.Itoa(n)))
-		s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600)
-		if err != nil && !errors.Is(err, state.ErrLocked) {
-			return nil, err
+	for n := 1; ; n++ {
+		s := &Slot{dir: filepath.Join(root, slotName(owner, purpose+strconv.Itoa(n))), name: folderName(repo)}
+		if err := s.lock(owner); !errors.Is(err, state.ErrLocked) {
+			return s, err
 		}
+	}
+}
+
+func folderName(repo *git.Repo) string { return filepath.Base(cmp.Or(repo.WorkTree, "repo")) }
+
+// lock fails with state.ErrLocked while another run holds the slot.
+func (s *Slot) lock(owner string) (err error) {
+	s.unlock, err = state.TryLock(filepath.Join(s.dir, lockFile), 0o600)
+	if err != nil {
+		return err
 	}
 	// This also gives the folder the time of its last use.
 	if err := state.Write(filepath.Join(s.dir, ownerFile), []byte(owner), 0o600); err != nil {
 		s.unlock()
-		return nil, err
+		return err
 	}
-	return s, nil
+	return nil
 }
 
 // roots lists where slots may be, the best place first.
