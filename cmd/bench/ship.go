@@ -21,6 +21,9 @@ func shipRows() []row {
 	return all
 }
 
+// closeQuick lands and closes the last round's run, whose worktree's files the next one then takes.
+const closeQuick = `if git rev-parse -q --verify ship/write; then git merge -q --ff-only ship/write; git push -q origin HEAD:main; rein done write; fi`
+
 // delegationRows time what checks a tree out, after its first time. The worker and the reviewer take no time.
 func delegationRows(s size) []row {
 	return []row{{
@@ -29,5 +32,8 @@ func delegationRows(s size) []row {
 	}, {
 		name: "own time, " + s.name + ", quick", shape: s.of(1), setUp: scripted + reinHooks, rounds: 1, slack: time.Second,
 		rein: contender{command: "rein quick Write", says: "is approved"}, peer: gitStatus,
+	}, {
+		name: "own time, " + s.name + ", quick after done", shape: s.of(1), setUp: scripted + reinHooks, rounds: 1, slack: time.Second,
+		rein: contender{before: closeQuick, command: "rein quick Write", says: "is approved"}, peer: gitStatus,
 	}}
 }

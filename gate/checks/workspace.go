@@ -1,9 +1,7 @@
 package checks
 
 import (
-	"runtime"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -12,6 +10,7 @@ import (
 	"rein/gate/checks/clean"
 	"rein/internal/generated"
 	"rein/internal/git"
+	"rein/internal/parallel"
 )
 
 // A workspace is a folder that holds the tree under test, and nothing else that could
@@ -113,26 +112,17 @@ func (w *workspace) touched() bool {
 		return false
 	}
 	before := w.stamps
-	w.stamps = changeTimes(w.dir, w.files)
+	w.stamps = parallel.Map(w.files, w.changeTime)
 	return before != nil && !slices.Equal(before, w.stamps)
 }
 
-// changeTimes returns when each file was last changed. A folder, or a file that is gone, has no time.
-func changeTimes(dir string, files []string) []unix.Timespec {
-	times, cores := make([]unix.Timespec, len(files)), runtime.NumCPU()
-	var shares sync.WaitGroup
-	for n := range cores {
-		shares.Go(func() {
-			for i := n * len(files) / cores; i < (n+1)*len(files)/cores; i++ {
-				var stat unix.Stat_t
-				if unix.Lstat(dir+"/"+files[i], &stat) == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
-					times[i] = stat.Ctim
-				}
-			}
-		})
+// changeTime returns when a file was last changed. A folder, or a file that is gone, has no time.
+func (w *workspace) changeTime(file string) unix.Timespec {
+	var stat unix.Stat_t
+	if unix.Lstat(w.dir+"/"+file, &stat) != nil || stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		return unix.Timespec{}
 	}
-	shares.Wait()
-	return times
+	return stat.Ctim
 }
 
 // remove ends the use of the workspace. A checkout stays on disk for the next run.

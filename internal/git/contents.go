@@ -1,16 +1,14 @@
 package git
 
 import (
-	"cmp"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
+	"rein/internal/parallel"
 )
 
 // A listing is every entry of the tree that was last listed. One command's detection, checks and reviewer all ask for the same tree.
@@ -120,37 +118,23 @@ func (c *Contents) Has(name string) bool {
 // Extras lists what a folder holds beside the contents, ignored or not. A folder is one entry, as is one
 // that cannot be read. Git's own lists leave out sockets, pipes and whatever is named .git.
 func (c *Contents) Extras(top string) (extras []string) {
-	var (
-		mu      sync.Mutex
-		readers errgroup.Group
-		read    func(folder string)
-	)
-	read = func(folder string) {
-		found, folders := c.readFolder(top, folder)
-		mu.Lock()
-		extras = append(extras, found...)
-		mu.Unlock()
-		for _, inner := range folders {
-			if !readers.TryGo(func() error { read(inner); return nil }) {
-				read(inner)
-			}
+	for level := []string{""}; len(level) > 0; {
+		read := parallel.Map(level, func(folder string) folderEntries { return c.readFolder(top, folder) })
+		level = nil
+		for _, found := range read {
+			extras, level = append(extras, found.extras...), append(level, found.folders...)
 		}
 	}
-	readers.SetLimit(runtime.NumCPU())
-	read("")
-	_ = readers.Wait()
-	// Those nearest to the top come first.
-	slices.SortFunc(extras, func(a, b string) int {
-		return cmp.Or(strings.Count(a, "/")-strings.Count(b, "/"), strings.Compare(a, b))
-	})
 	return extras
 }
 
-// readFolder returns the extras in one folder, and the folders in it that belong there. A folder's name ends with a slash.
-func (c *Contents) readFolder(top, folder string) (extras, folders []string) {
+// folderEntries are the extras in one folder, and the folders in it that belong there. Their names end with a slash.
+type folderEntries struct{ extras, folders []string }
+
+func (c *Contents) readFolder(top, folder string) (found folderEntries) {
 	entries, err := os.ReadDir(filepath.Join(top, folder))
 	if err != nil && folder != "" {
-		extras = append(extras, strings.TrimSuffix(folder, "/"))
+		found.extras = append(found.extras, strings.TrimSuffix(folder, "/"))
 	}
 	for _, e := range entries {
 		name := folder + e.Name()
@@ -158,10 +142,10 @@ func (c *Contents) readFolder(top, folder string) (extras, folders []string) {
 		switch {
 		case name == ".git", known && e.Name() == ".git":
 		case !known, isFolder != e.IsDir():
-			extras = append(extras, name)
+			found.extras = append(found.extras, name)
 		case isFolder:
-			folders = append(folders, name+"/")
+			found.folders = append(found.folders, name+"/")
 		}
 	}
-	return extras, folders
+	return found
 }

@@ -41,12 +41,14 @@ func (w *Watch) command(args ...string) *Command {
 	return w.repo.onIndex(w.index, append(options, args...)...)
 }
 
+// IndexHolds reports whether the index lists just the tree's files, as the tree has them. It says no where git cannot tell.
+func (r *Repo) IndexHolds(tree ID) bool {
+	return r.Command("diff-index", "--cached", "--quiet", "--ignore-submodules=none", string(tree), "--").Run() == nil
+}
+
 // isUntouched reports whether the index holds the tree, and every file is as the index noted it.
 func (w *Watch) isUntouched(tree ID) bool {
-	if _, err := os.Lstat(w.index); err != nil {
-		return false
-	}
-	if w.command("diff-index", "--cached", "--quiet", "--ignore-submodules=none", string(tree), "--").Run() != nil {
+	if _, err := os.Lstat(w.index); err != nil || !w.repo.IndexHolds(tree) {
 		return false
 	}
 	touched, err := w.unlikeIndex()

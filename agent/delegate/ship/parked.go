@@ -65,7 +65,8 @@ func removeUnused(root string) {
 	}
 }
 
-// unpark gives the parked files, if there are any, to a new worktree. If they prove unfit, it makes the worktree again.
+// unpark gives the parked files, if there are any, to a new worktree, and leaves them as its index has them.
+// If they prove unfit, it makes the worktree again.
 func (s *Shipper) unpark(y *yard, dir, at string) error {
 	kind := project.ParkedTask
 	if dir == y.Dir {
@@ -84,7 +85,18 @@ func (s *Shipper) unpark(y *yard, dir, at string) error {
 		_ = os.RemoveAll(folder)
 		return y.register(dir, at)
 	}
-	return s.setAside(y, dir, spareLabel, touched)
+	if len(touched) == 0 {
+		return nil
+	}
+	if err := s.setAside(y, dir, spareLabel, touched); err != nil {
+		return err
+	}
+	p, err := open(dir)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	return p.Repo.Fill("HEAD")
 }
 
 // takeParked returns the files that have been added or changed since they were parked.

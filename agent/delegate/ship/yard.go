@@ -146,8 +146,11 @@ func (y *yard) furnish(p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	if err := p.Repo.Fill(tree); err != nil {
-		return err
+	// Parked files are as their index has them, and are often this very tree.
+	if !p.Repo.IndexHolds(tree) {
+		if err := p.Repo.Fill(tree); err != nil {
+			return err
+		}
 	}
 	files, err := y.owner.Repo.TreeFiles(tree)
 	if err != nil {

@@ -134,12 +134,20 @@ func (s *Slot) lock(owner string) (err error) {
 	if err != nil {
 		return err
 	}
-	// This also gives the folder the time of its last use.
-	if err := state.Write(filepath.Join(s.dir, ownerFile), []byte(owner), 0o600); err != nil {
+	if err := s.noteUse(owner); err != nil {
 		s.unlock()
 		return err
 	}
 	return nil
+}
+
+// noteUse gives the folder its owner, and the time of its last use. A write would wait for the disk, so only the first use makes one.
+func (s *Slot) noteUse(owner string) error {
+	file := filepath.Join(s.dir, ownerFile)
+	if noted, _ := os.ReadFile(file); string(noted) == owner {
+		return os.Chtimes(s.dir, time.Time{}, time.Now())
+	}
+	return state.Write(file, []byte(owner), 0o600)
 }
 
 // roots lists where slots may be, the best place first.

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"rein/internal/parallel"
 )
 
 // askGo has go test name its tests, unless one could notice: -test.v also turns testing.Verbose on.
@@ -36,26 +38,41 @@ func (c *Capture) hasFile(suffixes ...string) bool {
 }
 
 func (c *Capture) goCouldNotice(ctx context.Context) bool {
-	var modules []string
-	imports := map[string]bool{}
+	var modules, sources []string
 	for _, file := range c.setup.Files {
 		if path.Base(file) == "go.mod" && !strings.Contains("/"+file, "/testdata/") {
 			modules = append(modules, filepath.Join(c.setup.Root, path.Dir(file)))
 		}
-		if !strings.HasSuffix(file, ".go") || strings.Contains("/"+file, "/vendor/") {
-			continue
+		if strings.HasSuffix(file, ".go") && !strings.Contains("/"+file, "/vendor/") {
+			sources = append(sources, filepath.Join(c.setup.Root, file))
 		}
-		source, _ := os.ReadFile(filepath.Join(c.setup.Root, file))
-		if noticesVerbose(source) {
+	}
+	imports := map[string]bool{}
+	for _, file := range parallel.Map(sources, readGoFile) {
+		if file.noticesVerbose {
 			return true
 		}
-		if parsed, err := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly); err == nil {
-			for _, spec := range parsed.Imports {
-				imports[importPath(spec)] = true
-			}
+		for _, name := range file.imports {
+			imports[name] = true
 		}
 	}
 	return slices.ContainsFunc(modules, func(module string) bool { return c.dependencyCouldNotice(ctx, module, imports) })
+}
+
+type goFile struct {
+	noticesVerbose bool
+	imports        []string
+}
+
+func readGoFile(name string) goFile {
+	source, _ := os.ReadFile(name)
+	file := goFile{noticesVerbose: noticesVerbose(source)}
+	if parsed, err := parser.ParseFile(token.NewFileSet(), "", source, parser.ImportsOnly|parser.SkipObjectResolution); err == nil {
+		for _, spec := range parsed.Imports {
+			file.imports = append(file.imports, importPath(spec))
+		}
+	}
+	return file
 }
 
 // noticesVerbose reports whether Go source uses testing.Verbose, under any name of that package, or has the test.v flag in a string.
