@@ -79,7 +79,8 @@ func (panicking) Read([]byte) (int, error) { panic("boom") }
 
 func TestFailureBlocks(t *testing.T) {
 	var stdout, stderr strings.Builder
-	if code := enforce.Hook(all.Find("codex"), nil, panicking{}, &stdout, &stderr); code != 2 || !strings.Contains(stderr.String(), "boom") {
+	code := enforce.Hook(all.Find("codex"), nil, panicking{}, &stdout, &stderr)
+	if code != 2 || !strings.Contains(stderr.String(), "boom") {
 		t.Errorf("a panic gave exit code %d and %q", code, &stderr)
 	}
 	if code := enforce.Hook(all.Find("codex"), nil, iotest.ErrReader(os.ErrClosed), &stdout, &stderr); code != 2 {

@@ -22,7 +22,12 @@ func shipRows() []row {
 }
 
 // closeQuick lands and closes the last round's run, whose worktree's files the next one then takes.
-const closeQuick = `if git rev-parse -q --verify ship/write; then git merge -q --ff-only ship/write; git push -q origin HEAD:main; rein done write; fi`
+const closeQuick = `
+if git rev-parse -q --verify ship/write; then
+	git merge -q --ff-only ship/write
+	git push -q origin HEAD:main
+	rein done write
+fi`
 
 // delegationRows time what checks a tree out, after its first time. The worker and the reviewer take no time.
 func delegationRows(s size) []row {

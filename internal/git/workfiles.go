@@ -60,8 +60,8 @@ func (r *Repo) EditedSubmodules() ([]string, error) {
 }
 
 func (r *Repo) editedAmong(paths ...string) (edited []string, err error) {
-	out, err := r.Command(append([]string{"status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none", "--"}, paths...)...).
-		With("GIT_LITERAL_PATHSPECS=1").Output()
+	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=none", "--"}
+	out, err := r.Command(append(args, paths...)...).With("GIT_LITERAL_PATHSPECS=1").Output()
 	for _, line := range splitNUL(out) {
 		// 1 XY S<commit><modified><untracked> … path
 		if f := strings.SplitN(line, " ", 9); f[0] == "1" && f[2][0] == 'S' && f[2][2:] != ".." {

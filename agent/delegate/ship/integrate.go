@@ -78,7 +78,8 @@ func (y *yard) cleanStatus() (git.Status, error) {
 		return status, err
 	}
 	if len(status.Staged)+len(status.Unstaged)+len(status.Unmerged) > 0 || y.assembly.Branch() != y.Branch {
-		return status, fmt.Errorf("%s must be on %s, with nothing uncommitted; commit or undo what is there, and ship again", y.Dir, y.Branch)
+		return status, fmt.Errorf("%s must be on %s, with nothing uncommitted; commit or undo what is there, and ship again",
+			y.Dir, y.Branch)
 	}
 	return status, nil
 }
