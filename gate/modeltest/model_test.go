@@ -77,7 +77,7 @@ func playAll(t *testing.T, usual int, play func(*game, uint64) (report string)) 
 }
 
 func TestTeamsInMemory(t *testing.T) {
-	total := playAll(t, testenv.Size(100, 2000), func(g *game, seed uint64) string {
+	total := playAll(t, testenv.Size(400, 2000), func(g *game, seed uint64) string {
 		s := newScript(seed)
 		return shorten(s, g.play(newInMemory(g), s))
 	})
