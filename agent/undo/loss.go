@@ -36,7 +36,7 @@ func (k *keeper) noteLosses(step Step, in *turn, found []difference, opaque bool
 			suspects = append(suspects, k.suspect(d, step.ID, key))
 		}
 	}
-	gone := k.vanished(suspects)
+	gone := k.withoutExpendable(k.vanished(suspects))
 	stashed := k.stashed(gone, opaque)
 	slices.SortStableFunc(gone, func(a, b suspect) int { return cmp.Or(cmp.Compare(a.Path, b.Path), compareBool(a.Staged, b.Staged)) })
 	for _, s := range slices.CompactFunc(gone, func(a, b suspect) bool { return a.Path == b.Path }) {

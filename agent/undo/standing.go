@@ -25,7 +25,7 @@ func (t Tree) Dismiss() error {
 type Loss struct {
 	Step    int       `json:"step"`
 	Kept    []Path    `json:"kept"`
-	Stashed []Path    `json:"stashed,omitempty"` // kept too, and in git's stash
+	Stashed []Path    `json:"stashed,omitempty"` // kept too; git stashed them, but its stash may have changed since
 	NotKept []NotKept `json:"not_kept,omitempty"`
 }
 
@@ -90,7 +90,7 @@ func (l Loss) notice(step Step) string {
 	case len(l.Kept) > 0:
 		lines = append(lines, fmt.Sprintf("unless the user asked for that, tell them, and bring it back: rein undo --lost %d --yes", l.Step))
 	case len(l.Stashed) > 0:
-		lines = append(lines, "before you stop, bring it back: git stash pop")
+		lines = append(lines, fmt.Sprintf("before you stop, bring it back: rein undo --lost %d --yes", l.Step))
 	default:
 		lines = append(lines, "tell the user")
 	}

@@ -33,7 +33,19 @@ func (k *keeper) vanished(suspects []suspect) (gone []suspect) {
 	for repository, tracked := range needBase {
 		gone = append(gone, k.replacedOver(repository, tracked)...)
 	}
-	return slices.DeleteFunc(gone, func(s suspect) bool { return k.isCommitted(s.old.Repository, s.latest.ID) })
+	return slices.DeleteFunc(gone, func(s suspect) bool { return k.isCommitted(s.old.Repository, s.latest.ID) || k.isResolved(s) })
+}
+
+// isResolved reports a file that was in conflict, and still exists. Git wrote the markers, and commits hold both sides.
+func (k *keeper) isResolved(s suspect) bool {
+	if !s.After.Exists() {
+		return false
+	}
+	before, err := disk.ReadFile(k.store.object(s.Before.ID), maxCompared>>20)
+	hasLine := func(start string) bool {
+		return bytes.HasPrefix(before, []byte(start)) || bytes.Contains(before, []byte("\n"+start))
+	}
+	return err == nil && hasLine("<<<<<<< ") && hasLine(">>>>>>> ")
 }
 
 // replacedOver judges tracked files by their uncommitted parts alone.
