@@ -47,7 +47,7 @@ func (s Session) rule(call guard.Call, v guard.Verdict) Ruling {
 
 // Guard returns the guard as the user and the session's project have set it.
 func (s Session) Guard() guard.Guard {
-	g := guard.Guard{Env: os.Environ(), IsOwn: s.ownFiles(), UnseenInput: s.TypesUnseen}
+	g := guard.Guard{Env: os.Environ(), IsOwn: s.ownFiles(), IsExpendable: expendableFiles(), UnseenInput: s.TypesUnseen}
 	user, userErr := identity.ReadSettings()
 	place, policy, projectErr := s.here()
 	if userErr == nil {

@@ -143,7 +143,7 @@ func (g gitCall) cleaned(w *work) (files []string) {
 		}
 	}
 	for _, file := range w.trail() {
-		if path := filepath.Join(w.top, file); deletion.picked(path) {
+		if path := filepath.Join(w.top, file); deletion.picked(path) && !g.isExpendable(path) {
 			files = append(files, path)
 		}
 	}

@@ -160,7 +160,7 @@ func (s *scope) run(args []value, stdin value) (out value) {
 	allowed := s.applyOwn(func(r gate.GuardRule) bool { return commandMatches(r.Command, c) })
 	before := len(s.findings)
 	s.during(allowed, func() { out = s.nested(func() value { return s.dispatch(c) }) })
-	suggestDump(c.name, s.findings[before:])
+	s.suggestFor(c, s.findings[before:])
 	return out
 }
 

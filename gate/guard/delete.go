@@ -85,7 +85,7 @@ func (s *scope) removeMatching(dir, name string, recursive bool) {
 	if name != "*" {
 		picks = named([]string{name}, recursive)
 	} else if slices.Contains(s.temp, dir) && s.isDisposable(dir+"/x") {
-		s.flag(deleteOutside, "everything in "+dir)
+		s.flag(deleteOutside, "everything in "+dir).fill("PATH", s.pathWord(dir))
 		return
 	} else if _, inside := under(s.project, dir); inside {
 		picks = func(root, file string) bool { return !strings.HasPrefix(file, root+"/.") }
@@ -113,11 +113,11 @@ func (s *scope) removePath(path string, recursive bool, picks func(root, file st
 	switch _, madeHere := s.files[path]; {
 	case madeHere && s.isMissing(path), s.made[path]:
 	case picks == nil && s.isVital(path):
-		s.flag(deleteEverything, s.show(path))
+		s.flag(deleteEverything, s.show(path)).fill("PATH", s.pathWord(path))
 	case inProject:
 		s.removeInProject(path, recursive, picks)
 	case !s.isDisposable(path) && (picks == nil && !generated.Likely(filepath.Base(path)) || picks != nil && !s.isDisposable(path+"/x")):
-		s.flag(deleteOutside, s.show(path)).because("git cannot bring it back", 15)
+		s.flag(deleteOutside, s.show(path)).because("git cannot bring it back", 15).fill("PATH", s.pathWord(path))
 	}
 }
 
@@ -162,7 +162,11 @@ func (s *scope) removeInProject(path string, recursive bool, picks func(root, fi
 			s.flag(deleteRepository, s.show(path), s.showAll(lost)...).because("it holds history", 20)
 		}
 	case len(lost) > 0 && !s.isOwnScratch(path, lost):
-		s.flag(deleteWork, "", s.showAll(lost)...).because("it is in no commit", 15)
+		aside := path
+		if picks != nil || disk.Holds(path, s.callDir) {
+			aside = lost[0]
+		}
+		s.flag(deleteWork, "", s.showAll(lost)...).because("it is in no commit", 15).fill("PATH", s.pathWord(aside))
 	}
 }
 

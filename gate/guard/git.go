@@ -202,7 +202,7 @@ func (g gitCall) discard(pathspecs []value, list func(*work) []string) {
 	case g.name == "submodule":
 		rule.Alternative = "git submodule foreach git stash"
 	case g.name == "worktree":
-		rule.Alternative = "git -C PATH status --ignored"
+		rule.Alternative = filled("git -C PATH status --ignored", "PATH", g.pathWord(g.work.top))
 	case g.name == "clean" && g.flags.has("-x -X"):
 		rule.Alternative = "git clean -ndx" // a stash leaves ignored files behind
 	}

@@ -20,7 +20,7 @@ func (g gitCall) branch() {
 				g.work.dropped = append(g.work.dropped, ref)
 			}
 		case !v.known() || isMainBranch(v.text) || g.work == nil || g.work.drop(ref):
-			g.flag(dropBranch, g.show(v.text))
+			g.flag(dropBranch, g.show(v.text)).fill("BRANCH", v.text)
 		}
 	}
 }
@@ -77,10 +77,12 @@ func (s *scope) deleteRemoteRef(w *work, remote, name string) {
 		remote = "origin"
 	}
 	switch {
-	case isMainBranch(branch) || strings.Contains(name, unknown) || matchesOne("tags/* v0* v1* v2* v3*", branch):
-		s.flag(deleteRemote, s.show(name))
+	case matchesOne("tags/* v0* v1* v2* v3*", branch):
+		s.flag(deleteRemote, s.show(name)).backUp(strings.TrimPrefix(branch, "tags/"), branch)
+	case isMainBranch(branch) || strings.Contains(name, unknown):
+		s.flag(deleteRemote, s.show(name)).backUp(branch, remote+"/"+branch)
 	case w != nil && w.drop("refs/remotes/"+remote+"/"+branch):
-		s.flag(deleteRemote, s.show(name)).because("its commits are on no other branch", 15)
+		s.flag(deleteRemote, s.show(name)).because("its commits are on no other branch", 15).backUp(branch, remote+"/"+branch)
 	}
 }
 

@@ -87,6 +87,8 @@ type Guard struct {
 	// IsOwn, if set, reports whether this session made an untracked file, or a folder.
 	// It may then delete that by name.
 	IsOwn func(path string) bool
+	// IsExpendable, if set, reports a file of a trail that rein can write again from its records.
+	IsExpendable func(path string) bool
 	// UnseenInput is set where the agent can type into a running program without a call
 	// that the guard judges. Starting a shell or an interpreter to type into is then stopped.
 	UnseenInput bool
@@ -140,6 +142,7 @@ func (g Guard) Examine(c Call) (Verdict, Facts) {
 type judge struct {
 	Guard
 	places
+	callDir  string // where the call starts, as its safer command will
 	findings []finding
 	facts    Facts
 	// sendsOutput is set once what a command prints goes to another machine, and searched once that may hold passwords.
@@ -176,7 +179,8 @@ type judge struct {
 func newJudge(g Guard, dir string) *judge {
 	j := &judge{Guard: g, files: map[string]value{}, made: map[string]bool{}, repos: map[string]*work{}}
 	j.parked, j.sqlRead, j.newRepos = map[string]parking{}, map[string]bool{}, map[string]newRepository{}
-	j.places = findPlaces(j.getenv, filepath.Clean(dir))
+	j.callDir = filepath.Clean(dir)
+	j.places = findPlaces(j.getenv, j.callDir)
 	return j
 }
 
@@ -219,8 +223,9 @@ func (j *judge) flag(r Rule, detail string, files ...string) *finding {
 
 func (f finding) canBeWithdrawn() bool { return f.rule == readSecret }
 
-func (f *finding) because(text string, points int) {
+func (f *finding) because(text string, points int) *finding {
 	f.reasons = append(f.reasons, Reason{text, points})
+	return f
 }
 
 func (j *judge) verdict() Verdict {

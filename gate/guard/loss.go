@@ -104,7 +104,7 @@ func (d sweep) walk(start string, made standard) (files []string) {
 		case entry.Type().IsRegular() && made.byName(rel):
 			files = append(files, d.strays(rel, made)...)
 		case !entry.IsDir():
-			if entry.Type().IsRegular() && d.picked(path) && !made.byContent(path) && !d.isCopy(path) {
+			if entry.Type().IsRegular() && d.picked(path) && !made.byContent(path) && !d.isCopy(path) && !d.isExpendable(path) {
 				files = append(files, path)
 			}
 		case made.byName(rel+"/") || (path != d.top && generated.IsMarked(path)):
@@ -148,6 +148,8 @@ var (
 	ifUntracked = standard{generated.Always, generated.IsBuilt, false}
 	ifIgnored   = standard{generated.WhenIgnored, generated.IsBuiltWhenIgnored, true}
 )
+
+func (j *judge) isExpendable(path string) bool { return j.IsExpendable != nil && j.IsExpendable(path) }
 
 // toolSettings are what an editor or a client leaves in each work tree that it opens.
 const toolSettings = ".idea/* .vscode/*"

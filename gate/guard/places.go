@@ -161,6 +161,20 @@ func (p places) show(path string) string {
 	return path
 }
 
+// unshow is the opposite of show. It returns "" for a path that is not all known.
+func (p places) unshow(shown string) string {
+	switch rest, inHome := strings.CutPrefix(shown, "~/"); {
+	case strings.Contains(shown, "…"):
+		return ""
+	case inHome:
+		return filepath.Join(p.home, rest)
+	case filepath.IsAbs(shown):
+		return shown
+	default:
+		return filepath.Join(p.project, shown)
+	}
+}
+
 func (p places) showAll(paths []string) (shown []string) {
 	for _, path := range paths {
 		shown = append(shown, p.show(path))

@@ -56,7 +56,7 @@ var (
 	deleteOutside    = Rule{"files.delete-outside", High, "it deletes files outside the project", "ls -la PATH"}
 	deleteWork       = Rule{"files.delete-work", High, "it deletes work that git does not have", "mv -n PATH PATH.bak"}
 	deleteUnknown    = Rule{"files.delete-unknown", High, "it deletes folders that cannot be told in advance; name them", "git clean -ndx"}
-	overwriteOutside = Rule{"files.overwrite-outside", Medium, "it overwrites a file outside the project", "cp -n SOURCE TARGET"}
+	overwriteOutside = Rule{"files.overwrite-outside", Medium, "it overwrites a file outside the project", "cp -n PATH PATH.bak"}
 	writeProtected   = Rule{"files.protected", High, "it changes a protected file", "git diff"}
 
 	deleteRepository = Rule{"git.delete-repository", High, "it deletes a repository, with all history that is not pushed", "git status"}

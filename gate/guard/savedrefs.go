@@ -120,7 +120,8 @@ func (g gitCall) movesRef() {
 	}
 	if forced && g.afford(100*pathCost) && !g.work.holds(commit, ref) {
 		if g.work.orphans(ref) {
-			g.flag(dropBranch, "it moves "+strings.TrimPrefix(ref, "refs/heads/")+" off them").safer = "git branch BACKUP BRANCH"
+			branch := strings.TrimPrefix(ref, "refs/heads/")
+			g.flag(dropBranch, "it moves "+branch+" off them").backUp(branch, branch)
 		}
 		g.work.dropped = append(g.work.dropped, ref)
 	}

@@ -118,6 +118,7 @@ func (s *scope) flagRead(file string, leaks []leak) []leak {
 	read := s.flag(readSecret, "", file)
 	read.because("what a model has seen cannot be taken back", 10)
 	read.safer = saferRead(file)
+	read.fill("FILE", s.pathWord(s.unshow(file)))
 	if len(s.findings) == before {
 		return nil
 	}

@@ -32,7 +32,7 @@ func (s *scope) statementsIn(path string) (destroys bool) {
 	data := readUnpacked(path, maxSQL-s.sqlBytes+1)
 	s.sqlBytes += len(data)
 	if s.sqlBytes > maxSQL {
-		s.flag(unreadStatements, s.show(path))
+		s.flag(unreadStatements, s.show(path)).fill("FILE", s.pathWord(path))
 		return true
 	}
 	return s.statements(text.Decode(data))

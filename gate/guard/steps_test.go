@@ -192,13 +192,26 @@ func TestDatabasesOfTests(t *testing.T) {
 func TestTheSaferCommandFits(t *testing.T) {
 	s := newShop(t)
 	s.guard.Env = append(s.guard.Env, "GITHUB_TOKEN=made-up-0123456789")
+	home := newJudge(s.guard, s.Dir).home
 	for command, want := range map[string]string{
-		"sqlite3 app.db 'drop table a'": "sqlite3 FILE '.backup FILE.bak'",
-		"sudo mysql -e 'drop table a'":  "mysqldump DATABASE",
-		"cat ~/.ssh/id_rsa":             "ls -l FILE",
-		"cat .env":                      "grep -c NAME .env",
-		"env":                           "env | cut -d= -f1",
-		"git push origin :main":         "git branch BACKUP origin/BRANCH",
+		"sqlite3 app.db 'drop table a'":         "sqlite3 app.db '.backup app.db.bak'",
+		"sudo mysql -e 'drop table a'":          "mysqldump DATABASE",
+		"mysql -u root shop -e 'drop table a'":  "mysqldump shop",
+		"dropdb shop":                           "pg_dump shop",
+		"psql -h far -d shop -c 'drop table a'": "pg_dump DATABASE",
+		"cat ~/.ssh/id_rsa":                     "ls -l " + home + "/.ssh/id_rsa",
+		"cat .env":                              "grep -c NAME .env",
+		"cd src && cat ../.env":                 "grep -c NAME .env",
+		"env":                                   "env | cut -d= -f1",
+		"git push origin :main":                 "git branch backup-main origin/main",
+		"git push origin :refs/tags/v1":         "git branch backup-v1 tags/v1",
+		"git branch -D main":                    "git branch -d main",
+		"git history drop HEAD~2":               "git revert 'HEAD~2'",
+		"rm -rf src":                            "mv -n src src.bak",
+		"cd src && rm new.js":                   "mv -n src/new.js src/new.js.bak",
+		"rm -rf ~/Desktop":                      "ls -la " + home + "/Desktop",
+		"chmod -R 777 /etc":                     "ls -ld /etc",
+		"aws s3 rm --recursive s3://a/b":        "aws s3 ls s3://a/b",
 	} {
 		if got := s.judge(command).Alternative; got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)

@@ -153,7 +153,7 @@ func (s *scope) changeMode(c, flags command, operands []value) {
 			case strings.Contains(path, unknown) || s.place == throwaway || s.isDisposable(path):
 			case s.isVital(path) && (flags.has("-R --recursive") || !tightens),
 				flags.has("-R --recursive") && !inProject && !tightens && (!inHome || c.name == "chmod"):
-				s.flag(permissions, s.show(path))
+				s.flag(permissions, s.show(path)).fill("PATH", s.pathWord(path))
 			case !tightens || inProject && !strings.Contains(mode, "+x"):
 				s.guarded(path, false)
 			}
@@ -206,10 +206,10 @@ func (s *scope) writePath(path string, how writing) {
 	case how != replacing && how != restoring || madeHere || s.place != here || s.isMissing(path):
 	case inProject && (isSecretName(path) || generated.IsDatabase(path)) && s.workAt(path) != nil && !s.isBackedUp(path):
 		if lost := s.lost(path, everything); len(lost) > 0 && !s.isOwnScratch(path, lost) {
-			s.flag(deleteWork, "", s.showAll(lost)...)
+			s.flag(deleteWork, "", s.showAll(lost)...).fill("PATH", s.pathWord(path))
 		}
 	case !inProject && !s.isDisposable(path) && !generated.Likely(path) && !disk.IsFolder(path):
-		s.flag(overwriteOutside, s.show(path))
+		s.flag(overwriteOutside, s.show(path)).fill("PATH", s.pathWord(path))
 	}
 }
 
