@@ -26,7 +26,7 @@ func Warnings(p *project.Project, c gate.Change, key notes.Key) (warnings []stri
 	if undone {
 		warnings = append(warnings, undoneWarning)
 	}
-	unplaced, err := g.Unplaced(c, key)
+	unplaced, err := unknownAuthors(p, c, key)
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,13 @@
 package team
 
 import (
+	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"rein/gate"
 	"rein/gate/policy"
+	"rein/internal/text"
 	"rein/project"
 	"rein/project/queue"
 )
@@ -21,18 +21,26 @@ type Removal struct {
 	Unread error
 }
 
-// Remove takes all of a member's keys off the list. It refuses where the work tree's
-// settings could not do without them, since such a change could never land.
+// Remove takes all of a member's keys off the list. It refuses where the settings, in the work tree
+// or as they are staged, could not do without them, since such a change could never land.
 func (l *List) Remove(p *project.Project, email string) (Removal, error) {
-	before, _ := l.rulesIn(p) // the removal may be what mends a fault in them
+	before, _ := l.rulesWith(p, stagedFile) // the removal may be what mends a fault in them
 	name, err := l.remove(email)
 	if err != nil {
 		return Removal{}, err
 	}
-	after, err := l.rulesIn(p)
+	_, err = l.rulesWith(p, workFile)
 	if fault, ok := errors.AsType[*gate.ConfigError](err); ok {
 		fault.Message = name + " is not removed, as the change could not land: " + fault.Message +
 			"; edit that setting, stage the file, and run this again"
+	}
+	if err != nil {
+		return Removal{}, err
+	}
+	after, err := l.rulesWith(p, stagedFile)
+	if fault, ok := errors.AsType[*gate.ConfigError](err); ok {
+		fault.Message = name + " is not removed, as the edit that allows it is not staged; run: " +
+			stageSettings(p) + " && rein trust remove " + text.Shell(email)
 	}
 	if err != nil {
 		return Removal{}, err
@@ -62,21 +70,49 @@ func (l *List) remove(email string) (name string, err error) {
 	return member.Name(), l.reparse()
 }
 
-// rulesIn returns the rules that the list makes with the work tree's other files.
-func (l *List) rulesIn(p *project.Project) (*gate.Rules, error) {
-	settings, err := workFile(p, gate.PolicyFile)
+// A fileSource reads one version of the project's files. It returns nil for a file that is missing.
+type fileSource func(p *project.Project, name string) ([]byte, error)
+
+// stagedFile reads what the next commit would hold.
+func stagedFile(p *project.Project, name string) ([]byte, error) {
+	if p.Private {
+		return workFile(p, name)
+	}
+	staged, err := p.Repo.Read(":" + name)
+	return staged.Data, err
+}
+
+// rulesWith returns the rules that the list makes with the other files.
+func (l *List) rulesWith(p *project.Project, read fileSource) (*gate.Rules, error) {
+	settings, err := read(p, gate.PolicyFile)
 	if err != nil {
 		return nil, err
 	}
-	mailmap, _ := workFile(p, policy.MailmapFile) // git too passes over one that it cannot read
+	mailmap, _ := read(p, policy.MailmapFile) // git too passes over one that it cannot read
 	rules, err := policy.Parse(settings, l.content(), mailmap)
 	if err != nil {
 		return rules, err
 	}
 	for _, location := range rules.OwnersFiles() {
-		if data, err := os.ReadFile(filepath.Join(p.Top, location)); err == nil {
+		if data, _ := read(p, location); data != nil {
 			return rules.WithOwners(location, data)
 		}
 	}
 	return rules, nil
+}
+
+// stageSettings is the command that stages the edits to the files which the rules are made of.
+func stageSettings(p *project.Project) string {
+	names := []string{gate.PolicyFile, policy.MailmapFile}
+	if own, _ := p.Policy(); own != nil {
+		names = append(names, gate.Rules{Policy: *own}.OwnersFiles()...)
+	}
+	command := "git add --"
+	for _, name := range names {
+		edited, _ := workFile(p, name)
+		if staged, _ := stagedFile(p, name); !bytes.Equal(edited, staged) {
+			command += " " + text.Shell(p.PathFromHere(name))
+		}
+	}
+	return command
 }

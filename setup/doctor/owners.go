@@ -2,8 +2,11 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"rein/gate"
+	"rein/gate/policy"
 	"rein/internal/text"
 	"rein/project"
 )
@@ -30,6 +33,27 @@ func examineOwners(p *project.Project, d *findings, rules gate.Rules) {
 		d.problem("owners", "review.codeowners is on, and there is no such file", "commit one as "+text.Either(rules.OwnersFiles()))
 	}
 	if len(unknown) > 0 {
-		d.problem("owners", "nobody who is listed answers to "+text.Some(unknown, 10), gate.HowToResolve(unknown[0]))
+		fix := gate.HowToResolve(unknown[0]) + "; or take " + unknown[0] + " out of " + strings.Join(filesNaming(rules, unknown[0]), " and ")
+		d.problem("owners", "nobody who is listed answers to "+text.Some(unknown, 10), fix)
 	}
+}
+
+// filesNaming returns the files that make an owner of a name. One that CODEOWNERS lacks may be in a group of the policy's.
+func filesNaming(rules gate.Rules, owner string) (files []string) {
+	isOwner := func(name policy.Name) bool { return strings.EqualFold(string(name), owner) }
+	if file := rules.OwnersFile(); file != nil {
+		for _, entry := range file.Entries {
+			if slices.ContainsFunc(policy.NamesIn(entry), isOwner) {
+				files = []string{file.Location}
+			}
+		}
+	}
+	inPolicy := len(files) == 0
+	for _, rule := range rules.Review.Rules {
+		inPolicy = inPolicy || slices.ContainsFunc(rule.Owners, isOwner)
+	}
+	if inPolicy {
+		files = append(files, gate.PolicyFile)
+	}
+	return files
 }
