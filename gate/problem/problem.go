@@ -103,8 +103,9 @@ func (p Problem) ForEither() Problem {
 		if approves && p.ModelWillDo() {
 			fixes = append(fixes, Fix{"get an independent review", "rein review run " + what})
 		}
-		if approves && !p.NeedsOthers && p.Code != ReviewRejected {
-			f.Label = "only a person may " + f.Label
+		// Any other label says already who approves.
+		if object, isOrder := strings.CutPrefix(f.Label, "approve "); approves && isOrder {
+			f.Label = "only a person may approve " + object
 		}
 		fixes = append(fixes, f)
 	}
