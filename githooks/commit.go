@@ -31,7 +31,7 @@ func (h Hook) PreCommit() (CommitAnswer, error) {
 		v = gate.Verdict{} // commit-msg says whatever does not block
 	}
 	h.noteSetbacks(v)
-	return CommitAnswer{Now: v}, unlessNoPolicy(err)
+	return CommitAnswer{Now: h.OfferRetry(v)}, unlessNoPolicy(err)
 }
 
 // CommitMsg judges the tree as every other hook has left it. Unlike pre-commit,
@@ -53,7 +53,8 @@ func (h Hook) CommitMsg(messageFile string) (a CommitAnswer, err error) {
 	if problem := gate.CheckSubject(rules.Commit, subject); problem != nil && subject != "" {
 		v.Problems = append(v.Problems, *problem)
 	}
-	if a.Now = v; v.Blocks() || subject == "" {
+	a.Now = h.OfferRetry(v)
+	if v.Blocks() || subject == "" {
 		h.noteSetbacks(v)
 		return a, nil
 	}

@@ -49,7 +49,8 @@ func (p *Project) demandTask(v *gate.Verdict, c gate.Change) error {
 		return err
 	}
 	task, err := p.TaskOf(rules, c)
-	if task == nil && err == nil {
+	// A commit that git replays would have needed none, but for its conflict.
+	if task == nil && err == nil && !p.Operation().Pending {
 		problem := gate.NeedsDoD("there is no definition of done for this change", files, p.Trail(rules).Tasks.Open())
 		v.Problems = append([]gate.Problem{problem}, v.Problems...)
 	}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -24,12 +23,14 @@ func (p *Project) offerOneStep(problems []gate.Problem, c gate.Change) {
 // CommitCommand returns the rein commit that takes a pending change, or "" if none does.
 func (p *Project) CommitCommand(c gate.Change) string {
 	// Git gives a commit's hooks an index of their own for -a, and another for named paths.
-	index := filepath.Base(p.Repo.Getenv("GIT_INDEX_FILE"))
+	index := p.hookIndex()
 	isInHook := index != "."
 	switch {
 	case c.Source == gate.FromTree && !isInHook, strings.HasPrefix(index, "next-index"), c.Empty():
 		return ""
-	case c.Source == gate.Unstaged, index == "index.lock":
+	case p.Operation().Pending, p.specialCommit() != nil:
+		return ""
+	case c.Source == gate.Unstaged, p.takesUnstaged():
 		return "rein commit -a" + p.messageOption()
 	default:
 		return "rein commit" + p.messageOption()

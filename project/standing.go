@@ -2,6 +2,7 @@ package project
 
 import (
 	"errors"
+	"slices"
 
 	"rein/gate"
 	"rein/internal/git"
@@ -16,27 +17,46 @@ type Judged struct {
 
 // A Standing is how the work stands with the gate. What there is none of is nil.
 type Standing struct {
-	Untracked   []string `json:"untracked,omitempty"`
-	Unmerged    []string `json:"unmerged,omitempty"`
-	Uncommitted *Judged  `json:"uncommitted,omitempty"` // for a commit
-	Branch      *Judged  `json:"branch,omitempty"`      // for a merge
+	Untracked   []string  `json:"untracked,omitempty"`
+	Unmerged    []string  `json:"unmerged,omitempty"`
+	Uncommitted *Judged   `json:"uncommitted,omitempty"` // for a commit
+	Branch      *Judged   `json:"branch,omitempty"`      // for a merge
+	Underway    *Underway `json:"underway,omitempty"`
 }
 
 // Standing judges the branch while git is still finding the uncommitted work.
 // With all, that includes untracked files.
 func (p *Project) Standing(asked func() (git.Status, error), all bool) (s Standing, err error) {
-	c, err := p.Gate.Branch()
-	s.Branch, err = p.Judge(gate.AtMerge, c, err)
+	op := p.Operation()
+	if op.Command != "rebase" { // half a branch is nothing to merge
+		c, err := p.Gate.Branch()
+		s.Branch, err = p.Judge(gate.AtMerge, c, err)
+		if err != nil {
+			return s, err
+		}
+	}
+	status, err := asked()
 	if err != nil {
 		return s, err
 	}
-	status, err := asked()
-	if s.Untracked, s.Unmerged = status.Untracked, status.Unmerged; err != nil || len(s.Unmerged) > 0 {
-		return s, err
+	s.Untracked, s.Unmerged = status.Untracked, status.Unmerged
+	if op.Command != "" {
+		s.Underway = new(wayOn(op, status))
 	}
-	c, err = p.Gate.Uncommitted(status, all || p.Private)
+	if len(s.Unmerged) > 0 || op.SkipsHooks() || (op.Pending && len(status.Staged) == 0) {
+		return s, nil
+	}
+	c, err := p.Gate.Uncommitted(status, (all || p.Private) && !op.Pending)
 	s.Uncommitted, err = p.Judge(gate.AtCommit, c, err)
+	if op.Pending && s.Uncommitted != nil {
+		s.Underway.reviewFirst(s.Uncommitted)
+	}
 	return s, err
+}
+
+// LacksOnlyReview reports whether a model's review would let the change pass.
+func (j *Judged) LacksOnlyReview() bool {
+	return !j.OK && !slices.ContainsFunc(j.Problems, func(p gate.Problem) bool { return !p.ModelWillDo() })
 }
 
 // Judge turns "cannot tell" into a problem, as it is one more thing in the way.

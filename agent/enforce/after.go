@@ -44,8 +44,10 @@ func (s Session) undefinedWork(mayHaveChanged bool) (notice string, err error) {
 	if err != nil {
 		return "", err
 	}
-	watching := task.Counts() && !task.Begun || !task.Counts() && policy.DoD.BeforeEdit && !place.IsMerging()
-	watching = watching && mayHaveChanged
+	watching := mayHaveChanged && task.Counts() && !task.Begun
+	if !task.Counts() {
+		watching = mayHaveChanged && policy.DoD.BeforeEdit && !place.Operation().Pending
+	}
 	if !watching && !trail.Waiting(place.TrailFiles(*policy)) {
 		if task.Counts() {
 			err = tasks.Observe(task, task.Begun)

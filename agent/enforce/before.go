@@ -95,7 +95,7 @@ func (s Session) beforeEditIn(place project.Place, files []string) (string, erro
 	case task.Counts():
 		return "", tasks.Observe(task, true)
 	}
-	if files, err = place.NotIgnored(files); err != nil || len(files) == 0 || place.IsMerging() {
+	if files, err = place.NotIgnored(files); err != nil || len(files) == 0 || place.Operation().Pending {
 		return "", err
 	}
 	p := gate.NeedsDoD("there is no definition of done for this work", files, tasks.Open())

@@ -17,6 +17,9 @@ func leftUndone(p *project.Project, asked func() (git.Status, error), task *dod.
 	if err != nil {
 		return "", err
 	}
+	if u := standing.Underway; u != nil && (u.Pending || standing.Uncommitted == nil) {
+		return wordReminder([]string{"- git " + u.Command + " is under way. To go on, " + u.Step()}), nil
+	}
 	var problems []gate.Problem
 	if standing.Uncommitted != nil {
 		problems = standing.Uncommitted.Problems
@@ -45,11 +48,15 @@ func leftUndone(p *project.Project, asked func() (git.Status, error), task *dod.
 		lines = append(lines, `If the work is complete, add any new file, and run: rein commit -a -m "MESSAGE"`,
 			"If the user wants no commit: rein review run --all && rein dod finish")
 	}
+	return wordReminder(lines), nil
+}
+
+func wordReminder(lines []string) string {
 	for i, line := range lines {
 		lines[i] = text.Safe(line)
 	}
 	return "rein: before you stop:\n" + strings.Join(lines, "\n") +
-		"\nIf the work is not complete, or you are waiting for the user, say so and stop. This reminder comes once.", nil
+		"\nIf the work is not complete, or you are waiting for the user, say so and stop. This reminder comes once."
 }
 
 // admissions are the ways in which an agent says what a reminder would: that its work is not complete, committed or reviewed, or

@@ -159,7 +159,11 @@ func describeGate(policy gate.Policy, s project.Standing, task *dod.Task) string
 	if policy.Review.BeforeCommit {
 		lines = append(lines, howToCommit)
 	}
-	if len(s.Unmerged) > 0 {
+	if u := s.Underway; u != nil && u.Pending {
+		lines = append(lines, "git "+u.Command+" is under way. It needs no definition of done or rein commit. To go on, "+u.Step())
+	} else if u != nil {
+		lines = append(lines, "git "+u.Command+" has stopped between two commits. After your last commit, "+u.Step())
+	} else if len(s.Unmerged) > 0 {
 		lines = append(lines, "Unresolved conflicts: "+text.Some(s.Unmerged, 5))
 	}
 	for _, part := range []struct {

@@ -62,6 +62,9 @@ type committing struct {
 func (s *session) commit(ctx *cli.Context) (err error) {
 	c := &committing{session: s, request: commitRequest(ctx)}
 	isPerson := isTerminal(s.stdin) && !s.json && s.user.Agent() == nil
+	if err := commit.RefuseReplay(s.project); err != nil {
+		return err
+	}
 	switch {
 	case len(c.request.Paragraphs) == 0 && (!isPerson || ctx.IsSet("message")):
 		return usageError(`this needs a message: rein commit -m "MESSAGE"`)

@@ -32,6 +32,9 @@ func (s *session) reviewCheck(ctx *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if stage == gate.AtCommit && c.Tip == "" {
+		v = s.project.OfferRetry(v)
+	}
 	if s.json {
 		return errors.Join(answer(v), s.printJSON(struct {
 			verdictJSON

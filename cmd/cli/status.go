@@ -88,11 +88,19 @@ func (s *session) printStatus(r status.Report) {
 		t.add("working on", r.Task)
 	}
 	t = append(t, lossRows(r.Undo)...)
+	if u := r.Underway; u != nil && u.Pending {
+		t.add("git", "in the middle of a commit, which this makes: "+u.Continue())
+	} else if u != nil {
+		t.add("git", "stopped between two commits; to go on: "+u.Continue())
+	}
 	addJudged(&t, "commit", r.Uncommitted, slices.Contains(r.MissingHooks, githooks.PreCommit))
 	if len(r.Untracked) > 0 {
 		t.add("untracked", text.Some(r.Untracked, 5))
 	}
 	addJudged(&t, "merge", r.Branch, false) // a server may block it, whatever hooks this clone has
+	if r.Landed != nil {
+		t.add("merge", "this branch has landed on "+r.Landed.On)
+	}
 	if r.Queue != nil {
 		addQueue(&t, *r.Queue)
 	}

@@ -70,6 +70,10 @@ func holdings(w status.Worktree) (all []string) {
 	add(w.Fault != "", "cannot tell: "+w.Fault)
 	add(w.Task != "", "work on "+w.Task)
 	add(len(w.Undo.Lost) > 0, "lost work that rein undo has kept")
+	if w.Underway != nil {
+		all = append(all, "an unfinished git "+w.Underway.Command)
+	}
+	add(w.Landed != nil, "commits that have landed")
 	add(len(w.Unmerged) > 0, "conflicts in "+text.Count(len(w.Unmerged), "file"))
 	if w.Uncommitted != nil {
 		all = append(all, "uncommitted changes, "+readiness(w.Uncommitted))

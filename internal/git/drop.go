@@ -50,17 +50,3 @@ func (r *Repo) Gitlinks() (paths []string, err error) {
 	}
 	return paths, err
 }
-
-// Underway returns the git command that has stopped half way in the worktree
-// that has the given git folder, or "".
-func Underway(gitDir string) string {
-	for _, sign := range [][2]string{
-		{"rebase-merge", "rebase"}, {"rebase-apply/applying", "am"}, {"rebase-apply", "rebase"}, {"MERGE_HEAD", "merge"},
-		{"REVERT_HEAD", "revert"}, {"CHERRY_PICK_HEAD", "cherry-pick"}, {"sequencer", "cherry-pick"}, {"BISECT_LOG", "bisect"},
-	} {
-		if _, err := os.Stat(filepath.Join(gitDir, sign[0])); err == nil {
-			return sign[1]
-		}
-	}
-	return ""
-}

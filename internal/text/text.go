@@ -94,6 +94,18 @@ func Shell(s string) string {
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
 
+// ShellLine is Shell for a word that may have several lines, in a command that is printed on one.
+func ShellLine(s string) string {
+	lines := strings.Split(s, "\n")
+	if len(lines) == 1 {
+		return Shell(s)
+	}
+	for i, line := range lines {
+		lines[i] = Shell(line)
+	}
+	return `"$(printf '%s\n' ` + strings.Join(lines, " ") + `)"`
+}
+
 // List writes strings as a TOML array.
 func List[S ~string](items []S) string {
 	quoted := make([]string, len(items))

@@ -28,22 +28,10 @@ func (r Request) Again() string {
 	command := r.withoutMessage()
 	for paragraph := range strings.SplitSeq(r.message(), "\n\n") {
 		if paragraph != "" {
-			command += " -m " + onOneLine(paragraph)
+			command += " -m " + text.ShellLine(paragraph)
 		}
 	}
 	return command
-}
-
-// onOneLine quotes a paragraph so that a command which holds it can be printed on one line, and pasted.
-func onOneLine(paragraph string) string {
-	lines := strings.Split(paragraph, "\n")
-	if len(lines) == 1 {
-		return text.Shell(paragraph)
-	}
-	for i, line := range lines {
-		lines[i] = text.Shell(line)
-	}
-	return `"$(printf '%s\n' ` + strings.Join(lines, " ") + `)"`
 }
 
 func (r Request) withoutMessage() string {

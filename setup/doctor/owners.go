@@ -33,7 +33,8 @@ func examineOwners(p *project.Project, d *findings, rules gate.Rules) {
 		d.problem("owners", "review.codeowners is on, and there is no such file", "commit one as "+text.Either(rules.OwnersFiles()))
 	}
 	if len(unknown) > 0 {
-		fix := gate.HowToResolve(unknown[0]) + "; or take " + unknown[0] + " out of " + strings.Join(filesNaming(rules, unknown[0]), " and ")
+		name := unknown[0]
+		fix := gate.HowToResolve(name) + "; or take " + name + " out of " + strings.Join(filesNaming(rules, name), " and ")
 		d.problem("owners", "nobody who is listed answers to "+text.Some(unknown, 10), fix)
 	}
 }

@@ -17,6 +17,9 @@ import (
 // Both are empty if there is nothing to do.
 func NextStep(p *project.Project, r Report) (command, advice string) {
 	command = nextCommand(p, r)
+	if r.Underway != nil && command == r.Underway.Next {
+		return command, r.Underway.Advice
+	}
 	if command == "" && r.Branch != nil && r.Branch.OK && !p.Private {
 		return "", "merge it on the forge"
 	}
@@ -40,7 +43,7 @@ func NextStep(p *project.Project, r Report) (command, advice string) {
 func isRejected(p gate.Problem) bool { return p.Code == gate.ReviewRejected && len(p.Fixes) == 1 }
 
 func nextCommand(p *project.Project, r Report) string {
-	needsReview, oneStep := r.Uncommitted != nil && lacksOnlyReview(r.Uncommitted), ""
+	needsReview, oneStep := r.Uncommitted != nil && r.Uncommitted.LacksOnlyReview(), ""
 	if needsReview {
 		oneStep = p.CommitCommand(r.Uncommitted.Change)
 	}
@@ -49,6 +52,8 @@ func nextCommand(p *project.Project, r Report) string {
 		return fmt.Sprint("rein undo diff ", r.Undo.Lost[len(r.Undo.Lost)-1].Step)
 	case len(r.MissingHooks) > 0 || len(r.EditedHooks) > 0:
 		return "rein init"
+	case r.Underway != nil && r.canContinue():
+		return r.Underway.Next
 	case len(r.Unmerged) > 0:
 		return "git status"
 	case needsReview && r.IsUnfinished:
@@ -65,6 +70,8 @@ func nextCommand(p *project.Project, r Report) string {
 		return "git commit -a"
 	case r.Uncommitted != nil:
 		return "git commit"
+	case r.Landed != nil:
+		return r.Landed.leave(p)
 	case r.answerCommand() != "":
 		return r.answerCommand()
 	case r.Branch != nil && awaitsColleague(p, r.Branch) && hasRemote(p):
@@ -82,6 +89,12 @@ func nextCommand(p *project.Project, r Report) string {
 	default:
 		return ""
 	}
+}
+
+// canContinue is false where the user has work of their own to commit first, or the gate wants more than a review.
+func (r Report) canContinue() bool {
+	j := r.Uncommitted
+	return j == nil || (r.Underway.Pending && (!j.Blocks() || j.LacksOnlyReview()))
 }
 
 func awaitsColleague(p *project.Project, j *project.Judged) bool {
@@ -124,10 +137,6 @@ func mergeHere(p *project.Project, work string) string {
 		return "git -C " + text.Shell(worktrees[i].Dir) + " " + merge
 	}
 	return "git switch " + text.Shell(target) + " && git " + merge
-}
-
-func lacksOnlyReview(j *project.Judged) bool {
-	return !j.OK && !slices.ContainsFunc(j.Problems, func(p gate.Problem) bool { return !p.ModelWillDo() })
 }
 
 func madeAny(p *project.Project, c gate.Change) bool {

@@ -29,7 +29,9 @@ type Report struct {
 	// Joining is the email under which the user's key waits to be listed.
 	Joining string `json:"joining,omitempty"`
 	project.Standing
-	Task string `json:"dod,omitempty"` // the title of the active definition of done
+	// Landed stands in for the verdict on a branch that has nothing left to merge.
+	Landed *Landing `json:"landed,omitempty"`
+	Task   string   `json:"dod,omitempty"` // the title of the active definition of done
 	// IsUnfinished is set where one of its criteria has failed on the uncommitted work.
 	IsUnfinished bool `json:"unfinished,omitempty"`
 	// Undo is the uncommitted work that has been lost, or is not kept.
@@ -73,11 +75,17 @@ func readWorktree(p *project.Project) (r Report, err error) {
 		People: rules.People(), Require: rules.Checks.Required(), SkippedOwners: cmp.Or(draft, &rules).SkippedOwners()}
 	if p.Repo.WorkTree != "" {
 		r.Standing, err = p.Standing(asked, false)
-		if err == nil && r.Branch == nil && !p.Private {
+		if err == nil && r.Branch == nil && r.Underway == nil && !p.Private {
 			r.Branch, err = blockedInPlace(p)
+		}
+		if err == nil {
+			r.Landed, err = landingOf(p, r.Branch)
 		}
 		if err != nil {
 			return r, err
+		}
+		if r.Landed != nil {
+			r.Branch = nil
 		}
 		if task, _ := p.Trail(rules).Tasks.Active(); task.Counts() {
 			r.Task, r.IsUnfinished = task.Title, r.Uncommitted != nil && tasks.IsKnownUnmet(p, rules, task, r.Uncommitted.Change.Tree)

@@ -29,8 +29,9 @@ type Worktree struct {
 	// Delegated is set for a worktree of rein ship's. The run says how that stands, so it is not judged.
 	Delegated *Delegation `json:"delegated,omitempty"`
 	project.Standing
-	Task string        `json:"dod,omitempty"`
-	Undo undo.Standing `json:"undo,omitzero"`
+	Landed *Landing      `json:"landed,omitempty"`
+	Task   string        `json:"dod,omitempty"`
+	Undo   undo.Standing `json:"undo,omitzero"`
 	// Next works from the folder in which the report was asked for.
 	Next string `json:"next,omitempty"`
 }
@@ -145,7 +146,7 @@ func (w *Worktree) read(place project.Place, settings identity.Undo) error {
 
 // take leaves out the queue and the runs, which are the whole repository's.
 func (w *Worktree) take(p *project.Project, r Report) {
-	r.Queue, r.Delegated = nil, nil
+	r.Queue, r.Delegated, w.Landed = nil, nil, r.Landed
 	w.Standing, w.Task, w.Undo, w.Next = r.Standing, r.Task, r.Undo, w.inside(nextCommand(p, r))
 }
 
