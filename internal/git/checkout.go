@@ -34,11 +34,8 @@ func (w *Watch) write(tree ID) error {
 	if w.isUntouched(tree) {
 		return nil
 	}
-	return w.command("-c", onAllCores, "read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree)).Run()
+	return w.command("read-tree", "--reset", "-u", "--no-recurse-submodules", string(tree)).Run()
 }
-
-// onAllCores has git write files side by side, where there are more than a hundred.
-const onAllCores = "checkout.workers=0"
 
 // initBorrower makes the folder a new repository, with this one's objects, branches and tags.
 func (r *Repo) initBorrower(dir string, head ID) error {

@@ -76,9 +76,7 @@ func (r *Repo) RemoveWorkTree(dir string) error {
 }
 
 // Fill makes the index and the files hold a tree, and leaves HEAD where it is.
-func (r *Repo) Fill(tree ID) error {
-	return r.write("-c", onAllCores, "read-tree", "-u", "--reset", string(tree)).Run()
-}
+func (r *Repo) Fill(tree ID) error { return r.write("read-tree", "-u", "--reset", string(tree)).Run() }
 
 // Detach points HEAD at a commit, and leaves the files as they are.
 func (r *Repo) Detach(commit ID) error {
