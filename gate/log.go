@@ -50,24 +50,32 @@ type logged struct {
 	isAncestor bool // the tip is known to hold below
 }
 
+// newest selects the commits of a log.
 func (g *Gate) newest(target, tip ID, n int) (logged, error) {
-	l := logged{below: target}
-	if n > 0 {
-		line, err := g.repo.FirstParents(tip, target, n+1)
-		if err != nil {
-			return l, err
-		}
-		if len(line) > n || (g.repo.Shallow && target == "") {
-			l.below, l.isAncestor = line[len(line)-1].ID, true
-		}
-		if l.below == tip {
-			return l, history.TooShallow() // not even the tip has a parent here
-		}
+	if n == 0 {
+		commits, err := g.repo.Commits([]ID{tip}, []ID{target})
+		return logged{commits: commits, below: target}, err
 	}
-	var err error
-	l.commits, err = g.repo.Commits([]ID{tip}, []ID{l.below})
-	if n > 0 {
-		l.commits = l.commits[max(0, len(l.commits)-n):]
+	line, err := g.repo.FirstParents(tip, target, n+1)
+	if err != nil {
+		return logged{}, err
+	}
+	l := logged{below: target}
+	if len(line) > n || (g.repo.Shallow && target == "") {
+		l.below, l.isAncestor = line[len(line)-1].ID, true
+	}
+	if l.below == tip {
+		return l, history.TooShallow() // not even the tip has a parent here
+	}
+	commits, err := g.repo.Commits([]ID{tip}, []ID{l.below})
+	cut := max(0, len(commits)-n)
+	l.commits = commits[cut:]
+	// Merges bring several commits each, so the newest few steps may hold them all.
+	isOnLine := isAmong(line)
+	for _, c := range commits[:cut] {
+		if isOnLine(c.ID) && !g.repo.Shallow {
+			l.below, l.isAncestor = c.ID, true
+		}
 	}
 	return l, err
 }

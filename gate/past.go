@@ -77,16 +77,26 @@ func (g *Gate) pastAround(s selection) (past, error) {
 	}
 }
 
+// mergeDepth is how many steps of context a merge stands for. It is nearly always a landing of its own, and takes that much longer to judge.
+const mergeDepth = 25
+
 // contextStart returns the commit that lies depth steps before the selection, or "".
 func (g *Gate) contextStart(s selection, depth int) (ID, error) {
 	if s.target == "" || g.repo.Shallow {
 		return s.target, nil
 	}
 	line, err := g.repo.FirstParents(s.target, "", depth+1)
-	if err != nil || len(line) <= depth {
+	at := 0
+	for ; at < len(line) && depth > 0; at++ {
+		depth--
+		if len(line[at].Parents) > 1 {
+			depth -= mergeDepth - 1
+		}
+	}
+	if err != nil || at == len(line) {
 		return "", err
 	}
-	start := line[depth].ID
+	start := line[at].ID
 	if s.isOnBranch {
 		return start, nil
 	}

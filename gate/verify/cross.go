@@ -55,6 +55,7 @@ type crossing struct {
 	proofs   map[ID]*Proof
 	arrivals []*arrival // by position; nil where a range was taken as a whole
 	tried    map[Range]bool
+	named    *Range // see namedRest
 }
 
 // An arrival is how the walk came to a position.
@@ -99,19 +100,60 @@ const longGap = 8
 
 // advance returns the next position that a proof leads to, or at if there is none.
 func (c *crossing) advance(at, gapStart int) (int, error) {
-	step := c.span.Part(at, at+1)
-	if at-gapStart >= longGap {
-		step.Effort = max(step.Effort, QuickSearch)
+	rest, err := c.namedRest(at)
+	if err != nil {
+		return at, err
 	}
-	edges, ok, err := c.takeStep(step)
-	if err != nil || ok {
-		c.arrivals[at+1] = &arrival{from: at, edges: edges}
-		return at + 1, err
+	if rest != nil {
+		// Most branches are approved as a whole, where they stand. Searching for a replay of each step would find nothing more.
+		if next, err := c.stepOn(at, NoSearch); next > at || err != nil {
+			return next, err
+		}
+		if next, err := c.leap(at, *rest); next > at || err != nil {
+			return next, err
+		}
+	}
+	effort := c.span.Effort
+	if at-gapStart >= longGap {
+		effort = max(effort, QuickSearch)
+	}
+	if next, err := c.stepOn(at, effort); next > at || err != nil {
+		return next, err
 	}
 	ranges, err := c.history.Ranges(c.span, at, gapStart)
 	if err != nil {
 		return at, err
 	}
+	return c.leap(at, ranges...)
+}
+
+// namedRest returns an untried range from a position, or from before it, to the span's end, if a record has its very trees.
+func (c *crossing) namedRest(at int) (*Range, error) {
+	entries, err := c.history.Note(c.span.To)
+	rest := Range{at, c.span.Len()}
+	if slices.ContainsFunc(entries, func(e *notes.Entry) bool { return e.Base == c.span.tree(at) }) && c.isUsable(rest) {
+		c.named = &rest
+	}
+	if c.named == nil || c.tried[*c.named] || c.span.Effort == NoSearch {
+		return nil, err
+	}
+	return c.named, err
+}
+
+// stepOn takes the step after a position on its own proof.
+func (c *crossing) stepOn(at int, effort Effort) (int, error) {
+	step := c.span.Part(at, at+1)
+	step.Effort = effort
+	edges, ok, err := c.takeStep(step)
+	if err != nil || !ok {
+		return at, err
+	}
+	c.arrivals[at+1] = &arrival{from: at, edges: edges}
+	return at + 1, nil
+}
+
+// leap takes the first of the ranges that holds the step after a position, and has a proof.
+func (c *crossing) leap(at int, ranges ...Range) (int, error) {
 	for _, r := range ranges {
 		if r.From > at || r.To <= at || c.tried[r] || !c.isUsable(r) {
 			continue
