@@ -44,6 +44,14 @@ func (g *Gate) judgePast(l history.Landing, adoptedBy ID, exempt ...ID) (past, e
 	return p, err
 }
 
+// The steps of history before some commits that are judged along with them.
+const (
+	shallowContext = 16  // is enough where they all pass
+	fullContext    = 128 // is longer than a push, whose first commit may have changed the rules
+	// A merge stands for this many steps. It is nearly always a landing of its own, and takes that much longer to judge.
+	mergeDepth = 8
+)
+
 // pastAround judges enough of a branch's history that the selected commits get the
 // state which all of it would give them. A range that was approved as a whole may
 // start well before them, and then shows as unreviewed commits before them too.
@@ -59,7 +67,7 @@ func (g *Gate) pastAround(s selection) (past, error) {
 	} else if hasPolicy && s.isOnBranch {
 		adoptedBy = s.target // which spares a walk through all that came later
 	}
-	for depth := 100; ; depth *= 32 {
+	for depth := shallowContext; ; depth *= fullContext / shallowContext {
 		start, err := g.contextStart(s, depth)
 		if err != nil {
 			return past{}, err
@@ -71,14 +79,11 @@ func (g *Gate) pastAround(s selection) (past, error) {
 		isOpen := func(wanted bool) bool {
 			return slices.ContainsFunc(p.result.Findings, func(f verify.Finding) bool { return f.Fails() && s.wanted(f.ID) == wanted })
 		}
-		if !isOpen(true) || !isOpen(false) {
+		if !isOpen(true) || (depth >= fullContext && !isOpen(false)) {
 			return p, nil
 		}
 	}
 }
-
-// mergeDepth is how many steps of context a merge stands for. It is nearly always a landing of its own, and takes that much longer to judge.
-const mergeDepth = 25
 
 // contextStart returns the commit that lies depth steps before the selection, or "".
 func (g *Gate) contextStart(s selection, depth int) (ID, error) {

@@ -110,7 +110,7 @@ func rowsOfSize(s size) []row {
 		all = append(all, commitRow(s.name+", "+team.name, s.of(team.members)))
 	}
 	all = append(all, agentCommitRow(s.name+", an agent", s.of(1)), blockedCommitRow(s))
-	return slices.Concat(all, waitingRows(s), delegationRows(s), []row{oneStepRow(s)}, commandRows(s))
+	return slices.Concat(all, waitingRows(s), landedRows(s), delegationRows(s), []row{oneStepRow(s)}, commandRows(s))
 }
 
 func commitRow(where string, s shape) row {

@@ -74,6 +74,34 @@ func waitingRows(s size) []row {
 	return all
 }
 
+// landings makes main take 100 branches of two commits. Each starts a few landings back, and is approved as a whole.
+func landings(land string) string {
+	return `
+for i in $(seq 100); do
+	git checkout -q --detach origin/main~$((i % 4))
+	for part in 1 2; do echo $part >>module0/landing$i; git add module0; git commit -qnm "Part $part of $i"; done
+	rein review approve origin/main..HEAD; work=$(git rev-parse HEAD)
+	git checkout -q --detach origin/main; ` + land + `; git update-ref refs/remotes/origin/main HEAD
+done
+git checkout -qB topic`
+}
+
+// landedRows time the log of a history that has landed under rein, as a forge's buttons land it.
+func landedRows(s size) []row {
+	var all []row
+	for _, way := range []struct{ name, land string }{
+		{"merges", "git merge -q --no-ff --no-edit $work"},
+		{"squashes", "git merge -q --squash $work; git commit -qnm Squash"},
+	} {
+		all = append(all, row{
+			name: "waiting, " + s.name + ", log after 100 " + way.name, shape: s.of(1), setUp: landings(way.land), rounds: 7,
+			target: 2, slack: 50 * time.Millisecond, maxMemory: 100e6,
+			rein: contender{command: "rein log", says: "ann@"}, peer: contender{name: "git log -20", command: "git log -20"},
+		})
+	}
+	return all
+}
+
 // oneStepRow shows that rein commit is no slower than the steps that it stands for.
 func oneStepRow(s size) row {
 	const before = reinHooks + define + edit

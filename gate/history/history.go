@@ -27,6 +27,7 @@ type Repo struct {
 	rulesAt  map[ID]loaded // by the id of a commit or tree that holds them
 	trees    map[ID]ID     // by commit
 	ancestry map[[2]ID]bool
+	hadTrees map[[2]ID]bool // by commit and tree
 	listings map[[2]ID][]git.Commit
 	diffs    map[[2]ID][]git.Change
 	merges   map[git.ThreeWay]git.Merged
@@ -43,7 +44,7 @@ func New(repo *git.Repo, reviews *notes.Store) *Repo {
 	return &Repo{
 		git: repo, reviews: reviews,
 		rules: map[[3]ID]loaded{}, owners: map[ownersKey]loaded{}, rulesAt: map[ID]loaded{}, trees: map[ID]ID{},
-		ancestry: map[[2]ID]bool{}, listings: map[[2]ID][]git.Commit{},
+		ancestry: map[[2]ID]bool{}, hadTrees: map[[2]ID]bool{}, listings: map[[2]ID][]git.Commit{},
 		diffs: map[[2]ID][]git.Change{}, merges: map[git.ThreeWay]git.Merged{}, joins: map[joinKey]git.Merged{},
 	}
 }
@@ -102,6 +103,23 @@ func (r *Repo) narrowed(tip, not ID) ([]git.Commit, bool) {
 		}
 	}
 	return nil, false
+}
+
+// HasHad reports whether a commit, or one of its ancestors, has the tree. That is nearly always a recent one, so those come first.
+func (r *Repo) HasHad(commit, tree ID) (bool, error) {
+	if had, known := r.hadTrees[[2]ID{commit, tree}]; known {
+		return had, nil
+	}
+	for count := 256; ; count *= 32 {
+		trees, err := r.git.NewestTrees(commit, count)
+		if err != nil {
+			return false, err
+		}
+		if had := slices.Contains(trees, tree); had || len(trees) < count {
+			r.hadTrees[[2]ID{commit, tree}] = had
+			return had, nil
+		}
+	}
 }
 
 // Start drops the commits that others among them hold, and returns the tree that

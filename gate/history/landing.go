@@ -82,7 +82,7 @@ const manyCommits = 32
 // preload reads, in batches and side by side, what the verifier is sure to ask about each commit.
 func (r *Repo) preload(commits []git.Commit) error {
 	// A first merge restarts git's readers, so the merges come before the rest.
-	if err := r.joinAll(commits); err != nil {
+	if err := r.JoinAll(commits); err != nil {
 		return err
 	}
 	trees := make([]ID, len(commits))

@@ -48,8 +48,8 @@ func (r *Repo) Join(j git.Join) (git.Merged, error) {
 	return r.joins[keyOf(j)], err
 }
 
-// joinAll makes each merge among the commits again.
-func (r *Repo) joinAll(commits []git.Commit) error {
+// JoinAll makes each merge among the commits again.
+func (r *Repo) JoinAll(commits []git.Commit) error {
 	var plain []git.Join
 	for _, c := range commits {
 		if len(c.Parents) > 1 {

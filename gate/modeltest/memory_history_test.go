@@ -119,6 +119,12 @@ func (s *store) Commits(tip, not verify.ID, since int64) ([]verify.Commit, error
 	return s.list(slices.DeleteFunc(commits, func(c *commit) bool { return clock(c.time).Unix() < since })), nil
 }
 
+func (s *store) HasHad(id, tree verify.ID) (bool, error) {
+	return slices.ContainsFunc(ancestry(s.commits[id]), func(c *commit) bool { return s.tree(c.content) == tree }), nil
+}
+
+func (s *store) JoinAll([]verify.Commit) error { return nil }
+
 func (s *store) Start(ids ...verify.ID) (bases []verify.ID, tree verify.ID, err error) {
 	var commits run
 	for _, id := range ids {

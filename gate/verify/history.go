@@ -23,6 +23,8 @@ type History interface {
 	// Commits lists what tip holds, parents first. It leaves out what not holds,
 	// and what was committed before since. Either may be zero.
 	Commits(tip, not ID, since int64) ([]Commit, error)
+	// HasHad reports whether a commit, or one of its ancestors, has the tree.
+	HasHad(commit, tree ID) (bool, error)
 	// Start drops the commits that others among them hold, and returns the tree
 	// that the rest make together. It returns no tree for an unknown commit.
 	Start(commits ...ID) (bases []ID, tree ID, err error)
@@ -41,6 +43,8 @@ type History interface {
 	// Merge and Join return what git alone makes of three trees, or of a merge's parents.
 	Merge(object.ThreeWay) (object.Merged, error)
 	Join(object.Join) (object.Merged, error)
+	// JoinAll says that each merge among the commits is about to be asked for, so that all can be made at once.
+	JoinAll([]Commit) error
 
 	// Note returns the lines of a tree's note. Their signatures may be unchecked.
 	Note(tree ID) ([]*notes.Entry, error)

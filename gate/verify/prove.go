@@ -221,17 +221,9 @@ func (v *Verifier) restsOn(e *notes.Entry, s Span) (bool, error) {
 	if len(s.Onto) != 1 {
 		return false, nil
 	}
-	below, err := v.history.Commits(s.Onto[0], "", e.Time.Unix()-year)
-	if err == nil && !hasTree(below, e.Base) {
-		below, err = v.history.Commits(s.Onto[0], "", 0)
-	}
-	if err != nil || !hasTree(below, e.Base) {
+	if had, err := v.history.HasHad(s.Onto[0], e.Base); err != nil || !had {
 		return false, err
 	}
 	merged, err := v.history.Merge(object.ThreeWay{Base: e.Base, Ours: s.From, Theirs: s.To, PreferTheirs: true})
 	return merged.Tree == s.To, err
-}
-
-func hasTree(commits []Commit, tree ID) bool {
-	return slices.ContainsFunc(commits, func(c Commit) bool { return c.Tree == tree })
 }

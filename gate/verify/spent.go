@@ -271,34 +271,44 @@ func (v *Verifier) landingEffect(edge Edge, applied []File) (effect, error) {
 // changesTo returns, for each commit that changes any path of the lists, its own
 // changes to those paths.
 func (v *Verifier) changesTo(commits []Commit, lists ...[]File) ([][]File, error) {
-	var changes [][]File
+	var touching []Commit
 	for _, c := range commits {
-		files, err := v.ownChangesTo(c, lists)
+		if differs, err := v.differsFromEachParent(c, lists); err != nil {
+			return nil, err
+		} else if differs {
+			touching = append(touching, c)
+		}
+	}
+	if err := v.history.JoinAll(touching); err != nil {
+		return nil, err
+	}
+	var changes [][]File
+	for _, c := range touching {
+		own, err := v.Own(&c)
 		if err != nil {
 			return nil, err
 		}
-		if len(files) > 0 {
+		files, err := v.history.Diff(own.From, own.To)
+		if err != nil {
+			return nil, err
+		}
+		if files = onPaths(files, lists...); len(files) > 0 {
 			changes = append(changes, files)
 		}
 	}
 	return changes, nil
 }
 
-func (v *Verifier) ownChangesTo(c Commit, lists [][]File) ([]File, error) {
-	// A merge that takes these files from one parent need not be made again.
+// differsFromEachParent is false for a merge that takes these files from one parent, and so need not be made again.
+func (v *Verifier) differsFromEachParent(c Commit, lists [][]File) (bool, error) {
 	for _, parent := range c.Parents {
 		before, err := v.treeOf(parent)
 		if err != nil {
-			return nil, err
+			return false, err
 		}
 		if files, err := v.history.Diff(before, c.Tree); err != nil || len(onPaths(files, lists...)) == 0 {
-			return nil, err
+			return false, err
 		}
 	}
-	own, err := v.Own(&c)
-	if err != nil {
-		return nil, err
-	}
-	files, err := v.history.Diff(own.From, own.To)
-	return onPaths(files, lists...), err
+	return true, nil
 }

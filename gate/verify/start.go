@@ -25,7 +25,7 @@ func (v *Verifier) Unvouched(result Result, commit, tree ID) ([]Finding, error) 
 		if f.Since != nil {
 			before = f.Since
 		}
-		taints[f.ID] = inherit(taints, before)
+		taints[f.ID] = v.inherit(taints, before)
 		if len(taints[f.ID]) > 0 || isTainting(f) {
 			var err error
 			if taints[f.ID], err = v.retaint(taints[f.ID], f); err != nil {
@@ -73,14 +73,24 @@ func (v *Verifier) isUndone(c *Commit, tree ID) (bool, error) {
 	return merged.Clean && merged.Tree == tree, err
 }
 
-func inherit(taints map[ID]map[string]taint, parents []ID) map[string]taint {
+// inherit joins the parents' taints. One that a parent has had and got rid of does not come back with
+// another parent, such as a branch that started in the middle of a range which was then approved.
+func (v *Verifier) inherit(taints map[ID]map[string]taint, parents []ID) map[string]taint {
 	if len(parents) == 1 {
 		return taints[parents[0]]
 	}
 	all := map[string]taint{}
 	for _, parent := range parents {
 		for path, t := range taints[parent] {
-			all[path] = taint{t.clean, slices.Compact(slices.Sorted(slices.Values(slices.Concat(all[path].commits, t.commits))))}
+			isSettled := func(commit ID) bool {
+				return slices.ContainsFunc(parents, func(other ID) bool {
+					return !slices.Contains(taints[other][path].commits, commit) && v.holds(other, v.byID[commit])
+				})
+			}
+			commits := slices.Concat(all[path].commits, slices.DeleteFunc(slices.Clone(t.commits), isSettled))
+			if len(commits) > 0 {
+				all[path] = taint{t.clean, slices.Compact(slices.Sorted(slices.Values(commits)))}
+			}
 		}
 	}
 	return all

@@ -36,6 +36,12 @@ func (r *Repo) FirstParents(tip, not ID, n int) ([]Commit, error) {
 	return r.revList(revisions([]ID{tip}, []ID{not}), "--first-parent", "--max-count="+strconv.Itoa(n))
 }
 
+// NewestTrees lists the trees of the newest n commits that tip holds.
+func (r *Repo) NewestTrees(tip ID, n int) ([]ID, error) {
+	list := r.Command("rev-list", "--stdin", "--no-commit-header", "--format=%T", "--max-count="+strconv.Itoa(n))
+	return list.Input(revisions([]ID{tip}, nil)).With("GIT_FLUSH=0").ids()
+}
+
 // Touching lists the commits on tip's first-parent line that change any of the
 // paths and that not does not hold, oldest first.
 func (r *Repo) Touching(tip, not ID, paths ...string) ([]Commit, error) {

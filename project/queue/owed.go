@@ -56,20 +56,18 @@ func (s *survey) owed() (rows []Row, err error) {
 		if now[b.Ref], err = s.accountOf(b, records, before[b.Ref]); err != nil {
 			return nil, err
 		}
-		rows = append(rows, now[b.Ref].Rows...)
+		rows = append(rows, s.withUnfetched(now[b.Ref], prefix)...)
 	}
 	if data, err := json.Marshal(now); err == nil && !slices.Equal(data, stored) {
 		_ = state.Write(file, data, 0o600)
-	}
-	if remote, isRemote := strings.CutPrefix(prefix, history.Remotes); isRemote {
-		s.markUnfetched(rows, strings.TrimSuffix(remote, "/"))
 	}
 	return rows, nil
 }
 
 func (s *survey) accountOf(b gate.Protected, records gate.ID, old account) (account, error) {
 	isSound := !slices.ContainsFunc(old.Rows, func(r Row) bool { return r.Debt == nil })
-	if isSound && old.Tip == b.Tip && old.Records == records {
+	if isSound && old.Tip == b.Tip && (old.Records == records || s.areOfLaterWork(old)) {
+		old.Records = records
 		return old, nil
 	}
 	var since gate.ID
@@ -94,6 +92,16 @@ func (s *survey) accountOf(b gate.Protected, records gate.ID, old account) (acco
 	}
 	a.Rows, err = s.rowsOf(b, debts)
 	return a, err
+}
+
+// areOfLaterWork reports whether every record since an account was signed for work that its tip has yet to take.
+func (s *survey) areOfLaterWork(old account) bool {
+	if old.Records == "" {
+		return false
+	}
+	added, _, err := s.Gate.Reviews().Since(old.Records)
+	isOfLanded := func(e *notes.Entry) bool { return e.Late || e.Tip != old.Tip || e.State == notes.Damaged }
+	return err == nil && !slices.ContainsFunc(added, isOfLanded)
 }
 
 // stillSettled returns the last commit whose state no new record can have changed for the worse, or "".
@@ -156,11 +164,20 @@ func needsOf(d gate.Debt) string {
 	return strings.Join(rules, "; ")
 }
 
-func (s *survey) markUnfetched(rows []Row, remote string) {
-	for i, r := range rows {
-		isForced := r.Debt.Override == nil && r.Debt.RejectedBy == ""
-		if isForced && !s.Gate.HasRecordsOf(remote, r.Tip) {
+// withUnfetched returns an account's rows, with those marked that are newer than this clone's records.
+func (s *survey) withUnfetched(a account, prefix string) []Row {
+	remote, isRemote := strings.CutPrefix(strings.TrimSuffix(prefix, "/"), history.Remotes)
+	if !isRemote || len(a.Rows) == 0 || s.Gate.HasRecordsOf(remote, a.Tip) {
+		return a.Rows
+	}
+	rows := slices.Clone(a.Rows)
+	for i, r := range slices.Backward(rows) {
+		if s.Gate.HasRecordsOf(remote, r.Tip) {
+			break // and so of all before it
+		}
+		if r.Debt.Override == nil && r.Debt.RejectedBy == "" {
 			rows[i].Debt, rows[i].Command = &Debt{Unfetched: true}, "rein sync"
 		}
 	}
+	return rows
 }
