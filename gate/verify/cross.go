@@ -55,7 +55,6 @@ type crossing struct {
 	proofs   map[ID]*Proof
 	arrivals []*arrival // by position; nil where a range was taken as a whole
 	tried    map[Range]bool
-	named    *Range // see namedRest
 }
 
 // An arrival is how the walk came to a position.
@@ -100,18 +99,8 @@ const longGap = 8
 
 // advance returns the next position that a proof leads to, or at if there is none.
 func (c *crossing) advance(at, gapStart int) (int, error) {
-	rest, err := c.namedRest(at)
-	if err != nil {
-		return at, err
-	}
-	if rest != nil {
-		// Most branches are approved as a whole, where they stand. Searching for a replay of each step would find nothing more.
-		if next, err := c.stepOn(at, NoSearch); next > at || err != nil {
-			return next, err
-		}
-		if next, err := c.leap(at, *rest); next > at || err != nil {
-			return next, err
-		}
+	if next, err := c.takeNamedRest(at); next > at || err != nil {
+		return next, err
 	}
 	effort := c.span.Effort
 	if at-gapStart >= longGap {
@@ -127,17 +116,29 @@ func (c *crossing) advance(at, gapStart int) (int, error) {
 	return c.leap(at, ranges...)
 }
 
-// namedRest returns an untried range from a position, or from before it, to the span's end, if a record has its very trees.
-func (c *crossing) namedRest(at int) (*Range, error) {
-	entries, err := c.history.Note(c.span.To)
+// takeNamedRest is a short cut across a merge's side, from a position to the end. Most branches
+// are approved as a whole and merged as they stand, so no step needs the search for a replay.
+func (c *crossing) takeNamedRest(at int) (int, error) {
 	rest := Range{at, c.span.Len()}
-	if slices.ContainsFunc(entries, func(e *notes.Entry) bool { return e.Base == c.span.tree(at) }) && c.isUsable(rest) {
-		c.named = &rest
+	if !c.span.isSide || c.span.Effort == NoSearch || !c.isUsable(rest) {
+		return at, nil
 	}
-	if c.named == nil || c.tried[*c.named] || c.span.Effort == NoSearch {
-		return nil, err
+	entries, err := c.history.Note(c.span.To)
+	isOfRest := func(e *notes.Entry) bool { return e.Base == c.span.tree(at) && len(e.Via) > 0 }
+	if err != nil || !slices.ContainsFunc(entries, isOfRest) {
+		return at, err
 	}
-	return c.named, err
+	whole := c.span.Part(rest.From, rest.To)
+	whole.Effort = NoSearch
+	if p, err := c.prove(whole); p == nil || p.State != Approved {
+		return at, err
+	}
+	quick, err := c.crossWith(whole, c.prove, c.reach, c.proofs)
+	if err != nil || len(quick.Gaps) > 0 {
+		return at, err
+	}
+	c.arrivals[rest.To] = &arrival{from: at, edges: quick.Edges}
+	return rest.To, nil
 }
 
 // stepOn takes the step after a position on its own proof.
@@ -196,7 +197,7 @@ func (c *crossing) takeStep(s Span) (edges []Edge, ok bool, err error) {
 	own.meets, own.Effort = s.meets, s.Effort
 	ok = true
 	for _, side := range s.steps[0].sides {
-		side.meets, side.Effort = s.meets, s.Effort
+		side.meets, side.Effort, side.isSide = s.meets, s.Effort, true
 		if side, err = c.mergedInto(side, s.From, own.From); err != nil {
 			return nil, false, err
 		}

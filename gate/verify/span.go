@@ -17,7 +17,8 @@ type Span struct {
 	Conflicts []string
 	Effort    Effort
 
-	steps []step
+	steps  []step
+	isSide bool // a merge brings it in
 	meets
 }
 
