@@ -120,7 +120,7 @@ func (c *crossing) advance(at, gapStart int) (int, error) {
 // are approved as a whole and merged as they stand, so no step needs the search for a replay.
 func (c *crossing) takeNamedRest(at int) (int, error) {
 	rest := Range{at, c.span.Len()}
-	if !c.span.isSide || c.span.Effort == NoSearch || !c.isUsable(rest) {
+	if !c.span.isSide || c.searchesSides || c.span.Effort == NoSearch || !c.isUsable(rest) {
 		return at, nil
 	}
 	entries, err := c.history.Note(c.span.To)

@@ -233,8 +233,8 @@ func (v *Verifier) withoutAuthor(p *Proof, n *node) []Review {
 	others := slices.DeleteFunc(slices.Clone(reviews), func(r Review) bool {
 		isMaker := func(makers [2]string) bool { return v.isNamed(r.Entry, makers[:]...) }
 		namesThem := func(other Review) bool { return len(other.Makers) == 0 || slices.ContainsFunc(other.Makers, isMaker) }
-		if p.Edges[0].Span.isOneCommit() && !namesThem(r) {
-			return false // the commit is a squash, and holds the colleague's work that they reviewed
+		if !namesThem(r) && v.isOfReviewersPart(r, p) {
+			return false
 		}
 		return r.ByHand() && v.isNamed(r.Entry, n.Author) && slices.ContainsFunc(reviews, namesThem)
 	})
@@ -242,4 +242,16 @@ func (v *Verifier) withoutAuthor(p *Proof, n *node) []Review {
 		return reviews
 	}
 	return others
+}
+
+// isOfReviewersPart reports whether a review is of the part that another reviewer added to a squashed
+// branch. Without it, that person would stand as the only reviewer of their own lines.
+func (v *Verifier) isOfReviewersPart(r Review, p *Proof) bool {
+	// A late proof may borrow links from work that landed after the commit.
+	if !p.Edges[0].Span.isOneCommit() || slices.ContainsFunc(p.Edges, func(edge Edge) bool { return edge.Late }) {
+		return false
+	}
+	return slices.ContainsFunc(p.Reviews, func(other Review) bool {
+		return slices.ContainsFunc(r.Makers, func(makers [2]string) bool { return v.isNamed(other.Entry, makers[0]) })
+	})
 }

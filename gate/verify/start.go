@@ -18,6 +18,20 @@ type taint struct {
 // it holds, and that no approval of it or of an earlier tree accounts for. The tree is the
 // commit's, or builds on it. A tag or a protected branch may start only where there is none.
 func (v *Verifier) Unvouched(result Result, commit, tree ID) ([]Finding, error) {
+	open, err := v.unvouched(result, commit, tree)
+	if err != nil || !slices.ContainsFunc(open, func(f Finding) bool { return f.Inside }) {
+		return open, err
+	}
+	// A commit inside a merged branch may have an approval of its own, which nothing has looked for yet.
+	thorough := *v
+	thorough.searchesSides = true
+	if result, err = thorough.Decide(); err != nil {
+		return nil, err
+	}
+	return v.unvouched(result, commit, tree)
+}
+
+func (v *Verifier) unvouched(result Result, commit, tree ID) ([]Finding, error) {
 	// Each commit shares its parent's map until it changes something.
 	taints := map[ID]map[string]taint{}
 	for _, f := range result.Findings {

@@ -143,6 +143,7 @@ type Verifier struct {
 	requirements   []policy.Requirement
 	lateCounts     bool
 	overridesCount bool
+	searchesSides  bool // even those that were approved as a whole
 	// Approvals for other protected branches count if they were given before this, in microseconds.
 	elsewhereUntil int64
 	stillListed    *policy.Team // if set, a reviewer must be on this later list too
