@@ -101,6 +101,9 @@ func (s *session) printStatus(r status.Report) {
 	if r.Landed != nil {
 		t.add("merge", "this branch has landed on "+r.Landed.On)
 	}
+	if r.Failing != nil {
+		t.add("checks", "failed on HEAD, which has landed: "+r.Failing.Details[0].Text)
+	}
 	if r.Queue != nil {
 		addQueue(&t, *r.Queue)
 	}

@@ -109,7 +109,8 @@ func (r Refusal) nameWanted(p *problem.Problem, wanted []problem.Wanted) {
 	}
 	isStuck := func(w problem.Wanted) bool { return len(w.Unknown) > 0 && len(w.Waiting)+w.Colleagues < w.Needs-w.Have }
 	if i := slices.IndexFunc(wanted, isStuck); i >= 0 {
-		p.Add("first", HowToResolve(wanted[i].Unknown[0]))
+		name := wanted[i].Unknown[0]
+		p.Add("first", HowToResolve(name)+"; or land a change that takes "+name+" out of the rule")
 	}
 }
 

@@ -80,6 +80,8 @@ func nextCommand(p *project.Project, r Report) string {
 		return bestFix(r, r.Branch)
 	case r.Branch != nil:
 		return towardsLanding(p, r.Branch.Change.Tip)
+	case r.Failing != nil:
+		return r.Failing.Fixes[0].Command
 	case r.resumeCommand() != "":
 		return r.resumeCommand()
 	case r.Queue != nil && slices.ContainsFunc(r.Queue.Owed, func(row queue.Row) bool { return row.Debt.Unfetched }):

@@ -31,7 +31,9 @@ type Report struct {
 	project.Standing
 	// Landed stands in for the verdict on a branch that has nothing left to merge.
 	Landed *Landing `json:"landed,omitempty"`
-	Task   string   `json:"dod,omitempty"` // the title of the active definition of done
+	// Failing is set where HEAD has landed, and a required check has failed on its tree.
+	Failing *gate.Problem `json:"failing,omitempty"`
+	Task    string        `json:"dod,omitempty"` // the title of the active definition of done
 	// IsUnfinished is set where one of its criteria has failed on the uncommitted work.
 	IsUnfinished bool `json:"unfinished,omitempty"`
 	// Undo is the uncommitted work that has been lost, or is not kept.
@@ -80,6 +82,9 @@ func readWorktree(p *project.Project) (r Report, err error) {
 		}
 		if err == nil {
 			r.Landed, err = landingOf(p, r.Branch)
+		}
+		if err == nil && r.Branch == nil && !p.Private {
+			r.Failing, err = failingAtHead(p)
 		}
 		if err != nil {
 			return r, err
@@ -132,6 +137,14 @@ func blockedInPlace(p *project.Project) (*project.Judged, error) {
 		}
 	}
 	return judged, nil
+}
+
+func failingAtHead(p *project.Project) (*gate.Problem, error) {
+	head, err := p.Repo.Resolve("HEAD")
+	if err != nil {
+		return nil, err
+	}
+	return p.Gate.FailedChecks(head)
 }
 
 func hasRemote(p *project.Project) bool {
