@@ -112,6 +112,23 @@ func (g *Gate) Ends(name string) (target, tip ID, err error) { return g.history.
 // and its tip. The tip is empty on a protected branch that no remote has yet.
 func (g *Gate) Upstream() (name string, tip ID, err error) { return g.history.Upstream() }
 
+// OtherTarget returns the protected branch that a local branch was started from, unless that is the default one.
+func (g *Gate) OtherTarget(branch string) (string, error) {
+	home, err := g.history.LocalHome()
+	if err != nil || home.Tip == "" {
+		return "", err
+	}
+	tip, err := g.repo.Resolve(history.Heads + branch)
+	if err != nil {
+		return "", err
+	}
+	start, err := g.history.StartedFrom(home, tip, branch)
+	if start.Name == home.Name {
+		return "", err
+	}
+	return start.Name, err
+}
+
 // PolicyChanges lists, oldest first, the commits on a first-parent line that change the policy or its list of people.
 func (g *Gate) PolicyChanges(tip ID) ([]git.Commit, error) { return g.history.PolicyChanges(tip, "") }
 

@@ -36,6 +36,10 @@ func (s *starts) judge(commit ID) (Verdict, error) {
 	if len(tips) > 0 {
 		l.Source, l.Target = tips[0], tips[0]
 		l.Onto = history.Destination{Branch: s.protected[0], IsDefault: true}
+	} else if usual, err := s.history.Default(commit); history.UnlessBroken(err) != nil {
+		return Verdict{}, err
+	} else {
+		l.Onto.Name, l.Onto.IsDefault = usual.Name, true // it has yet to take the policy there
 	}
 	v, err := s.propose(l, commit, tips...)
 	if err != nil || !v.Reviewed() || v.Needs == "" {

@@ -257,7 +257,7 @@ func (r *Repo) Upstream() (name string, tip ID, err error) {
 }
 
 // StartedFrom returns the protected branch that some work was started from: the one
-// that its own branch tracks, or whose own commits it builds on, or else the home.
+// that its own branch tracks or was created from, or whose own commits it builds on, or else the home.
 func (r *Repo) StartedFrom(h Home, tip ID, branch string) (Branch, error) {
 	others, err := r.othersHere(h)
 	if err != nil || len(others) == 0 || tip == "" {
@@ -285,7 +285,13 @@ func (r *Repo) StartedFrom(h Home, tip ID, branch string) (Branch, error) {
 	if len(bases) != 1 {
 		return h.Branch, nil
 	}
-	b, err := r.HolderAmong(append([]Branch{h.Branch}, others...), bases[0])
+	// Several branches may hold the base, as when one has just been cut from another.
+	start, err := r.git.CreatedFrom(branch)
+	if err != nil {
+		return Branch{}, err
+	}
+	isStart := func(b Branch) bool { return slices.Contains([]string{b.Name, b.Short(), b.Ref}, start) }
+	b, err := r.HolderAmong(slices.Concat(keep(others, isStart), []Branch{h.Branch}, others), bases[0])
 	return cmp.Or(b, h.Branch), err
 }
 

@@ -32,6 +32,8 @@ func (s *search) mayBePart(reviewed []git.Change) (bool, error) {
 		case landed.New == f.New || landed.New == landed.Old:
 		case isEdit && landed.Old == f.Old:
 			return false, nil // the base left the file alone, so a replay would have kept it
+		case f.Old == "" && slices.ContainsFunc(reviewed, s.deletesEdited):
+			// It may be that file under a new name, and then lands with the base's lines too.
 		default:
 			merged = append(merged, [2]git.Change{f, landed})
 		}
@@ -43,6 +45,12 @@ func (s *search) mayBePart(reviewed []git.Change) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// deletesEdited reports whether a reviewed change deletes a file that the base has edited since.
+func (s *search) deletesEdited(f git.Change) bool {
+	landed, ok := verify.Find(s.landed, f.Path)
+	return f.New == "" && ok && landed.Old != f.Old
 }
 
 // landingOf returns what the span does to one of the reviewed files. Where the base no

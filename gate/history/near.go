@@ -220,9 +220,10 @@ func (n nearness) replay(m *NearMatch) error {
 		return err
 	}
 	// A conflict that left no markers, and was kept as it fell, shows in no diff from the replay.
+	// One in a file that the span leaves alone is between the base and a part that has landed in another form.
 	differing, err := n.Diff(merged.Tree, n.span.To)
 	for _, path := range merged.Conflicts {
-		if _, shows := verify.Find(differing, path); !shows {
+		if !hasPath(differing, path) || !hasPath(n.files, path) {
 			return err
 		}
 	}

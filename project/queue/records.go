@@ -49,7 +49,8 @@ func (s *survey) readRecords(branches []*branch) error {
 			for _, e := range entries {
 				isRecord := (e.State == notes.Unchecked || e.State == notes.Valid) && e.Kind.IsEdge() && !e.Late
 				isWithdrawn := slices.ContainsFunc(entries, func(other *notes.Entry) bool { return other.Withdraws(e) })
-				if isRecord && !isWithdrawn && (n < len(own[i]) || b.resembles(e)) && !s.isUsedUp(e, own[i]) {
+				isAboutIt := (n < len(own[i]) && !b.returnsTo(e)) || (n >= len(own[i]) && b.resembles(e))
+				if isRecord && !isWithdrawn && isAboutIt && !s.isUsedUp(e, own[i]) {
 					b.records = append(b.records, e)
 				}
 			}
@@ -149,6 +150,15 @@ func (s *survey) treesLeadingTo(b *branch) (trees []gate.ID, err error) {
 		}
 	}
 	return trees, nil
+}
+
+// returnsTo reports whether a record is of an earlier commit, whose tree one of the branch's has again, as a revert does.
+func (b *branch) returnsTo(e *notes.Entry) bool {
+	i := slices.IndexFunc(b.commits, func(c git.Commit) bool { return c.Tree == e.Tree })
+	if i < 0 || len(e.Makers) == 0 || e.Time.Unix() >= b.commits[i].Time {
+		return false
+	}
+	return e.Base != b.base.Tree && !slices.ContainsFunc(b.commits, func(c git.Commit) bool { return c.Tree == e.Base })
 }
 
 // resembles reports whether a record on another tree is about the branch's change, or an earlier version of it.

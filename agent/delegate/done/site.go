@@ -84,6 +84,11 @@ func (s *site) findTarget(fetch bool, o Options) (err error) {
 		name = s.part.From
 	}
 	if name == "" {
+		if name, err = s.Gate.OtherTarget(s.part.Branch); err != nil {
+			return err
+		}
+	}
+	if name == "" {
 		if name, _, err = s.Gate.Upstream(); err != nil {
 			return err
 		}
