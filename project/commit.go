@@ -50,7 +50,15 @@ func (p *Project) demandTask(v *gate.Verdict, c gate.Change) error {
 	}
 	task, err := p.TaskOf(rules, c)
 	// A commit that git replays would have needed none, but for its conflict.
-	if task == nil && err == nil && !p.Operation().Pending {
+	if task != nil || err != nil || p.Operation().Pending {
+		return err
+	}
+	changes, err := p.Repo.Diff(c.Base, c.Tree)
+	if err != nil {
+		return err
+	}
+	files, err = p.BeyondSquash(files, changes)
+	if len(files) > 0 && err == nil {
 		problem := gate.NeedsDoD("there is no definition of done for this change", files, p.Trail(rules).Tasks.Open())
 		v.Problems = append([]gate.Problem{problem}, v.Problems...)
 	}

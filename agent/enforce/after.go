@@ -7,6 +7,7 @@ import (
 
 	"rein/gate"
 	"rein/gate/guard"
+	"rein/internal/git"
 	"rein/project"
 	"rein/trail"
 )
@@ -67,7 +68,8 @@ func (s Session) undefinedWork(mayHaveChanged bool) (notice string, err error) {
 		_, err := p.Task(rules, tasks)
 		return "", err
 	}
-	changed, err := p.Changed(p.Repo.StartStatus())
+	asked := p.Repo.StartStatus()
+	changed, err := p.Changed(asked)
 	if err != nil {
 		return "", err
 	}
@@ -78,12 +80,24 @@ func (s Session) undefinedWork(mayHaveChanged bool) (notice string, err error) {
 	if len(files) == 0 {
 		return "", nil
 	}
+	status, _ := asked()
+	files, err = p.BeyondSquash(files, stagedAsTheyAre(status))
+	if len(files) == 0 || err != nil {
+		return "", err
+	}
 	m.Noticed = changed
 	problem := gate.NeedsDoD("source has changed with no definition of done, so it cannot be committed", files, tasks.Open())
 	if !policy.Enforce || policy.DoD.BeforeCommit == gate.Nobody {
 		problem.Summary = "source has changed with no definition of done"
 	}
 	return Describe("notice", problem), m.save()
+}
+
+// stagedAsTheyAre returns the staged changes of the files that have no further change.
+func stagedAsTheyAre(status git.Status) []git.Change {
+	return slices.DeleteFunc(slices.Clone(status.Staged), func(staged git.Change) bool {
+		return slices.ContainsFunc(status.Unstaged, func(c git.Change) bool { return c.Path == staged.Path })
+	})
 }
 
 // news lists the files that have changed since the known state, sorted.

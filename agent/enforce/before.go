@@ -98,6 +98,9 @@ func (s Session) beforeEditIn(place project.Place, files []string) (string, erro
 	if files, err = place.NotIgnored(files); err != nil || len(files) == 0 || place.Operation().Pending {
 		return "", err
 	}
+	if files, err = withoutSquashConflicts(place, files); err != nil || len(files) == 0 {
+		return "", err
+	}
 	p := gate.NeedsDoD("there is no definition of done for this work", files, tasks.Open())
 	for _, why := range tasks.Unusable() {
 		p.Details = append(p.Details, gate.Detail{Label: "does not count", Text: why})
@@ -110,6 +113,18 @@ func (s Session) beforeEditIn(place project.Place, files []string) (string, erro
 		p.Summary = "the last definition of done is finished, and this work has none"
 	}
 	return s.refuse(place, *policy, "edit blocked", p), nil
+}
+
+func withoutSquashConflicts(place project.Place, files []string) ([]string, error) {
+	if len(place.Squashing()) == 0 {
+		return files, nil
+	}
+	p, err := place.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer p.Close()
+	return p.BeyondSquash(files, nil)
 }
 
 // refuse notes a refusal, and words it for the folder that the agent is in.

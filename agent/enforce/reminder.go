@@ -11,14 +11,17 @@ import (
 	"rein/trail/dod"
 )
 
-// leftUndone words the reminder at a stop, or returns "".
-func leftUndone(p *project.Project, asked func() (git.Status, error), task *dod.Task) (string, error) {
+// leftUndone words the reminder at a stop, or returns "". Unless some of the uncommitted work is the agent's own, it leaves that out.
+func leftUndone(p *project.Project, asked func() (git.Status, error), task *dod.Task, hasOwnWork bool) (string, error) {
 	standing, err := p.Standing(asked, true)
 	if err != nil {
 		return "", err
 	}
 	if u := standing.Underway; u != nil && (u.Pending || standing.Uncommitted == nil) {
 		return wordReminder([]string{"- git " + u.Command + " is under way. To go on, " + u.Step()}), nil
+	}
+	if !hasOwnWork {
+		standing.Uncommitted = nil
 	}
 	var problems []gate.Problem
 	if standing.Uncommitted != nil {

@@ -72,8 +72,9 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 		w.files, lastWords = slices.Sorted(maps.Keys(w.changed)), m.Said+"\n\n"+lastWords
 		hasWorked, mayRemind = true, false
 	}
-	m.Said = ""
-	if !hasWorked && feedback == "" && m.Looked == looked {
+	wasInTurn := m.InTurn
+	m.Said, m.InTurn = "", false
+	if !hasWorked && !wasInTurn && feedback == "" && m.Looked == looked {
 		return "", nil
 	}
 	if hasWorked {
@@ -90,7 +91,8 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 	}
 	mayRemind = mayRemind && !place.Is(project.Workshop) && m.Reminded != about
 	if mayRemind && len(policy.Source(w.files))+len(w.commits) > 0 && !admitsToMore(lastWords) {
-		if reminder, err = leftUndone(p, asked, task); reminder != "" {
+		hasOwnWork := len(news(w.changed, m.Found)) > 0
+		if reminder, err = leftUndone(p, asked, task, hasOwnWork); reminder != "" {
 			m.Reminded, m.Said = about, text.CutMiddle(lastWords, mostWords)
 		}
 	}
