@@ -24,11 +24,15 @@ func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
 	unsettled, isAsked := map[*target][]*branch{}, map[*branch]bool{}
 	for i, b := range branches {
 		b.files = diffs[i]
+		wasGranted, err := s.isGrantedRequest(b)
+		if err != nil {
+			return nil, err
+		}
 		untouched, differs, err := s.compareWithTarget(b)
 		switch {
 		case err != nil:
 			return nil, err
-		case !differs:
+		case !differs, wasGranted:
 			m.setLanded(b)
 		case untouched && b.pull != nil: // the target lacks the work, and an open pull request asks for it
 			isAsked[b] = true
@@ -42,6 +46,15 @@ func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
 		}
 	}
 	return slices.DeleteFunc(branches, func(b *branch) bool { return !isAsked[b] && m.hasLanded(b) }), nil
+}
+
+// isGrantedRequest reports whether the branch is a request to join whose keys the target has listed, perhaps on other lines.
+func (s *survey) isGrantedRequest(b *branch) (bool, error) {
+	email, isRequest := strings.CutPrefix(b.names[0], gate.JoinPrefix)
+	if !isRequest || len(b.files) != 1 || b.files[0].Path != gate.SignersFile {
+		return false, nil
+	}
+	return s.WasGranted(email, b.tip().ID, b.target.ref.ID)
 }
 
 // compareWithTarget reports whether the target still has some file as the branch found it, and whether it has

@@ -80,12 +80,9 @@ func (r *Remote) request(email string) (*Request, error) {
 
 // emptyIfLanded is for the branch that a forge's squash leaves behind. That must not pass for a new request once its person has left.
 func (r *Remote) emptyIfLanded(q *Request) error {
-	since, err := r.p.Repo.Touching(r.home.Tip, q.commit.Parents[0], gate.SignersFile)
-	for _, c := range since {
-		if list, err := listAt(r.p, c.ID); err == nil && q.isGranted(list.team) {
-			q.Signers = nil
-			break
-		}
+	wasGranted, err := r.p.WasGranted(q.Email, q.commit.ID, r.home.Tip)
+	if wasGranted {
+		q.Signers = nil
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"rein/agent/undo"
 	"rein/detect"
 	"rein/gate"
+	"rein/gate/history"
 	"rein/githooks"
 	"rein/project"
 	"rein/project/queue"
@@ -99,19 +100,34 @@ func readWorktree(p *project.Project) (r Report, err error) {
 	r.Listed, r.MissingHooks = p.IsListed(rules), githooks.Missing(p.Repo)
 	r.EditedHooks = githooks.Edited(p.Repo)
 	if !r.Listed {
-		r.Joining = joining(p)
+		r.Listed, r.Joining = membership(p)
 	}
 	return r, nil
 }
 
-// joining returns the user's email if a request to join holds their key.
-func joining(p *project.Project) string {
+// membership is for a user whom the checked-out list lacks. The default branch may have taken their request since.
+func membership(p *project.Project) (isListed bool, request string) {
+	home, err := history.New(p.Repo, p.Gate.Reviews()).LocalHome()
+	if err != nil || home.Rules == nil {
+		return false, ""
+	}
+	if p.IsListed(*home.Rules) {
+		return true, ""
+	}
+	return false, joining(p, home.Tip)
+}
+
+// joining returns the user's email if a request to join holds their key, and has yet to land on the target.
+func joining(p *project.Project, target gate.ID) string {
 	email, _ := p.User.Email()
 	request, _ := p.Repo.Resolve("refs/remotes/origin/" + gate.JoinPrefix + email)
 	if request == "" {
 		return ""
 	}
 	if asked, _ := p.Gate.RulesAt(request); asked == nil || !p.IsListed(*asked) {
+		return ""
+	}
+	if wasGranted, _ := p.WasGranted(email, request, target); wasGranted {
 		return ""
 	}
 	return email
