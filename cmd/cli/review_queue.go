@@ -50,6 +50,8 @@ func (s *session) reviewQueue(ctx *cli.Context) error {
 	if s.json {
 		return s.printJSON(rows)
 	}
+	own := slices.DeleteFunc(slices.Clone(owed), func(r queue.Row) bool { return !r.IsOwnDebt() })
+	owed = slices.DeleteFunc(owed, queue.Row.IsOwnDebt)
 	if len(waiting)+len(owed) == 0 {
 		s.say("Nothing waits for your review.")
 	}
@@ -58,6 +60,10 @@ func (s *session) reviewQueue(ctx *cli.Context) error {
 		s.say("")
 	}
 	s.printQueue("Landed, with the review still owed", owed, n)
+	if len(own) > 0 {
+		s.say("")
+	}
+	s.printQueue("Your work that has landed, with a colleague's review still owed", own, n)
 	if len(answered) > 0 {
 		s.say("")
 	}
@@ -97,7 +103,11 @@ func (s *session) printQueue(heading string, rows []queue.Row, n int) {
 		s.say("  " + r.Name() + ": " + text.Cut(r.Subject, 100))
 		s.say("    " + r.Author() + "  " + r.Size() + "  " + r.Age(time.Now()))
 		s.say("    " + r.State())
-		s.say("    " + r.Command)
+		if r.IsOwnDebt() {
+			s.say("    ask a colleague to run: " + r.Command)
+		} else {
+			s.say("    " + r.Command)
+		}
 	}
 	if more := len(rows) - len(newest(rows, n)); more > 0 {
 		command := "rein review queue -n 0"

@@ -141,6 +141,10 @@ func (s *session) printSigned(c gate.Change, result pulls.Signed) error {
 	for i, f := range r.Files {
 		files[i] = f.Path
 	}
+	var missing []gate.Problem
+	if r.Kind == notes.Override {
+		missing = s.stillMissing(c)
+	}
 	if s.json {
 		return s.printJSON(struct {
 			OK     bool        `json:"ok"`
@@ -153,7 +157,9 @@ func (s *session) printSigned(c gate.Change, result pulls.Signed) error {
 			Sent   bool        `json:"sent"`
 			Posted bool        `json:"posted,omitempty"`
 			Status *api.Status `json:"status,omitempty"`
-		}{true, r.Kind, r.By, c, files, r.Branch, r.Late, result.Sent, result.Posted, result.Status})
+			// Missing is what an overridden change still needs before it can land.
+			Missing []gate.Problem `json:"missing,omitempty"`
+		}{true, r.Kind, r.By, c, files, r.Branch, r.Late, result.Sent, result.Posted, result.Status, missing})
 	}
 	line := map[notes.Kind]string{notes.Approve: "Approved ", notes.Reject: "Rejected ", notes.Override: "Overrode "}[r.Kind] + describe(c)
 	if result.ByBot {
@@ -168,7 +174,7 @@ func (s *session) printSigned(c gate.Change, result pulls.Signed) error {
 	}
 	s.sayPosted(result)
 	if r.Kind == notes.Override {
-		s.say("It may land on " + r.Branch + " once. Its review is then owed, until a colleague has given it.")
+		s.sayOverridden(r.Branch, missing)
 	}
 	if r.Late && r.Kind == notes.Approve {
 		s.say("It is on " + r.Branch + " already, so this approval is late.")
@@ -180,4 +186,35 @@ func (s *session) printSigned(c gate.Change, result pulls.Signed) error {
 		s.say("Stage all of it with: git add --all")
 	}
 	return nil
+}
+
+// stillMissing returns what keeps an overridden change from landing. The override is stored by now, so a fault here is only a warning.
+func (s *session) stillMissing(c gate.Change) []gate.Problem {
+	v, err := s.project.Check(gate.AtMerge, c)
+	if err != nil {
+		s.warn("cannot tell what else it needs: " + err.Error())
+	}
+	if !v.Blocks() {
+		return nil
+	}
+	return v.Problems
+}
+
+func (s *session) sayOverridden(branch string, missing []gate.Problem) {
+	for _, p := range missing {
+		s.say("It cannot land yet: " + p.Summary + " (" + string(p.Code) + ")")
+		var t table
+		for _, d := range p.Details {
+			t.add(d.Label, d.Text)
+		}
+		for _, fix := range p.Fixes {
+			t.add(fix.Label, fix.Command)
+		}
+		t.print(s.stdout, "  ")
+	}
+	lead := "It may land on "
+	if len(missing) > 0 {
+		lead = "After that, it may land on "
+	}
+	s.say(lead + branch + " once. Its review is then owed, until a colleague has given it.")
 }

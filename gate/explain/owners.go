@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -48,6 +49,10 @@ func (r Refusal) tally(o *policy.Ownership) (w problem.Wanted, isMet bool, err e
 	approved, err := r.approvers(o.Approvals())
 	t := o.Tally(approved, r.Rules.OnlyAuthorOf(r.Span.Commits()), func(m *policy.Member) bool { return slices.Contains(consented, m) })
 	w = problem.Wanted{Rule: o.Name, Source: o.Source, Have: t.Have, Needs: o.Count, Colleagues: t.Colleagues, Unknown: o.Unknown}
+	w.Elsewhere = map[string]string{}
+	for name, group := range o.Groups {
+		w.Elsewhere[name] = policy.InGroup(group)
+	}
 	if t.Unsigned != nil {
 		w.Unsigned = t.Unsigned.Name()
 	}
@@ -110,7 +115,7 @@ func (r Refusal) nameWanted(p *problem.Problem, wanted []problem.Wanted) {
 	isStuck := func(w problem.Wanted) bool { return len(w.Unknown) > 0 && len(w.Waiting)+w.Colleagues < w.Needs-w.Have }
 	if i := slices.IndexFunc(wanted, isStuck); i >= 0 {
 		name := wanted[i].Unknown[0]
-		p.Add("first", HowToResolve(name)+"; or land a change that takes "+name+" out of the rule")
+		p.Add("first", HowToResolve(name)+"; or land a change that takes "+name+" out of "+cmp.Or(wanted[i].Elsewhere[name], "the rule"))
 	}
 }
 

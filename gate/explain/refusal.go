@@ -43,6 +43,9 @@ func (r Refusal) Problems() ([]problem.Problem, error) {
 		return nil, err
 	}
 	r.nameWanted(&problems[0], wanted)
+	if err := r.markUsersTurn(&problems[0]); err != nil {
+		return nil, err
+	}
 	return problems, r.nameExceptions(&problems[0])
 }
 

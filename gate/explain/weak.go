@@ -265,6 +265,11 @@ func (r Refusal) nameApprovers(p *problem.Problem, edge verify.Edge) error {
 			}
 		}
 	}
+	// Beside an approval of the whole, an author's approval of their own part would read as if they had done all that they can.
+	isPartial := func(review verify.Review) bool { return !r.approvesAllCommits(review.Entry) }
+	if whole := slices.DeleteFunc(slices.Clone(reviews), isPartial); len(whole) > 0 {
+		reviews = whole
+	}
 	for _, reviewer := range Reviewers(reviews) {
 		p.Add("approved so far by", reviewer.String())
 	}

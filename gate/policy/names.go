@@ -70,6 +70,29 @@ func (d directory) resolve(names []Name) (people []*Member, unknown []Name) {
 	return people, unknown
 }
 
+// groupsNaming maps each of the unknown names that is not among the written ones to the group, reached from those, that holds it.
+func (d directory) groupsNaming(unknown, written []Name) map[string]string {
+	groups := map[string]string{}
+	seen := slices.Clone(written)
+	for i := 0; i < len(seen) && len(unknown) > 0; i++ {
+		for _, member := range d.membersOf(seen[i]) {
+			if slices.Contains(seen, member) {
+				continue
+			}
+			seen = append(seen, member)
+			if slices.Contains(unknown, member) {
+				groups[string(member)] = string(seen[i])
+			}
+		}
+	}
+	return groups
+}
+
+// InGroup words the place of a name that a group holds.
+func InGroup(group string) string {
+	return "the group " + group + ", under [review.groups] in " + PolicyFile
+}
+
 func (d directory) membersOf(name Name) []Name {
 	if len(d.groups) == 0 || !strings.HasPrefix(string(name), "@") {
 		return nil

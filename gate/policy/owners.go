@@ -181,7 +181,11 @@ func (o *owners) rulesFor(path string) (found []*Ownership) {
 	return found
 }
 
+// entriesFor finds none for someone who works alone: CODEOWNERS says which colleague to ask, and they have none.
 func (o *owners) entriesFor(path string) (found []*Ownership) {
+	if o.team.People() < 2 {
+		return nil
+	}
 	file := o.file()
 	if file == nil {
 		return nil
@@ -211,7 +215,7 @@ func (o *owners) ownership(name string, names []Name, count int) *Ownership {
 	made := &Ownership{Name: name, Source: PolicyFile, Count: cmp.Or(count, 1), index: o}
 	if len(names) > 0 {
 		listed, unknown := o.resolve(names)
-		made.Owners, made.Unknown = listed, spelt(unknown)
+		made.Owners, made.Unknown, made.Groups = listed, spelt(unknown), o.groupsNaming(unknown, names)
 	}
 	return made
 }
@@ -248,7 +252,13 @@ func (o *owners) fault(r OwnerRule) string {
 	message := fmt.Sprintf("the rule for %s can never be met: it needs %s, and its listed owners are %s",
 		r.name(), text.Count(count, "approval"), people(len(listed)))
 	if len(unknown) > 0 {
-		message += "; no listed person answers to " + text.Join(unknown)
+		names, groups := spelt(unknown), o.groupsNaming(unknown, r.Owners)
+		for i, name := range names {
+			if group := groups[name]; group != "" {
+				names[i] += " (" + InGroup(group) + ")"
+			}
+		}
+		message += "; no listed person answers to " + text.Join(names)
 	}
 	return message
 }

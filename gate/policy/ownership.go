@@ -15,6 +15,8 @@ type Ownership struct {
 	Owners  []*Member // nil where any listed person will do
 	Unknown []string  // the owners that no listed person answers to
 	Count   int
+	// Groups holds the policy's group that names an unknown owner, where the rule itself does not.
+	Groups map[string]string
 
 	index *owners
 	// lenient is the rule without its unknown owners, for the files that could mend it.
@@ -28,6 +30,17 @@ func (o *Ownership) String() string {
 		names = append(names, m.Name())
 	}
 	return fmt.Sprintf("%s: %d of %s", o.Name, o.Count, cmp.Or(text.Some(names, 6), "any colleagues"))
+}
+
+// AsksOfColleagues is String for a change by the author, who cannot be one of its reviewers. The author may be nil.
+func (o *Ownership) AsksOfColleagues(author *Member) string {
+	isAuthor := func(m *Member) bool { return author != nil && m.Name() == author.Name() }
+	rest := Ownership{Name: o.Name, Owners: slices.DeleteFunc(slices.Clone(o.Owners), isAuthor), Unknown: o.Unknown, Count: o.Count}
+	if o.NeedsEachOwner() && len(rest.Owners) > 0 && len(rest.Owners) < o.Count {
+		rest.Count = len(rest.Owners)
+		return rest.String() + ", and one other colleague"
+	}
+	return rest.String()
 }
 
 // Match reports whether the rule is about the file.

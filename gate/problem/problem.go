@@ -60,6 +60,8 @@ type Problem struct {
 	Wanted []Wanted `json:"owner_rules,omitempty"`
 	// NeedsOthers is set where the change's author cannot apply the fixes alone.
 	NeedsOthers bool `json:"needs_others,omitempty"`
+	// AwaitsUser is set where the user is one of the people whose approval it needs, even if they wrote part of it.
+	AwaitsUser bool `json:"-"`
 	// NeedsPerson is set where no model's review would do.
 	NeedsPerson bool `json:"-"`
 }

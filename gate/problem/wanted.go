@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,8 @@ type Wanted struct {
 	Unsigned string `json:"unsigned,omitempty"`
 	// Unknown holds the owners that no listed person answers to.
 	Unknown []string `json:"unknown,omitempty"`
+	// Elsewhere says where an unknown owner is named, if that is not in Source.
+	Elsewhere map[string]string `json:"unknown_named_in,omitempty"`
 }
 
 func (w Wanted) String() string {
@@ -32,9 +35,25 @@ func (w Wanted) String() string {
 		parts = append(parts, w.Unsigned+" is named as the author, and must sign for it with an approval too")
 	}
 	if len(w.Unknown) > 0 {
-		parts = append(parts, "no listed person answers to "+text.Some(w.Unknown, 5)+" ("+w.Source+")")
+		parts = append(parts, "no listed person answers to "+w.unknownByPlace())
 	}
 	return strings.Join(parts, "; ")
+}
+
+func (w Wanted) unknownByPlace() string {
+	var places []string
+	names := map[string][]string{}
+	for _, name := range w.Unknown {
+		place := cmp.Or(w.Elsewhere[name], w.Source)
+		if names[place] == nil {
+			places = append(places, place)
+		}
+		names[place] = append(names[place], name)
+	}
+	for i, place := range places {
+		places[i] = text.Some(names[place], 5) + " (" + place + ")"
+	}
+	return strings.Join(places, " or ")
 }
 
 func (w Wanted) awaited() string {

@@ -22,9 +22,15 @@ type Debt struct {
 	RejectedBy string `json:"rejected_by,omitempty"`
 	// Needs says what the owner rules ask of its review.
 	Needs string `json:"needs,omitempty"`
+	// Author is the member of a team who alone made the commits, and so cannot review them. IsOwn is set where that is the user.
+	Author string `json:"author,omitempty"`
+	IsOwn  bool   `json:"own,omitempty"`
 	// Unfetched is set where the commits are newer than this clone's records, and so may well be approved.
 	Unfetched bool `json:"unfetched,omitempty"`
 }
+
+// IsOwnDebt reports whether the row is the user's own landed work, and waits for a colleague's review.
+func (r Row) IsOwnDebt() bool { return r.Debt != nil && r.Debt.IsOwn && r.Debt.RejectedBy == "" }
 
 // An account is what one protected branch owed when it was last judged. Judging all of a
 // history takes too long for every status, so the next look starts where this one leaves off.
@@ -44,7 +50,7 @@ func (s *survey) owed() (rows []Row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	file := filepath.Join(s.Repo.StateDir(), "owed.v1.json")
+	file := filepath.Join(s.Repo.StateDir(), "owed.v2.json")
 	stored, _ := os.ReadFile(file)
 	var before map[string]account
 	if json.Unmarshal(stored, &before) != nil {
@@ -60,6 +66,12 @@ func (s *survey) owed() (rows []Row, err error) {
 	}
 	if data, err := json.Marshal(now); err == nil && !slices.Equal(data, stored) {
 		_ = state.Write(file, data, 0o600)
+	}
+	for _, r := range rows {
+		if r.Debt.Author != "" {
+			user := s.User.Member(s.home.Rules.Team)
+			r.Debt.IsOwn = user != nil && user.Name() == r.Debt.Author
+		}
 	}
 	return rows, nil
 }
@@ -146,7 +158,11 @@ func (s *survey) rowsOf(b gate.Protected, debts []gate.Debt) ([]Row, error) {
 	for i, d := range debts {
 		tip := d.Commits[len(d.Commits)-1]
 		rows[i] = rowOf(Owed, b.Name, cmp.Or(d.From, s.Repo.EmptyTree).Short()+".."+tip.ID.Short(), d.Commits, sizes[i])
-		rows[i].Debt = &Debt{Override: d.Override, RejectedBy: d.RejectedBy, Needs: needsOf(d)}
+		author := s.authorOf(d)
+		rows[i].Debt = &Debt{Override: d.Override, RejectedBy: d.RejectedBy, Needs: needsOf(d, author)}
+		if author != nil {
+			rows[i].Debt.Author = author.Name()
+		}
 		rows[i].Command = "rein review open " + rows[i].Change
 		hasMerge := slices.ContainsFunc(d.Commits, func(c git.Commit) bool { return len(c.Parents) != 1 })
 		if d.RejectedBy != "" && !hasMerge {
@@ -156,10 +172,22 @@ func (s *survey) rowsOf(b gate.Protected, debts []gate.Debt) ([]Row, error) {
 	return rows, nil
 }
 
-func needsOf(d gate.Debt) string {
+// authorOf returns the one member who made a debt's commits. It is nil for someone who works alone, who may review their own.
+func (s *survey) authorOf(d gate.Debt) *gate.Member {
+	if s.home.Rules.People() < 2 {
+		return nil
+	}
+	commits := make([]*git.Commit, len(d.Commits))
+	for i := range commits {
+		commits[i] = &d.Commits[i]
+	}
+	return s.home.Rules.OnlyAuthorOf(commits)
+}
+
+func needsOf(d gate.Debt, author *gate.Member) string {
 	var rules []string
 	for _, o := range d.Owners[:min(len(d.Owners), 3)] {
-		rules = append(rules, o.String())
+		rules = append(rules, o.AsksOfColleagues(author))
 	}
 	return strings.Join(rules, "; ")
 }

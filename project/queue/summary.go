@@ -65,6 +65,12 @@ func (s *survey) summarise(branches []*branch, summary *Summary) error {
 	return err
 }
 
+// IsAllOwnDebts reports whether all that the queue holds is the user's own landed work, which a colleague must review.
+func (s Summary) IsAllOwnDebts() bool {
+	isUsersTask := func(r Row) bool { return !r.IsOwnDebt() }
+	return len(s.Owed) > 0 && len(s.Waiting)+len(s.Answered) == 0 && !slices.ContainsFunc(s.Owed, isUsersTask)
+}
+
 // String names the branches, and leaves out what is owed.
 func (s Summary) String() string {
 	const most = 3

@@ -88,6 +88,9 @@ func (d Debt) String() string {
 	if d.RejectedBy != "" {
 		return d.RejectedBy + " rejected it, and it is not reverted; " + how
 	}
+	if d.IsOwn {
+		how += "; it waits for a colleague"
+	}
 	if d.Needs != "" {
 		return how + "; it needs, for " + d.Needs
 	}

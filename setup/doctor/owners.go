@@ -53,6 +53,9 @@ func filesNaming(rules gate.Rules, owner string) (files []string) {
 	for _, rule := range rules.Review.Rules {
 		inPolicy = inPolicy || slices.ContainsFunc(rule.Owners, isOwner)
 	}
+	for _, members := range rules.Review.Groups {
+		inPolicy = inPolicy || slices.ContainsFunc(members, isOwner)
+	}
 	if inPolicy {
 		files = append(files, gate.PolicyFile)
 	}

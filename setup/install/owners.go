@@ -23,7 +23,8 @@ func ownersText(p *project.Project) string {
 		if data == nil || err != nil {
 			continue
 		}
-		written := "\n[review]\n# The owners in " + location + " must approve changes to their paths.\ncodeowners = true\n"
+		written := "\n[review]\n# Once two people are listed, the owners in " + location + " must approve changes to their paths.\n" +
+			"codeowners = true\n"
 		file := codeowners.Parse(location, data, "")
 		isInDoubt := file.Guessed || file.Dialect != forge || location != firstPresent(p, codeowners.Locations(""))
 		if forge != "" && isInDoubt && slices.Contains(places, location) {

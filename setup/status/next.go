@@ -23,6 +23,9 @@ func NextStep(p *project.Project, r Report) (command, advice string) {
 	if command == "" && r.Branch != nil && r.Branch.OK && !p.Private {
 		return "", "merge it on the forge"
 	}
+	if r.Queue != nil && r.Queue.IsAllOwnDebts() && command == r.Queue.Owed[0].Command {
+		return command, "ask a colleague to run"
+	}
 	if !strings.HasPrefix(command, "rein review approve ") {
 		return command, ""
 	}
@@ -86,6 +89,8 @@ func nextCommand(p *project.Project, r Report) string {
 		return r.resumeCommand()
 	case r.Queue != nil && slices.ContainsFunc(r.Queue.Owed, func(row queue.Row) bool { return row.Debt.Unfetched }):
 		return "rein sync"
+	case r.Queue != nil && r.Queue.IsAllOwnDebts():
+		return r.Queue.Owed[0].Command
 	case r.Queue != nil:
 		return "rein review queue"
 	default:
@@ -100,7 +105,11 @@ func (r Report) canContinue() bool {
 }
 
 func awaitsColleague(p *project.Project, j *project.Judged) bool {
-	return !j.OK && j.Problems[0].NeedsOthers && !isRejected(j.Problems[0]) && madeAny(p, j.Change)
+	if j.OK {
+		return false
+	}
+	first := j.Problems[0]
+	return first.NeedsOthers && !first.AwaitsUser && !isRejected(first) && madeAny(p, j.Change)
 }
 
 // towardsLanding is for a branch that is ready. It returns "" where the remote has it, and only the merge is left.
