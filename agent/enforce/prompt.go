@@ -9,6 +9,7 @@ import (
 )
 
 // Prompted keeps a person's prompt, if there is one, and returns what reviewers have said since the agent last heard.
+// The prompt that starts a turn takes one git status.
 func (s Session) Prompted(words string) (feedback string, err error) {
 	place, policy, err := s.here()
 	if policy == nil || err != nil || place.Is(project.Workshop) {

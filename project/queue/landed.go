@@ -50,8 +50,11 @@ func (s *survey) dropLanded(branches []*branch, m *memory) ([]*branch, error) {
 
 // isGrantedRequest reports whether the branch is a request to join whose keys the target has listed, perhaps on other lines.
 func (s *survey) isGrantedRequest(b *branch) (bool, error) {
+	if len(b.names) == 0 || len(b.files) != 1 || b.files[0].Path != gate.SignersFile {
+		return false, nil
+	}
 	email, isRequest := strings.CutPrefix(b.names[0], gate.JoinPrefix)
-	if !isRequest || len(b.files) != 1 || b.files[0].Path != gate.SignersFile {
+	if !isRequest {
 		return false, nil
 	}
 	return s.WasGranted(email, b.tip().ID, b.target.ref.ID)
