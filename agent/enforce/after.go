@@ -74,6 +74,12 @@ func (s Session) undefinedWork(mayHaveChanged bool) (notice string, err error) {
 		return "", err
 	}
 	m := s.recall(place)
+	if m.setAsideOthersWork(place.Top, changed) {
+		// A later call may change the folder of a deleted file, and so hide when that was deleted.
+		if err := m.save(); err != nil {
+			return "", err
+		}
+	}
 	files := slices.DeleteFunc(policy.Source(news(changed, m.Noticed)), func(file string) bool {
 		return task != nil && changed[file] < task.Ended.UnixNano() && !task.Ended.IsZero()
 	})

@@ -2,6 +2,7 @@ package enforce
 
 import (
 	"errors"
+	"time"
 
 	"rein/project"
 	"rein/project/asked"
@@ -9,7 +10,7 @@ import (
 )
 
 // Prompted keeps a person's prompt, if there is one, and returns what reviewers have said since the agent last heard.
-// The prompt that starts a turn takes one git status.
+// While the records stay as they are, it starts no process.
 func (s Session) Prompted(words string) (feedback string, err error) {
 	place, policy, err := s.here()
 	if policy == nil || err != nil || place.Is(project.Workshop) {
@@ -20,8 +21,11 @@ func (s Session) Prompted(words string) (feedback string, err error) {
 		err = s.asking(place).Prompted(words)
 	}
 	m := s.recall(place)
-	hasNews := !s.DeafAtPrompt && m.Looked != stampOf(place)
-	if m.InTurn && !hasNews {
+	if m.TurnBegan.IsZero() {
+		m.TurnBegan = time.Now()
+		err = errors.Join(err, m.save())
+	}
+	if s.DeafAtPrompt || m.Looked == stampOf(place) {
 		return "", err
 	}
 	p, openErr := place.Open()
@@ -29,32 +33,9 @@ func (s Session) Prompted(words string) (feedback string, err error) {
 		return "", errors.Join(err, openErr)
 	}
 	defer p.Close()
-	if !m.InTurn {
-		err = errors.Join(err, m.startTurn(p))
-	}
-	if hasNews {
-		p.User.ActAs(s.Agent)
-		feedback = m.feedback(p, feedbackLimit)
-	}
+	p.User.ActAs(s.Agent)
+	feedback = m.feedback(p, feedbackLimit)
 	return feedback, errors.Join(err, m.save())
-}
-
-// startTurn sets aside what others have changed or committed since the last stop, so that the agent does not answer for it.
-func (m *memory) startTurn(p *project.Project) error {
-	asked := p.Repo.StartStatus()
-	changed, err := p.Changed(asked)
-	if err != nil {
-		return err
-	}
-	if m.Found == nil {
-		m.Found = project.Changes{}
-	}
-	for _, file := range news(changed, m.Recorded) {
-		m.Found[file] = changed[file]
-	}
-	status, _ := asked()
-	m.InTurn, m.Head, m.Recorded, m.Noticed = true, status.Head, changed, changed
-	return nil
 }
 
 // Idle says that the turn is over, however it ended. What changes from now on is not of its prompt.

@@ -125,8 +125,8 @@ func Describe(lead string, p gate.Problem) string {
 type memory struct {
 	Started time.Time
 	Head    git.ID // as the session found it, or last recorded it
-	// InTurn is set from a prompt to the next stop. What changes at other times is not the agent's work.
-	InTurn bool
+	// TurnBegan is the time of the first prompt since the last stop, or zero. What changed between those is not the agent's work.
+	TurnBegan time.Time
 	// Found is the uncommitted work that was there when it started, or appeared between its turns.
 	Found project.Changes
 	// Recorded is the uncommitted work that is not this session's, or is in the trail.

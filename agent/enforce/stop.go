@@ -55,7 +55,7 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 		return "", err
 	}
 	m := s.recall(place)
-	w, err := workSince(p, m, asked)
+	w, err := workSince(p, &m, asked)
 	if err != nil {
 		return "", err
 	}
@@ -72,8 +72,8 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 		w.files, lastWords = slices.Sorted(maps.Keys(w.changed)), m.Said+"\n\n"+lastWords
 		hasWorked, mayRemind = true, false
 	}
-	wasInTurn := m.InTurn
-	m.Said, m.InTurn = "", false
+	wasInTurn := !m.TurnBegan.IsZero()
+	m.Said, m.TurnBegan, m.Head = "", time.Time{}, w.head
 	if !hasWorked && !wasInTurn && feedback == "" && m.Looked == looked {
 		return "", nil
 	}
@@ -83,7 +83,7 @@ func (s Session) recordWork(lastWords string, mayRemind bool) (reminder string, 
 		if err := t.Add(entry, time.Now()); err != nil {
 			return "", err
 		}
-		m.Head, m.Recorded = w.head, w.changed
+		m.Recorded = w.changed
 	}
 	about := "-"
 	if task != nil {
@@ -116,20 +116,21 @@ type work struct {
 	commits []git.Commit
 }
 
-func workSince(p *project.Project, m memory, asked func() (git.Status, error)) (w work, err error) {
+func workSince(p *project.Project, m *memory, asked func() (git.Status, error)) (w work, err error) {
 	if w.changed, err = p.Changed(asked); err != nil {
 		return w, err
 	}
+	m.setAsideOthersWork(p.Top, w.changed)
 	status, _ := asked()
 	w.head, w.files = status.Head, news(w.changed, m.Recorded)
 	if known, err := p.Repo.Has(m.Head); !known || w.head == "" || w.head == m.Head {
 		return w, err
 	}
-	// Commits that a pull or a switch brought in are not this session's work.
+	// Commits that a pull or a switch brought in, or that were made before the turn, are not this session's work.
 	w.commits, err = p.Repo.FirstParents(w.head, m.Head, 20)
 	me, _ := p.User.Email()
 	w.commits = slices.DeleteFunc(w.commits, func(c git.Commit) bool {
-		return !strings.EqualFold(c.Committer, me) || c.Time < m.Started.Unix()
+		return !strings.EqualFold(c.Committer, me) || c.Time < m.Started.Unix() || c.Committed < m.TurnBegan.Unix()
 	})
 	return w, err
 }
