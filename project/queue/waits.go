@@ -20,7 +20,7 @@ func (s *survey) kindOf(b *branch) Kind {
 	isOthers := func(c git.Commit) bool { return len(c.Parents) < 2 && !s.isUsers(rules, me, c.Author) }
 	isOwn := !slices.ContainsFunc(b.commits, isOthers)
 	switch {
-	case b.isBots(), s.hasJoined(b):
+	case b.isBots():
 		return ""
 	case me != nil && rules.People() == 1 && s.waitsAlone(b, isOwn):
 		return Waiting
@@ -109,21 +109,6 @@ func (b *branch) waitsForOwners(me *gate.Member) (isWanted, waits bool) {
 	return isWanted, waits
 }
 
-// hasJoined reports whether the branch is a request to join whose keys have been listed in some other way.
-func (s *survey) hasJoined(b *branch) bool {
-	if !strings.HasPrefix(b.names[0], gate.JoinPrefix) || len(b.files) != 1 || b.files[0].Path != gate.SignersFile {
-		return false
-	}
-	member := b.target.rules.Named(strings.TrimPrefix(b.names[0], gate.JoinPrefix))
-	asked, _ := s.Gate.RulesAt(b.tip().ID) // a request that cannot be read waits
-	if member == nil || asked == nil {
-		return false
-	}
-	return !slices.ContainsFunc(asked.Signers, func(line gate.Signer) bool {
-		return slices.Contains(line.Emails, member.Name()) && b.target.rules.Holder(line.Key) != member
-	})
-}
-
 // isBots reports whether a bot has signed all of the branch, which stays inside its paths and so needs nobody.
 func (b *branch) isBots() bool {
 	rules := b.target.rules
@@ -142,10 +127,18 @@ func (b *branch) isWatchedBy(r policy.Requirement) bool {
 
 // meets reports whether enough people have vouched for the branch. Where one will do, several may each have done a part.
 func (b *branch) meets(r policy.Requirement) bool {
-	if r.Count == 1 {
-		return b.covers(r.Watches, func(e *notes.Entry) bool { return b.counts(e, r) })
+	if r.Count > 1 {
+		return len(b.whoMeets(r)) >= r.Count
 	}
-	return len(b.whoMeets(r)) >= r.Count
+	// Someone who wrote a part of what they approved needs another person beside them.
+	isEnough := func(e *notes.Entry) bool { return b.counts(e, r) && (!r.Independent || !isPartlyOwn(b.target.rules, e)) }
+	return b.covers(r.Watches, isEnough) || (r.Independent && len(b.whoMeets(r)) > 1)
+}
+
+// isPartlyOwn reports whether a person's record is about some commit that they wrote.
+func isPartlyOwn(rules *gate.Rules, e *notes.Entry) bool {
+	m := rules.Reviewer(e)
+	return e.ByHand() && slices.ContainsFunc(e.Makers, func(makers [2]string) bool { return rules.Uses(m, "", makers[0]) })
 }
 
 // whoMeets lists those who have done their part of a requirement.
