@@ -114,7 +114,7 @@ func (k *keeper) record(found []difference, failure error) error {
 			err = errors.Join(err, k.recordCall(&k.Open[i], byCall[i], failure))
 		}
 	}
-	k.forgetRestored()
+	k.forgetRestored(found)
 	// An edit is over once its files have changed, as its end may never be reported.
 	k.Open = slices.DeleteFunc(k.Open, func(c openCall) bool { return !c.Opaque && c.Step != 0 })
 	return err

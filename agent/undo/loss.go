@@ -21,6 +21,9 @@ type loss struct {
 	Was     Version `json:"was"`
 	Since   int     `json:"since"`
 	Stashed bool    `json:"stashed,omitzero"`
+	// Entry is the commit that the stash made of it, and Base the blob that it was an edit of.
+	Entry git.ID `json:"entry,omitzero"`
+	Base  git.ID `json:"base,omitzero"`
 }
 
 // noteLosses finds the losses among a step's differences, and returns them in the order of their paths.
@@ -37,10 +40,13 @@ func (k *keeper) noteLosses(step Step, in *turn, found []difference, opaque bool
 		}
 	}
 	gone := k.withoutExpendable(k.vanished(suspects))
-	stashed := k.stashed(gone, opaque)
+	entry, stashed := k.latestStash(gone, opaque)
 	slices.SortStableFunc(gone, func(a, b suspect) int { return cmp.Or(cmp.Compare(a.Path, b.Path), compareBool(a.Staged, b.Staged)) })
 	for _, s := range slices.CompactFunc(gone, func(a, b suspect) bool { return a.Path == b.Path }) {
 		l := loss{Step: step.ID, Time: time.Now(), Path: s.Path, Was: s.Before, Since: s.since, Stashed: stashed[s.latest.ID]}
+		if l.Stashed {
+			l.Entry, l.Base = entry, s.old.Base
+		}
 		if k.isMostlyIn(s.Before, s.latest) {
 			l.Was, l.Since = s.latest, step.ID // with the agent's edits, which took little away
 		}
@@ -77,7 +83,7 @@ func (k *keeper) suspect(d difference, step int, turn string) suspect {
 
 func (k *keeper) tell(in *turn, step Step, losses []loss) {
 	if in != nil && len(losses) > 0 {
-		in.tell(groupLosses(losses)[0].notice(step))
+		in.tell(k.groupLosses(losses)[0].notice(step))
 	}
 }
 
@@ -116,13 +122,19 @@ func isToolsOwn(path Path) bool {
 	return generated.Always(string(path)) || (path.isFolder() && generated.Likely(string(path)))
 }
 
-// forgetRestored drops the losses whose work is back, or that are too old to matter.
-func (k *keeper) forgetRestored() {
+// forgetRestored drops the losses whose work is back, or that are too old to matter. Work that has just come back
+// is not that turn's own, so losing it again is a loss too.
+func (k *keeper) forgetRestored(found []difference) {
 	s := k.snapshot
 	before := len(s.Losses)
 	s.Losses = slices.DeleteFunc(s.Losses, func(l loss) bool {
 		now := s.Files[l.Path]
-		return time.Since(l.Time) > lossLife || (now.Exists() && now.ID == l.Was.ID)
+		i := slices.IndexFunc(found, func(d difference) bool { return d.Path == l.Path && !d.Staged })
+		isBack := now.Exists() && (now.ID == l.Was.ID || (i >= 0 && k.isUnstashed(l)))
+		if isBack && i >= 0 {
+			k.credit(found[i], credit{})
+		}
+		return isBack || time.Since(l.Time) > lossLife
 	})
 	s.edited = s.edited || len(s.Losses) != before
 }

@@ -96,6 +96,9 @@ func (p *Plan) add(t Tree, path Path, now Version, chain []link) {
 		}
 		target = l.Before
 	}
+	if left.Why != "" && p.Request.Lost != 0 {
+		target = now // half of the way back may hold less of the work than the file does
+	}
 	if target != now {
 		if why := t.whyUnavailable(target); why != "" {
 			target, left.Why = now, why

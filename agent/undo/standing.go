@@ -23,9 +23,11 @@ func (t Tree) Dismiss() error {
 
 // A Loss is the work that vanished in one step.
 type Loss struct {
-	Step    int       `json:"step"`
-	Kept    []Path    `json:"kept"`
-	Stashed []Path    `json:"stashed,omitempty"` // kept too; git stashed them, but its stash may have changed since
+	Step    int    `json:"step"`
+	Kept    []Path `json:"kept"`
+	Stashed []Path `json:"stashed,omitempty"` // kept too, and put in git's stash
+	// Unstash is the command that brings those back.
+	Unstash string    `json:"unstash,omitempty"`
 	NotKept []NotKept `json:"not_kept,omitempty"`
 }
 
@@ -56,7 +58,7 @@ func Describe(notKept []NotKept) string {
 }
 
 // groupLosses takes losses in the order of their steps.
-func groupLosses(losses []loss) (groups []Loss) {
+func (t Tree) groupLosses(losses []loss) (groups []Loss) {
 	for i, l := range losses {
 		if i == 0 || l.Step != losses[i-1].Step {
 			groups = append(groups, Loss{Step: l.Step})
@@ -66,6 +68,9 @@ func groupLosses(losses []loss) (groups []Loss) {
 			g.NotKept = append(g.NotKept, NotKept{l.Path, l.Was.NotKept})
 		case l.Stashed:
 			g.Stashed = append(g.Stashed, l.Path)
+			if g.Unstash == "" {
+				g.Unstash = t.unstashCommand(l.Entry, l.Step)
+			}
 		default:
 			g.Kept = append(g.Kept, l.Path)
 		}
@@ -90,7 +95,7 @@ func (l Loss) notice(step Step) string {
 	case len(l.Kept) > 0:
 		lines = append(lines, fmt.Sprintf("unless the user asked for that, tell them, and bring it back: rein undo --lost %d --yes", l.Step))
 	case len(l.Stashed) > 0:
-		lines = append(lines, fmt.Sprintf("before you stop, bring it back: rein undo --lost %d --yes", l.Step))
+		lines = append(lines, "before you stop, bring it back: "+l.Unstash)
 	default:
 		lines = append(lines, "tell the user")
 	}
@@ -114,8 +119,8 @@ func (t Tree) Standing() Standing {
 	if err = cmp.Or(t.store.checkWritable(), err); err != nil {
 		a.Failure = err.Error()
 	}
-	open := slices.DeleteFunc(s.Losses, func(l loss) bool { return time.Since(l.Time) > lossLife || t.isBack(l) })
-	return Standing{Lost: groupLosses(open), NotKept: s.notKept(), Failure: a.Failure}
+	open := slices.DeleteFunc(s.Losses, func(l loss) bool { return time.Since(l.Time) > lossLife || t.isBack(l) || t.isUnstashed(l) })
+	return Standing{Lost: t.groupLosses(open), NotKept: s.notKept(), Failure: a.Failure}
 }
 
 func (t Tree) isBack(l loss) bool {

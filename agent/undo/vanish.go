@@ -96,15 +96,6 @@ func (k *keeper) withDroppedCommits(found []difference) (kept []difference) {
 	return kept
 }
 
-// stashed returns the content of the latest stash, if that may hold what has gone.
-func (k *keeper) stashed(gone []suspect, opaque bool) map[git.ID]bool {
-	if len(gone) == 0 || !opaque || k.snapshot.Heads[""] == "" {
-		return nil
-	}
-	changes, _ := k.repository("").Stashed() // with no stash it fails
-	return newContent(changes)
-}
-
 // contents returns a file's two versions, if both can be read and are small enough.
 func (k *keeper) contents(d difference) (before, after []byte, ok bool) {
 	afterFile := k.store.object(d.After.ID)

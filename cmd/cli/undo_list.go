@@ -229,8 +229,7 @@ func lossRows(standing undo.Standing) (t table) {
 			t.add("lost", fmt.Sprintf("%s; to bring back: rein undo --lost %d", undo.Names(loss.Kept, 10), loss.Step))
 		}
 		if len(loss.Stashed) > 0 {
-			names := undo.Names(loss.Stashed, 10)
-			t.add("lost", fmt.Sprintf("%s went into the stash; to bring back: rein undo --lost %d", names, loss.Step))
+			t.add("lost", undo.Names(loss.Stashed, 10)+" went into the stash; to bring back: "+loss.Unstash)
 		}
 		if len(loss.NotKept) > 0 {
 			t.add("lost", undo.Describe(loss.NotKept)+"; there is no copy")

@@ -99,6 +99,12 @@ func (w WorkTree) LatelyCommitted() ([]Change, error) {
 	return rawChanges(out), err
 }
 
+// Commit returns the commit that a name stands for, or "".
+func (w WorkTree) Commit(name string) ID {
+	id, _ := w.command("rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}").Line()
+	return ID(id)
+}
+
 // Stashed returns the changes in the latest stash, its untracked files too.
 func (w WorkTree) Stashed() ([]Change, error) {
 	out, err := w.command("stash", "show", "--include-untracked", "--raw", "-z", "--no-abbrev", "--no-renames").Output()
