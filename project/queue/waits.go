@@ -131,7 +131,9 @@ func (b *branch) meets(r policy.Requirement) bool {
 		return len(b.whoMeets(r)) >= r.Count
 	}
 	// Someone who wrote a part of what they approved needs another person beside them.
-	isEnough := func(e *notes.Entry) bool { return b.counts(e, r) && (!r.Independent || !isPartlyOwn(b.target.rules, e)) }
+	isEnough := func(e *notes.Entry) bool {
+		return b.counts(e, r) && (!r.Independent || !isPartlyOwn(b.target.rules, e))
+	}
 	return b.covers(r.Watches, isEnough) || (r.Independent && len(b.whoMeets(r)) > 1)
 }
 
