@@ -43,8 +43,11 @@ func (p *Project) Standing(asked func() (git.Status, error), all bool) (s Standi
 	if op.Command != "" {
 		s.Underway = new(wayOn(op, status))
 	}
-	if len(s.Unmerged) > 0 || op.SkipsHooks() || (op.Pending && len(status.Staged) == 0) {
+	if len(s.Unmerged) > 0 || op.SkipsHooks() || (op.NeedsChange() && len(status.Staged) == 0) {
 		return s, nil
+	}
+	if op.Pending {
+		status.Unstaged = nil // continuing commits the index, even where a merge's resolution leaves that as HEAD has it
 	}
 	c, err := p.Gate.Uncommitted(status, (all || p.Private) && !op.Pending)
 	s.Uncommitted, err = p.Judge(gate.AtCommit, c, err)
