@@ -64,7 +64,7 @@ func nextCommand(p *project.Project, r Report) string {
 	case oneStep != "":
 		return oneStep
 	case r.Uncommitted != nil && !r.Uncommitted.OK:
-		return bestFix(r, r.Uncommitted)
+		return bestFix(r, r.Uncommitted, r.Uncommitted.Problems[0])
 	case p.Private && r.Task != "":
 		return "rein dod finish"
 	case p.Private:
@@ -77,10 +77,12 @@ func nextCommand(p *project.Project, r Report) string {
 		return r.Landed.leave(p)
 	case r.answerCommand() != "":
 		return r.answerCommand()
+	case r.Branch != nil && slices.ContainsFunc(r.Branch.Problems, isAboutChecks) && awaitsColleague(p, r.Branch):
+		return checkCommand(r, r.Branch) // the author need not wait for the review to do that
 	case r.Branch != nil && awaitsColleague(p, r.Branch) && hasRemote(p):
 		return p.TowardsReview(r.Branch.Change.Tip)
 	case r.Branch != nil && !r.Branch.OK:
-		return bestFix(r, r.Branch)
+		return bestFix(r, r.Branch, r.Branch.Problems[0])
 	case r.Branch != nil:
 		return towardsLanding(p, r.Branch.Change.Tip)
 	case r.Failing != nil:
@@ -155,16 +157,26 @@ func madeAny(p *project.Project, c gate.Change) bool {
 	return slices.ContainsFunc(c.Committed(), func(commit git.Commit) bool { return strings.EqualFold(commit.Author, me) })
 }
 
-// bestFix picks one fix of the first problem. That is the last, unless a definition of done
-// is missing, or only checks are and they can run on the files as they are.
-func bestFix(r Report, j *project.Judged) string {
-	fixes := j.Problems[0].Fixes
+// checkCommand runs the checks that a change has yet to pass.
+func checkCommand(r Report, j *project.Judged) string {
+	i := slices.IndexFunc(j.Problems, isAboutChecks)
+	return bestFix(r, j, j.Problems[i])
+}
+
+func isAboutChecks(p gate.Problem) bool {
+	return p.Code == gate.ChecksMissing || p.Code == gate.ChecksFailed
+}
+
+// bestFix picks one fix of a change's problem. That is the last, unless a definition of done
+// is missing, or checks are and they can run on the files as they are.
+func bestFix(r Report, j *project.Judged, problem gate.Problem) string {
+	fixes := problem.Fixes
 	if len(fixes) == 0 {
 		return "rein doctor"
 	}
 	inPlace := len(r.Untracked) == 0 && (r.Uncommitted == nil || j.Change.Source == gate.Unstaged)
-	onlyChecks := j.Unmet != nil && j.Reviewed()
-	if j.Problems[0].Code == gate.DoDMissing || (onlyChecks && inPlace) {
+	needsChecks := j.Unmet != nil && (j.Reviewed() || isAboutChecks(problem))
+	if problem.Code == gate.DoDMissing || (needsChecks && inPlace) {
 		return fixes[0].Command
 	}
 	return fixes[len(fixes)-1].Command
