@@ -71,6 +71,9 @@ type Record struct {
 	// tip as the reviewer knew it. Records of format 1 have neither.
 	Branch string `json:"branch,omitempty"`
 	Tip    ID     `json:"tip,omitempty"`
+	// StartedFrom is the protected branch that uncommitted work was started from, where that is
+	// not Branch. It tells a colleague which range to review, and no verdict depends on it.
+	StartedFrom string `json:"started_from,omitempty"`
 	// Late is set where the branch had taken the change before it was reviewed.
 	Late bool `json:"late,omitempty"`
 

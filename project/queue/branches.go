@@ -9,6 +9,7 @@ import (
 	"rein/gate/history"
 	"rein/gate/review"
 	"rein/internal/git"
+	"rein/notes"
 	"rein/project/pulls"
 )
 
@@ -17,9 +18,12 @@ type target struct {
 	ref   git.Ref
 	name  string // as a command takes it
 	rules *gate.Rules
-	// committed is when its tip was made.
+	// committed is when the branch last moved, here or on a remote.
 	committed int64
 }
+
+// branchName is the same for a protected branch here and on each remote.
+func (t *target) branchName() string { return review.BranchName(t.ref.Name) }
 
 // A branch is work that no protected branch holds.
 type branch struct {
@@ -144,6 +148,16 @@ func (s *survey) placeOnTargets(branches []*branch, g *graph) ([]*branch, error)
 	for _, c := range described {
 		byID[c.ID] = c
 	}
+	lastMoved := map[string]int64{}
+	for _, t := range g.targets {
+		lastMoved[t.branchName()] = max(lastMoved[t.branchName()], byID[t.ref.ID].Committed)
+	}
+	var approvals map[gate.ID][]*notes.Entry
+	if len(lastMoved) > 1 { // with one protected branch there is nothing to choose
+		if approvals, err = s.approvalsByTree(branches); err != nil {
+			return nil, err
+		}
+	}
 	for i, b := range branches {
 		// A branch that has merged its target in starts from the last such merge.
 		for _, id := range edges[i] {
@@ -151,11 +165,15 @@ func (s *survey) placeOnTargets(branches []*branch, g *graph) ([]*branch, error)
 				b.base = byID[id]
 			}
 		}
-		b.target = cmp.Or(g.targetOfPull(b.pull), g.targetOf(b))
+		intended, err := s.authorsTarget(b, g, approvals)
+		if err != nil {
+			return nil, err
+		}
+		b.target = cmp.Or(g.targetOfPull(b.pull), intended, g.targetOf(b))
 		if b.target.rules == nil {
 			rules, _ := s.history.Rules(b.target.ref.ID) // a fault in them shows when the change is judged
 			b.target.rules = cmp.Or(rules, s.home.Rules)
-			b.target.committed = byID[b.target.ref.ID].Committed
+			b.target.committed = lastMoved[b.target.branchName()]
 		}
 	}
 	return slices.DeleteFunc(branches, func(b *branch) bool { return b.base.ID == "" }), nil
