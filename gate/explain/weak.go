@@ -71,6 +71,9 @@ func (r Refusal) flawedEdge(q verify.Question, requirement policy.Requirement, t
 	flaws := map[*notes.Entry]verify.Flaw{}
 	q.Accepts = func(edge verify.Edge) (bool, error) {
 		flaw, err := r.ForAnyBranch().Weigh(edge, requirement)
+		if err == nil && flaw == verify.NotIndependent {
+			flaw, err = r.flawOfCoauthor(edge)
+		}
 		flaws[edge.Entry] = flaw
 		return flaw == verify.NoFlaw || flaw >= tolerated, err
 	}
@@ -90,6 +93,29 @@ func (r Refusal) flawedEdge(q verify.Question, requirement policy.Requirement, t
 		}
 	}
 	return verify.Edge{}, verify.NoFlaw, nil
+}
+
+// flawOfCoauthor is for an approval that is not independent. Two authors who have both approved vouch for each other,
+// so what is wrong then is whatever has ended their approvals, such as a landing.
+func (r Refusal) flawOfCoauthor(edge verify.Edge) (verify.Flaw, error) {
+	entries, err := r.History.Note(edge.Tree)
+	var hasSecond, isRenewed bool
+	for _, e := range entries {
+		sawTheSame := e.Base == edge.Base && len(e.Makers) > 0 && slices.Equal(e.Makers, edge.Makers)
+		if e.Kind != notes.Approve || !e.ByHand() || !sawTheSame || !r.HasSay(e) || !verify.IsGood(e) {
+			continue
+		}
+		if r.Rules.Reviewer(e) != r.Rules.Reviewer(edge.Entry) {
+			hasSecond = true
+		} else if e.Time.After(edge.Time) {
+			isRenewed = true
+		}
+	}
+	if err != nil || !hasSecond || isRenewed {
+		return verify.NotIndependent, err
+	}
+	flaw, err := r.ForAnyBranch().WeighUse(edge)
+	return cmp.Or(flaw, verify.NotIndependent), err
 }
 
 // flawed explains an approval that is there and does not count.
