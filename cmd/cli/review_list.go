@@ -111,7 +111,9 @@ func remarks(l gate.Listing) string {
 		if l.Model != nil {
 			all = append(all, "by "+modelName(*l.Model), text.Count(l.Model.Blocking+l.Model.Other, "finding"))
 		}
-		if !l.Listed {
+		if l.ListedSince {
+			all = append(all, "key not listed at that time")
+		} else if !l.Listed {
 			all = append(all, "key not listed")
 		}
 	}

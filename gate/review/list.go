@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"rein/gate/explain"
+	"rein/gate/history"
 	"rein/gate/policy"
 	"rein/gate/verify"
 	"rein/notes"
@@ -16,6 +17,8 @@ type Listing struct {
 	Listed     bool
 	Signer     string
 	Superseded bool
+	// ListedSince is set where the rules of the change lack the key, and the default branch lists it now.
+	ListedSince bool
 }
 
 // Records lists what is stored about a change: on its trees, and on the trees of
@@ -84,6 +87,10 @@ func (d *Desk) list(v *verify.Verifier, trees []ID) ([]Listing, error) {
 	if err := d.history.Reviews().Load(trees...); err != nil {
 		return nil, err
 	}
+	home, err := d.history.LocalHome()
+	if err = history.UnlessBroken(err); err != nil {
+		return nil, err
+	}
 	var all []Listing
 	for _, tree := range trees {
 		entries, err := d.history.Reviews().Read(tree)
@@ -103,7 +110,10 @@ func (d *Desk) list(v *verify.Verifier, trees []ID) ([]Listing, error) {
 				review.Reviewer = v.Rules.Reviewer(e)
 			}
 			objected := e.State == notes.Damaged || (e.State == notes.Valid && e.Kind == notes.Reject && v.HasSay(e))
-			all = append(all, Listing{e, tree, review.Reviewer != nil, explain.ReviewerOf(review).Email, objected && !stands})
+			l := Listing{Entry: e, On: tree, Listed: review.Reviewer != nil, Signer: explain.ReviewerOf(review).Email}
+			l.Superseded = objected && !stands
+			l.ListedSince = e.State == notes.Valid && !l.Listed && home.Rules != nil && home.Rules.Reviewer(e) != nil
+			all = append(all, l)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Listing) int { return a.Time.Compare(b.Time) })
