@@ -2,7 +2,6 @@ package review
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"rein/gate/history"
@@ -115,20 +114,6 @@ func (d *Desk) Approval(c Change, key notes.Key) ([]notes.Record, error) {
 	}
 	bridge, err := below.bridge()
 	return append(records, bridge...), err
-}
-
-// startedFrom returns the protected branch that uncommitted work was started from, unless the approval is for that one.
-// The approval itself must stay for the default branch: given in order to commit, it is no consent to a backport.
-func (w drafter) startedFrom() (string, error) {
-	if w.change.Tip != "" {
-		return "", nil
-	}
-	upstream, _, err := w.history.Upstream()
-	name := strings.TrimPrefix(upstream, "origin/")
-	if name == w.blank.Branch {
-		name = ""
-	}
-	return name, history.UnlessBroken(err)
 }
 
 func (w drafter) approvals() ([]notes.Record, error) {
