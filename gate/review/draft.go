@@ -126,7 +126,8 @@ func (w drafter) approvals() ([]notes.Record, error) {
 		if records[i], err = w.draft(notes.Approve, s); err != nil {
 			return nil, err
 		}
-		if records[i].Supersedes, err = w.lifted(s, records[i]); err != nil {
+		records[i].Supersedes, err = w.lifted(s, records[i])
+		if err != nil {
 			return nil, err
 		}
 	}
